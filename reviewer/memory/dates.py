@@ -1,0 +1,72 @@
+"""Dates as people and agents spell them, as seconds since the epoch in UTC."""
+
+import re
+from datetime import UTC, datetime, timedelta
+
+DAY = 86_400.0
+
+_DAY_AND_MONTH = re.compile(r"(\d{1,2})([/.-])(\d{1,2})\2\d{4}\b")
+_YEAR_FIRST = re.compile(r"(\d{4})\s*[/.년年]\s*(\d{1,2})\s*[/.월月]\s*(\d{1,2})\s*[.일日]?")
+_EPOCH = re.compile(r"\d{10}(\d{3})?")
+
+
+def parse_date(text: str) -> float:
+    """Raise ValueError, with the cause, for an impossible or ambiguous date."""
+    text = text.strip()
+    if _EPOCH.fullmatch(text):
+        return float(text[:10])
+    try:
+        moment = datetime.fromisoformat(text)
+    except ValueError:
+        moment = _parse_loosely(text)
+    if not 1000 <= moment.year <= 9000:
+        raise ValueError("is not a date")
+    return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
+
+
+def _parse_loosely(text: str) -> datetime:
+    from dateutil import parser
+
+    text = _YEAR_FIRST.sub(r"\1-\2-\3 ", text, count=1).strip()
+    day_first = False
+    if numeric := _DAY_AND_MONTH.match(text):
+        first, second = int(numeric[1]), int(numeric[3])
+        day_first = numeric[2] == "." or first > 12
+        if not day_first and first != second and second <= 12:
+            raise ValueError("could be day/month or month/day")
+    # dateutil would read 2026-13-01 as the 13th of January.
+    year_first = re.match(r"\d{4}-(\d+)-", text)
+    if len(text) > 64 or not re.search(r"\d{4}", text) or (year_first and int(year_first[1]) > 12):
+        raise ValueError("is not a date")
+    try:
+        return parser.parse(text, dayfirst=day_first, default=datetime(1, 1, 1), tzinfos=_known_zone)
+    except (ValueError, OverflowError):
+        raise ValueError("is not a date") from None
+
+
+def _known_zone(name: str | None, offset: int | None) -> int:
+    """A zone's abbreviation means different things in different places, so only an offset counts."""
+    return offset or 0
+
+
+def end_of(text: str) -> float:
+    """The last instant that `text` covers: a date without a time means that whole day."""
+    start = parse_date(text)
+    return start if ":" in text or _EPOCH.fullmatch(text.strip()) else start + DAY - 1e-3
+
+
+def day(moment: float) -> str:
+    return timestamp(moment)[:10]
+
+
+def timestamp(moment: float) -> str:
+    return (datetime(1970, 1, 1) + timedelta(seconds=moment)).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def age(moment: float, now: float) -> str:
+    """A few characters, such as `3d` or `5mo`."""
+    elapsed = now - moment
+    for unit, seconds in (("y", 365 * DAY), ("mo", 30 * DAY), ("d", DAY), ("h", 3600), ("m", 60)):
+        if elapsed >= seconds:
+            return f"{int(elapsed // seconds)}{unit}"
+    return "now" if elapsed > -DAY else "ahead"

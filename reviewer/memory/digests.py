@@ -1,0 +1,11 @@
+"""Content hashes. They are stored in the ledger, so changing one needs a migration."""
+
+import hashlib
+
+
+def digest_of(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+def fingerprint(*parts: str) -> str:
+    return digest_of("\0".join(parts).encode("utf-8", "surrogatepass"))[:20]

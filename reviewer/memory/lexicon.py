@@ -1,0 +1,166 @@
+"""The words that the rules know. English is covered best; Korean and Japanese by endings and markers."""
+
+
+def words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+def groups(text: str) -> list[list[str]]:
+    return [group.split() for group in text.split(";")]
+
+
+ARTICLES = words("a an the")
+COPULAS = words("is are was were am be been being")
+AUXILIARIES = COPULAS | words("has have had do does did must should shall will would can could may might")
+PREPOSITIONS = words(
+    """of in on at to for from by with as into onto over under about via per through between within across
+    against during until up out off down than above below around toward towards inside behind"""
+)
+PRONOUNS = words(
+    """i me my myself we us our you your he him his she her it its itself they them their this that these those
+    there here what which who whom whose something anything everything"""
+)
+JOINTS = words("but because so while whereas although though since which however then")
+CONDITIONS = words("if when unless except whenever without only")
+FILLERS = words(
+    """now currently still also just really actually very quite truly definitely honestly simply always again
+    lately recently nowadays please note much more most bit lot kind sort way pretty even all any some each
+    every such too ever yet already both either own well absolutely totally especially particularly generally
+    usually typically anymore longer how why where like and or oh yeah yes ok okay"""
+)
+STOP_WORDS = ARTICLES | AUXILIARIES | PREPOSITIONS | PRONOUNS | JOINTS | CONDITIONS | FILLERS
+
+NEGATIONS = words("not no never cannot none nobody nothing neither nor avoid avoids stopped")
+KOREAN_NEGATION = ("않", "없", "아니", "아닙", "금지", "말것", "마세요", "못하", "못한")
+JAPANESE_NEGATION = ("ない", "ません", "禁止")
+
+# Each word on the right is read as the first word, negated.
+OPPOSITES = groups(
+    """enabled disabled disable disables; allowed forbidden prohibited disallowed banned denied;
+    required optional; automatic manual manually; include exclude excludes excluded; safe unsafe;
+    supported unsupported; synchronous asynchronous async asynchronously; public private;
+    encrypted unencrypted; available unavailable; mutable immutable; accept reject rejects rejected;
+    true false; valid invalid; signed unsigned; sensitive insensitive; active inactive"""
+)
+SYNONYMS = groups(
+    """required require requires need needs needed mandatory; allowed permitted permit permits;
+    automatic automatically automated; spend spending expense expenses budget;
+    database db databases; production prod; repository repo repositories repos; config configuration;
+    directory folder folders directories dir; delete remove removed removes deleted erase; start begin begins;
+    keep kept retain retained retains retention; maximum max limit limited limits cap capped caps;
+    minimum min; postgres postgresql; kubernetes k8s; documentation docs; environment env; run ran running;
+    write wrote written; build built; send sent; hold held; day daily; week weekly; month monthly;
+    night nightly; hour hourly; film films movie movies; synchronous sync synchronously; fail failure failures;
+    deploy deployment deployments; approve approval approvals; rotate rotation; expire expiry expiration;
+    large larger bigger; quick quickly fast; immediately instantly; verify verified verifies check checks checked"""
+)
+
+# Members of one class exclude each other as values, and tell two subjects apart as qualifiers.
+VALUE_CLASSES = groups(
+    """monday tuesday wednesday thursday friday saturday sunday 월요일 화요일 수요일 목요일 금요일 토요일 일요일
+    月曜日 火曜日 水曜日 木曜日 金曜日 土曜日 日曜日;
+    january february march april june july august september october november december;
+    hourly daily nightly weekly fortnightly monthly quarterly yearly annually;
+    before after; tabs spaces; ascending descending; uppercase lowercase; oldest newest; dark light;
+    red green blue yellow black white orange purple grey; debug info warn; squash rebase;
+    increase decrease; horizontal vertical; earliest latest; lowest highest; left right; blocking nonblocking"""
+)
+SUBJECT_CLASSES = groups(
+    """production staging development dev sandbox preview canary local ci qa 운영 스테이징 개발 本番 ステージング;
+    linux macos windows android ios; frontend backend; client server; read write; upload download;
+    inbound outbound; request response; primary replica secondary; internal external; minimum maximum;
+    unit integration e2e; free paid premium enterprise; weekday weekend; input output; soft hard;
+    breakfast lunch dinner; morning afternoon evening; connect idle; access refresh; first second third last"""
+)
+
+VERBS = words(
+    """use run listen live go work play speak own lead manage maintain store keep hold point default return
+    require need take cost expire start end begin finish happen occur ship deploy serve host send write read
+    log retry wait allow accept reject support include contain depend call import prefer like love belong report
+    review approve handle build target pin cap limit rotate last stay remain equal mean come get set put sit
+    meet open close reside connect talk fire trigger produce emit expose publish load fetch pull push scale
+    time follow check skip drop make give show print exit fail pass move switch change die study teach know"""
+)
+MANY_VALUED = words(
+    """like love enjoy support include contain have has had depend import call know see visit can may could
+    mention cover offer provide export expose add fix touch affect accept allow also example"""
+)
+SETTING_VERBS = words("use prefer set keep store put pin send deploy write log target indent name format")
+PROPERTY_NOUNS = words(
+    """default preferred favourite favorite primary current branch level format language editor mode owner name
+    type status role title policy strategy algorithm theme shell driver engine region timezone license method
+    lead manager job profession occupation religion sport genre capital"""
+)
+EVENT_VERBS = words(
+    """spent bought paid took saw ran ate drank got found went made had met hit sold won lost grabbed picked
+    ordered failed passed crashed finished walked measured observed reported showed lasted returned logged
+    processed fixed added shipped merged caught"""
+)
+CHANGE_VERBS = words(
+    """moved changed switched migrated renamed raised lowered increased decreased reduced bumped upgraded
+    downgraded cut extended shortened went dropped updated replaced up down doubled halved relocated"""
+)
+LOCATORS = words("line lines step steps round section chapter figure item scenario scenarios phase")
+REMOVAL_WORDS = words("removed deprecated retired dropped decommissioned discontinued obsolete gone abandoned")
+
+# They frame a statement, and say nothing of what it is about.
+FRAMING_WORDS = words(
+    """want wants try trying aim aiming goal goals target plan planning hope hoping think feel know going new
+    set setting start keep get getting make help add thing things excited motivated love glad remember
+    use using used uses need needs run runs go goes take takes put let able sure good great better big"""
+)
+ASIDES = (
+    "speaking of", "talking of", "talking about", "by the way", "on the topic of", "on the subject of",
+    "on a different note", "on another note", "that reminds me", "which reminds me", "you know", "see also",
+    "that makes sense", "thanks", "thank you",
+)  # fmt: skip
+
+LIKING = words(
+    """like likes liked love loves loved loving enjoy enjoys enjoyed enjoying prefer prefers preferred adore
+    adores appreciate appreciates appreciating fan fond keen into drawn favorite favourite favors favours lean
+    leaning interested admire liking fascinated obsessed gravitating"""
+)
+DISLIKING = words("dislike dislikes disliked disliking hate hates hated detest loathe avoid avoids tired bored")
+# What is liked is the name or genre beside these, not the medium itself.
+MEDIUM_WORDS = words(
+    """film music book novel story work writing style acting genre topic theme song album performance actor
+    actress director author artist band sound stuff idea reading listening watching visiting exploring
+    explore focus feature deal delve big huge type era narrative place destination region trip travel"""
+)
+
+NUMBER_WORDS = {
+    word: value
+    for values, names in (
+        (range(21), "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen "
+         "fifteen sixteen seventeen eighteen nineteen twenty"),
+        (range(30, 100, 10), "thirty forty fifty sixty seventy eighty ninety"),
+    )
+    for value, word in zip(values, names.split(), strict=True)
+} | {"twice": 2, "single": 1}  # fmt: skip
+
+UNITS = {
+    name: (dimension, factor)
+    for dimension, factor, names in (
+        ("time", 0.001, "ms millisecond milliseconds"),
+        ("time", 1, "s sec secs second seconds 초 秒"),
+        ("time", 60, "min mins minute minutes 분 分"),
+        ("time", 3600, "h hr hrs hour hours 시간 時間"),
+        ("time", 86400, "d day days 일 日 日間"),
+        ("time", 604800, "week weeks 주 週間"),
+        ("time", 2592000, "month months 개월 ヶ月"),
+        ("time", 31536000, "year years 년"),
+        ("size", 1, "byte bytes"),
+        ("size", 2**10, "kb kib kilobytes"),
+        ("size", 2**20, "mb mib mi megabyte megabytes"),
+        ("size", 2**30, "gb gib gi gigabyte gigabytes"),
+        ("size", 2**40, "tb tib terabyte terabytes"),
+        ("percent", 1, "% percent"),
+        ("$", 1, "$ dollar dollars usd"),
+        ("€", 1, "€ euro euros eur"),
+        ("£", 1, "£ gbp"),
+    )
+    for name in names.split()
+}
+KOREAN_ENDINGS = """에서는 으로는 입니다 합니다 됩니다 에서 으로 에는 부터 까지 마다 한다 된다 이다
+    하지 해야 하고 했다 은 는 이 가 을 를 에 의 로 과 와 도 만""".split()  # the longest first
+TOPIC_MARKERS = ("은", "는", "이", "가", "は", "が")

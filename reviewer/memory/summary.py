@@ -1,0 +1,152 @@
+"""From a file's bytes to a Memory. Whatever the bytes, there is one, with its problems named."""
+
+import json
+import re
+from collections.abc import Callable
+
+from reviewer.errors import Unreadable
+from reviewer.memory.dates import end_of, parse_date
+from reviewer.memory.digests import digest_of, fingerprint
+from reviewer.memory.document import Document, read_document
+from reviewer.memory.header import Value
+from reviewer.memory.model import Memory
+from reviewer.memory.refs import ref_of_link
+from reviewer.memory.states import CAPTURE_KEY, LINK_KEYS, STATE_KEY, STATES, State
+
+DATE_KEYS = ("observed_at", "updated", "updatedAt", "updated_at", "modified", "createdAt", "created_at",
+             "created", "date")  # fmt: skip
+PROMOTED_KEY = "promotedFrom"
+SCOPES = ("user", "agent", "run", "channel")
+
+_DECISIVE_KEYS = {STATE_KEY, CAPTURE_KEY, *LINK_KEYS.values(), *(f"scope_{name}" for name in SCOPES)}
+# Hosts add and refresh these on their own; they do not change what a memory says.
+_BOOKKEEPING = {"updated", "modified", "permalink", "inferenceProcessed", "lastConfirmedAt", "salience",
+                "salienceInputs", "generation", "quality", "currentBeliefRefs"}  # fmt: skip
+_READ_APART = {STATE_KEY, CAPTURE_KEY, "tags", *LINK_KEYS.values()}
+_SAME_AS = {"yes": "true", "on": "true", "no": "false", "off": "false", "null": "", "~": ""}
+_STARTS_AS_DATE = re.compile(r"\d{4}-\d\d-\d\d")
+_FIRST_LINE = re.compile(r"[^\s#>*-][^\n]{0,159}")
+
+
+def summarise(ref: str, data: bytes, misreadings: Callable[[Document], list[str]] | None = None) -> Memory:
+    digest = digest_of(data)
+    try:
+        document = read_document(data)
+        memory = _summary(ref, digest, document)
+        misread = misreadings(document) if misreadings else []
+        return memory._replace(misread=tuple(misread)) if misread else memory
+    except Unreadable as error:
+        return unreadable(ref, str(error), digest)
+
+
+def unreadable(ref: str, cause: str, digest: str = "") -> Memory:
+    short = digest[:20]
+    return Memory(ref, digest, short, short, short, State.UNKNOWN, problems=(cause,))
+
+
+def _summary(ref: str, digest: str, document: Document) -> Memory:
+    problems: list[str] = []
+    for key, differs in document.header.repeated.items():
+        if differs and key in _DECISIVE_KEYS:
+            raise Unreadable(f"Its header gives `{key}` twice, with different values. Remove one.")
+        problems.append(f"Its header gives `{key}` twice; the last one is read.")
+    state = _state(document, problems)
+    hot = _hot(document, problems)
+    body = document.body.strip()
+    stated = " ".join(document.scalar("description").split())
+    tags = tuple(tag.strip() for item in document.strings("tags") for tag in item.split(",") if tag.strip())
+    contradicted_by = _links(document, State.CONTRADICTED)
+    superseded_by = _links(document, State.SUPERSEDED)
+    since = _date(document, DATE_KEYS, parse_date, problems)
+    rest = {k: v for k, v in document.header.values.items() if k not in _READ_APART and (k, v) != ("type", "memory")}
+    marks = [state if state != State.UNKNOWN else document.get(STATE_KEY), hot, sorted(tags)]
+    header = json.dumps([*marks, contradicted_by, superseded_by, _canonical(rest)], sort_keys=True)
+    return Memory(
+        ref=ref,
+        digest=digest,
+        meaning=fingerprint(header, body),
+        wording=fingerprint(stated, body),
+        body_digest=fingerprint(body),
+        state=state,
+        hot=hot,
+        description=stated or document.scalar("title") or _first_line(body),
+        name=document.scalar("name"),
+        scope=" ".join(f"{name}={value}" for name, value in scopes_of(document).items()),
+        parent=_parent(ref, document),
+        since=since,
+        expires=_date(document, ("expires",), end_of, problems),
+        tags=tags,
+        contradicted_by=contradicted_by,
+        superseded_by=superseded_by,
+        problems=tuple(problems),
+        dated_by="" if since is None else "header",
+    )
+
+
+def _state(document: Document, problems: list[str]) -> State:
+    written = document.header.values.get(STATE_KEY, "")
+    word = _SAME_AS.get(word := str(written).strip().lower(), word)
+    state = STATES.get(word or State.ACTIVE, State.UNKNOWN)
+    if state == State.UNKNOWN:
+        known = ", ".join(name for name in STATES if name != State.UNKNOWN)
+        problems.append(f"Its {STATE_KEY} `{written}` is unknown. Set one of: {known}.")
+    return state
+
+
+def _hot(document: Document, problems: list[str]) -> bool:
+    mode = str(document.header.values.get(CAPTURE_KEY, "")).strip().lower()
+    if _SAME_AS.get(mode, mode) not in ("", "hot", "background"):
+        problems.append(f"Its {CAPTURE_KEY} `{mode}` is unknown, so it is not hot. Set hot or background.")
+    return mode == "hot"
+
+
+def _links(document: Document, state: State) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(map(ref_of_link, document.strings(LINK_KEYS[state]))))
+
+
+def _date(
+    document: Document, keys: tuple[str, ...], parse: Callable[[str], float], problems: list[str]
+) -> float | None:
+    for key in keys:
+        if text := document.scalar(key):
+            try:
+                return parse(text)
+            except ValueError as error:
+                problems.append(f"Its {key} `{text}` {error}, so it is not used. Write YYYY-MM-DD.")
+    return None
+
+
+def scopes_of(document: Document) -> dict[str, str]:
+    values = document.header.values
+    nested = values.get("scope")
+    nested = nested if isinstance(nested, dict) else {}
+    found = ((name, values.get(f"scope_{name}") or nested.get(name)) for name in SCOPES)
+    return {name: str(value) for name, value in found if value}
+
+
+def _parent(ref: str, document: Document) -> str:
+    if ref.endswith(".derived"):
+        return ref.removesuffix(".derived")
+    return ref_of_link(document.scalar("derivedFrom" if document.scalar("inferred") == "true" else PROMOTED_KEY))
+
+
+def _first_line(body: str) -> str:
+    found = _FIRST_LINE.search(body)
+    return found[0].strip() if found else ""
+
+
+def _canonical(value: Value) -> object:
+    """The same for two spellings of one value, as a YAML dumper might swap them."""
+    if isinstance(value, dict):
+        pairs = ((key, _canonical(item)) for key, item in value.items() if key not in _BOOKKEEPING)
+        return {key: item for key, item in pairs if item}
+    if isinstance(value, list):
+        return _canonical(value[0]) if len(value) == 1 else [_canonical(item) for item in value]
+    text = " ".join(value.split())
+    if _STARTS_AS_DATE.match(text) and len(text) < 36:
+        try:
+            return parse_date(text)
+        except ValueError:
+            return text
+    lowered = text.lower()
+    return _SAME_AS.get(lowered, lowered if lowered in ("true", "false") else text)
