@@ -1,0 +1,1 @@
+"""Folders on disk: discovery, one layout per host, the cache, and watching."""
