@@ -1,0 +1,1 @@
+"""The write path: rules, operations, undo, versions, seals, proposals and the verdict log."""

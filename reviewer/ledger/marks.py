@@ -1,0 +1,51 @@
+"""The kinds of mark: state that lives in the ledger alone, and that undo turns back with the files."""
+
+import json
+from typing import NamedTuple
+
+from reviewer.memory.model import Memory
+from reviewer.memory.refs import ref_of_link
+from reviewer.memory.states import CAPTURE_KEY, LINK_KEYS, STATE_KEY, STATES, State
+
+SEAL = "seal"  # by ref: the version that a person locked
+UNSEEN = "unseen"  # by ref: an outside change that nobody has looked at
+HELD = "held"  # by ref: header keys kept here instead of in the file
+DECISION = "decision"  # by pair of texts: accepted, rejected or both true
+TALLY = "tally"  # by finding: its judge and what the person decided
+KEPT = "kept"  # a layout's own
+PIN = "pin"  # by question: the ref that should answer it
+
+
+class Sealed(NamedTuple):
+    digest: str
+    meaning: str
+
+
+class Unseen(NamedTuple):
+    before: str | None
+    before_meaning: str
+    after: str | None
+    at: float
+
+
+def to_json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, sort_keys=True)
+
+
+def with_marks(memory: Memory, sealed: str | None, held: str | None) -> Memory:
+    """The memory as the person sees it: the file, plus what the ledger alone knows."""
+    if sealed:
+        intact = Sealed(*json.loads(sealed)).meaning == memory.meaning
+        memory = memory._replace(seal="intact" if intact else "broken")
+    if held:
+        fields = json.loads(held)
+        if STATE_KEY in fields:
+            memory = memory._replace(state=STATES[fields[STATE_KEY]])
+        if CAPTURE_KEY in fields:
+            memory = memory._replace(hot=fields[CAPTURE_KEY] == "hot")
+        links = {s: tuple(map(ref_of_link, fields[key] or ())) for s, key in LINK_KEYS.items() if key in fields}
+        memory = memory._replace(
+            contradicted_by=links.get(State.CONTRADICTED, memory.contradicted_by),
+            superseded_by=links.get(State.SUPERSEDED, memory.superseded_by),
+        )
+    return memory

@@ -1,0 +1,34 @@
+"""The ledger's tables. `docs/ledger.md` explains them.
+
+A released format never changes: append a step to MIGRATIONS instead.
+"""
+
+APPLICATION_ID = 0x52564C47  # "RVLG"
+
+_FORMAT_1 = (
+    "CREATE TABLE blobs (digest TEXT PRIMARY KEY, content BLOB NOT NULL)",
+    """CREATE TABLE operations (
+        id INTEGER PRIMARY KEY AUTOINCREMENT, at REAL NOT NULL, actor TEXT NOT NULL, kind TEXT NOT NULL,
+        summary TEXT NOT NULL, reason TEXT NOT NULL, evidence TEXT NOT NULL, target INTEGER,
+        status TEXT NOT NULL)""",
+    "CREATE INDEX pending_operations ON operations (id) WHERE status = 'pending'",
+    """CREATE TABLE writes (
+        operation INTEGER NOT NULL, path TEXT NOT NULL, before TEXT, after TEXT,
+        PRIMARY KEY (operation, path))""",
+    "CREATE TABLE marks (kind TEXT, key TEXT, value TEXT NOT NULL, PRIMARY KEY (kind, key))",
+    """CREATE TABLE mark_changes (
+        operation INTEGER NOT NULL, kind TEXT NOT NULL, key TEXT NOT NULL, before TEXT, after TEXT,
+        PRIMARY KEY (operation, kind, key))""",
+    """CREATE TABLE versions (
+        id INTEGER PRIMARY KEY, ref TEXT NOT NULL, at REAL NOT NULL, operation INTEGER, digest TEXT,
+        meaning TEXT NOT NULL, body TEXT NOT NULL, state TEXT NOT NULL, since REAL NOT NULL,
+        dated_by TEXT NOT NULL, latest INTEGER NOT NULL)""",
+    "CREATE INDEX versions_by_ref ON versions (ref)",
+    "CREATE INDEX versions_by_body ON versions (body)",
+    "CREATE TABLE findings (id TEXT PRIMARY KEY, revision INTEGER NOT NULL, data TEXT NOT NULL)",
+    "CREATE INDEX findings_by_revision ON findings (revision)",
+    "CREATE TABLE verdicts (key TEXT PRIMARY KEY, at REAL NOT NULL, model TEXT NOT NULL, reply TEXT NOT NULL)",
+    "CREATE TABLE facts (key TEXT PRIMARY KEY, value TEXT NOT NULL)",
+)
+
+MIGRATIONS: tuple[tuple[str, ...], ...] = (_FORMAT_1,)

@@ -1,0 +1,107 @@
+"""Every version of every memory that we have seen or written, and when each body became true."""
+
+import json
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from reviewer.ledger.database import Ledger
+from reviewer.ledger.marks import UNSEEN, Unseen, to_json
+from reviewer.memory.model import DatedBy, Memory
+
+BASELINE = "baseline"
+
+
+class Version(NamedTuple):
+    ref: str
+    at: float
+    operation: int | None  # None: written by someone else
+    digest: str | None  # None: deleted
+    meaning: str
+    body: str
+    state: str
+    since: float
+    dated_by: DatedBy
+
+
+class Sighting(NamedTuple):
+    ref: str
+    memory: Memory | None
+    data: bytes | None
+
+
+_COLUMNS = ", ".join(Version._fields)
+
+
+def select(ledger: Ledger, where: str, *values: object) -> list[Version]:
+    rows = ledger.rows(f"SELECT {_COLUMNS} FROM versions WHERE {where} ORDER BY id", *values)
+    return list(map(Version._make, rows))
+
+
+def latest(ledger: Ledger, refs: Iterable[str]) -> dict[str, Version]:
+    found = select(ledger, "latest AND ref IN (SELECT value FROM json_each(?))", json.dumps(list(refs)))
+    return {version.ref: version for version in found}
+
+
+def record(
+    ledger: Ledger,
+    sightings: list[Sighting],
+    now: float,
+    operation: int | None,
+    git_date: Callable[[bytes], float | None],
+) -> dict[str, Version]:
+    """Add each sighting that differs from its latest version. Return the latest of all."""
+    known = latest(ledger, (sighting.ref for sighting in sightings))
+    digests = {ref: version.digest for ref, version in known.items()}
+    news = [each for each in sightings if (each.memory and each.memory.digest) != digests.get(each.ref)]
+    if not news:
+        return known
+    baseline = ledger.fact(BASELINE)
+    first_look = baseline is None or not baseline["complete"]
+    added = []
+    for ref, memory, data in news:
+        previous = known.get(ref)
+        if memory is None or data is None:
+            added.append((previous, Version(ref, now, operation, None, "", "", "", now, "")))
+            continue
+        at_baseline = first_look and previous is None and operation is None
+        at = baseline["at"] if at_baseline and baseline else now
+        dating = _kept_date(ledger, memory, previous, operation, at_baseline)
+        if dating is None and memory.since is None and (committed := git_date(data)):
+            dating = (committed, "git")
+        since, dated_by = dating or (at, "baseline" if at_baseline else "first seen")
+        content = (memory.digest, memory.meaning, memory.body_digest, memory.state)
+        added.append((previous, Version(ref, at, operation, *content, since, dated_by)))
+    with ledger.transaction():
+        ledger.store(data for _, _, data in news if data is not None)
+        ledger.many("UPDATE versions SET latest = 0 WHERE ref = ? AND latest", [(p.ref,) for p, _ in added if p])
+        marks = ", ".join("?" * len(Version._fields))
+        ledger.many(f"INSERT INTO versions ({_COLUMNS}, latest) VALUES ({marks}, 1)", [v for _, v in added])
+        for previous, version in added:
+            if operation is None and (previous or not first_look):
+                _note_unseen(ledger, previous, version)
+    return known | {version.ref: version for _, version in added}
+
+
+def _kept_date(
+    ledger: Ledger, memory: Memory, previous: Version | None, operation: int | None, at_baseline: bool
+) -> tuple[float, DatedBy] | None:
+    """Reviewing never makes a memory newer, nor does renaming it or changing its header."""
+    if previous and previous.digest and (operation is not None or previous.body == memory.body_digest):
+        return previous.since, previous.dated_by
+    if at_baseline:
+        return None
+    rows = ledger.rows("SELECT since, dated_by FROM versions WHERE body = ? ORDER BY id LIMIT 1", memory.body_digest)
+    return (rows[0][0], rows[0][1]) if rows else None
+
+
+def _note_unseen(ledger: Ledger, previous: Version | None, version: Version) -> None:
+    before, meaning = (previous.digest, previous.meaning) if previous else (None, "")
+    if meaning == version.meaning:
+        return
+    if waiting := ledger.mark(UNSEEN, version.ref):
+        before, meaning, *_ = Unseen(*json.loads(waiting))
+        # Added and deleted between two looks: it is listed, since its text would be out of sight otherwise.
+        if before is None and version.digest is None and previous:
+            before, meaning = previous.digest, previous.meaning
+    unseen = Unseen(before, meaning, version.digest, version.at)
+    ledger.set_mark(UNSEEN, version.ref, None if meaning == version.meaning else to_json(unseen))
