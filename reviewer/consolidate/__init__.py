@@ -1,0 +1,1 @@
+"""Gate, judge, resolve, draft, guard. It yields proposals and writes no memory."""

@@ -1,0 +1,134 @@
+"""akm's own proposals in our queue. They are shown with our diff and guard, and decided through akm."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+from reviewer.consolidate import findings, guard
+from reviewer.consolidate.findings import Finding
+from reviewer.consolidate.guard import Flag
+from reviewer.consolidate.queue import Queue
+from reviewer.consolidate.resolve import Proposal
+from reviewer.errors import NeedsConfirmation, Refused, Stale, Unreadable
+from reviewer.ledger import versions
+from reviewer.ledger.collection import Collection
+from reviewer.ledger.marks import DECISION, TALLY, to_json
+from reviewer.ledger.plan import Plan
+from reviewer.memory.dates import parse_date
+from reviewer.memory.digests import fingerprint
+from reviewer.memory.document import parse_document
+from reviewer.memory.encoding import as_text
+from reviewer.stash.layouts.akm import AkmLayout
+from reviewer.stash.layouts.akm_program import AkmProgram
+
+JUDGE = "akm"
+FINAL_REJECTION = "akm cannot take a rejection back."
+FINAL_CREATION = "akm cannot take this back, since it creates a file. Undo here removes the file."
+
+
+def program_of(collection: Collection) -> AkmProgram | None:
+    return collection.layout.program if isinstance(collection.layout, AkmLayout) else None
+
+
+def fetch(collection: Collection, queue: Queue) -> None:
+    """Make our copy of akm's queue match akm's."""
+    if (program := program_of(collection)) is None:
+        return
+    found = []
+    for each in program.pending():
+        ref = collection.layout.ref_of(each.path)
+        refs = (ref,) if ref else ()
+        external = {"id": each.id, "path": each.path, "created": each.created}
+        finding = Finding(
+            fingerprint(JUDGE, each.id),
+            "none",
+            refs,
+            ("",) * len(refs),
+            JUDGE,
+            f"Proposed by akm's {each.source} pass.",
+        )
+        found.append(
+            replace(
+                finding, kind="rewrite" if ref else "promote", draft=each.content, drafted_by=JUDGE, external=external
+            )
+        )
+    ids = {finding.id for finding in found}
+    findings.save(collection.ledger, found)
+    findings.withdraw(collection.ledger, [f.id for f in queue.findings() if f.external and f.id not in ids])
+
+
+def plan_for(collection: Collection, proposal: Proposal) -> Plan:
+    finding = proposal.finding
+    path = finding.external["path"]
+    plan = Plan(collection, "akm accept", f"Accepted akm's proposal for {path}", finding.reason)
+    for memory in proposal.memories:
+        plan.expect(memory)
+    plan.write(path, (finding.draft or "").encode())
+    _decide(plan, finding, "accepted")
+    return plan
+
+
+def flags(plan: Plan) -> list[Flag]:
+    for _, before, after in plan.changes():
+        if before is not None:
+            with suppress(Unreadable):
+                return guard.flags([parse_document(as_text(before)).body], parse_document(as_text(after)).body)
+    return []
+
+
+def cautions(plan: Plan, proposal: Proposal) -> list[str]:
+    """What the person must confirm before accepting."""
+    said = [f"{memory.ref} is hot, and akm will overwrite it." for memory in proposal.memories if memory.hot]
+    return said + ([FINAL_CREATION] if plan.seen[proposal.finding.external["path"]] is None else [])
+
+
+def staleness(collection: Collection, finding: Finding) -> str:
+    """0.9 checks this itself. 0.8 would overwrite the newer edit."""
+    path = finding.external["path"]
+    try:
+        created, modified = parse_date(finding.external["created"]), (collection.folder.root / path).stat().st_mtime
+    except OSError:
+        ever_seen = finding.refs and versions.select(collection.ledger, "ref = ?", finding.refs[0])
+        return f"{path} has been deleted since akm proposed this. Reject it." if ever_seen else ""
+    except ValueError:
+        return f"akm gives no usable time for this proposal, so {path} may be newer. Decide it in akm."
+    known = versions.select(collection.ledger, "ref = ?", finding.refs[0]) if finding.refs else []
+    then = [version.meaning for version in known if version.at <= created][-1:]
+    if then and then[0] == known[-1].meaning:
+        return ""
+    edited_since = modified > created + 0.001 or any(v.at > created and v.operation for v in known)
+    return (
+        f"{path} has changed since akm proposed this, and accepting would overwrite that. Reject it."
+        if edited_since
+        else ""
+    )
+
+
+def acceptance(collection: Collection, proposal: Proposal, force: bool) -> Plan:
+    program, plan = _required(collection), plan_for(collection, proposal)
+    if not program.checks_staleness() and (cause := staleness(collection, proposal.finding)):
+        raise Stale(cause)
+    if (said := cautions(plan, proposal)) and not force:
+        raise NeedsConfirmation(f"{' '.join(said)} Really accept it?")
+    plan.delegate = lambda: program.accept(proposal.finding.external["id"])
+    return plan
+
+
+def rejection(collection: Collection, proposal: Proposal, reason: str, force: bool) -> Plan:
+    program, finding = _required(collection), proposal.finding
+    if not force:
+        raise NeedsConfirmation(f"{FINAL_REJECTION} Really reject it?")
+    plan = Plan(collection, "akm reject", f"Rejected akm's proposal for {finding.external['path']}", reason)
+    plan.delegate = lambda: program.reject(finding.external["id"], reason or "Rejected in reviewer")
+    _decide(plan, finding, "rejected")
+    return plan
+
+
+def _decide(plan: Plan, finding: Finding, decision: str) -> None:
+    plan.set_mark(DECISION, finding.id, decision)
+    plan.set_mark(TALLY, finding.id, to_json([JUDGE, decision]))
+
+
+def _required(collection: Collection) -> AkmProgram:
+    if (program := program_of(collection)) is None:
+        raise Refused("This proposal is akm's, and is decided through it, but `akm` is not on the PATH.")
+    return program

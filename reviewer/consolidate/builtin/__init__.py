@@ -1,0 +1,1 @@
+"""The built-in judge: it aligns two notes claim by claim, with rules and no model server."""
