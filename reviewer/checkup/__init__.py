@@ -1,0 +1,1 @@
+"""Reports on a whole stash: the check before a long run, its health, and the set-up."""

@@ -1,0 +1,136 @@
+"""Answer a question with labelled rows."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import combinations
+from typing import NamedTuple
+
+from reviewer.consolidate.builtin.judge import BuiltinJudge
+from reviewer.consolidate.embeddings import Embeddings
+from reviewer.consolidate.notes import Note, load_notes
+from reviewer.consolidate.policy import suggest
+from reviewer.consolidate.queue import Queue
+from reviewer.consolidate.resolve import pair_key
+from reviewer.ledger import history
+from reviewer.ledger.collection import Collection
+from reviewer.ledger.links import Links
+from reviewer.memory.model import Memory
+from reviewer.memory.states import State
+from reviewer.recall.evidence import Evidence, Rivalry, Row, seeds_of
+from reviewer.recall.index import Hit, Index
+from reviewer.recall.views import View, read_question
+
+_MOST_ROWS = 12
+_RIVALS_CHECKED = 6
+_SHORT_BODY = 400
+
+
+class Reply(NamedTuple):
+    question: str
+    view: View
+    rows: list[Row]
+
+
+class Recall:
+    def __init__(self, collection: Collection, queue: Queue, embeddings: Embeddings) -> None:
+        self._collection = collection
+        self._queue = queue
+        self.embeddings = embeddings
+        self._judge = BuiltinJudge(embeddings)
+        self._notes: dict[str, Note] = {}
+        self._index: tuple[set[tuple[str, str]], Index] | None = None
+
+    def ask(
+        self,
+        question: str,
+        view: View | None = None,
+        scope: Sequence[str] = (),
+        as_of: float | None = None,
+        known_at: float | None = None,
+    ) -> Reply:
+        collection = self._collection
+        read = read_question(question)
+        read = read._replace(view=view or read.view)
+        memories = dict(collection.memories) if known_at is None else history.known_at(collection, known_at)
+        if as_of is not None:
+            memories = _as_they_stood(collection, memories, as_of)
+        memories = {ref: m for ref, m in memories.items() if _in_scope(m, scope) and not m.parent}
+        if read.view in ("current", "neutral"):  # an archived memory is only a way to its successor
+            hidden = {ref for ref, m in memories.items() if m.state == State.ARCHIVED}
+        else:
+            hidden = set()
+        hits = self.index(memories).search(read.subject or question)
+        seeds = seeds_of(hits)
+        rivalries = list(self._rivalries(seeds, memories, past=as_of is not None or known_at is not None))
+        now = next(moment for moment in (as_of, known_at, collection.settings.clock()) if moment is not None)
+        links = collection.links if as_of is None and known_at is None else Links(memories)
+        evidence = Evidence(memories, links, rivalries, now)
+        by_ref = {hit.note.ref: hit for hit in hits}
+        rows = [
+            Row(memory, label, self._text(memory, by_ref.get(memory.ref)), evidence.disputes(memory.ref))
+            for memory, label in evidence.order(seeds, {ref: hit.score for ref, hit in by_ref.items()}, read)
+            if memory.ref not in hidden
+        ]
+        return Reply(question, read.view, rows[:_MOST_ROWS])
+
+    def index(self, memories: Mapping[str, Memory]) -> Index:
+        wanted = {(ref, memory.wording) for ref, memory in memories.items()}
+        if self._index is None or self._index[0] != wanted:
+            held = {ref: note for ref, note in self._notes.items() if (ref, note.memory.wording) in wanted}
+            loaded = load_notes(self._collection, (m for ref, m in memories.items() if ref not in held))
+            self._notes = held | {note.ref: note for note in loaded}
+            self._index = (wanted, Index([self._notes[ref] for ref in sorted(self._notes)], self.embeddings))
+        return self._index[1]
+
+    def conflict_between(self, a: str, b: str) -> bool:
+        if a not in self._notes or b not in self._notes:
+            return False
+        first, second = self._notes[a], self._notes[b]
+        settled = (
+            first.memory.scope != second.memory.scope or pair_key(first.memory, second.memory) in self._queue.decided()
+        )
+        return not settled and self._judge.judge(first, second).relation == "conflict"
+
+    def _rivalries(self, seeds: Sequence[Hit], memories: Mapping[str, Memory], past: bool) -> Iterator[Rivalry]:
+        """Pending conflicts, and any among the best hits that no scan has met yet. Only over the claim asked about."""
+        asked = {hit.note.ref: hit.text for hit in seeds}
+        seen: set[frozenset[str]] = set()
+        waiting = [] if past else list(asked)
+        for ref in waiting:
+            for proposal in self._queue.about(ref):
+                finding, pair = proposal.finding, frozenset(proposal.refs)
+                if finding.relation == "conflict" and pair not in seen and pair <= memories.keys():
+                    seen.add(pair)
+                    if asked.get(ref) not in finding.own.get(ref, ()):
+                        waiting += [other for other in proposal.refs if other not in waiting][: 50 - len(waiting)]
+                        a, b = proposal.refs
+                        yield Rivalry(a, b, proposal.winner.ref if proposal.winner else "")
+        current = [hit for hit in seeds[:_RIVALS_CHECKED] if memories[hit.note.ref].current]
+        for first, second in combinations(current, 2):
+            one, other = memories[first.note.ref], memories[second.note.ref]
+            if frozenset((one.ref, other.ref)) not in seen and self.conflict_between(one.ref, other.ref):
+                verdict = self._judge.judge(first.note, second.note)
+                if first.text not in verdict.only_a or second.text not in verdict.only_b:
+                    winner = suggest(self._collection.settings.policy, one, other, {}).winner
+                    yield Rivalry(one.ref, other.ref, winner.ref if winner else "")
+
+    def _text(self, memory: Memory, hit: Hit | None) -> str:
+        note = self._notes.get(memory.ref)
+        if note and len(note.body) <= _SHORT_BODY:
+            return note.body.strip() or memory.description
+        return hit.text if hit else memory.description
+
+
+def _in_scope(memory: Memory, scope: Sequence[str]) -> bool:
+    """A memory is left out only where it names another user, agent, run, channel or store."""
+    own = f" {memory.scope} "
+    return all(f" {each} " in own or f" {each.partition('=')[0]}=" not in own for each in scope)
+
+
+def _as_they_stood(collection: Collection, memories: dict[str, Memory], moment: float) -> dict[str, Memory]:
+    """Those that had begun by then; the ones that were still true count as current."""
+    true_then = history.true_at(collection, memories, moment)
+    return {
+        ref: memory._replace(state=State.ACTIVE) if ref in true_then and not memory.current else memory
+        for ref, memory in memories.items()
+        if memory.since is not None and memory.since <= moment
+    }

@@ -1,0 +1,43 @@
+"""The likeliest successors of a memory, for the picker."""
+
+from reviewer.consolidate.builtin.statement import FRAMING
+from reviewer.consolidate.notes import load_notes
+from reviewer.consolidate.queue import Queue
+from reviewer.ledger.collection import Collection
+from reviewer.memory.chain import walk
+from reviewer.memory.model import Memory, newer_of
+from reviewer.memory.tokens import content_keys
+
+_READ_CLOSELY = 30
+
+
+def likely_successors(collection: Collection, queue: Queue, old: list[Memory]) -> list[Memory]:
+    """Every current memory that could follow: rivals in a pending proposal first, then the most alike."""
+    from rapidfuzz import fuzz, process
+
+    memory = old[0]
+    barred = {ref for each in old for ref in (each.ref, *(r for r, _ in walk(each.ref, collection.links.predecessors)))}
+    able = [m for m in list(collection.memories.values()) if m.current and not m.parent and m.ref not in barred]
+    close = process.extract(_label(memory), list(map(_label, able)), scorer=fuzz.token_set_ratio, limit=_READ_CLOSELY)
+    own = _keys(collection, memory)
+    scores = {}
+    for _, ratio, position in close:
+        other = able[position]
+        keys = _keys(collection, other)
+        score = (
+            ratio / 200
+            + len(own & keys) / max(1, min(len(own), len(keys)))
+            + 0.1 * bool({*memory.tags} & {*other.tags})
+        )
+        scores[other.ref] = score + 0.15 * (newer_of(memory, other) is other) - (other.scope != memory.scope)
+    for proposal in queue.about(memory.ref):
+        scores |= dict.fromkeys(proposal.refs, 4 if proposal.finding.relation == "conflict" else 3)
+    return sorted(able, key=lambda other: -scores.get(other.ref, -2))
+
+
+def _label(memory: Memory) -> str:
+    return f"{memory.ref.replace('-', ' ').replace('/', ' ')} {memory.description}".lower()
+
+
+def _keys(collection: Collection, memory: Memory) -> set[str]:
+    return {key for note in load_notes(collection, [memory]) for key in content_keys(note.body[:2000])} - FRAMING

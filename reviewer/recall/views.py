@@ -1,0 +1,116 @@
+"""Which time a question asks about. Rules, not a model, read it, in English and Korean."""
+
+import re
+from typing import Literal, NamedTuple
+
+View = Literal["current", "historical", "transition", "neutral"]
+VIEWS: tuple[View, ...] = ("current", "historical", "transition", "neutral")
+
+_CHANGE = r"(?:chang|switch|updat|mov|migrat|replac|renam|revis|correct|upgrad|overwrit|supersed)\w*"
+_RECORD = r"(?:answer|value|one|version|record|entry|setting|state|belief|information)s?"
+_ORIGINAL = r"""\b(?:original(?:ly)?|initial(?:ly)?|earliest|oldest|at\ first|first\ (?:recorded|noted|answer|value)
+    |at\ the\ (?:start|beginning|outset))\b|원래|처음|최초|초기"""
+_CUES: dict[View, str] = {
+    "historical": rf"""
+        \b(?:before|prior\ to|until)\s+(?:[\w'-]+\s+){{0,5}}?(?:{_CHANGE}|now|that\b(?!\ \w)|this\b(?!\ \w)|then
+            |(?:current|latest|newest|last)\ {_RECORD})(?:\s+(?:my|our|their|his|her)\s+minds?)?\b
+        |\bbefore\s*(?=[?.,!:)]|$)|{_ORIGINAL}
+        |\b(?:previous(?:ly)?|former(?:ly)?|earlier|prior(?!\ to)|older|old|outdated|superseded|historical(?:ly)?
+            |replaced(?=\ {_RECORD})|past)\b(?:\s+{_RECORD})?
+        |(?<!\bis\ )(?<!\bare\ )(?<!\bbe\ )\bused\ to\b|\buse\ to(?=\ (?:be|like|have|live|work|use|run|prefer)\b)
+        |\b(?:back\ then|back\ when|at\ the\ time|in\ the\ past|last\ (?:time|year|month|week)|no\ longer|\w+\ ago)\b
+        |예전|이전|과거|옛날|그때|당시|종전|(?:바뀌|바꾸|변경\w*?|옮기)기?\s*전\w*|^전에는?(?=\s)""",
+    "transition": r"""
+        \b(?:how|when|why|what)\b(?=.*\b(?:did|has|have|had|was|were)\b.*\b(?:chang|evolv|switch|shift|mov|migrat)\w*)
+        |\bwhat(?:'s)?\s+(?:changed|replaced|superseded|happened\ to)\b
+        |^(?:did|has|have)\b(?=.*\b(?:chang|switch)(?:e|ed)?\b)|\b(?:history|timeline|evolution)\ of\b|\bover\ time\b
+        |\b(?:before\ and\ after|then\ and\ now|old\ and\ new|from\ what\ to\ what)\b
+        |바뀌었|바뀐|바꿨|바뀌어|변했|변경\s*(?:이력|내역|과정)|변경(?:됐|되었)|변천|달라졌|변화""",
+    "current": rf"""
+        \b(?:now(?:adays)?|current(?:ly)?|today|latest|newest|still|presently|these\ days|at\ (?:the\ moment|present)
+            |most\ recent(?:ly)?|up[-\ ]to[-\ ]date|anymore)\b(?:\s+{_RECORD})?
+        |현재|지금|요즘|최신|최근|오늘|아직|여전히""",
+}
+_PATTERNS = {view: re.compile(rf"(?:{cues})(?:[은는에의도]+(?!\w))?", re.I | re.X) for view, cues in _CUES.items()}
+_DENIED_BEFORE = re.compile(
+    r"(?:\b(?:not|never|no|ignore|ignoring|forget|skip|without|except|rather than|instead of|regardless of)|n['’]t)"
+    r"(?:\s+[\w']+){0,5}\s*$",
+    re.I,
+)
+_DENIED_AFTER = re.compile(r"\s*(?:\S+\s+){0,2}?\S*?(?:말고|아니라|아닌|빼고|제외)")
+_ASKS_ABOUT_A_NEGATIVE = re.compile(r"^\W*(?:what|which|who|why|do|does|did|is|are|was|were)\b", re.I)
+_FRAMING = re.compile(
+    r"""\b(?:(?:did|do)\ we\ have\ )?on\ (?:record|file)\b
+    |\b(?:give|tell|show|remind)(?:\ me)?\b(?=\ the|\ what|\ wh|\ how)
+    |\bdo\ (?:you|we)\ (?:know|remember|recall)\b
+    |\b(?:according\ to|in)\ (?:your|the|my|our)\ (?:memory|notes|records)\b
+    |\b(?:answer|recorded|believed?)\b|알려\s*줘|알려\s*주세요|무엇\w*|뭐\w*|어떻게|언제\w*|어디\w*|얼마\w*|누구\w*|몇""",
+    re.I | re.X,
+)
+
+
+class Question(NamedTuple):
+    view: View
+    subject: str  # the question, less the words that only say which time it means
+    earliest: bool  # it asks for the first value, not for the one before the latest
+
+
+def read_question(text: str) -> Question:
+    wanted: dict[View, list[re.Match[str]]] = {view: [] for view in _PATTERNS}
+    denied: set[View] = set()
+    spans: list[tuple[int, int]] = []
+    for view, pattern in _PATTERNS.items():
+        for cue in pattern.finditer(text):
+            if any(start <= cue.start() < end for start, end in spans) or _is_part_of_a_name(text, cue):
+                continue
+            spans.append(cue.span())
+            if _is_denied(text, cue):
+                denied.add(view)
+            else:
+                wanted[view].append(cue)
+    chosen: View = "neutral"
+    if wanted["historical"] and wanted["current"] and re.search(r"\b(?:and|versus|vs|compared?)\b|[과와랑]\s", text):
+        chosen = "transition"
+    elif wanted["historical"] and not any(
+        cue[0].lower() == "now" and cue.end() >= len(text.rstrip("?. ")) for cue in wanted["current"]
+    ):
+        chosen = "historical"
+    elif wanted["transition"]:
+        chosen = "transition"
+    elif wanted["current"] or "historical" in denied:
+        chosen = "current"
+    elif "current" in denied:
+        chosen = "historical"
+    subject = text
+    for start, end in spans:
+        subject = subject[:start] + " " * (end - start) + subject[end:]
+    if chosen == "transition":
+        subject = re.sub(rf"\b(?:{_CHANGE}|evolv\w*)", " ", subject)
+    earliest = any(re.search(_ORIGINAL, cue[0], re.I | re.X) for cue in wanted["historical"])
+    return Question(chosen, " ".join(_FRAMING.sub(" ", subject).split()), earliest)
+
+
+def _is_part_of_a_name(text: str, cue: re.Match[str]) -> bool:
+    """ "Old Trafford", `--current`, and the "original" of "the original publisher of a book" say nothing of time."""
+    before, after = text[: cue.start()], text[cue.end() :]
+    if before.count("`") % 2 or before.endswith(("-", "_", "/")) or after.startswith(("_", "/")):
+        return True
+    starts_sentence = not before.strip() or before.rstrip()[-1] in ".?!:"
+    if cue[0][:1].isupper() and not cue[0].isupper() and not starts_sentence:
+        return True
+    if cue[0].lower() == "old" and before.lower().rstrip().endswith(("how", "years")):
+        return True
+    return cue[0].lower() in ("original", "initial", "oldest", "earliest") and bool(
+        re.search(r"\b(?:is|are) the $", before)
+    )
+
+
+def _is_denied(text: str, cue: re.Match[str]) -> bool:
+    clause = re.split(r"[,.;:?!—]|\bbut\b", text[: cue.start()])[-1]
+    if after := _DENIED_AFTER.match(text, cue.end()):
+        return not any(pattern.search(after[0]) for pattern in _PATTERNS.values())
+    denial = _DENIED_BEFORE.search(clause)
+    # In "what didn't I like before?" the denial belongs to the liking.
+    return bool(denial) and not (
+        _ASKS_ABOUT_A_NEGATIVE.match(clause) and not re.search(r"(?:not|than|of) (?:the )?$", clause)
+    )
