@@ -1,0 +1,105 @@
+"""Commands about the past: undo, the log, and what others changed."""
+
+import click
+
+from reviewer.cli.options import force_option, with_review
+from reviewer.cli.output import emit, report_outcome, say, say_diff, warn
+from reviewer.cli.records import change_record, event_record
+from reviewer.errors import Refused
+from reviewer.ledger.changes import Change
+from reviewer.memory.refs import ref_of_link
+from reviewer.memory.visible import one_line
+from reviewer.review import Review
+
+commands = click.Group()
+
+
+@commands.command()
+@click.argument("operation", type=click.IntRange(1, 2**62), required=False)
+@with_review
+def undo(review: Review, as_json: bool, operation: int | None) -> None:
+    """Undo the last operation, or the one with this number, byte for byte."""
+    report_outcome(review.undo(operation), as_json)
+
+
+@commands.command()
+@with_review
+def redo(review: Review, as_json: bool) -> None:
+    """Redo what was last undone."""
+    report_outcome(review.redo(), as_json)
+
+
+@commands.command()
+@click.argument("ref", default="")
+@click.option("--limit", type=click.IntRange(1, 2**62), help="Only the newest so many.")
+@with_review
+def log(review: Review, as_json: bool, ref: str, limit: int | None) -> None:
+    """Show the operations, or one memory's timeline with its diffs, newest first."""
+    records = [event_record(review, event) for event in review.log(ref, limit or -1)[:limit]]
+    if as_json:
+        emit(records)
+        return
+    for each in records:
+        tags = (
+            each["operation"] and f"operation {each['operation']}",
+            each["version"] and f"version {each['version']}",
+            each["status"] != "done" and each["status"],
+        )
+        say([one_line(f"{each['at']}  {each['who']}  {each['summary']}  ({', '.join(filter(None, tags))})")])
+        if ref:
+            say(
+                f"    {one_line(text)}"
+                for text in (each["why"], *(f"{q['ref']}: {q['text']}" for q in each["evidence"]))
+                if text
+            )
+            say_diff(each["diff"])
+    if not records:
+        warn("Nothing has been done in this stash yet.")
+
+
+@commands.command()
+@click.argument("refs", metavar="[REF]...", nargs=-1)
+@click.option("--seen", is_flag=True, help="Mark them as seen. A broken seal is resealed only if it is named.")
+@with_review
+def changes(review: Review, as_json: bool, refs: tuple[str, ...], seen: bool) -> None:
+    """Show what others added, edited, restated or deleted since you last looked."""
+    found = _changes_of(review, refs)
+    if seen:
+        report_outcome(review.mark_seen(*(change for change in found if refs or not change.seal_broken)), as_json)
+    elif as_json:
+        emit([change_record(review, change) for change in found])
+    else:
+        for record in (change_record(review, change) for change in found):
+            seal = "  SEAL BROKEN" if record["seal_broken"] else ""
+            say([one_line(f"{record['kind']} {record['ref']}  (noticed {record['at']}){seal}")])
+            say_diff(record["diff"])
+        if not found:
+            warn("Nothing has changed since you last looked.")
+
+
+@commands.command()
+@click.argument("refs", metavar="REF...", nargs=-1, required=True)
+@click.option("--to", "version", metavar="VERSION", help="A version from `reviewer log REF`.")
+@force_option
+@with_review
+def revert(review: Review, as_json: bool, refs: tuple[str, ...], version: str | None, force: bool) -> None:
+    """Bring back what others changed or deleted, or any stored version."""
+    if version is None:
+        report_outcome(review.revert(*_changes_of(review, refs)), as_json)
+        return
+    if len(refs) > 1:
+        raise click.UsageError("--to takes one REF.")
+    found = {
+        (event.ref, event.after) for event in review.log(refs[0]) if event.after and event.after.startswith(version)
+    }
+    if len(found) != 1:
+        raise Refused(f"{refs[0]} has no one version {version}. `reviewer log {refs[0]}` lists them.")
+    report_outcome(review.revert_to(*found.pop(), force=force), as_json)
+
+
+def _changes_of(review: Review, refs: tuple[str, ...]) -> list[Change]:
+    every = {change.ref: change for change in review.changes()}
+    named = [ref_of_link(ref) if ref_of_link(ref) in every else review.memory(ref).ref for ref in refs]
+    if unchanged := [ref for ref in named if ref not in every]:
+        raise Refused(f"{unchanged[0]} has no unseen change. `reviewer log {unchanged[0]}` lists its versions.")
+    return [every[ref] for ref in dict.fromkeys(named)] or list(every.values())

@@ -1,0 +1,91 @@
+"""Commands that open the app."""
+
+import os
+import shutil
+import sys
+import tempfile
+from collections import Counter
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import click
+
+from reviewer.cli.config import Config, load_config
+from reviewer.cli.options import FOLDER, layout_options, model_options
+from reviewer.cli.output import say, warn
+from reviewer.errors import BadSetting, ReviewerError
+from reviewer.memory.visible import counted
+from reviewer.resources import SAMPLE_STASH
+from reviewer.review import Review
+from reviewer.stash.discovery import find_akm_stash, find_candidates
+
+commands = click.Group()
+
+
+@commands.command("open")
+@click.argument("folder", metavar="[DIR]", type=FOLDER, required=False)
+@click.option("--stash", type=FOLDER, envvar="REVIEWER_STASH", help="The same as DIR.")
+@model_options
+@layout_options
+def open_app(folder: Path | None, stash: Path | None, **flags: Any) -> None:
+    """Open the app. `reviewer [DIR]` does the same."""
+    _require_terminal()
+    folder = folder or stash or find_akm_stash(os.environ, Path.home())
+    if folder is None:
+        from reviewer.ui.chooser import Chooser
+
+        folder = Chooser(find_candidates(os.environ, Path.home(), Path.cwd())).run()
+    if folder == SAMPLE_STASH:
+        _demo(flags)
+    elif folder:
+        _run(folder, load_config(folder, **flags), scan_at_start=False)
+
+
+@commands.command()
+@model_options
+def demo(**flags: Any) -> None:
+    """Open the app on a throwaway copy of the sample stash."""
+    _require_terminal()
+    _demo(flags)
+
+
+def _demo(flags: dict[str, Any]) -> None:
+    with tempfile.TemporaryDirectory(prefix="reviewer-", ignore_cleanup_errors=True) as scratch:
+        stash = Path(scratch, "demo")
+        for source in SAMPLE_STASH.glob("memories/**/*.md"):  # file by file, since an install may be read-only
+            copy = stash / source.relative_to(SAMPLE_STASH)
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(source, copy)
+        config = load_config(stash, **flags)
+        # akm keeps one index per user, which the demo must not replace.
+        _run(
+            stash,
+            replace(config, settings=replace(config.settings, akm="", layout="auto", states="header")),
+            scan_at_start=True,
+        )
+    say(["The demo's copy is gone. Open your own memory with: reviewer DIR"])
+
+
+def _run(folder: Path, config: Config, scan_at_start: bool) -> None:
+    from reviewer.ui.app import ReviewerApp
+
+    with Review(folder, config.settings, background=True) as review:
+        try:
+            app = ReviewerApp(review, config.theme, config.keys, scan_at_start)
+        except BadSetting as error:
+            raise BadSetting(f"{config.path}: {error}") from None
+        app.run()
+        kinds = Counter(kind for kind, _ in review.done)
+        if kinds:
+            tally = ", ".join(f"{count} {kind}" for kind, count in kinds.most_common())
+            pending = counted(len(review.proposals()), "proposal")
+            say([f"{counted(kinds.total(), 'decision')}: {tally}. {pending} still pending."])
+    warn(*review.notices())
+    if app.failure:
+        raise app.failure
+
+
+def _require_terminal() -> None:
+    if not sys.stdin.isatty():
+        raise ReviewerError("The app needs a terminal. In a script, use a command such as `reviewer list`.")

@@ -1,0 +1,83 @@
+"""The `reviewer` command: it finds the subcommand, and turns every failure into a message and an exit code."""
+
+import io
+import os
+import sys
+from typing import Any
+
+import click
+
+from reviewer import __version__
+from reviewer.cli import asking, history, launch, memories, proposals, reports
+from reviewer.cli.output import warn
+from reviewer.errors import BadSetting, NeedsConfirmation, ReviewerError, cause_of
+
+_SECTIONS = {
+    "The app": launch,
+    "Memories": memories,
+    "Proposals": proposals,
+    "History": history,
+    "Questions": asking,
+    "Reports": reports,
+}
+
+
+class _Main(click.Group):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        first = args[0] if args else ""
+        is_ours = first in self.commands or first in ("--help", "-h", "--version")
+        opens_app = not first or first.startswith(("-", ".", "~")) or "/" in first or os.path.exists(first)
+        if (
+            opens_app
+            and first.startswith("-")
+            and (named := next((a for a in args if a in self.commands), None))
+            and not os.path.exists(named)
+        ):
+            is_ours = is_ours or ctx.fail(f"Options go after the command's name: reviewer {named} --stash DIR")
+        return super().parse_args(
+            ctx, ["open", *args] if opens_app and not is_ours and not ctx.resilient_parsing else args
+        )
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, module in _SECTIONS.items():
+            with formatter.section(title):
+                formatter.write_dl([(name, c.get_short_help_str(90)) for name, c in module.commands.commands.items()])
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except (click.ClickException, click.exceptions.Exit, click.Abort, BrokenPipeError):
+            raise
+        except ReviewerError as error:
+            asks = isinstance(error, NeedsConfirmation) and str(error).endswith("?")
+            warn(f"reviewer: {error}{' Then pass --force.' if asks else ''}")
+            raise SystemExit(2 if isinstance(error, BadSetting) else 1) from None
+        except KeyboardInterrupt:
+            warn("reviewer: interrupted. What was finished is kept.")
+        except OSError as error:
+            warn(f"reviewer: {error.filename or 'a file'}: {cause_of(error)}. Check its permissions.")
+        except Exception as error:
+            if os.environ.get("REVIEWER_DEBUG"):
+                raise
+            warn(
+                f"reviewer: an unexpected fault ({type(error).__name__}: {error}). No operation is left half done. "
+                "Run it again with REVIEWER_DEBUG=1, and report the output."
+            )
+        raise SystemExit(1)
+
+
+@click.group("reviewer", cls=_Main, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="reviewer")
+def cli() -> None:
+    """Review an AI agent's memory. `reviewer [DIR]` opens the app, and `reviewer demo` a sample."""
+
+
+for _module in _SECTIONS.values():
+    cli.commands.update(_module.commands.commands)
+
+
+def main() -> None:
+    for stream in (sys.stdin, sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace" if stream is sys.stdin else "backslashreplace")
+    cli(prog_name="reviewer")

@@ -1,0 +1,189 @@
+"""Commands that read and mark memories."""
+
+import sys
+from contextlib import suppress
+
+import click
+
+from reviewer.cli.options import force_option, reason_option, stack, time_options, with_review
+from reviewer.cli.output import emit, report_outcome, say, warn
+from reviewer.cli.records import memory_record
+from reviewer.errors import NeedsConfirmation, Refused
+from reviewer.memory.encoding import as_text
+from reviewer.memory.model import Memory
+from reviewer.memory.visible import one_line
+from reviewer.review import Review
+
+commands = click.Group()
+
+refs_argument = click.argument("refs", metavar="REF...", nargs=-1, required=True)
+marking = stack(refs_argument, force_option, reason_option)
+successor_options = stack(
+    click.option("--by", metavar="REF", help="The memory that replaces it."),
+    click.option("--new", metavar="TEXT", default="", help="Write a new memory as the successor."),
+)
+
+
+@commands.command("list")
+@click.argument("query", nargs=-1)
+@time_options
+@with_review
+def list_memories(
+    review: Review, as_json: bool, query: tuple[str, ...], as_of: float | None, known_at: float | None
+) -> None:
+    """List memories by belief state.
+
+    QUERY takes fuzzy words, and terms such as beliefState:contradicted, captureMode:hot and tag:deploy.
+    """
+    memories = review.memories(" ".join(query), as_of, known_at)
+    if as_json:
+        emit([memory_record(review, memory) for memory in memories])
+        return
+    width = min(48, max((len(memory.ref) for memory in memories), default=0))
+    say(
+        one_line(f"{m.state:<12} {_mark(m):<6} {m.ref:<{width}}  {' '.join(m.problems) or m.description}")
+        for m in memories
+    )
+    if not memories:
+        warn(
+            "No memory matches." if query or as_of or known_at else f"{review.collection.folder.root} holds no memory."
+        )
+
+
+def _mark(memory: Memory) -> str:
+    return {"intact": "sealed", "broken": "BROKEN"}.get(memory.seal, "hot" if memory.hot else "")
+
+
+@commands.command()
+@click.argument("ref")
+@with_review
+def show(review: Review, as_json: bool, ref: str) -> None:
+    """Show one memory, with its chain."""
+    memory = review.memory(ref)
+    chain, source = review.collection.links.chain(memory.ref), ""
+    with suppress(Refused):
+        source = as_text(review.collection.source(memory))
+    if as_json:
+        body = source
+        with suppress(Refused):
+            body = review.body(memory)
+        emit(memory_record(review, memory) | {"body": body, "chain": [link.ref for link in chain] or [memory.ref]})
+        return
+    steps = (f"{link.ref} ({link.memory.state if link.memory else 'missing'})" for link in chain)
+    say(
+        [
+            one_line(f"{memory.ref}: {memory.state} {_mark(memory)}").rstrip(),
+            *map(one_line, memory.problems + memory.misread),
+        ]
+    )
+    say([*([one_line(f"Chain: {' -> '.join(steps)}")] if chain else []), "", source.rstrip("\n")])
+
+
+@commands.command()
+@refs_argument
+@reason_option
+@with_review
+def lock(review: Review, as_json: bool, refs: tuple[str, ...], reason: str) -> None:
+    """Confirm memories: make them hot, and seal their content."""
+    report_outcome(review.lock(*refs, reason=reason), as_json)
+
+
+@commands.command()
+@refs_argument
+@reason_option
+@with_review
+def unlock(review: Review, as_json: bool, refs: tuple[str, ...], reason: str) -> None:
+    """Open memories to proposals again."""
+    report_outcome(review.unlock(*refs, reason=reason), as_json)
+
+
+@commands.command()
+@successor_options
+@marking
+@with_review
+def contradict(
+    review: Review, as_json: bool, refs: tuple[str, ...], by: str | None, new: str, force: bool, reason: str
+) -> None:
+    """Mark memories as wrong, with or without a successor."""
+    report_outcome(review.contradict(*refs, by=by, new=new, force=force, reason=reason), as_json)
+
+
+@commands.command()
+@successor_options
+@marking
+@with_review
+def supersede(
+    review: Review, as_json: bool, refs: tuple[str, ...], by: str | None, new: str, force: bool, reason: str
+) -> None:
+    """Mark memories as replaced by a successor."""
+    if by is None and not new:
+        raise click.UsageError("Name the successor with --by REF, or write it with --new TEXT.")
+    report_outcome(review.supersede(*refs, by=by, new=new, force=force, reason=reason), as_json)
+
+
+@commands.command()
+@marking
+@with_review
+def deprecate(review: Review, as_json: bool, refs: tuple[str, ...], force: bool, reason: str) -> None:
+    """Mark memories as once true, now dated."""
+    report_outcome(review.deprecate(*refs, force=force, reason=reason), as_json)
+
+
+@commands.command()
+@marking
+@with_review
+def archive(review: Review, as_json: bool, refs: tuple[str, ...], force: bool, reason: str) -> None:
+    """Take memories out of use. The files stay."""
+    report_outcome(review.archive(*refs, force=force, reason=reason), as_json)
+
+
+@commands.command()
+@marking
+@click.option("--shelved", is_flag=True, help="Bring back a memory that akm archived.")
+@with_review
+def restore(review: Review, as_json: bool, refs: tuple[str, ...], force: bool, reason: str, shelved: bool) -> None:
+    """Make retired memories current again."""
+    if shelved and len(refs) > 1:
+        raise click.UsageError("--shelved takes one REF.")
+    report_outcome(review.unshelve(refs[0]) if shelved else review.restore(*refs, force=force, reason=reason), as_json)
+
+
+@commands.command()
+@with_review
+def shelved(review: Review, as_json: bool) -> None:
+    """List what akm has archived."""
+    found = review.collection.layout.shelved()
+    if as_json:
+        emit([each._asdict() for each in found])
+    else:
+        say(
+            [one_line(f"{each.when[:10]}  {each.ref}  {each.reason}") for each in found]
+            or ["akm has archived nothing here."]
+        )
+
+
+@commands.command()
+@click.argument("ref")
+@force_option
+@with_review
+def edit(review: Review, as_json: bool, ref: str, force: bool) -> None:
+    """Edit a memory in $EDITOR, as one operation that can be undone."""
+    from reviewer.editor import edit_memory
+
+    report_outcome(edit_memory(review, review.memory(ref), force), as_json)
+
+
+@commands.command()
+@click.argument("ref")
+@click.option("--confirm", metavar="REF", default="", help="The ref again, in place of typing it.")
+@with_review
+def purge(review: Review, as_json: bool, ref: str, confirm: str) -> None:
+    """Erase a leaked secret from the stash and the ledger. This cannot be undone."""
+    try:
+        outcome = review.purge(ref, confirm)
+    except NeedsConfirmation:
+        if confirm:
+            raise
+        warn(f"This erases {ref} and all its stored versions, and cannot be undone. Type its full ref to go on:")
+        outcome = review.purge(ref, sys.stdin.readline().strip())
+    report_outcome(outcome, as_json)

@@ -1,0 +1,75 @@
+"""What every command shares: finding and opening the stash, and the common flags."""
+
+import functools
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, get_args
+
+import click
+
+from reviewer.cli.config import load_config
+from reviewer.cli.output import Progress, warn
+from reviewer.memory.dates import end_of
+from reviewer.review import Review
+from reviewer.settings import JudgeChoice, LayoutChoice, StateStore
+from reviewer.stash.discovery import find_akm_stash
+
+Command = Callable[..., None]
+SETTING_FLAGS = ("judge", "model", "host", "layout", "states")
+FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
+
+
+def stack(*decorators: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    return lambda command: functools.reduce(lambda inner, decorate: decorate(inner), reversed(decorators), command)
+
+
+def _moment(context: click.Context, parameter: click.Parameter, text: str | None) -> float | None:
+    try:
+        return None if text is None else end_of(text)
+    except ValueError as error:
+        raise click.BadParameter(f"{text!r} {error}. Write YYYY-MM-DD.") from None
+
+
+force_option = click.option(
+    "--force", is_flag=True, help="Go ahead where a confirmation is needed, as on a hot memory."
+)
+reason_option = click.option("--reason", default="", help="Why; kept in the log.")
+model_options = stack(
+    click.option("--judge", type=click.Choice(get_args(JudgeChoice)), help="Who judges pairs. Default: auto."),
+    click.option("--model", help="The Ollama model. Default: the largest installed."),
+    click.option("--host", help="The Ollama server. Default: OLLAMA_HOST, then the config file."),
+)
+layout_options = stack(
+    click.option("--layout", type=click.Choice(get_args(LayoutChoice)), help="The host's conventions. Default: auto."),
+    click.option("--states", type=click.Choice(get_args(StateStore)), help="Where marks are written. Default: header."),
+)
+time_options = stack(
+    click.option("--as-of", metavar="DATE", callback=_moment, help="What was true on that date."),
+    click.option("--known-at", metavar="DATE", callback=_moment, help="What the stash believed on that date."),
+)
+
+
+def with_review(command: Command) -> Command:
+    """Call the command with the open stash and `as_json`, then pass on what the core has to say."""
+
+    @click.option("--stash", type=FOLDER, envvar="REVIEWER_STASH", help="Default: REVIEWER_STASH, then the akm stash.")
+    @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+    @layout_options
+    @functools.wraps(command)
+    def run(stash: Path | None, **given: Any) -> None:
+        stash = stash or find_akm_stash(os.environ, Path.home())
+        if stash is None:
+            raise click.UsageError(
+                "No stash was named and no akm stash was found. Pass --stash DIR, or set REVIEWER_STASH."
+            )
+        config = load_config(stash, **{name: given.pop(name, None) for name in SETTING_FLAGS})
+        review = Review(stash, config.settings, report=Progress())
+        try:
+            warn(*review.notices())
+            command(review, **given)
+        finally:
+            review.close()
+            warn(*review.notices())
+
+    return run

@@ -1,0 +1,82 @@
+"""The JSON that the commands print. Keys may be added here, but never renamed or removed."""
+
+from typing import Any
+
+from reviewer.consolidate.decisions import Preview
+from reviewer.consolidate.resolve import Proposal
+from reviewer.ledger import changes, history
+from reviewer.ledger.changes import Change
+from reviewer.ledger.history import Event
+from reviewer.memory.dates import timestamp
+from reviewer.memory.diff import unified
+from reviewer.memory.model import Memory
+from reviewer.review import Review
+
+Record = dict[str, Any]
+
+
+def memory_record(review: Review, memory: Memory) -> Record:
+    return {
+        "ref": memory.ref,
+        "path": review.collection.layout.path_of(memory.ref),
+        "state": memory.state,
+        "hot": memory.hot,
+        "description": memory.description,
+        "contradicted_by": memory.contradicted_by,
+        "superseded_by": memory.superseded_by,
+        "problems": memory.problems,
+        "seal": memory.seal or None,
+        "tags": memory.tags,
+        "scope": memory.scope,
+        "since": None if memory.since is None else timestamp(memory.since),
+        "dated_by": memory.dated_by,
+        "twin_of": memory.parent or None,
+    }
+
+
+def proposal_record(proposal: Proposal, preview: Preview) -> Record:
+    finding = proposal.finding
+    return {
+        "id": proposal.id,
+        "kind": proposal.kind,
+        "relation": finding.relation,
+        "refs": proposal.refs,
+        "retires": proposal.retires,
+        "successor": proposal.winner.ref if proposal.winner else None,
+        "judge": finding.judge,
+        "evidence": [quote._asdict() for quote in finding.evidence],
+        "warnings": preview.warnings,
+        "diff": "".join(map(unified, preview.changes)),
+        "reason": finding.reason,
+        "policy": proposal.policy,
+        "confidence": finding.confidence,
+        "unsure": finding.unsure,
+        "drafted_by": None if finding.plain else finding.drafted_by or None,
+        "notes": preview.notes,
+    }
+
+
+def change_record(review: Review, change: Change) -> Record:
+    return {
+        "ref": change.ref,
+        "path": review.collection.layout.path_of(change.ref),
+        "kind": change.kind,
+        "at": timestamp(change.at),
+        "seal_broken": change.seal_broken,
+        "diff": unified(changes.diff_of(review.collection, change)),
+    }
+
+
+def event_record(review: Review, event: Event) -> Record:
+    return {
+        "operation": event.operation,
+        "at": timestamp(event.at),
+        "who": event.who,
+        "kind": event.kind,
+        "summary": event.summary,
+        "why": event.why,
+        "status": event.status or None,
+        "evidence": [quote._asdict() for quote in event.evidence if quote.text],
+        "version": event.after[:12] if event.after else None,
+        "diff": "".join(map(unified, history.diffs_of(review.collection, event))),
+    }

@@ -1,0 +1,68 @@
+"""A scan in a process of its own: it never competes with the screen, and cancelling stops even a model call."""
+
+import json
+import os
+import pickle
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from dataclasses import asdict, replace
+from pathlib import Path
+
+from reviewer.consolidate.scan_report import ScanReport
+from reviewer.errors import ReviewerError
+from reviewer.review import Review
+from reviewer.settings import Settings
+
+Step = tuple[str, int, int]
+
+
+class ScanProcess:
+    def __init__(self, root: Path, settings: Settings) -> None:
+        self.cancelled = False
+        # -P keeps the current folder, which may be a stash, off the import path.
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-m", __spec__.name],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+        )
+        assert self._process.stdin
+        with self._process.stdin as pipe:
+            pickle.dump((root, replace(settings, clock=time.time)), pipe)
+
+    def events(self) -> Iterator[Step | ScanReport]:
+        """Progress, then the report. A cancelled scan just ends."""
+        assert self._process.stdout
+        with self._process as process:
+            for line in self._process.stdout:
+                event = json.loads(line) if line.endswith(b"\n") else {}
+                if "error" in event:
+                    raise ReviewerError(event["error"])
+                if event:
+                    yield ScanReport(**event["report"]) if "report" in event else tuple(event["step"])
+        if process.returncode and not self.cancelled:
+            raise ReviewerError(f"The scan stopped with status {process.returncode}. Run `reviewer scan` to see why.")
+
+    def cancel(self) -> None:
+        self.cancelled = True
+        self._process.kill()
+
+
+def _serve() -> None:
+    def send(**event: object) -> None:
+        print(json.dumps(event), flush=True)
+
+    if hasattr(os, "nice"):
+        os.nice(10)
+    root, settings = pickle.load(sys.stdin.buffer)
+    try:
+        with Review(root, settings, report=lambda *step: send(step=step)) as review:
+            send(report=asdict(review.scan()))
+    except ReviewerError as error:
+        send(error=str(error))
+
+
+if __name__ == "__main__":
+    _serve()

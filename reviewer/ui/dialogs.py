@@ -1,0 +1,159 @@
+"""Screens that ask one thing. Each takes its keys in order from the app, and calls back as it closes."""
+
+from collections.abc import Awaitable, Callable, Iterable, Sequence
+from typing import NamedTuple
+
+from textual.app import ComposeResult
+from textual.containers import Container, Vertical
+from textual.content import Content
+from textual.screen import ModalScreen
+from textual.widgets import Input, Static
+
+from reviewer.ui.text import MUTED, Block, line
+from reviewer.ui.widgets.row_list import RowList
+from reviewer.ui.widgets.text_pane import TextPane
+
+Then = Callable[[], Awaitable[object]]
+_STEPS = {"down": (1, 0), "up": (-1, 0), "pagedown": (0, 1), "pageup": (0, -1), "j": (1, 0), "k": (-1, 0)}
+
+
+class Dialog(ModalScreen[None]):
+    AUTO_FOCUS = ""
+    hint = "esc closes"
+
+    def __init__(self, title: str) -> None:
+        super().__init__()
+        self._heading = title
+
+    def compose(self) -> ComposeResult:
+        with Vertical(classes="dialog"):
+            yield Static(line(self._heading), classes="dialog-title")
+            yield from self.body()
+            yield Static(line((self.hint, MUTED)), classes="dialog-hint")
+
+    def body(self) -> ComposeResult:
+        yield from ()
+
+    def on_mount(self) -> None:
+        for field in self.query(Input):
+            self.set_focus(field)
+
+    async def take_key(self, key: str) -> bool:
+        """False leaves the key to the text field."""
+        if key in ("escape", "ctrl+c"):
+            self.app.pop_screen()
+            return True
+        return await self.other_key(key)
+
+    async def other_key(self, key: str) -> bool:
+        return False
+
+    async def finish(self, then: Then) -> bool:
+        self.app.pop_screen()
+        await then()
+        return True
+
+
+class Confirm(Dialog):
+    hint = "y yes   n no"
+
+    def __init__(self, question: str, then: Then) -> None:
+        super().__init__(question)
+        self._then = then
+
+    async def other_key(self, key: str) -> bool:
+        if key == "n":
+            self.app.pop_screen()
+        return await self.finish(self._then) if key == "y" else True
+
+
+class Prompt(Dialog):
+    hint = "enter confirms   esc cancels"
+
+    def __init__(self, title: str, then: Callable[[str], Awaitable[object]], placeholder: str = "") -> None:
+        super().__init__(title)
+        self._then = then
+        self._field = Input(placeholder=placeholder, compact=True)
+
+    def body(self) -> ComposeResult:
+        yield self._field
+
+    async def other_key(self, key: str) -> bool:
+        return key == "enter" and await self.finish(lambda: self._then(self._field.value.strip()))
+
+
+class Viewer(Dialog):
+    hint = "j k scroll   esc closes"
+
+    def __init__(self, title: str, blocks: Callable[[], Iterable[Block]]) -> None:
+        super().__init__(title)
+        self._pane = TextPane()
+        self._pane.show(blocks)
+
+    def body(self) -> ComposeResult:
+        yield self._pane
+
+    async def other_key(self, key: str) -> bool:
+        if key in ("q", "?", "enter"):
+            self.app.pop_screen()
+        rows, pages = _STEPS.get(key.lower(), (0, key == "space"))
+        self._pane.scroll_by(rows + 2 * pages)
+        return True
+
+
+class Option(NamedTuple):
+    row: Callable[[int], Content]  # takes the width
+    detail: Callable[[], Iterable[Block]]
+    choose: Then
+
+
+class Picker(Dialog):
+    """With `searchable`, `options` is asked again as the person types. It returns the rows and where to start."""
+
+    def __init__(
+        self, title: str, hint: str, options: Callable[[str], tuple[Sequence[Option], int]], searchable: bool = False
+    ) -> None:
+        super().__init__(title)
+        self.hint = hint
+        self._options_for = options
+        self._options: Sequence[Option] = ()
+        self._field = Input(placeholder="Type to search", compact=True) if searchable else None
+        self._typed: str | None = None
+        self._rows = RowList(lambda index, width: self._options[index].row(width), self._show)
+        self._detail = TextPane()
+
+    def body(self) -> ComposeResult:
+        if self._field:
+            yield self._field
+        yield Container(self._rows, self._detail, classes="split")
+
+    def on_mount(self) -> None:
+        self._search()
+
+    def on_input_changed(self) -> None:
+        self._search()
+
+    async def other_key(self, key: str) -> bool:
+        self._search()
+        if self._field and len(key) == 1:
+            return False
+        if key in _STEPS:
+            self._rows.step(*_STEPS[key])
+        elif key in ("J", "K", "shift+down", "shift+up"):
+            self._detail.scroll_by(1 if key in ("J", "shift+down") else -1)
+        elif key == "enter" and self._options:
+            await self.finish(self._options[self._rows.cursor].choose)
+        else:
+            return False
+        return True
+
+    def _search(self) -> None:
+        typed = self._field.value.strip() if self._field else ""
+        if typed != self._typed:
+            self._typed = typed
+            self._options, start = self._options_for(typed)
+            self._rows.reset(len(self._options), start)
+            self._show()
+
+    def _show(self) -> None:
+        self._detail.show(self._options[self._rows.cursor].detail if self._options else tuple)

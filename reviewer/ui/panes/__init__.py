@@ -1,0 +1,1 @@
+"""The tabs: each a list beside a detail pane."""

@@ -1,0 +1,170 @@
+"""The Ask tab: see what the agent would be told, and fix it on the spot."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import TYPE_CHECKING
+
+from textual.content import Content
+from textual.widgets import Input
+
+from reviewer.errors import Refused
+from reviewer.memory.model import Memory
+from reviewer.recall.views import VIEWS, View
+from reviewer.ui import pickers
+from reviewer.ui.dialogs import Confirm
+from reviewer.ui.memory_view import mark, memory_detail
+from reviewer.ui.panes.memory_pane import MemoryPane
+from reviewer.ui.sitting import Sitting
+from reviewer.ui.text import BLANK, GOOD, HEADING, MUTED, WARNING, Block, line, paragraphs
+
+if TYPE_CHECKING:
+    from reviewer.recall.ask import Reply
+    from reviewer.recall.diagnosis import Diagnosis
+    from reviewer.recall.evidence import Row
+
+_LABEL_STYLES = {"current": GOOD, "transition": GOOD, "raw": WARNING}
+
+
+class AskPane(MemoryPane["Row"]):
+    tab = "ask"
+
+    def __init__(self, sitting: Sitting) -> None:
+        super().__init__(sitting)
+        self.field = self._question_field = Input(placeholder="Ask a question, as the agent would", compact=True)
+        self._question = ""
+        self._view: View | None = None
+        self._reply: Reply | None = None
+        self._answer: str | None = None
+        self._answer_warnings: list[str] = []
+        self._request = self._answering = 0
+
+    def key_of(self, item: "Row") -> str:
+        return item.ref
+
+    def row(self, item: "Row", width: int) -> Content:
+        disputed = ("disputed " if item.disputed_by else "", WARNING)
+        label = (f" {item.label:<11} ", _LABEL_STYLES.get(item.label, MUTED))
+        return line(mark(item.memory), label, disputed, item.ref, (f"  {' '.join(item.text[:width].split())}", MUTED))
+
+    def describe(self, item: "Row") -> Iterator[Block]:
+        if self._answer is not None:
+            yield line(("Answer, by the model", HEADING))
+            yield from paragraphs(self._answer or "Waiting for the model…")
+            yield from (line((f"! {warning}", WARNING)) for warning in self._answer_warnings)
+            yield BLANK
+        yield from paragraphs(item.text, "bold")
+        if item.disputed_by:
+            yield line((f"An unreviewed conflict sets it against {', '.join(item.disputed_by)}.", WARNING))
+        yield BLANK
+        yield from memory_detail(self.review, item.memory, [], "")
+
+    def when_empty(self) -> str:
+        if not self._question:
+            return f"Press {self.sitting.keys.key('question')} and type a question, such as: When do we deploy?"
+        return (
+            f"No memory answers this. {self.sitting.keys.key('diagnose')} says why, if one should."
+            if self._reply
+            else "Searching…"
+        )
+
+    def banner(self) -> str:
+        if self._reply is None:
+            return super().banner()
+        pinned = self.review.pins().get(self._question)
+        source = "your choice" if self._view else "read from the question"
+        return f"View: {self._reply.view} ({source}). {f'Pinned to {pinned}.' if pinned else ''} {super().banner()}"
+
+    def chosen(self) -> list[Memory]:
+        return [self.require_item().memory]
+
+    def moment_changed(self) -> None:
+        self.reload()
+
+    def reveal(self, key: str) -> None:
+        self._question_field.value = key
+        self.submit()
+
+    def submit(self) -> None:
+        self._question, self._view, self._reply = self._question_field.value.strip(), None, None
+        self._start_over()
+
+    def reload(self) -> None:
+        self._request = request = self._request + 1
+        ask = partial(self.review.ask, self._question, self._view, (), **self.moment)
+        if self._question:
+            self.sitting.background.in_turn(
+                lambda: ask() if request == self._request else None, partial(self._arrived, request)
+            )
+        self.show_detail()
+
+    def do_question(self) -> None:
+        self.screen.set_focus(self._question_field)
+        self._question_field.select_all()
+
+    def do_view(self) -> None:
+        self._view = VIEWS[(VIEWS.index(self._view or self._require_reply().view) + 1) % len(VIEWS)]
+        self._start_over()
+
+    def do_open(self) -> None:
+        self.sitting.display.go_to("memories", self.require_item().ref)
+
+    def do_answer(self) -> None:
+        reply, deliver = self._require_reply(), self.sitting.background.deliver
+        self._answering = number = self._answering + 1
+
+        def stream() -> None:
+            text = ""
+            try:
+                reordered, parts = self.review.answer(reply)
+                deliver(partial(self._arrived, self._request, reordered) if number == self._answering else tuple)
+                for part in parts:
+                    if number != self._answering:
+                        return
+                    text += part
+                    deliver(partial(self._show_answer, number, text, []))
+            finally:
+                deliver(partial(self._show_answer, number, text or None, self.review.answer_warnings(text, reply)))
+
+        self._show_answer(number, "", [])
+        self.sitting.background.apart(stream)
+
+    async def do_diagnose(self) -> None:
+        reply = self._require_reply()
+
+        async def diagnose(expected: Memory) -> None:
+            def tell(found: "Diagnosis") -> None:
+                fault = "No fault here." if found.layer == "none" else f"The fault is in the {found.layer}."
+                pin = partial(self.sitting.perform, lambda _: self.review.pin(reply.question, expected))
+                self.sitting.open_later(Confirm(f"{fault} {found.message} Pin the question to it, for `check`?", pin))
+
+            self.sitting.background.in_turn(partial(self.review.diagnose, reply, expected, self._answer), tell)
+
+        listed = [row.memory for row in reply.rows]
+        others = [memory for memory in self.review.memories() if memory not in listed]
+        await pickers.pick_memory(self.sitting, "Which memory did you expect first?", listed + others, diagnose)
+
+    async def do_pin(self) -> None:
+        question = self._require_reply().question
+        expected = None if question in self.review.pins() else self.only_one()
+        await self.sitting.perform(lambda _: self.review.pin(question, expected))
+
+    def _start_over(self) -> None:
+        self._answer, self._answering, self.rows.cursor = None, self._answering + 1, 0
+        self.show_items([])
+        self.reload()
+
+    def _arrived(self, request: int, reply: "Reply | None") -> None:
+        if reply and request == self._request:
+            self._reply = reply
+            self.show_items(reply.rows)
+            self.sitting.display.show_progress("", 0, 0)
+
+    def _show_answer(self, number: int, text: str | None, warnings: list[str]) -> None:
+        if number == self._answering:
+            self._answer, self._answer_warnings = text, warnings
+            self.show_detail()
+
+    def _require_reply(self) -> "Reply":
+        if self._reply is None:
+            raise Refused(self.when_empty())
+        return self._reply

@@ -1,0 +1,71 @@
+"""The Changes tab: what others did since the person last looked."""
+
+from collections.abc import Iterator
+
+from textual.content import Content
+
+from reviewer.errors import Refused
+from reviewer.ledger.changes import Change, diff_of
+from reviewer.memory.dates import age, timestamp
+from reviewer.ui import pickers
+from reviewer.ui.diff_view import diff_blocks
+from reviewer.ui.panes.pane import Pane
+from reviewer.ui.text import ACCENT, BAD, BLANK, GOOD, MUTED, WARNING, Block, line
+
+_KIND_STYLES = {"added": GOOD, "deleted": BAD}
+
+
+class ChangesPane(Pane[Change]):
+    tab = "changes"
+    noun = "change"
+
+    def key_of(self, item: Change) -> str:
+        return item.ref
+
+    def row(self, item: Change, width: int) -> Content:
+        return line(
+            ("✓" if item.ref in self.selected else " ", f"bold {ACCENT}"),
+            (f"{age(item.at, self.sitting.now):>4} ", MUTED),
+            (f"{item.kind:<9}", _KIND_STYLES.get(item.kind, WARNING)),
+            ("SEAL BROKEN " if item.seal_broken else "", f"bold {BAD}"),
+            item.ref,
+        )
+
+    def describe(self, item: Change) -> Iterator[Block]:
+        seen, revert = self.sitting.keys.key("seen"), self.sitting.keys.key("revert")
+        yield line(
+            (item.ref, "bold"), f" was {item.kind} outside reviewer.", (f"  Noticed {timestamp(item.at)}", MUTED)
+        )
+        if item.seal_broken:
+            keep = "reseals it as it is now" if item.after else "lets it go"
+            yield line((f"You had sealed it. {revert} restores what you sealed; {seen} {keep}.", BAD))
+        else:
+            back = "archives it" if item.kind == "added" else "restores the earlier version"
+            yield line((f"{seen} marks it as seen; {revert} {back}.", MUTED))
+        yield BLANK
+        yield from diff_blocks([diff_of(self.review.collection, item)])
+
+    def when_empty(self) -> str:
+        return "Nothing has changed since you last looked. What an agent adds, edits or deletes will be listed here."
+
+    def reload(self) -> None:
+        self.show_items(self.review.changes())
+
+    async def do_seen(self) -> None:
+        chosen = self.targets()
+        await self.sitting.perform(lambda _: self.review.mark_seen(*chosen), self.clear_selection)
+
+    async def do_revert(self) -> None:
+        chosen = self.targets()
+        await self.sitting.perform(lambda _: self.review.revert(*chosen), self.clear_selection)
+
+    async def do_history(self) -> None:
+        await pickers.show_history(self.sitting, self.require_item().ref)
+
+    async def do_purge(self) -> None:
+        await pickers.confirm_purge(self.sitting, self.require_item().ref)
+
+    def do_open(self) -> None:
+        if (change := self.require_item()).after is None:
+            raise Refused(f"{change.ref} is deleted. Press {self.sitting.keys.key('revert')} to bring it back.")
+        self.sitting.display.go_to("memories", change.ref)

@@ -1,0 +1,107 @@
+"""Memories under foldable headings, as one sequence of rows. A change moves single entries; it sorts nothing."""
+
+from bisect import bisect_left, insort
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple, overload
+
+from reviewer.memory.model import Memory
+from reviewer.memory.states import State
+
+_TWIN = "\0"  # sorts a twin right below its parent
+_REBUILD_FROM = 500
+
+
+class Heading(NamedTuple):
+    state: State
+    size: int
+    folded: bool
+
+
+class Groups(Sequence[Heading | Memory]):
+    def __init__(self, memories: Iterable[Memory], folded: set[State]) -> None:
+        self.memories = {memory.ref: memory for memory in memories}
+        self._folded = folded
+        self._held: dict[str, State] = {}
+        self._build()
+
+    def __len__(self) -> int:
+        return sum(self._rows(state) for state in State)
+
+    @overload
+    def __getitem__(self, index: int) -> Heading | Memory: ...
+    @overload
+    def __getitem__(self, index: slice) -> Sequence[Heading | Memory]: ...
+    def __getitem__(self, index: int | slice) -> Heading | Memory | Sequence[Heading | Memory]:
+        if isinstance(index, slice):
+            return [self[each] for each in range(*index.indices(len(self)))]
+        for state, keys in self._keys.items():
+            if index < (rows := self._rows(state)):
+                heading = Heading(state, len(keys), state in self._folded)
+                return self.memories[keys[index - 1].rpartition(_TWIN)[2]] if index else heading
+            index -= rows
+        raise IndexError(index)
+
+    def refs(self, state: State) -> set[str]:
+        return {key.rpartition(_TWIN)[2] for key in self._keys[state]}
+
+    def group_of(self, ref: str) -> State | None:
+        return self._place(self.memories[ref])[0] if ref in self.memories else None
+
+    def start_of(self, state: State) -> int:
+        return sum(self._rows(each) for each in list(State)[: list(State).index(state)])
+
+    def position_of(self, ref: str) -> int | None:
+        if ref not in self.memories:
+            return None
+        state, key = self._place(self.memories[ref])
+        return None if state in self._folded else self.start_of(state) + 1 + bisect_left(self._keys[state], key)
+
+    def update(self, refs: set[str], now: Mapping[str, Memory], held: str = "") -> None:
+        """The `held` memory stays in its group for now, so that a second key still finds it under the cursor."""
+        held_in = self.group_of(held)
+        moving = {*refs, *self._held, held}
+        moving |= {twin for ref in moving for twin in self._twins.get(ref, ())}
+        for ref in filter(self.memories.__contains__, moving) if len(refs) < _REBUILD_FROM else ():
+            state, key = self._place(self.memories[ref])
+            del self._keys[state][bisect_left(self._keys[state], key)]
+        for ref in refs:
+            if (memory := now.get(ref)) is None:
+                self.memories.pop(ref, None)
+            else:
+                self.memories[ref] = memory
+        if len(refs) >= _REBUILD_FROM:
+            self._build()
+            return
+        self._held = {held: held_in} if held_in else {}
+        for ref in filter(self.memories.__contains__, moving):
+            state, key = self._place(self.memories[ref])
+            insort(self._keys[state], key)
+            self._note_twin(self.memories[ref])
+
+    def _note_twin(self, memory: Memory) -> None:
+        if memory.parent:
+            self._twins.setdefault(memory.parent, set()).add(memory.ref)
+
+    def _build(self) -> None:
+        self._keys: dict[State, list[str]] = {state: [] for state in State}
+        self._held = {}
+        self._twins: dict[str, set[str]] = {}
+        for ref, memory in self.memories.items():
+            state, key = memory.state, ref
+            if memory.parent or memory.seal:
+                state, key = self._place(memory)
+                self._note_twin(memory)
+            self._keys[state].append(key)
+        for keys in self._keys.values():
+            keys.sort()
+
+    def _place(self, memory: Memory) -> tuple[State, str]:
+        """A broken seal goes first, with the files that cannot be read."""
+        parent = self.memories.get(memory.parent) if memory.seal != "broken" and memory.state != State.UNKNOWN else None
+        lead = parent or memory
+        state = self._held.get(lead.ref) or (State.UNKNOWN if lead.seal == "broken" else lead.state)
+        return state, f"{parent.ref}{_TWIN}{memory.ref}" if parent else memory.ref
+
+    def _rows(self, state: State) -> int:
+        size = len(self._keys[state])
+        return size and (1 if state in self._folded else size + 1)

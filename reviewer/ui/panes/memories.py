@@ -1,0 +1,238 @@
+"""The Memories tab: everything in the stash, by belief state."""
+
+from collections.abc import Iterable
+from functools import partial
+
+from textual.content import Content
+from textual.widgets import Input
+
+from reviewer.errors import Refused
+from reviewer.ledger.links import Link, Links
+from reviewer.ledger.operations import Outcome
+from reviewer.memory.model import Memory
+from reviewer.memory.states import State
+from reviewer.recall.filter import Filter
+from reviewer.ui.dialogs import Option, Picker
+from reviewer.ui.memory_view import LEGEND, STATE_STYLES, link_row, memory_detail, memory_row
+from reviewer.ui.panes.groups import Groups, Heading
+from reviewer.ui.panes.memory_pane import MemoryPane
+from reviewer.ui.sitting import Sitting
+from reviewer.ui.text import BLANK, MUTED, Block, line
+
+_HEADING = "\0"  # starts the key of a heading; no ref can
+_MEANINGS = {
+    State.UNKNOWN: "Sealed memories that someone changed, and files that cannot be read without guessing.",
+    State.ASSERTED: "A person confirmed these.",
+    State.ACTIVE: "Believed. A memory with no state is active.",
+    State.DEPRECATED: "Once true, now dated.",
+    State.SUPERSEDED: "Replaced by a successor.",
+    State.CONTRADICTED: "Known to be wrong.",
+    State.ARCHIVED: "Out of use, but kept and restorable.",
+}
+
+
+class MemoriesPane(MemoryPane[Heading | Memory]):
+    tab = "memories"
+
+    def __init__(self, sitting: Sitting) -> None:
+        super().__init__(sitting)
+        self.field = self._filter_field = Input(
+            placeholder="words  beliefState:x  captureMode:hot  tag:x", compact=True
+        )
+        self._filter_field.display = False
+        self._folded: set[State] = set()
+        self._all = self._groups = Groups(list(self.review.collection.memories.values()), self._folded)
+        self._filter: Filter | None = None
+        self._query = self._held = ""
+        self._trail: list[str] = []
+        self._next: list[str] = []
+        self._at_start = True  # until the first key, the cursor keeps to the first memory while files are read
+
+    def key_of(self, item: Heading | Memory) -> str:
+        return item.ref if isinstance(item, Memory) else _HEADING + item.state
+
+    def position_of(self, key: str) -> int | None:
+        return self._groups.start_of(State(key[1:])) if key[0] == _HEADING else self._groups.position_of(key)
+
+    def row(self, item: Heading | Memory, width: int) -> Content:
+        if isinstance(item, Memory):
+            return memory_row(item, self.sitting.now, width, item.ref in self.selected)
+        name = "needs attention" if item.state == State.UNKNOWN else item.state
+        return line(
+            (f"{'▸' if item.folded else '▾'} {name}", f"bold {STATE_STYLES[item.state]}"), (f" {item.size:,}", MUTED)
+        )
+
+    def describe(self, item: Heading | Memory) -> Iterable[Block]:
+        if isinstance(item, Heading):
+            return [line(_MEANINGS[item.state]), BLANK, line((LEGEND, MUTED))]
+        return memory_detail(self.review, item, self._chain(item), self.sitting.keys.key("open"))
+
+    def when_empty(self) -> str:
+        if self._query or self.moment:
+            return f"No memory matches. Press {self.sitting.keys.key('escape')} to see them all."
+        if not self.sitting.loaded:
+            return "Reading the stash…"
+        return "No memory is here yet. They appear as an agent writes them; `reviewer demo` has a sample."
+
+    def chosen(self) -> list[Memory]:
+        """A selected memory that the filter hides is not acted on."""
+        if shown := [self._groups.memories[ref] for ref in sorted(self.selected) if ref in self._groups.memories]:
+            return shown
+        if isinstance(item := self.require_item(), Heading):
+            raise Refused(
+                f"This is a heading. Move to a memory, or select the group with {self.sitting.keys.key('select')}."
+            )
+        self._at_start = False
+        return [item]
+
+    def apply_changes(self, refs: set[str]) -> None:
+        if refs and not self.moment:
+            self._all.update(refs, self.review.collection.memories, self._held)
+            self._filter = None
+            self._regroup()
+
+    def reload(self) -> None:
+        if self._at_start:
+            self._to_first_memory()
+        else:
+            self.show_items(self._groups)
+
+    def reveal(self, key: str) -> None:
+        self._at_start, self._held = False, ""
+        if self.moment and key not in self._all.memories:
+            self.moment.clear()
+            self.moment_changed()
+        if key not in self._groups.memories and key in self._all.memories:
+            self._set_query("")
+        self._all.update(set(), {})
+        self._folded.discard(self._groups.group_of(key) or State.UNKNOWN)
+        self.show_items(self._groups, key)
+
+    def cursor_moved(self) -> None:
+        self._at_start = False
+        super().cursor_moved()
+        if self._held:
+            self._held = ""
+            self._all.update(set(), {})
+            self.show_items(self._groups)
+
+    def moment_changed(self) -> None:
+        self._all, self._filter = Groups(self.review.memories("", **self.moment), self._folded), None
+        self._regroup()
+        self._to_first_memory()
+
+    def acted(self, outcome: Outcome) -> None:
+        """The memory has left for another group. The cursor stays, on the one that came next."""
+        self._held = ""
+        self._all.update(set(), {})
+        following = next(
+            (ref for ref in self._next if ref not in self.selected and self._groups.position_of(ref)), None
+        )
+        super().acted(outcome)
+        self.show_items(self._groups, following if outcome.operation else None)
+
+    def writable(self) -> list[Memory]:
+        memories, cursor = super().writable(), self.rows.cursor
+        near = [*self.items[cursor + 1 : cursor + 4], *reversed(self.items[max(0, cursor - 3) : cursor])]
+        self._next = [
+            item.ref for item in (self.items[cursor], *near) if isinstance(item, Memory) and item not in memories
+        ]
+        return memories
+
+    async def do_lock(self) -> None:
+        self._held = self.key_of(self.require_item())
+        await super().do_lock()
+
+    def do_filter(self) -> None:
+        self._filter_field.display = True
+        self.screen.set_focus(self._filter_field)
+
+    def on_input_changed(self) -> None:
+        self._set_query(self._filter_field.value)
+
+    def submit(self) -> None:
+        self._set_query(self._filter_field.value)
+        self._filter_field.display = bool(self._query)
+
+    def do_escape(self) -> None:
+        if self._filter_field.display and not (self.selected and self._query):
+            ref = self._shown_key
+            self._set_query("")
+            self._filter_field.display = False
+            self.show_items(self._groups, ref)
+        else:
+            super().do_escape()
+
+    def do_select(self) -> None:
+        if isinstance(item := self.require_item(), Heading):
+            self.toggle(self._groups.refs(item.state))
+        else:
+            super().do_select()
+
+    def do_select_all(self) -> None:
+        self.toggle({ref for state in State if state not in self._folded for ref in self._groups.refs(state)})
+
+    async def do_open(self) -> None:
+        if isinstance(item := self.require_item(), Heading):
+            self._folded ^= {item.state}
+            self.show_items(self._groups)
+            return
+        links = [link for link in self._chain(item) if link.distance]
+        if not links:
+            raise Refused(f"{item.ref} has no successor and no predecessor to follow.")
+        if len(links) == 1:
+            await self._follow(item, links[0])
+            return
+        options = [
+            Option(
+                partial(_link_row, link),
+                partial(self.describe, link.memory) if link.memory else tuple,
+                partial(self._follow, item, link),
+            )
+            for link in links
+        ]
+        start = next((index for index, link in enumerate(links) if link.distance > 0), len(links) - 1)
+        await self.sitting.open(
+            Picker(f"Chain of {item.ref}", "j k move   enter goes there   esc closes", lambda _: (options, start))
+        )
+
+    def do_back(self) -> None:
+        if not self._trail:
+            raise Refused("No link has been followed, so there is nowhere to return to.")
+        self.reveal(self._trail.pop())
+
+    async def _follow(self, origin: Memory, link: Link) -> None:
+        if link.memory is None:
+            raise Refused(
+                f"{link.ref} is not there. Name another successor with {self.sitting.keys.key('contradict')}."
+            )
+        self._trail.append(origin.ref)
+        self.reveal(link.ref)
+
+    def _chain(self, memory: Memory) -> list[Link]:
+        return (Links(self._all.memories) if self.moment else self.review.collection.links).chain(memory.ref)
+
+    def _set_query(self, query: str) -> None:
+        if query != self._filter_field.value:
+            self._filter_field.value, self._filter_field.display = query, bool(query)
+        if query.strip() != self._query:
+            self._query, self._at_start, self._held = query.strip(), False, ""
+            self._folded.clear()
+            self._regroup()
+            self._to_first_memory()
+
+    def _regroup(self) -> None:
+        if self._query:
+            self._filter = self._filter or Filter(sorted(self._all.memories.values()))
+            self._groups = Groups(self._filter.apply(self._query), self._folded)
+        else:
+            self._groups = self._all
+        self.items = self._groups
+
+    def _to_first_memory(self) -> None:
+        self.rows.cursor = 1
+        self.show_items(self._groups, "")
+
+
+def _link_row(link: Link, width: int) -> Content:
+    return link_row(link)

@@ -1,0 +1,149 @@
+"""What every tab has: a list, a detail pane, a cursor that keeps its row, and a selection."""
+
+from collections.abc import Iterable, Sequence
+from typing import Generic, TypeVar
+
+from textual.app import ComposeResult
+from textual.containers import Container, Vertical
+from textual.content import Content
+from textual.widgets import Input
+
+from reviewer.errors import Refused
+from reviewer.memory.visible import counted
+from reviewer.ui.sitting import Sitting
+from reviewer.ui.text import MUTED, Block, paragraphs
+from reviewer.ui.widgets.row_list import RowList
+from reviewer.ui.widgets.text_pane import TextPane
+
+Item = TypeVar("Item")
+
+
+class Pane(Vertical, Generic[Item]):
+    """An action with the id `x` runs the method `do_x`."""
+
+    tab = ""
+    noun = "row"
+
+    def __init__(self, sitting: Sitting) -> None:
+        super().__init__(id=self.tab)
+        self.sitting = sitting
+        self.review = sitting.review
+        self.items: Sequence[Item] = ()
+        self.selected: set[str] = set()
+        self.field: Input | None = None
+        self.rows = RowList(lambda index, width: self.row(self.items[index], width), self.cursor_moved)
+        self.detail = TextPane()
+        self._shown_key = ""
+
+    def compose(self) -> ComposeResult:
+        if self.field:
+            yield self.field
+        yield Container(self.rows, self.detail, classes="split")
+
+    def key_of(self, item: Item) -> str:
+        raise NotImplementedError
+
+    def row(self, item: Item, width: int) -> Content:
+        raise NotImplementedError
+
+    def describe(self, item: Item) -> Iterable[Block]:
+        raise NotImplementedError
+
+    def when_empty(self) -> str:
+        raise NotImplementedError
+
+    def reload(self) -> None:
+        """Called when the tab is shown, and whenever the stash changes while it is."""
+        raise NotImplementedError
+
+    def submit(self) -> None:
+        """Enter was pressed in the text field."""
+
+    def banner(self) -> str:
+        return ""
+
+    @property
+    def item(self) -> Item | None:
+        return self.items[self.rows.cursor] if self.rows.cursor < len(self.items) else None
+
+    def require_item(self) -> Item:
+        if (item := self.item) is None:
+            raise Refused(f"There is no {self.noun} here. {self.when_empty()}")
+        return item
+
+    def targets(self) -> list[Item]:
+        chosen = [item for item in self.items if self.key_of(item) in self.selected] if self.selected else []
+        return chosen or [self.require_item()]
+
+    def position_of(self, key: str) -> int | None:
+        cursor = self.rows.cursor
+        if cursor < len(self.items) and self.key_of(self.items[cursor]) == key:
+            return cursor
+        return next((index for index, item in enumerate(self.items) if self.key_of(item) == key), None)
+
+    def show_items(self, items: Sequence[Item], key: str | None = None) -> None:
+        """The cursor goes to `key`, or stays with its row. If that is gone, it is on what came next."""
+        key = self._shown_key if key is None else key
+        self.items = items
+        found = self.position_of(key) if key else None
+        self.rows.reset(len(items), self.rows.cursor if found is None else found)
+        self.show_detail()
+
+    def reveal(self, key: str) -> None:
+        self.show_items(self.items, key)
+
+    def cursor_moved(self) -> None:
+        self.show_detail()
+
+    def show_detail(self) -> None:
+        item, before = self.item, self._shown_key
+        self._shown_key = "" if item is None else self.key_of(item)
+        if item is None:
+            self.detail.show(lambda: paragraphs(self.when_empty(), MUTED))
+        else:
+            self.detail.show(lambda: self.describe(item), keep_place=before == self._shown_key)
+
+    def clear_selection(self, *_: object) -> None:
+        self.selected.clear()
+        self.rows.refresh()
+
+    def toggle(self, keys: set[str]) -> None:
+        self.selected = self.selected - keys if keys <= self.selected else self.selected | keys
+        self.rows.refresh()
+        self.sitting.display.say(
+            f"{counted(len(self.selected), 'row')} selected. {self.sitting.keys.key('escape')} clears."
+        )
+
+    def do_select(self) -> None:
+        self.toggle({self.key_of(self.require_item())})
+        self.rows.step(1)
+
+    def do_select_all(self) -> None:
+        self.toggle(set(map(self.key_of, self.items)))
+
+    def do_escape(self) -> None:
+        self.clear_selection()
+
+    def do_down(self) -> None:
+        self.rows.step(1)
+
+    def do_up(self) -> None:
+        self.rows.step(-1)
+
+    def do_page_down(self) -> None:
+        self.rows.step(pages=1)
+
+    def do_page_up(self) -> None:
+        self.rows.step(pages=-1)
+
+    def do_top(self) -> None:
+        self.rows.move_to(0)
+
+    def do_bottom(self) -> None:
+        self.rows.move_to(self.rows.count)
+
+    def do_detail_down(self) -> None:
+        self.detail.scroll_by(1)
+
+    def do_detail_up(self) -> None:
+        self.detail.scroll_by(-1)

@@ -1,0 +1,71 @@
+"""The only way from a string to the screen. Whatever a file says stays text: never markup, never an escape."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from textual.content import Content, Span
+
+from reviewer.memory.diff import Span as Stretch
+from reviewer.memory.visible import one_line, visible
+
+MUTED, GOOD, BAD, WARNING, ACCENT = "$foreground 65%", "$text-success", "$text-error", "$text-warning", "$text-accent"
+HEADING = "bold $text-primary"
+MARKED = "bold underline"
+
+Part = str | tuple[str, str] | Content
+
+
+class Columns(NamedTuple):
+    left: list[Content]
+    right: list[Content]
+
+
+class Hanging(NamedTuple):
+    """The gutter stands before the first line, and wrapped lines are indented past it."""
+
+    gutter: Content
+    content: Content
+
+
+Block = Content | Columns | Hanging
+BLANK = Content("")
+
+
+def line(*parts: Part) -> Content:
+    """Each part is a text, or a text and its style."""
+    return Content.assemble(*map(_safe, parts))
+
+
+def _safe(part: Part) -> Content:
+    if isinstance(part, Content):
+        return part
+    text, style = (part, "") if isinstance(part, str) else part
+    return Content.styled(one_line(text), style) if style else Content(one_line(text))
+
+
+def marked(text: str, stretches: Iterable[tuple[Stretch, str]], style: str = "") -> Content:
+    """One line of a file, with stretches of it styled. Their offsets are into the raw text."""
+
+    def shown(raw: str) -> str:
+        return visible(raw).replace("\t", "    ")
+
+    whole = shown(text)
+    spans = [Span(0, len(whole), style)] if style else []
+    for (start, end), mark in stretches:
+        if len(whole) != len(text):
+            start, end = len(shown(text[:start])), len(shown(text[:end]))
+        spans.append(Span(start, end, mark))
+    return Content(whole, spans)
+
+
+def paragraphs(text: str, style: str = "") -> list[Content]:
+    return [marked(each, (), style) for each in text.split("\n")]
+
+
+def places(text: str, pieces: Iterable[str]) -> list[Stretch]:
+    """Where each piece stands in one line. A piece that was wrapped over lines is found line by line."""
+    found = []
+    for piece in filter(None, (part.strip() for each in pieces for part in each.split("\n"))):
+        if (start := text.find(piece)) >= 0:
+            found.append((start, start + len(piece)))
+    return found

@@ -1,0 +1,71 @@
+"""A list with a cursor that asks for a row only when that row is on screen."""
+
+from collections.abc import Callable
+
+from textual import events
+from textual.content import Content
+from textual.geometry import Region, Size
+from textual.scroll_view import ScrollView
+from textual.strip import Strip
+from textual.visual import Visual
+
+_MARGIN = 1
+
+
+class RowList(ScrollView, can_focus=False):
+    COMPONENT_CLASSES = {"row-list--cursor"}
+    ALLOW_SELECT = False
+
+    def __init__(self, row: Callable[[int, int], Content], moved: Callable[[], None]) -> None:
+        """`row` takes an index and a width. `moved` is called when the person moves the cursor."""
+        super().__init__()
+        self._row = row
+        self._moved = moved
+        self.count = 0
+        self.cursor = 0
+
+    def reset(self, count: int, cursor: int) -> None:
+        """The rows have changed. The cursor stays on the same line of the screen where it can."""
+        shift = min(cursor, count - 1) - self.cursor
+        self.count, self.cursor = count, max(0, min(cursor, count - 1))
+        self.virtual_size = Size(0, count)
+        self._reveal(self.scroll_offset.y + (shift if self.scroll_offset.y else 0))
+        self.refresh()
+
+    def move_to(self, index: int) -> None:
+        before, self.cursor = self.cursor, max(0, min(index, self.count - 1))
+        if self.cursor != before:
+            self._reveal(self.scroll_offset.y)
+            for row in (before, self.cursor):
+                self.refresh(Region(0, row - self.scroll_offset.y, self.size.width, 1))
+            self._moved()
+
+    def step(self, rows: int = 0, pages: int = 0) -> None:
+        self.move_to(self.cursor + rows + pages * max(1, self.size.height - 1))
+
+    def render_line(self, y: int) -> Strip:
+        index, width = y + self.scroll_offset.y, self.scrollable_content_region.width
+        if index >= self.count or width < 2:
+            return Strip.blank(width, self.rich_style)
+        content = self._row(index, width - 1).truncate(width - 1, ellipsis=True, pad=True)
+        style = self.visual_style
+        if index == self.cursor:
+            # One colour, since a row's own may not stand out against the cursor's.
+            content, style = Content(f"›{content.plain}"), self.get_visual_style("row-list--cursor")
+        else:
+            content = Content(" ") + content
+        return Visual.to_strips(self, content, width, 1, style, apply_selection=False, pad=True)[0]
+
+    def on_click(self, event: events.Click) -> None:
+        if offset := event.get_content_offset(self):
+            self.move_to(offset.y + self.scroll_offset.y)
+
+    def on_resize(self) -> None:
+        self._reveal(self.scroll_offset.y)
+
+    def _reveal(self, top: int) -> None:
+        if height := self.size.height:
+            top = max(min(top, self.cursor - _MARGIN), self.cursor + _MARGIN + 1 - height)
+            top = max(0, min(top, self.cursor, self.count - height))
+            if top != self.scroll_offset.y:
+                self.scroll_to(y=top, animate=False, immediate=True, force=True)

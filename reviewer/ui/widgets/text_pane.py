@@ -1,0 +1,95 @@
+"""Wrapped text that is laid out only as far as it has been scrolled, so a long note costs no more than a short one."""
+
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice, zip_longest
+
+from textual.content import Content
+from textual.geometry import Size
+from textual.scroll_view import ScrollView
+from textual.strip import Strip
+from textual.visual import Visual
+
+from reviewer.errors import ReviewerError
+from reviewer.ui.text import BAD, MUTED, Block, Columns, Hanging, line
+
+_LONGEST_PIECE = 4000
+
+
+class TextPane(ScrollView, can_focus=False):
+    ALLOW_SELECT = False
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._blocks: Callable[[], Iterable[Block]] = tuple
+        self._strips: list[Strip] = []
+        self._rest: Iterator[Strip] = iter(())
+        self._width = 0
+
+    def show(self, blocks: Callable[[], Iterable[Block]], keep_place: bool = False) -> None:
+        """`blocks` is called at the next paint, so rows that a held key skips are never read."""
+        self._blocks, self._width = blocks, 0
+        if self.scroll_offset.y and not keep_place:
+            self.scroll_to(y=0, animate=False, immediate=True)
+        self.refresh()
+
+    def scroll_by(self, half_pages: int) -> None:
+        self._lay_out()
+        self.scroll_to(
+            y=self.scroll_offset.y + half_pages * max(1, self.size.height // 2), animate=False, immediate=True
+        )
+
+    def notify_style_update(self) -> None:
+        super().notify_style_update()
+        self._width = 0
+
+    def render_line(self, y: int) -> Strip:
+        self._lay_out()
+        index = y + self.scroll_offset.y
+        return self._strips[index] if index < len(self._strips) else Strip.blank(self._width, self.rich_style)
+
+    def _lay_out(self) -> None:
+        width = max(8, self.scrollable_content_region.width)
+        if width != self._width:
+            self._width, self._strips, self._rest = width, [], self._all_strips(width)
+        missing = self.scroll_offset.y + self.size.height * 3 // 2 + 1 - len(self._strips)
+        if missing > 0:
+            self._strips += islice(self._rest, missing)
+            height = max(len(self._strips), self.size.height)
+            if height != self.virtual_size.height:
+                self.virtual_size = Size(0, height)
+
+    def _all_strips(self, width: int) -> Iterator[Strip]:
+        try:
+            for block in self._blocks():
+                yield from self._strips_of(block, width)
+        except ReviewerError as error:
+            yield from self._wrapped(line((str(error), BAD)), width)
+
+    def _strips_of(self, block: Block, width: int) -> Iterator[Strip]:
+        if isinstance(block, Columns):
+            widths = ((width - 3) // 2, width - 3 - (width - 3) // 2)
+            sides = (self._column(side, each) for side, each in zip(block, widths, strict=True))
+            blanks, rule = (
+                [Strip.blank(each, self.rich_style) for each in widths],
+                next(self._wrapped(line((" │", MUTED)), 3)),
+            )
+            yield from (
+                Strip.join([left or blanks[0], rule, right or blanks[1]]) for left, right in zip_longest(*sides)
+            )
+        elif isinstance(block, Hanging):
+            indent = min(block.gutter.cell_length, width // 2)
+            gutter = next(self._wrapped(block.gutter.truncate(indent), indent))
+            for strip in self._wrapped(block.content, width - indent):
+                yield Strip.join([gutter, strip])
+                gutter = Strip.blank(indent, self.rich_style)
+        else:
+            yield from self._wrapped(block, width)
+
+    def _column(self, lines: list[Content], width: int) -> Iterator[Strip]:
+        return (strip for content in lines for strip in self._wrapped(content, width))
+
+    def _wrapped(self, content: Content, width: int) -> Iterator[Strip]:
+        for start in range(0, len(content) or 1, _LONGEST_PIECE):
+            piece = content[start : start + _LONGEST_PIECE] if len(content) > _LONGEST_PIECE else content
+            strips = Visual.to_strips(self, piece, width, None, self.visual_style, apply_selection=False, pad=True)
+            yield from strips or [Strip.blank(width, self.rich_style)]
