@@ -57,26 +57,29 @@ class Evidence:
             if winner:
                 self._beaten_by[b if winner == a else a].add(winner)
 
-    def order(
-        self, seeds: Sequence[Hit], scores: Mapping[str, float], question: Question
-    ) -> list[tuple[Memory, Label]]:
-        threads: list[tuple[float, list[str]]] = []
+    def order(self, seeds: Sequence[Hit], scores: Mapping[str, float], question: Question) -> list[tuple[Memory, Label]]:
+        threads: list[tuple[Hit, list[str]]] = []
         placed: set[str] = set()
         for seed in seeds:
             ref = seed.note.ref
             if ref not in placed:
                 thread = {ref, *(other for other, _ in walk(ref, self._related))} - placed
                 placed |= thread
-                threads.append((seed.score, self._within(ref, thread, scores, question)))
-        if threads:
-            good = threads[0][0] * _AS_GOOD_AS_THE_BEST
+                threads.append((seed, self._within(ref, thread, scores, question)))
+
+        def rank(thread: tuple[Hit, list[str]]) -> tuple[bool, float]:
+            """Threads that answer equally well are rivals too, and the latest word on the subject leads."""
+            seed, refs = thread
+            tied = seed.score >= seeds[0].score * _AS_GOOD_AS_THE_BEST and seed.words >= seeds[0].words * _AS_GOOD_AS_THE_BEST
             wants_past = question.view in ("historical", "transition")
-            threads.sort(
-                key=lambda each: (
-                    not (each[0] >= good and self._ended(each[1][0]) if wants_past else not self._ended(each[1][0]))
-                )
-            )
-        return [(self._memories[ref], self._label(ref, question, scores)) for _, thread in threads for ref in thread]
+            fits_view = tied and self._ended(refs[0]) if wants_past else not self._ended(refs[0])
+            on_topic = [ref for ref in refs if scores.get(ref, 0) >= seed.score * _NEAR_THE_BEST]
+            has_history = tied and len(refs) > 1 and len(threads[0][1]) > 1
+            latest = max((self._memories[ref].since or 0 for ref in on_topic), default=0) if has_history else 0
+            return not fits_view, -latest
+
+        ordered = (ref for _, refs in sorted(threads, key=rank) for ref in refs)
+        return [(self._memories[ref], self._label(ref, question, scores)) for ref in ordered]
 
     def disputes(self, ref: str) -> tuple[str, ...]:
         return tuple(sorted(self._rivals.get(ref, ())))
