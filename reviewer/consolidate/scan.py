@@ -70,8 +70,8 @@ class _Scan:
         collection, panel = self._collection, self._panel
         memories = sorted(collection.memories.values())
         try:
-            self._add(upkeep(collection, memories))
             self._judge_all([memory for memory in memories if takes_part(memory)])
+            self._add(upkeep(collection, memories))
         finally:
             self._save()
         self._withdraw_outdated()
@@ -114,6 +114,7 @@ class _Scan:
             claims: Vectors = vectors[row : (row := row + sum(len(note.claims) for note in notes))]
             asking = {n for n, note in enumerate(notes) if any(each.ref in fresh for each in copies[note.ref])}
             work.append((notes, copies, gate.candidates(notes, claims, asking)))
+        self._saved_at = time.monotonic()  # a quick scan then arrives whole, with its most harmful proposal on top
         self._total = sum(len(pairs) for _, _, pairs in work)
         overlaps = [each for notes, copies, pairs in work for each in self._judge_scope(notes, copies, pairs)]
         self._draft(overlaps)
@@ -160,9 +161,9 @@ class _Scan:
         """Last, since it is slow, and each of these is already in the queue as a plain union."""
         model = self._panel.model
         wanted = [each for each in overlaps if model and resolve(each[2], self._collection, self._decided)]
-        self._save()
         for number, (a, b, finding) in enumerate(wanted):
             assert model
+            self._save()
             self._report(f"Drafting merges ({model.name})", number, len(wanted))
             if (draft := self._panel.draft_merge(a, b)) is not None:
                 self._add([replace(finding, draft=draft, drafted_by=f"ollama:{model.name}")])

@@ -47,7 +47,7 @@ class Collection:
         self.links = Links(self.memories)
         self.listeners: list[Callable[[set[str]], None]] = []
         self._stamps: dict[str, int] = {}
-        self._marks = {kind: self.ledger.marks(kind) for kind in (SEAL, HELD)}
+        self._marks = {kind: self._first_marks(kind) for kind in (SEAL, HELD)}
         self._commits_seen = self.ledger.outside_commits()
         self._matches_ledger = False
         self._preloaded = False
@@ -157,6 +157,13 @@ class Collection:
         if self.read_only:
             ledger.notices.append(f"Open for reading only: {self.read_only}.")
         return ledger
+
+    def _first_marks(self, kind: str) -> dict[str, str]:
+        try:
+            return self.ledger.marks(kind)
+        except LedgerDamaged as damage:
+            self.ledger.notices.append(str(damage))
+            return {}
 
     def _refresh(self, paths: Iterable[str] | None, progress: Progress | None) -> None:
         if recovery.is_needed(self.ledger):

@@ -65,6 +65,13 @@ VALUE_CLASSES = groups(
     red green blue yellow black white orange purple grey; debug info warn; squash rebase;
     increase decrease; horizontal vertical; earliest latest; lowest highest; left right; blocking nonblocking"""
 )
+# These exclude each other only where all else in two claims is the same.
+ALTERNATIVES = groups(
+    """short concise brief long verbose detailed; fast slow; small large; high low; formal informal casual;
+    npm yarn pnpm bun; pip poetry uv conda pipenv; postgres mysql mariadb sqlite mongodb; jest vitest mocha;
+    pytest unittest; vim neovim emacs vscode; bash zsh fish; maven gradle; webpack vite rollup; nginx apache caddy;
+    react vue angular svelte; json yaml toml xml; jenkins buildkite circleci; aws gcp azure"""
+)
 SUBJECT_CLASSES = groups(
     """production staging development dev sandbox preview canary local ci qa 운영 스테이징 개발 本番 ステージング;
     linux macos windows android ios; frontend backend; client server; read write; upload download;

@@ -57,7 +57,9 @@ class Evidence:
             if winner:
                 self._beaten_by[b if winner == a else a].add(winner)
 
-    def order(self, seeds: Sequence[Hit], scores: Mapping[str, float], question: Question) -> list[tuple[Memory, Label]]:
+    def order(
+        self, seeds: Sequence[Hit], scores: Mapping[str, float], question: Question
+    ) -> list[tuple[Memory, Label]]:
         threads: list[tuple[Hit, list[str]]] = []
         placed: set[str] = set()
         for seed in seeds:
@@ -70,7 +72,10 @@ class Evidence:
         def rank(thread: tuple[Hit, list[str]]) -> tuple[bool, float]:
             """Threads that answer equally well are rivals too, and the latest word on the subject leads."""
             seed, refs = thread
-            tied = seed.score >= seeds[0].score * _AS_GOOD_AS_THE_BEST and seed.words >= seeds[0].words * _AS_GOOD_AS_THE_BEST
+            tied = (
+                seed.score >= seeds[0].score * _AS_GOOD_AS_THE_BEST
+                and seed.words >= seeds[0].words * _AS_GOOD_AS_THE_BEST
+            )
             wants_past = question.view in ("historical", "transition")
             fits_view = tied and self._ended(refs[0]) if wants_past else not self._ended(refs[0])
             on_topic = [ref for ref in refs if scores.get(ref, 0) >= seed.score * _NEAR_THE_BEST]

@@ -1,12 +1,15 @@
 """The filter of the memory list: fuzzy words, and `key:value` terms."""
 
 import shlex
+import string
 from collections.abc import Callable, Sequence
 
 from reviewer.memory.model import Memory
 
 _SHORTEST_FUZZY = 3
-_FUZZY_CUTOFF = 75
+_FUZZY_CUTOFF = 72
+_SPELLINGS = 5
+_PUNCTUATION = str.maketrans(dict.fromkeys(string.punctuation, " "))
 
 _FIELDS: dict[str, Callable[[Memory, str], bool]] = {
     "beliefstate": lambda memory, value: memory.state.startswith(value) or (value == "current" and memory.current),
@@ -24,6 +27,7 @@ class Filter:
     def __init__(self, memories: Sequence[Memory]) -> None:
         self._memories = memories
         self._texts: list[str] = []
+        self._words: list[str] = []
 
     def apply(self, query: str) -> list[Memory]:
         rows: Sequence[int] = range(len(self._memories))
@@ -41,14 +45,20 @@ class Filter:
         if not self._texts:
             self._texts = [f"{m.ref} {m.description} {' '.join(m.tags)}".casefold() for m in self._memories]
         texts = self._texts
-        if (exact := [row for row in rows if term in texts[row]]) or len(term) < _SHORTEST_FUZZY:
+        exact = [row for row in rows if term in texts[row]]
+        if exact or len(term) < _SHORTEST_FUZZY or any(term in text for text in texts):
             return exact
+        if len(parts := term.translate(_PUNCTUATION).split()) > 1:
+            for part in parts:
+                rows = self._matching(part, rows)
+            return list(rows)
         from rapidfuzz import fuzz, process
 
-        found = process.extract(
-            term, [texts[row] for row in rows], scorer=fuzz.partial_ratio, score_cutoff=_FUZZY_CUTOFF, limit=None
-        )
-        return sorted(rows[position] for _, score, position in found if score >= found[0][1] - 10)
+        self._words = self._words or sorted(set(" ".join(set(" ".join(texts).split())).translate(_PUNCTUATION).split()))
+        beginnings = list({word[: len(term) + extra] for word in self._words for extra in (0, 1)})
+        close = process.extract(term, beginnings, scorer=fuzz.ratio, score_cutoff=_FUZZY_CUTOFF, limit=_SPELLINGS)
+        meant = [word for word, score, _ in close if score == close[0][1]]
+        return sorted({row for word in meant for row in rows if word in texts[row]})
 
 
 def _terms(query: str) -> list[str]:

@@ -37,6 +37,8 @@ _DENIED_BEFORE = re.compile(
     r"(?:\s+[\w']+){0,5}\s*$",
     re.I,
 )
+# "What was the port?", but not "What was the bridge built from?", where the tense belongs to an event.
+_PAST_STATE = re.compile(r"\W*what (?:was|were) (?:the|my|our)\b(?!.*(?:ed|born|built|made|written)\b)", re.I)
 _DENIED_AFTER = re.compile(r"\s*(?:\S+\s+){0,2}?\S*?(?:말고|아니라|아닌|빼고|제외)")
 _ASKS_ABOUT_A_NEGATIVE = re.compile(r"^\W*(?:what|which|who|why|do|does|did|is|are|was|were)\b", re.I)
 _FRAMING = re.compile(
@@ -79,7 +81,7 @@ def read_question(text: str) -> Question:
         chosen = "transition"
     elif wanted["current"] or "historical" in denied:
         chosen = "current"
-    elif "current" in denied:
+    elif "current" in denied or _PAST_STATE.match(text):
         chosen = "historical"
     subject = text
     for start, end in spans:

@@ -38,7 +38,7 @@ ACTIONS = (
     ),
     Action("swap", "w", "winner", "Swap the winner, or pick one where none is suggested", ("proposals",), True),
     Action("accept_lock", "l", "accept+lock", "Accept, and lock the memory that stays", ("proposals",), True),
-    Action("edit_draft", "e", "edit", "Edit the draft in $EDITOR", ("proposals",), True),
+    Action("edit_draft", "e", "edit", "Edit the draft in $EDITOR", ("proposals",)),
     Action("plain", "p", "plain", "Switch between the draft and the plain union of both notes", ("proposals",)),
     Action("question", "/", "ask", "Type a question", ("ask",), True),
     Action("view", "v", "view", "Change the view: current, historical, transition, neutral", ("ask",), True),

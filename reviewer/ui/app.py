@@ -9,7 +9,6 @@ from typing import Any
 from textual import events
 from textual.app import App, SystemCommand
 from textual.screen import Screen
-from textual.widgets import Input
 
 from reviewer.errors import BadSetting
 from reviewer.resources import STYLES
@@ -57,12 +56,17 @@ class ReviewerApp(App[None]):
             return
         assert isinstance(event, events.Key)
         key = event.character if event.is_printable and event.character != " " else key_name(event.key)
-        if event.key == "ctrl+q" or not await self.main.attempt(partial(screen.take_key, key or "")):
-            await super().on_event(event)
-            if isinstance(field := screen.focused, Input):
-                taken = asyncio.Event()
-                if field.call_later(taken.set):
-                    await taken.wait()
+        if event.key != "ctrl+q" and await self.main.attempt(partial(screen.take_key, key or "")):
+            return
+        field = screen.focused
+        editing = screen.active_bindings.get(event.key) if field else None
+        if editing and editing.node is field:  # such as backspace, which would otherwise bubble up first
+            await self.run_action(editing.binding.action, field)
+            return
+        await super().on_event(event)
+        taken = asyncio.Event()
+        if field and field.call_later(taken.set):
+            await taken.wait()
 
     def _handle_exception(self, error: Exception) -> None:
         """Textual would print a traceback; the command line prints one line instead."""

@@ -29,7 +29,7 @@ from reviewer.ui.text import (
 )
 
 _KIND_STYLES = {"conflict": BAD, "duplicate": "$text-primary", "overlap": "$text-primary", "none": MUTED}
-_WHOLE_NOTE_CHARS = 600
+_CHARS_PER_ROW = 14  # of the pane's height; a longer note is cut to its deciding lines, to leave the diff in sight
 _EXCERPT_LINES = 6
 _AROUND = 120
 
@@ -50,7 +50,7 @@ def proposal_row(proposal: Proposal, selected: bool) -> Content:
     )
 
 
-def proposal_detail(review: Review, proposal: Proposal, preview: Preview, keys: Keymap) -> Iterator[Block]:
+def proposal_detail(review: Review, proposal: Proposal, preview: Preview, keys: Keymap, height: int) -> Iterator[Block]:
     finding = proposal.finding
     drafted = f", draft by {finding.drafted_by}" if finding.drafted_by and not finding.plain else ""
     relation = proposal.kind if finding.relation == "none" else finding.relation
@@ -68,17 +68,19 @@ def proposal_detail(review: Review, proposal: Proposal, preview: Preview, keys: 
         yield line((f"{keys.key('swap')} picks a winner, and again the other.", ACCENT))
     yield BLANK
     if len(proposal.memories) > 1:
-        yield Columns(*(_side(review, proposal, memory) for memory in (proposal.memories[0], proposal.memories[-1])))
+        yield Columns(
+            *(_side(review, proposal, memory, height) for memory in (proposal.memories[0], proposal.memories[-1]))
+        )
         if len(proposal.memories) > 2:
             yield line((f"And {len(proposal.memories) - 2:,} more like the left one.", MUTED))
     elif proposal.memories:
-        yield from _side(review, proposal, proposal.memories[0])
+        yield from _side(review, proposal, proposal.memories[0], height)
     yield BLANK
     yield from diff_blocks(preview.changes, preview.flags)
     yield from (line((note, MUTED)) for note in preview.notes)
 
 
-def _side(review: Review, proposal: Proposal, memory: Memory) -> list[Content]:
+def _side(review: Review, proposal: Proposal, memory: Memory, height: int) -> list[Content]:
     role = ("", "")
     if proposal.winner:
         loses = "revised " if proposal.kind == "revise" else "goes "
@@ -87,7 +89,7 @@ def _side(review: Review, proposal: Proposal, memory: Memory) -> list[Content]:
     quotes = [quote.text for quote in evidence if quote.ref == memory.ref] or [quote.text for quote in evidence]
     body = review.body(memory).strip("\n")
     rows = [(raw, places(raw, quotes)) for raw in body.split("\n")]
-    if len(body) > _WHOLE_NOTE_CHARS:
+    if len(body) > height * _CHARS_PER_ROW:
         rows = [
             (excerpt := _around(raw, found), places(excerpt, quotes))
             for raw, found in ([row for row in rows if row[1]] or rows)[:_EXCERPT_LINES]

@@ -19,6 +19,8 @@ from reviewer.memory.tokens import CONTENT, Token, stem, stems
 
 _MANY_VALUED = stems(lexicon.MANY_VALUED)
 _PROPERTY_NOUNS = stems(lexicon.PROPERTY_NOUNS)
+_ALTERNATIVE_OF = {stem(word): group[0] for group in lexicon.ALTERNATIVES for word in group}
+_MOVES = lexicon.CHANGE_VERBS - {"went", "up", "down"}
 _CHANGE = stems(lexicon.CHANGE_VERBS)
 _QUALIFYING = lexicon.CONDITIONS | {"for", "during", "before", "after"}
 _REWORDED = 0.72  # cosine from which two claims may be one statement in other words
@@ -60,7 +62,9 @@ def find_clash(pair: Pairing) -> Dispute | None:
         return None
     backwards = _withdrawn(pair.reversed())
     found = _withdrawn(pair) or (backwards and backwards.reversed())
-    return found or _same_frame(pair) or _other_value(pair) or _negated(pair) or _negated(pair.reversed())
+    found = found or _same_frame(pair) or _other_value(pair) or _negated(pair) or _negated(pair.reversed())
+    backwards = None if found else _moved_to(pair.reversed())
+    return found or _moved_to(pair) or (backwards and backwards.reversed())
 
 
 def _withdrawn(pair: Pairing) -> Dispute | None:
@@ -94,6 +98,24 @@ def _withdrawn(pair: Pairing) -> Dispute | None:
     return Dispute(0.85 if marked else 0.7, f"One says that “{b.written(old)}” no longer holds.", values)
 
 
+def _moved_to(pair: Pairing) -> Dispute | None:
+    """B says that its subject "moved to" a value, and A still gives that subject another of the same sort."""
+    a, b = pair.a, pair.b
+    texts = [token.text for token in b.tokens]
+    verb = next((n for n, text in enumerate(texts[:-2]) if text in _MOVES and texts[n + 1] == "to"), 0)
+    subject = keys_of(b.tokens[:verb])
+    new = next((token for token in b.tokens[verb + 2 :][:2] if token.kind in CONTENT), None)
+    if not subject or subject != keys_of(subject_of(a)) or a.negated or b.negated or is_event(a.tokens):
+        return None
+    if new is None or new.key in pair.note_a or not (new.sort or new.kind == "name"):
+        return None
+    for before, old in zip(a.tokens[a.verb :], a.tokens[a.verb + 1 :], strict=False):
+        if (old.kind, old.sort) == (new.kind, new.sort) and old.key not in b.keys and (old.sort or before.text == "in"):
+            was, now = a.written([old]), b.written([new])
+            return Dispute(0.7, f"One has “{was}”, and the other says that it changed to “{now}”.", ((was, now),))
+    return None
+
+
 def _same_frame(pair: Pairing) -> Dispute | None:
     """Word for word the same, but for one stretch where the value stands."""
     if pair.a.negated or pair.b.negated:
@@ -107,18 +129,24 @@ def _same_frame(pair: Pairing) -> Dispute | None:
     if all(t.kind == "number" for t in (*value_a, *value_b)):
         return None  # numbers have a rule of their own, which minds units
     predicate = head[verbs[-1] :]
-    one_class = (
-        len(value_a) == len(value_b) == 1 and value_a[0].sort.startswith("class") and value_a[0].sort == value_b[0].sort
-    )
+    one_class = _are_of_one_class(value_a, value_b) and (predicate[0].key not in _MANY_VALUED or bool(value_a[0].sort))
     if not (one_class or _takes_one_value(head, predicate, tail)) or _only_qualifies(predicate, value_a, value_b):
         return None
     named = all(any(t.kind != "word" or t.sort for t in value if t.kind in CONTENT) for value in (value_a, value_b))
-    if not named and not _names_a_property(head, verbs[-1]):
+    ordered = len(predicate) == len(head) and predicate[0].text == "use" and bool(tail) and tail[0].text == "for"
+    if not (named or one_class or ordered) and not _names_a_property(head, verbs[-1]):
         return None
     old, new = pair.a.written(value_a), pair.b.written(value_b)
     return Dispute(
         0.9 if named else 0.8, f"The same statement has “{old}” in one and “{new}” in the other.", ((old, new),)
     )
+
+
+def _are_of_one_class(a: Sequence[Token], b: Sequence[Token]) -> bool:
+    classes = {
+        each[0].sort if each[0].sort.startswith("class") else _ALTERNATIVE_OF.get(each[0].key) for each in (a, b)
+    }
+    return len(a) == len(b) == len(classes) == 1 and None not in classes
 
 
 def _could_be_value(tokens: Sequence[Token]) -> bool:
@@ -165,10 +193,17 @@ def _names_a_property(head: Sequence[Token], verb: int) -> bool:
 
 
 def is_event(tokens: Sequence[Token]) -> bool:
-    """Two purchases or two test runs differ, and both happened."""
+    """Two purchases or two test runs differ, and both happened. In "retries failed jobs" nothing did."""
     return any(
-        token.text in lexicon.EVENT_VERBS and (not n or tokens[n - 1].text not in lexicon.COPULAS)
-        for n, token in enumerate(tokens)
+        token.text in lexicon.EVENT_VERBS and not (position and _leads_to_adjective(tuple(tokens), position - 1))
+        for position, token in enumerate(tokens)
+    )
+
+
+def _leads_to_adjective(tokens: tuple[Token, ...], position: int) -> bool:
+    word = tokens[position].text
+    return word in lexicon.ARTICLES | lexicon.PREPOSITIONS or (
+        is_verb(tokens, position) and word not in ("has", "have", "had", ":")
     )
 
 

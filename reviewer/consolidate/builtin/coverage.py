@@ -39,6 +39,8 @@ def coverage(pair: Pairing, own: Reading, other: Reading, likeness: WordLikeness
     }
     if any(len(clause.keys - FRAMING) >= 2 and clause.keys - FRAMING <= unmatched for clause in claim.clauses):
         return 0
+    if unmatched and len(own.statements) == 1 and not claim.values & twin.values:
+        return 0  # in a note of one claim, the one word that is missing may be its whole point
     weights = {token.key: _TOPIC_WEIGHT if token.key in own.topic else 1 for token in words}
     share = 1 - sum(weights[key] for key in unmatched) / sum(weights.values()) if weights else 1
     score = pair.similarity + _WORDS_WEIGHT * share + bonus
@@ -46,7 +48,7 @@ def coverage(pair: Pairing, own: Reading, other: Reading, likeness: WordLikeness
         return 0
     if not _denials_agree(claim, other.statements) or swapped_words(claim, twin) or find_clash(pair):
         return 0
-    return min(0.95, 0.6 + score - _ENOUGH) if unmatched else min(0.95, 0.75 + score - _ENOUGH)
+    return min(0.7, 0.6 + score - _ENOUGH) if unmatched else min(0.95, 0.75 + score - _ENOUGH)
 
 
 def _says_more(pair: Pairing, novel: Sequence[Token], own: Reading, other: Reading) -> bool:

@@ -3,7 +3,7 @@
 import re
 
 from reviewer.memory.document import Document, parse_document
-from reviewer.memory.encoding import UTF8
+from reviewer.memory.encoding import UTF8, with_newline
 from reviewer.memory.splice import respelled
 from reviewer.memory.states import CAPTURE_KEY, LINK_KEYS, STATE_KEY
 
@@ -40,6 +40,8 @@ def misreadings(document: Document) -> list[str]:
 
 
 def mend(document: Document) -> Document:
+    if document.newline == "\r":
+        document = parse_document(with_newline(document.text, "\n"))
     assert document.header_span
     start, end = document.header_span
     text, newline = document.text, document.newline

@@ -52,10 +52,10 @@ class AskPane(MemoryPane["Row"]):
             yield from paragraphs(self._answer or "Waiting for the model…")
             yield from (line((f"! {warning}", WARNING)) for warning in self._answer_warnings)
             yield BLANK
-        yield from paragraphs(item.text, "bold")
+        if item.text != self.review.body(item.memory).strip():
+            yield from (*paragraphs(item.text, "bold"), BLANK)
         if item.disputed_by:
             yield line((f"An unreviewed conflict sets it against {', '.join(item.disputed_by)}.", WARNING))
-        yield BLANK
         yield from memory_detail(self.review, item.memory, [], "")
 
     def when_empty(self) -> str:

@@ -11,7 +11,7 @@ from textual.widgets import Input
 from reviewer.errors import Refused
 from reviewer.memory.visible import counted
 from reviewer.ui.sitting import Sitting
-from reviewer.ui.text import MUTED, Block, paragraphs
+from reviewer.ui.text import MUTED, Block, line, paragraphs
 from reviewer.ui.widgets.row_list import RowList
 from reviewer.ui.widgets.text_pane import TextPane
 
@@ -33,6 +33,7 @@ class Pane(Vertical, Generic[Item]):
         self.field: Input | None = None
         self.rows = RowList(lambda index, width: self.row(self.items[index], width), self.cursor_moved)
         self.detail = TextPane()
+        self.detail.border_title = line(f"{sitting.keys.key('detail_down')} {sitting.keys.key('detail_up')} scroll")
         self._shown_key = ""
 
     def compose(self) -> ComposeResult:

@@ -26,7 +26,8 @@ class ProposalsPane(Pane[Proposal]):
         return proposal_row(item, self.key_of(item) in self.selected)
 
     def describe(self, item: Proposal) -> Iterable[Block]:
-        return proposal_detail(self.review, item, self.review.decisions.preview(item), self.sitting.keys)
+        preview = self.review.decisions.preview(item)
+        return proposal_detail(self.review, item, preview, self.sitting.keys, self.detail.size.height)
 
     def when_empty(self) -> str:
         keys, scan = self.sitting.keys, last_scan(self.review.collection.ledger)

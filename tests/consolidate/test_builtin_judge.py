@@ -1,0 +1,109 @@
+from pathlib import Path
+
+import pytest
+import yaml
+
+from reviewer.consolidate.builtin.judge import BuiltinJudge
+from reviewer.consolidate.embeddings import Embeddings
+from reviewer.consolidate.notes import note_of
+from reviewer.memory.document import parse_document
+from reviewer.memory.summary import summarise
+from reviewer.settings import Settings
+from reviewer.stash.cache import Cache
+
+PAIRS = yaml.safe_load(Path(__file__).with_name("pairs.yaml").read_text(encoding="utf-8"))
+
+
+def judge(embeddings, *texts):
+    notes = []
+    for number, text in enumerate(texts):
+        title, bar, body = text.partition(" | ") if not text.startswith("|") else ("", "", "")
+        text = f"---\ndescription: {title}\n---\n{body}" if bar else text
+        notes.append(note_of(summarise(str(number), text.encode()), parse_document(text)))
+    embeddings.attach(notes)
+    return BuiltinJudge(embeddings).judge(*notes)
+
+
+@pytest.fixture(params=["model", "words alone"])
+def either(request):
+    if request.param == "model":
+        return request.getfixturevalue("embeddings")
+    return Embeddings(Settings(embeddings="lexical"), Cache(None, "test"))
+
+
+CONFLICTS = [
+    ("The cache holds 512 MB.", "The cache holds 2 GB."),
+    ("The timeout is 30 seconds.", "The timeout is 30 minutes."),
+    ("We run Postgres 15.4.", "We run Postgres 16.1."),
+    ("The freeze ends on 2026-03-01.", "The freeze ends on 2026-04-01."),
+    ("Logs are written to /var/log/app.", "Logs are written to /srv/logs."),
+    ("The linter runs with `--strict` in the pipeline.", "The linter runs with `--lenient` in the pipeline."),
+    ("Deploys go out on Tuesdays.", "Deploys go out on Thursdays."),
+    ("The worker retries failed jobs.", "The worker does not retry failed jobs."),
+    ("The gateway caches access tokens.", "The gateway no longer caches access tokens."),
+    ("Response compression is enabled.", "Response compression is disabled."),
+    ("Pass `--dry` to preview an import.", "We renamed `--dry` to `--preview`, to match the other import commands."),
+    ("Use pnpm for installs.", "Use npm for installs."),
+    ("The project uses PostgreSQL.", "The project uses MySQL."),
+    ("Ines prefers short commit messages.", "Ines prefers long commit messages."),
+    ("Mobile app deploys go out on Tuesdays.", "Mobile app deploys moved to Thursdays."),
+    ("The default branch is master.", "The default branch is main."),
+    ("The billing team is led by Ines Duarte.", "The billing team is led by Noor Haddad."),
+    ("I really like table tests.", "I used to like table tests, but not any more."),
+    ("| name | port |\n|---|---|\n| api | 80 |", "| name | port |\n|---|---|\n| api | 8080 |"),
+    ("Staging uses 5432 and the pooler uses 6543.", "Staging uses 6543 and the pooler uses 5432."),
+    ("로그는 30일 동안 보관한다.", "로그는 90일 동안 보관한다."),
+    ("배포는 화요일에 진행한다.", "배포는 목요일에 진행한다."),
+    ("ログの保存期間は30日です。", "ログの保存期間は90日です。"),
+]
+BOTH_TRUE = [
+    ("Staging uses 5432.", "Production uses 6543."),
+    ("The timeout is 30 seconds in staging.", "The timeout is 30 seconds in production."),
+    ("The read timeout is 5 seconds.", "The write timeout is 30 seconds."),
+    ("Ines likes short functions.", "Ines likes long names."),
+    ("The project uses Redis.", "The project uses Docker."),
+    ("The importer supports JSON.", "The importer supports YAML."),
+    ("Ivo commutes to the Lisbon office.", "Ivo painted the Lisbon office."),
+    ("The importer supports CSV.", "The importer supports Parquet."),
+    ("I spent $12 on lunch.", "I spent $19 on lunch."),
+    ("Project-1 is deployed on Mondays.", "Project-12 is deployed on Fridays."),
+    ("The gateway calls the ledger.", "The ledger calls the gateway."),
+    ("# Staging\n\nThe port is 5432.", "# Production\n\nThe port is 6543."),
+    ("Two things to note:\n- Caches are per host.", "Three things to note:\n- Queues are durable."),
+    ("`a_test.go` uses `package engine` (not `engine_test`).", "`b_test.go` uses `package engine_test`."),
+    ("운영 서버는 8080 포트를 쓴다.", "개발 서버는 9090 포트를 쓴다."),
+    ("승선권에는 성을 먼저 쓴다.", "태풍 경보가 내려지면 예약을 취소한다."),
+    ("Релиз выходит по четвергам.", "Логи хранятся в облаке."),
+]
+
+
+@pytest.mark.parametrize(("a", "b"), CONFLICTS)
+def test_another_value_for_the_same_thing_is_a_conflict_in_either_order(either, a, b):
+    assert judge(either, a, b).relation == judge(either, b, a).relation == "conflict"
+
+
+@pytest.mark.parametrize(("a", "b"), BOTH_TRUE)
+def test_look_alikes_that_are_both_true_are_left_alone(either, a, b):
+    assert judge(either, a, b).relation == judge(either, b, a).relation == "none"
+
+
+@pytest.mark.parametrize("more", [", except on Fridays", " and emails the owner afterwards", " within 5 minutes"])
+def test_a_note_that_says_a_little_more_has_a_claim_of_its_own(either, more):
+    assert judge(either, "The bot merges green pull requests.", f"The bot merges green pull requests{more}.").only_b
+
+
+def test_one_changed_digit_in_a_long_note_is_found_and_the_rest_counts_as_its_own(either):
+    services = ["search", "billing", "mail", "audit", "import", "export", "thumbnail", "report"] * 2
+    long = "\n".join(
+        f"- The {name} {'worker' if n < 8 else 'queue'} holds {n + 10} jobs." for n, name in enumerate(services)
+    )
+    verdict = judge(either, long, "The mail worker holds 92 jobs.")
+    assert [clash.values for clash in verdict.clashes] == [(("12", "92"),)]
+    assert (len(verdict.only_a), verdict.only_b) == (15, ())
+
+
+def test_notes_in_other_words_are_mostly_judged_right_and_never_lose_a_fact(embeddings):
+    expected = {"reworded": "duplicate", "subsumed": "duplicate", "changed": "conflict", "opposed": "conflict"}
+    said = [(expected.get(kind), judge(embeddings, *pair).relation) for kind in PAIRS for pair in PAIRS[kind]]
+    assert not [each for each in said if each[0] != each[1] and each[1] in ("duplicate", "conflict")]
+    assert sum(truth == relation for truth, relation in said) >= 0.85 * sum(bool(truth) for truth, _ in said)

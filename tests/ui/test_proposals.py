@@ -1,0 +1,104 @@
+import sys
+
+from tests.support.ollama_stub import verdict
+from tests.support.stashes import states
+
+
+async def test_a_scan_fills_the_queue_and_one_key_decides_each(sample, sit):
+    async with sit(size=(80, 24)) as person:
+        await person.press("2")
+        assert "Press S to scan" in person.sees
+        await person.press("S")
+        assert all(text in person.reads for text in ("48 hours", "Judge: builtin", "+ beliefState: contradicted"))
+        queue = [proposal.finding.id for proposal in person.review.proposals()]
+        for position, key in enumerate("arbl", 1):
+            await person.press(key)
+            assert person.on.finding.id == queue[position]
+        assert person.review.memory("infra/staging-db-moved").seal == "intact"
+        await person.press("a")
+        assert "Press w to pick one" in person.sees
+        await person.press("w", "w", "a")
+        assert states(person.review)["team/review-approvals"] == "contradicted"
+        await person.press("j", "u")
+        assert person.on.finding.id == queue[4]
+
+
+async def test_a_flagged_draft_can_be_swapped_for_the_union_or_edited(stash, sit, ollama, monkeypatch):
+    stash.add_overlap()
+    ollama.reply = lambda request: "It is retried 9 times."
+    monkeypatch.setenv("EDITOR", f""""{sys.executable}" -c "import sys; open(sys.argv[1], 'a').write('Mine.')" """)
+    async with sit(judge="auto") as person:
+        await person.press("2", "S")
+        assert "drafts but does not judge" in person.reads and "invents the number “9”" in person.reads
+        await person.press("p")
+        assert "invents" not in person.reads
+        await person.press("e", "a")
+        assert "429" in stash.read("two") and stash.read("two").endswith("Mine.\n")
+
+
+async def test_proposals_arrive_during_a_scan_which_can_be_cancelled_mid_call(stash, sit, ollama):
+    for number in range(3):
+        stash.add(f"n{number}", f"The port is {number}.", f"2026-0{number + 1}-01")
+    ollama.reply = lambda request: verdict("conflict") if len(ollama.chats) <= 2 else ollama.hang(request)
+    async with sit(judge="ollama") as person:
+        await person.press("2", "S", wait=False)
+        await person.until(lambda: "Proposals 1" in person.sees)
+        assert "S cancels" in person.sees
+        await person.press("S")
+        assert "cancelled" in person.sees and len(person.review.proposals()) == 1
+
+
+async def test_a_failed_scan_is_never_shown_as_nothing_found(stash, sit, ollama):
+    stash.add_conflict()
+    ollama.reply = lambda request: ""
+    async with sit(judge="ollama") as person:
+        await person.press("2", "S", "j")
+        assert "1 FAILED" in person.sees and "was empty" in person.reads
+        await person.press("1", "l")
+        assert person.on.hot
+
+
+async def test_each_finding_of_the_check_leads_to_its_fix(stash, sit, scanned):
+    stash.add_conflict()
+    stash.add("expired", "Twelve servers.", expires="2020-01-01")
+    stash.add("hot1", "The canary runs for 15 minutes.", "2026-01-01", hot=True)
+    stash.add("hot2", "The canary runs for 45 minutes.", "2026-02-01", hot=True)
+    stash.add("sealed", "Fares are net.")
+    scanned().lock("sealed")
+    stash.path("sealed").unlink()
+    async with sit() as person:
+        await person.press("5", "enter", "r", "5", "enter", "a", "5", "enter", "enter", "y", "enter")
+        assert "All clear" in person.sees and person.review.memory("hot1").contradicted_by == ("hot2",)
+
+
+async def test_ask_shows_a_ghost_and_it_is_fixed_on_the_spot(stash, sit, ollama):
+    stash.add_conflict()
+    ollama.reply = lambda request: "It is 6432 [new]."
+    async with sit(judge="auto") as person:
+        await person.press("4")
+        await person.type("Which staging port?")
+        assert "View: neutral" in person.sees and "raw disputed old" in person.reads
+        await person.press("!", "enter")
+        assert "The fault is in the bank" in person.reads
+        await person.press("y", "j", "s", "enter", "o")
+        assert (
+            "historical old" in person.reads and "It is 6432 [new]." in person.sees and "Pinned to new" in person.sees
+        )
+        await person.press("v", "v")
+        assert "View: historical (your choice)" in person.sees and person.on.ref == "old"
+
+
+async def test_forget_and_purge(stash, sit):
+    stash.add("leak", "The token is tok_12345678.")
+    stash.add("vpn", "Use the VPN.")
+    async with sit() as person:
+        await person.press("X")
+        await person.type("yes")
+        assert stash.path("leak").exists()
+        await person.press("X")
+        await person.type("leak")
+        await person.press("F")
+        await person.type("the vpn")
+        assert states(person.review) == {"vpn": "active"}
+        await person.press("a")
+        assert states(person.review) == {"vpn": "archived"}
