@@ -33,6 +33,7 @@ def fetch(collection: Collection, queue: Queue) -> None:
     """Make our copy of akm's queue match akm's."""
     if (program := program_of(collection)) is None:
         return
+    program.checks_staleness()  # asked now, in the background, so that no key has to wait for it
     found = []
     for each in program.pending():
         ref = collection.layout.ref_of(each.path)

@@ -149,8 +149,11 @@ def _promote(plan: Plan, memory: Memory) -> None:
     if plan.read(path) is not None:
         raise Refused(f"{path} is there already, and is not overwritten. Rename it, or edit it by hand.")
     document = plan.document(plan.layout.path_of(memory.ref))
-    fields: dict[str, str | None] = dict.fromkeys((STATE_KEY, CAPTURE_KEY, "inferenceProcessed", *LINK_KEYS.values()))
-    fields["description"] = document.scalar("description") or memory.description
+    fields: dict[str, str | list[str] | None] = dict.fromkeys(
+        (STATE_KEY, CAPTURE_KEY, "inferenceProcessed", *LINK_KEYS.values())
+    )
+    expected = plan.layout.header_for_new(memory.ref, memory.description)
+    fields |= {key: value for key, value in expected.items() if not document.get(key)}
     if document.header.values.get("type") == "memory":
         fields["type"] = "knowledge"
     fields[PROMOTED_KEY] = link_to(memory.ref)

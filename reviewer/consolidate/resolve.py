@@ -129,7 +129,13 @@ def _merge(finding: Finding, members: Sequence[Memory]) -> Proposal | None:
     able = [memory for memory in members if memory.current]
     if not able or any(memory.hot for memory in members):
         return None
-    survivor = next((m for m in able if m.ref == finding.winner), None) or max(able, key=standing)
+
+    def fitness(memory: Memory) -> tuple[object, ...]:
+        """The fuller note stays, since it takes the smaller edit."""
+        chosen, asserted = memory.ref == finding.winner, memory.state == State.ASSERTED
+        return chosen, asserted, len(finding.own.get(memory.ref, ())), standing(memory)
+
+    survivor = max(able, key=fitness)
     losers = tuple(memory for memory in members if memory is not survivor)
     return Proposal(
         finding, "merge", (*losers, survivor), survivor, losers, f"{survivor.ref} {_why_kept(finding, survivor)}."

@@ -53,6 +53,8 @@ def _summary(ref: str, digest: str, document: Document) -> Memory:
     state = _state(document, problems)
     hot = _hot(document, problems)
     body = document.body.strip()
+    if not document.text.strip():
+        problems.append("It is empty. If it held something, `reviewer log` has the earlier version.")
     stated = " ".join(document.scalar("description").split())
     tags = tuple(tag.strip() for item in document.strings("tags") for tag in item.split(",") if tag.strip())
     contradicted_by = _links(document, State.CONTRADICTED)

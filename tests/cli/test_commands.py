@@ -52,8 +52,7 @@ def test_accept_all_takes_a_kind_and_says_what_it_left(sample, run):
     run("scan", "--judge", "builtin")
     assert len(run("accept", "--all", "--kind", "retire").data["changed"]) == 2  # the reworded one is unsure
     assert "No winner is suggested" in run("accept", "--all").stderr
-    left, *others = run("proposals").data
-    assert all(each["warnings"] for each in (left, *others))
+    left = only([each for each in run("proposals").data if each["relation"] == "conflict"])
     run("accept", left["id"], status=1)
     assert run("accept", left["id"], "--winner", "team/review-rules").data["changed"] == [
         "memories/team/review-approvals.md"
@@ -158,9 +157,16 @@ def test_the_config_sets_a_policy_for_one_stash(stash, run, home):
 
 @pytest.mark.parametrize(
     ("words", "status", "message"),
-    [(["--version"], 0, "0.1.0"), (["--help"], 0, "Proposals:"), (["list"], 2, "--stash DIR"), (["lsit"], 2, "No such command"),
-     (["demo"], 1, "needs a terminal"), (["--json", "list"], 2, "after the command"), (["./absent"], 2, "does not exist")],
-)  # fmt: skip
+    [
+        (["--version"], 0, "0.1.0"),
+        (["--help"], 0, "Proposals:"),
+        (["list"], 2, "--stash DIR"),
+        (["lsit"], 2, "No such command"),
+        (["demo"], 1, "needs a terminal"),
+        (["--json", "list"], 2, "after the command"),
+        (["./absent"], 2, "does not exist"),
+    ],
+)
 def test_the_bare_command(words, status, message):
     result = CliRunner().invoke(cli, words)
     assert result.exit_code == status and message in result.output

@@ -17,10 +17,10 @@ def test_the_sample_stash_gives_the_proposals_that_it_was_written_for(sample, sc
         ("supersede", "infra/staging-db-port"),
         ("contradict", "team/review-approvals"),
         ("retire", "testing/run-tests-2"),
-        ("retire", "infra/backups"),
         ("merge", "billing/webhook-retries"),
         ("archive", "billing/fares-include-tax"),
         ("archive", "infra/summer-capacity"),
+        ("retire", "infra/backups"),  # last: by words alone, the judge is unsure of a rewording
     ]
     assert len(set(states(review).values())) == 6
 
@@ -30,7 +30,7 @@ def test_accepting_writes_exactly_the_previewed_bytes(sample, scanned):
     for proposal in (each for each in review.proposals() if not each.undecided):
         before, preview = sample.snapshot(), review.decisions.preview(proposal)
         review.accept(proposal)
-        assert preview.changes and not preview.warnings
+        assert preview.changes and not preview.flags
         assert sample.snapshot() == before | {change.path: change.after for change in preview.changes}
 
 

@@ -40,7 +40,8 @@ def test_a_reformatted_header_is_no_change_and_breaks_no_seal(stash, open_review
     review.lock("a")
     stash.write(
         "a",
-        "---\r\nbeliefState: 'asserted'\r\ncaptureMode: hot\r\nflag: false\r\nobserved_at: 2026-01-02 03:04:05+00:00\r\n"
+        "---\r\nbeliefState: 'asserted'\r\ncaptureMode: hot\r\nflag: false\r\n"
+        "observed_at: 2026-01-02 03:04:05+00:00\r\n"
         "tags:\r\n- b\r\n- a\r\nupdated: 2026-12-01\r\n---\r\n\r\nFact.\r\n",
     )
     assert (kinds(review), review.memory("a").seal) == ({}, "intact")

@@ -8,10 +8,28 @@ from reviewer.memory.document import parse_document
 from reviewer.memory.splice import with_body, with_fields
 
 SHAPES = [
-    " plain", " 'single'", ' "double"', " no", " 0123", " 2026-13-45", " 값 😀", " x  # why", "", " []", " [a, b]",
-    "\n  - a\n  - b", "\n- a", "\n    - deep", "\n  nested: 1\n  more:\n    - x", " |\n  block\n  text", " >-\n  folded",
-    " wrapped\n  over lines", ' "quoted\n  and wrapped"', " use this: always", " [a,\n  b]",
-]  # fmt: skip
+    " plain",
+    " 'single'",
+    ' "double"',
+    " no",
+    " 0123",
+    " 2026-13-45",
+    " 값 😀",
+    " x  # why",
+    "",
+    " []",
+    " [a, b]",
+    "\n  - a\n  - b",
+    "\n- a",
+    "\n    - deep",
+    "\n  nested: 1\n  more:\n    - x",
+    " |\n  block\n  text",
+    " >-\n  folded",
+    " wrapped\n  over lines",
+    ' "quoted\n  and wrapped"',
+    " use this: always",
+    " [a,\n  b]",
+]
 KEYS = ["alpha", "beta", "gamma", "delta", "beliefState"]
 TEXTS = st.text(st.characters(exclude_categories=["Cs", "Co"]), min_size=1, max_size=12)
 

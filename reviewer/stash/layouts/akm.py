@@ -5,6 +5,7 @@ from contextlib import AbstractContextManager, suppress
 from functools import cached_property
 
 from reviewer.errors import Unreadable
+from reviewer.memory.dates import day
 from reviewer.memory.document import Document, read_document
 from reviewer.memory.model import Memory, Problem
 from reviewer.memory.splice import Fields, with_fields
@@ -43,6 +44,9 @@ class AkmLayout(Layout):
 
     def misreadings(self, document: Document) -> list[str]:
         return akm_dialect.misreadings(document)
+
+    def header_for_new(self, ref: str, description: str) -> Fields:
+        return {"description": description, "updated": day(self.settings.clock())}  # akm's lint wants the date
 
     def follow_up(self, changes: Changeset, touched: list[Touched], memories: Memories) -> None:
         named = {each.after.ref for each in touched}

@@ -58,9 +58,8 @@ def mend(document: Document) -> Document:
             mended = respelled(mended, key, value.lower())
         elif key in LINK_KEYS.values() and _DEEP_ITEM.search(_source(mended, key)):
             mended = respelled(mended, key, list(mended.strings(key)))
-    if any(isinstance(value, list) for value in mended.header.values.values()):
-        for key in _invalid_keys(mended):
-            mended = respelled(mended, key, mended.scalar(key))
+    for key in _invalid_keys(mended):
+        mended = respelled(mended, key, mended.scalar(key))
     return mended
 
 

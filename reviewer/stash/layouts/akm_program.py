@@ -81,7 +81,7 @@ class AkmProgram:
     def _call(self, *words: str) -> str:
         # Each version reads one of the two.
         environment = {**os.environ, "AKM_STASH_DIR": str(self._root), "AKM_BUNDLE_DIR": str(self._root)}
-        name = f"`akm {' '.join(words[:2])}`"
+        name = f"`akm {' '.join(words[: 1 + (words[0] == 'proposal')])}`"
         try:
             done = subprocess.run(
                 [self._executable, *words],

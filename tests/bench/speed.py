@@ -1,0 +1,215 @@
+"""Measure the installed app against baselines taken in the same run. Linux only.
+
+Usage: python -m tests.bench.speed FOLDER [screen] [list] [scan] [scan-large]
+
+Stashes are generated in FOLDER, and kept for the next run. Prints one Markdown table row per measure.
+"""
+
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+from rapidfuzz import fuzz, process
+
+from reviewer import Review, Settings
+from reviewer.consolidate.embeddings import Embeddings
+from reviewer.consolidate.notes import load_notes
+from reviewer.consolidate.resolve import takes_part
+from reviewer.stash.cache import Cache
+from tests.bench.generate import generate
+from tests.bench.terminal import Terminal
+
+SMALL, MEDIUM, LARGE = 100, 10_000, 100_000
+REVIEWER = str(Path(sys.executable).with_name("reviewer"))
+CURSOR = "›"
+ONE_LABEL = """
+from textual.app import App
+from textual.widgets import Label
+class Floor(App):
+    def compose(self):
+        yield Label("painted")
+Floor().run()
+"""
+FRONTMATTER_LOOP = """
+import json, pathlib, sys, frontmatter
+print(json.dumps([frontmatter.load(p).metadata for p in pathlib.Path(sys.argv[1]).rglob("*.md")], default=str))
+"""
+
+
+def row(measure, value, baseline, target, unit="ms"):
+    ratio = value / baseline
+    verdict = "" if ratio <= target else " **missed**"
+    print(
+        f"| {measure} | {value:,.1f} {unit} | {baseline:,.1f} {unit} | {ratio:.2f}x{verdict} | {target}x |", flush=True
+    )
+
+
+def limit(measure, value, target, unit):
+    print(
+        f"| {measure} | {value:,.0f} {unit}{'' if value <= target else ' **missed**'} | | | {target:,} {unit} |",
+        flush=True,
+    )
+
+
+def p95(times):
+    return statistics.quantiles(times, n=20)[-1]
+
+
+def stash(folder, count, fresh=False):
+    root = folder / str(count)
+    if not root.exists():
+        generate(root, count)
+    if fresh:
+        shutil.rmtree(root / ".akm", ignore_errors=True)
+    return root
+
+
+def app(root):
+    return Terminal(REVIEWER, str(root), "--judge", "builtin")
+
+
+def timed(*command):
+    """Milliseconds, and peak megabytes."""
+    began = time.perf_counter()
+    child = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    _, status, usage = os.wait4(child.pid, 0)
+    assert status == 0, command
+    return (time.perf_counter() - began) * 1000, usage.ru_maxrss / 1024
+
+
+def start_time(open_terminal, text):
+    def once():
+        with open_terminal() as terminal:
+            return terminal.wait_for(text)
+
+    return statistics.median(once() for _ in range(5))
+
+
+def with_proposals(root):
+    """Forty conflicts in a scope of their own, so that accepting can be timed without scanning the rest."""
+    for number in range(80):
+        header = f"scope_run: bench{number // 2}\nupdated: 2026-0{number % 2 + 1}-01"
+        (root / f"memories/zz-{number}.md").write_text(f"---\n{header}\n---\nThe port is {number}.\n")
+    with Review(root, Settings(judge="builtin", embeddings="lexical")) as review:
+        review.collection.memories = {ref: m for ref, m in review.collection.memories.items() if ref.startswith("zz-")}
+        review.scan()
+
+
+def key_times(root):
+    with_proposals(root)
+    with app(root) as terminal:
+        terminal.wait_for(CURSOR)
+        terminal.wait_until_idle()
+        times = {"Cursor key": [terminal.press("j", CURSOR) for _ in range(60)], "Lock": []}
+        for _ in range(30):
+            times["Lock"].append(terminal.press("l", "ocked "))
+            terminal.press("j", CURSOR)
+        terminal.press("2", "supersede")
+        times["Accept"] = [terminal.press("a", "Accepted") for _ in range(30)]
+        for _ in range(60):
+            terminal.press("u", "Undid")
+        terminal.press("1", "[Memories")
+        terminal.press("g", CURSOR)
+        for _ in range(60):
+            terminal.send("j")
+            terminal.drain(0)
+            time.sleep(1 / 30)
+        backlog = terminal.drain(0.5)
+        typed = []
+        for query in ("gateway", "billing ka", "schedulr"):
+            terminal.press("/", "beliefState:x")
+            for letter in query:
+                terminal.drain(0.15)
+                terminal.send(letter)
+                typed.append(terminal.drain(0.3))
+            terminal.press("\x1b", CURSOR)
+            terminal.drain(0.3)
+        peak = terminal.peak_megabytes()
+    for path in root.glob("memories/zz-*.md"):
+        path.unlink()
+    return {name: p95(each) for name, each in times.items()}, backlog, statistics.median(typed), peak
+
+
+def screen(folder):
+    floor = start_time(lambda: Terminal(sys.executable, "-c", ONE_LABEL), "painted")
+    large = stash(folder, LARGE, fresh=True)
+    with app(large) as terminal:
+        row("First rows, no cache, 100,000", terminal.wait_for(CURSOR), floor, 2)
+    for count, target in ((MEDIUM, 1.5), (LARGE, 3)):
+        root = stash(folder, count)
+        timed(REVIEWER, "health", "--stash", root)
+        row(f"Start to a usable list, {count:,}", start_time(lambda root=root: app(root), CURSOR), floor, target)
+    small_times, *_ = key_times(stash(folder, SMALL, fresh=True))
+    large_times, backlog, typing, peak = key_times(large)
+    for name, value in large_times.items():
+        row(f"{name} to repaint, p95, 100,000", value, small_times[name], 1.5)
+    limit("Last repaint after a key held for 2 s, 100,000", backlog, 100, "ms")
+    with Review(large) as review:
+        descriptions = [memory.description for memory in review.memories()]
+    began = time.perf_counter()
+    process.extract("gateway", descriptions, scorer=fuzz.WRatio)
+    row("Filter keystroke, 100,000", typing, (time.perf_counter() - began) * 1000, 0.5)
+    limit("Peak memory, browsing 100,000", peak, 400, "MB")
+    with app(stash(folder, MEDIUM, fresh=True)) as terminal:
+        terminal.wait_for(CURSOR)
+        terminal.wait_until_idle()
+        idle = [terminal.press("j", CURSOR) for _ in range(60)]
+        terminal.press("S", "Reading claims")
+        row(
+            "Cursor key during a scan, p95, 10,000", p95([terminal.press("j", CURSOR) for _ in range(60)]), p95(idle), 3
+        )
+
+
+def listing(folder):
+    def list_time(fresh):
+        return timed(REVIEWER, "list", "--json", "--stash", stash(folder, MEDIUM, fresh))[0]
+
+    loop = statistics.median(timed(sys.executable, "-c", FRONTMATTER_LOOP, stash(folder, MEDIUM))[0] for _ in range(5))
+    row("`list --json`, first ever, 10,000", statistics.median(list_time(True) for _ in range(3)), loop, 2)
+    row("`list --json`, warm, 10,000", statistics.median(list_time(False) for _ in range(5)), loop, 0.35)
+
+
+def scanning(folder, large):
+    def scan(root):
+        milliseconds, peak = timed(REVIEWER, "scan", "--judge", "builtin", "--stash", root)
+        return milliseconds / 1000, peak
+
+    root = stash(folder, MEDIUM, fresh=True)
+    first, _ = scan(root)
+    with Review(root) as review:
+        notes = load_notes(review.collection, filter(takes_part, review.memories()))
+    began = time.perf_counter()
+    Embeddings(Settings(judge="builtin"), Cache(None, "bench")).of_texts(
+        [c.text for note in notes for c in note.claims], keep=False
+    )
+    row("First scan, 10,000", first, time.perf_counter() - began, 2, "s")
+    edited = root / f"memories/{notes[-1].ref}.md"
+    original = edited.read_bytes()
+    edited.write_bytes(original + b"It has 3 replicas.\n")
+    row("Rescan after one edit, 10,000", scan(root)[0], first, 0.05, "s")
+    edited.write_bytes(original)
+    if large:
+        seconds, peak = scan(stash(folder, LARGE, fresh=True))
+        row("First scan, 100,000", seconds, first, 15, "s")
+        limit("Peak memory, scanning 100,000", peak, 1500, "MB")
+
+
+def main(folder, *parts):
+    folder, parts = Path(folder).resolve(), parts or ("screen", "list", "scan-large")
+    folder.mkdir(exist_ok=True)
+    (folder / "config.toml").write_text('akm = ""\n')
+    os.environ["REVIEWER_CONFIG"] = str(folder / "config.toml")
+    if "screen" in parts:
+        screen(folder)
+    if "list" in parts:
+        listing(folder)
+    if {"scan", "scan-large"} & {*parts}:
+        scanning(folder, "scan-large" in parts)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:]) if sys.argv[1:] else sys.exit(__doc__)
