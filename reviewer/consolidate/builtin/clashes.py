@@ -25,6 +25,7 @@ _CHANGE = stems(lexicon.CHANGE_VERBS)
 _QUALIFYING = lexicon.CONDITIONS | {"for", "during", "before", "after"}
 _REWORDED = 0.72  # cosine from which two claims may be one statement in other words
 _LONGEST_VALUE = 9
+_LONG_CLAIM = 7  # content words
 _MOST_UNEXPLAINED = 6  # words that the shorter claim may have of its own
 
 
@@ -51,6 +52,8 @@ class Dispute(NamedTuple):
 def find_clash(pair: Pairing) -> Dispute | None:
     if not pair.a.keys or not pair.b.keys:
         return None
+    if digit := _one_number_apart(pair.a, pair.b):
+        return digit
     if any(each.text.rstrip("* ").endswith(":") and len(each.keys) < 4 for each in (pair.a, pair.b)):
         return None  # it only leads into a list
     named_a, named_b = ({t.key for t in subject_of(each) if t.kind == "code"} for each in (pair.a, pair.b))
@@ -65,6 +68,17 @@ def find_clash(pair: Pairing) -> Dispute | None:
     found = found or _same_frame(pair) or _other_value(pair) or _negated(pair) or _negated(pair.reversed())
     backwards = None if found else _moved_to(pair.reversed())
     return found or _moved_to(pair) or (backwards and backwards.reversed())
+
+
+def _one_number_apart(a: Statement, b: Statement) -> Dispute | None:
+    """Two long claims that match in all but one number are two tellings of one thing, wherever it stands."""
+    if len(a.said) != len(b.said) or len(a.keys) < _LONG_CLAIM:
+        return None
+    differing = [(x, y) for x, y in zip(a.said, b.said, strict=True) if x.key != y.key]
+    if len(differing) != 1 or not all(token.kind == "number" and token.sort != "date" for token in differing[0]):
+        return None
+    old, new = a.written([differing[0][0]]), b.written([differing[0][1]])
+    return Dispute(0.8, f"The same sentence has “{old}” in one and “{new}” in the other.", ((old, new),))
 
 
 def _withdrawn(pair: Pairing) -> Dispute | None:
