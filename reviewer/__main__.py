@@ -1,3 +1,16 @@
-from reviewer.cli.main import main
+"""The entry point."""
 
-main()
+import gc
+
+
+def main() -> None:
+    # Imports and a large stash make many objects that all stay. At the default threshold,
+    # collecting them again and again takes a third of the start-up.
+    gc.set_threshold(200_000, 20, 100)
+    from reviewer.cli.main import main as run_command
+
+    run_command()
+
+
+if __name__ == "__main__":
+    main()

@@ -26,7 +26,7 @@ from reviewer.stash.git_dates import GitDates
 from reviewer.stash.layouts import layout_for
 
 Progress = Callable[[int, int], None]  # done, total
-_FIRST_BATCH, _BATCH = 100, 2000
+_FIRST_BATCH, _BATCH = 100, 1000
 
 
 class Collection:
@@ -56,17 +56,18 @@ class Collection:
         self.ledger.close()
         self.cache.close()
 
-    def preload(self, limit: int = -1) -> None:
+    def preload(self) -> None:
         """Take the cache at its word, to have something to show before the disk is checked."""
-        loaded = set()
-        for stamp, memory in self.cache.summaries(limit):
-            ref = memory.ref
-            if ref not in self._stamps:
-                self._stamps[ref] = stamp
-                self._put(memory)
-                loaded.add(ref)
-        self._preloaded = limit < 0
-        self._announce(loaded)
+        memories, self._stamps = self.cache.summaries()
+        self.memories.update(memories)
+        for memory in memories.values():
+            if memory.name or memory.contradicted_by or memory.superseded_by:
+                self.links.add(memory)
+        for ref in memories.keys() & {ref for marks in self._marks.values() for ref in marks}:
+            self._put(memories[ref])
+        self._preloaded = True
+        if self.listeners:
+            self._announce(set(memories))
 
     def refresh(self, paths: Iterable[str] | None = None, progress: Progress | None = None) -> None:
         """Catch up with the disk: all of it, or the paths that a watcher named."""

@@ -2,6 +2,7 @@
 
 import re
 from datetime import UTC, datetime, timedelta
+from functools import lru_cache
 
 DAY = 86_400.0
 
@@ -59,8 +60,9 @@ def day(moment: float) -> str:
     return timestamp(moment)[:10]
 
 
+@lru_cache(maxsize=4096)
 def timestamp(moment: float) -> str:
-    return (datetime(1970, 1, 1) + timedelta(seconds=moment)).strftime("%Y-%m-%dT%H:%M:%SZ")
+    return (datetime(1970, 1, 1) + timedelta(seconds=moment)).isoformat(timespec="seconds") + "Z"
 
 
 def age(moment: float, now: float) -> str:

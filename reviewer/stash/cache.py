@@ -1,24 +1,27 @@
 """The cache file: summaries of unchanged files, and vectors by content. Deleting it loses nothing."""
 
+import json
 import sqlite3
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from reviewer.memory.model import Memory
 from reviewer.memory.states import STATES
 
-_FORMAT = 1  # raise it whenever a summary would come out differently
-_SEPARATOR = "\x1f"
-_COLUMNS = Memory._fields[: Memory._fields.index("seal")]
+_FORMAT = 2  # raise it whenever a summary would come out differently
 _SCHEMA = f"""
-CREATE TABLE IF NOT EXISTS summaries (layout, stamp, {", ".join(_COLUMNS)}, PRIMARY KEY (layout, ref))
-    WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS summaries (id INTEGER PRIMARY KEY, layout, batch);
 CREATE TABLE IF NOT EXISTS derived (kind, key, value, PRIMARY KEY (kind, key));
 PRAGMA user_version = {_FORMAT};
 """
+_LISTS = [Memory._fields.index(name) for name in ("tags", "contradicted_by", "superseded_by", "problems", "misread")]
+_STATE = Memory._fields.index("state")
+_BATCH = 5000
+_MOST_SPARE_BATCHES = 300
 _KEYS_PER_QUERY = 500
 
 
@@ -31,19 +34,39 @@ class Cache:
         self._lock = threading.RLock()
         self._connection = self._connect()
 
-    def summaries(self, limit: int = -1) -> Iterator[tuple[int, Memory]]:
-        query = f"SELECT stamp, {', '.join(_COLUMNS)} FROM summaries WHERE layout = ? LIMIT ?"
+    def summaries(self) -> tuple[dict[str, Memory], dict[str, int]]:
+        """Memories and their stamps, by ref. Batches are stored by column, which loads several times faster than rows."""
+        memories: dict[str, Memory] = {}
+        stamps: dict[str, int] = {}
+        ids = [row[0] for row in self._run("SELECT id FROM summaries WHERE layout = ? ORDER BY id", [self._layout])]
+        entries = 0
         try:
-            for row in self._run(query, (self._layout, limit)):
-                yield row[0], _from_row(row)
-        except (KeyError, AttributeError):
+            for (batch,) in (
+                row for each in ids for row in self._run("SELECT batch FROM summaries WHERE id = ?", [each])
+            ):
+                gone, batch_stamps, columns = json.loads(batch)
+                entries += len(batch_stamps)
+                if columns:
+                    memories.update(zip(columns[0], _from_columns(columns), strict=True))
+                    stamps.update(zip(columns[0], batch_stamps, strict=True))
+                for ref in gone:
+                    memories.pop(ref, None)
+        except (ValueError, LookupError, TypeError):
             self.clear()
+            return {}, {}
+        if entries > len(memories) * 1.5 + 100 or len(ids) > len(memories) // 1000 + _MOST_SPARE_BATCHES:
+            # Another process's later batch may be overtaken by these; its stamps then just fail to match.
+            self._write("DELETE FROM summaries WHERE id = ?", [(each,) for each in ids])
+            self.store([(stamps[ref], memory) for ref, memory in memories.items()], [])
+        return memories, stamps
 
-    def store(self, summaries: Iterable[tuple[int, Memory]], gone: Iterable[str]) -> None:
-        rows = [(self._layout, stamp, *_to_row(memory)) for stamp, memory in summaries]
-        marks = ", ".join("?" * (len(_COLUMNS) + 2))
-        self._write(f"INSERT OR REPLACE INTO summaries VALUES ({marks})", rows)
-        self._write("DELETE FROM summaries WHERE layout = ? AND ref = ?", [(self._layout, r) for r in gone])
+    def store(self, summaries: Sequence[tuple[int, Memory]], gone: Sequence[str]) -> None:
+        """Appended: a later batch overrides an earlier one."""
+        parts = [summaries[start : start + _BATCH] for start in range(0, len(summaries) or bool(gone), _BATCH)]
+        batches = (
+            [gone, [stamp for stamp, _ in part], list(zip(*(m for _, m in part), strict=True))] for part in parts
+        )
+        self._write("INSERT INTO summaries VALUES (NULL, ?, ?)", [(self._layout, json.dumps(each)) for each in batches])
 
     def get(self, kind: str, keys: Sequence[str]) -> Iterator[tuple[str, bytes]]:
         for start in range(0, len(keys), _KEYS_PER_QUERY):
@@ -115,20 +138,10 @@ def _open(name: str) -> sqlite3.Connection:
     return connection
 
 
-def _to_row(memory: Memory) -> Iterator[object]:
-    for value in memory[: len(_COLUMNS)]:
-        yield _SEPARATOR.join(value) if isinstance(value, tuple) else value
-
-
-def _from_row(row: Any) -> Memory:
-    (_, ref, digest, meaning, wording, body, state, hot, description, name, scope, parent, since, expires,
-     tags, contradicted_by, superseded_by, problems, misread, dated_by) = row  # fmt: skip
-    return Memory(
-        ref, digest, meaning, wording, body, STATES[state], hot == 1, description, name, scope, parent, since,
-        expires, _split(tags), _split(contradicted_by), _split(superseded_by), _split(problems),
-        _split(misread), dated_by,
-    )  # fmt: skip
-
-
-def _split(joined: str) -> tuple[str, ...]:
-    return tuple(joined.split(_SEPARATOR)) if joined else ()
+def _from_columns(columns: list[Any]) -> Iterator[Memory]:
+    columns[_STATE] = map(STATES.__getitem__, columns[_STATE])
+    for position in _LISTS:
+        columns[position] = map(tuple, columns[position])
+    if len(columns) != len(Memory._fields):
+        raise ValueError("another shape")
+    return map(partial(tuple.__new__, Memory), zip(*columns, strict=True))

@@ -17,6 +17,7 @@ _CLOCK_GRAIN_NS = 2_000_000_000  # the coarsest in common use, FAT's
 class Folder:
     def __init__(self, root: Path) -> None:
         self.root = root
+        self._prefix = os.path.join(root, "")
 
     def locate(self, path: str) -> Path:
         """The real place of `path`, refused where a `..` or a symlink would lead elsewhere."""
@@ -33,7 +34,7 @@ class Folder:
 
     def read(self, path: str) -> bytes | None:
         """None where there is no such file."""
-        place = os.path.join(self.root, path)
+        place = self._prefix + path
         try:
             status = os.lstat(place)
             if stat.S_ISLNK(status.st_mode):
@@ -42,7 +43,7 @@ class Folder:
                 raise Unreadable("It is not an ordinary file. Move it out of the stash.")
             if status.st_size > MAX_FILE_BYTES:
                 raise Unreadable(f"It is over {MAX_FILE_BYTES // 2**20} MB. Split it, or move it out.")
-            with open(place, "rb") as file:
+            with open(place, "rb", buffering=0) as file:
                 return file.read()
         except (FileNotFoundError, NotADirectoryError):
             return None
@@ -51,7 +52,7 @@ class Folder:
 
     def stamp(self, path: str) -> int:
         try:
-            return _stamp(os.lstat(os.path.join(self.root, path)), time.time_ns())
+            return _stamp(os.lstat(self._prefix + path), time.time_ns())
         except OSError:
             return UNTRUSTED
 

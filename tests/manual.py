@@ -1,0 +1,61 @@
+"""The generated parts of the docs. `python -m tests.manual` writes them; a test fails when the text drifts."""
+
+import asyncio
+import re
+import shutil
+import tempfile
+from pathlib import Path
+
+import click
+
+from reviewer import Review, Settings
+from reviewer.cli.main import cli
+from reviewer.resources import SAMPLE_STASH
+from reviewer.ui.actions import ACTIONS, TABS
+from reviewer.ui.app import ReviewerApp
+
+DOCS = Path(__file__).parent.parent / "docs"
+COMMON_OPTIONS = {"stash", "as_json", "layout", "states"}
+
+
+def keys_page():
+    lines = ["# Keys", "", "The id names an action in the [config file](config.md)."]
+    sections = {tab.capitalize(): [a for a in ACTIONS if tab in a.tabs and a.tabs != TABS] for tab in TABS}
+    for title, actions in {"Everywhere": [a for a in ACTIONS if a.tabs == TABS], **sections}.items():
+        lines += ["", f"## {title}", "", "| Key | Action | Id |", "|---|---|---|"]
+        lines += [f"| {' '.join(f'`{key}`' for key in a.keys.split())} | {a.help} | `{a.id}` |" for a in actions]
+    return "\n".join(lines) + "\n"
+
+
+def commands_page():
+    lines = ["| Command | Options | What it does |", "|---|---|---|"]
+    for name, command in cli.commands.items():
+        usage = " ".join([name, *command.collect_usage_pieces(click.Context(command))[1:]])
+        own = (each for each in command.params if isinstance(each, click.Option) and each.name not in COMMON_OPTIONS)
+        lines.append(
+            f"| `{usage}` | {' '.join(f'`{each.opts[0]}`' for each in own)} | {command.help.splitlines()[0]} |"
+        )
+    page = (DOCS / "commands.md").read_text(encoding="utf-8")
+    return re.sub(r"(?<=<!-- usage -->\n).*(?=<!-- /usage -->)", lambda _: "\n".join(lines) + "\n", page, flags=re.S)
+
+
+PAGES = {"keys.md": keys_page, "commands.md": commands_page}
+
+
+async def screenshot():
+    with tempfile.TemporaryDirectory() as scratch:
+        root = shutil.copytree(SAMPLE_STASH, Path(scratch, "demo"))
+        with Review(root, Settings(judge="builtin")) as review:
+            review.scan()
+            async with (app := ReviewerApp(review)).run_test(size=(132, 26)) as pilot:
+                while not app.main.sitting.loaded:
+                    await pilot.pause(0.05)
+                await pilot.press("2", "j", "j")
+                # Without the web font that the export links to, so that the picture loads nothing.
+                return re.sub(r"@font-face \{.*?\}\s*", "", app.export_screenshot(), flags=re.S)
+
+
+if __name__ == "__main__":
+    for name, page in PAGES.items():
+        (DOCS / name).write_text(page(), encoding="utf-8")
+    (DOCS / "screenshot.svg").write_text(asyncio.run(screenshot()), encoding="utf-8")

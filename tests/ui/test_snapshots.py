@@ -1,0 +1,18 @@
+import pytest
+
+from reviewer.ui.app import ReviewerApp
+
+
+@pytest.mark.parametrize(
+    ("keys", "size", "theme"), [("j", (80, 24), "dark"), ("2jj", (140, 30), "light")], ids=["memories", "proposals"]
+)
+def test_the_look_of_the_main_screens(sample, scanned, open_review, snap_compare, keys, size, theme):
+    scanned()
+    app = ReviewerApp(open_review(background=True), theme)
+
+    async def settle(pilot):
+        while not app.main.sitting.loaded or app.main.sitting.background.unfinished:
+            await pilot.pause(0.02)
+        await pilot.press(*keys)
+
+    assert snap_compare(app, terminal_size=size, run_before=settle)
