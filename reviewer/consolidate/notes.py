@@ -1,5 +1,6 @@
 """A memory with its text, as the gate and the judges take it, and what a judge says of two."""
 
+import json
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -16,6 +17,9 @@ if TYPE_CHECKING:
 
 Relation = Literal["duplicate", "overlap", "conflict", "none"]
 BUILTIN = "builtin"
+
+_CACHED_FROM = 500  # memories
+_CACHE_KIND = "claims 1"  # raise it whenever a body would be split differently
 
 
 @dataclass(slots=True)
@@ -39,12 +43,33 @@ def note_of(memory: Memory, document: Document) -> Note:
 
 
 def load_notes(collection: Collection, memories: Iterable[Memory]) -> list[Note]:
-    """Those that can be read and that say something."""
-    notes = []
-    for memory in memories:
+    """Those that can be read and that say something. In bulk, their claims are cached by content."""
+    wanted, notes, fresh = list(memories), [], []
+    in_bulk = len(wanted) >= _CACHED_FROM
+    cached = dict(collection.cache.get(_CACHE_KIND, [memory.digest for memory in wanted])) if in_bulk else {}
+    for memory in wanted:
         with suppress(Refused):
-            notes.append(note_of(memory, collection.document(memory)))
+            note = _unpacked(memory, cached.get(memory.digest))
+            if note is None:
+                fresh.append(note := note_of(memory, collection.document(memory)))
+            notes.append(note)
+    if in_bulk:
+        collection.cache.put(_CACHE_KIND, [(note.memory.digest, _packed(note)) for note in fresh])
     return [note for note in notes if note.claims]
+
+
+def _packed(note: Note) -> bytes:
+    return json.dumps([note.body, note.title, note.claims]).encode()
+
+
+def _unpacked(memory: Memory, data: bytes | None) -> Note | None:
+    if data is None:
+        return None
+    try:
+        body, title, claims = json.loads(data.decode())
+        return Note(memory, body, title, list(map(Claim._make, claims)))
+    except (ValueError, TypeError):
+        return None
 
 
 class Clash(NamedTuple):

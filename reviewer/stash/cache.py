@@ -35,7 +35,7 @@ class Cache:
         self._connection = self._connect()
 
     def summaries(self) -> tuple[dict[str, Memory], dict[str, int]]:
-        """Memories and their stamps, by ref. Batches are stored by column, which loads several times faster than rows."""
+        """Memories and their stamps, by ref. Batches are stored by column, which loads faster than rows."""
         memories: dict[str, Memory] = {}
         stamps: dict[str, int] = {}
         ids = [row[0] for row in self._run("SELECT id FROM summaries WHERE layout = ? ORDER BY id", [self._layout])]

@@ -8,7 +8,8 @@ SYLLABLES = "ka ri to mel van dor shi lu ban que zen fo gar nix pa tul ves om br
 KINDS = "service worker importer gateway scheduler dashboard queue index cache pipeline exporter proxy".split()
 TAGS = "deploy billing search storage auth mobile ops data alerts docs".split()
 CLAIMS = [
-    "The {it} listens on port {big}.", "The {it} keeps its logs for {n} days.", "Calls to the {it} time out after {n} seconds.",
+    "The {it} listens on port {big}.", "The {it} keeps its logs for {n} days.",
+    "Calls to the {it} time out after {n} seconds.",
     "The {it} is owned by the {Name} team.", "Settings of the {it} live in `conf/{name}/{other}.toml`.",
     "Never restart the {it} while {other} is rebuilding.", "The {it} retries a failed batch {n} times.",
     "Run `{name} check --{other}` before changing the {it}.", "The {it} needs {n} GB of memory under load.",
@@ -55,7 +56,8 @@ def generate(root, count):
         day = date(2026, 12, 1) - timedelta(days=chance.randint(0, 900))
         path = root / "memories" / f"{ref}.md"
         path.parent.mkdir(parents=True, exist_ok=True)
-        header = f"type: memory\ndescription: Notes on the {name} {kind} for {tag}\ntags:\n  - {tag}\n  - {kind}\nupdated: {day}\n"
+        header = f"type: memory\ndescription: Notes on the {name} {kind} for {tag}\ntags:\n  - {tag}\n  - {kind}\n"
+        header += f"updated: {day}\n"
         path.write_text(f"---\n{header}{marks}---\n{body}\n", encoding="utf-8")
         os.utime(path, (LONG_AGO, LONG_AGO))
         previous = (ref, name, kind, templates, body)

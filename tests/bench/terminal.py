@@ -32,7 +32,7 @@ class Terminal:
         self._process.wait()
         os.close(self._master)
 
-    def wait_for(self, text, timeout=600):
+    def wait_for(self, text, timeout=30):
         """Milliseconds from the start, or from the last key."""
         seen, deadline = b"", time.monotonic() + timeout
         while text.encode() not in seen:

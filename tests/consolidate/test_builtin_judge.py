@@ -57,6 +57,12 @@ CONFLICTS = [
     ("ログの保存期間は30日です。", "ログの保存期間は90日です。"),
 ]
 BOTH_TRUE = [
+    ("The zenlu importer keeps its logs for 5 days.", "The zenwim gateway keeps its logs for 6 days."),
+    ("Alerts from the nixka service go to the nixfo channel.", "Alerts from the nixwim index go to the omfo channel."),
+    (
+        "Tests of the tulgar service replace banque with a fake. Alerts from the tulgar service go to zenka.",
+        "Tests of the tultul queue replace caykari with a fake. Alerts from the tultul queue go to tulcay.",
+    ),
     ("Staging uses 5432.", "Production uses 6543."),
     ("The timeout is 30 seconds in staging.", "The timeout is 30 seconds in production."),
     ("The read timeout is 5 seconds.", "The write timeout is 30 seconds."),

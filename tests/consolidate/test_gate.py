@@ -1,3 +1,5 @@
+from itertools import product
+
 import numpy as np
 
 from reviewer.consolidate import embeddings as embeddings_module
@@ -15,6 +17,19 @@ def test_the_search_by_cells_finds_near_twins_as_the_exact_one_does(monkeypatch)
     monkeypatch.setattr(neighbours, "_EXACT_UP_TO", 0)
     monkeypatch.setattr(neighbours, "_CELL_SIZE", 100)
     assert (neighbours.nearest(vectors, rows, rows, 2)[0][:, 0] == twins).mean() > 0.99
+
+
+def test_a_large_scope_skips_stock_sentences_about_other_things_but_finds_the_conflict(stash, open_review, monkeypatch):
+    for name in ("gate._LARGE_SCOPE", "notes._CACHED_FROM"):
+        monkeypatch.setattr(f"reviewer.consolidate.{name}", 100)
+    for name in map("".join, product("bdfgk", "aeiou", "lmnp")):
+        stash.add(name, f"The {name}x service keeps its logs for 30 days.")
+    stash.add("later", "The balx service keeps its logs for 90 days.")
+    first = open_review().scan()
+    assert first.pairs_judged <= 101 and set(only(open_review().proposals()).refs) == {"bal", "later"}
+    monkeypatch.setattr("reviewer.consolidate.notes.split_claims", None)
+    again = open_review().scan()
+    assert (again.pairs_judged, again.proposals) == (first.pairs_judged, 1)
 
 
 def test_offline_the_gate_falls_back_to_words_and_says_so(stash, open_review, monkeypatch):

@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 
-from reviewer.consolidate.builtin.clashes import Pairing, find_clash
+from reviewer.consolidate.builtin.clashes import find_clash
 from reviewer.consolidate.builtin.near_copies import WordLikeness, swapped_words
+from reviewer.consolidate.builtin.pairing import Pairing
 from reviewer.consolidate.builtin.reading import Reading
 from reviewer.consolidate.builtin.statement import FRAMING, Statement, is_value, keys_of
-from reviewer.consolidate.builtin.subjects import differ_by_class, differ_in_one_slot, subject_of
+from reviewer.consolidate.builtin.subjects import differ_by_class, differ_in_one_slot, fill_one_template, subject_of
 from reviewer.memory import lexicon
 from reviewer.memory.tokens import CONTENT, Token
 
@@ -23,7 +24,7 @@ def coverage(pair: Pairing, own: Reading, other: Reading, likeness: WordLikeness
     claim, twin = pair.a, pair.b
     if [(t.key, t.flipped) for t in claim.said] == [(t.key, t.flipped) for t in twin.said]:
         return 1
-    if pair.similarity < _RELATED:
+    if pair.similarity < _RELATED or fill_one_template(claim, twin, own.keys & other.keys):
         return 0
     facts = {token.key for token in claim.tokens if token.kind == "name" or is_value(token)}
     if facts - other.present or keys_of(filter(is_value, claim.past)) - other.keys:

@@ -7,13 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from reviewer.consolidate.builtin import stances
-from reviewer.consolidate.builtin.clashes import Dispute, Pairing, find_clash
+from reviewer.consolidate.builtin.clashes import find_clash
 from reviewer.consolidate.builtin.coverage import coverage
 from reviewer.consolidate.builtin.near_copies import WordLikeness, suspect
+from reviewer.consolidate.builtin.pairing import Dispute, Pairing
 from reviewer.consolidate.builtin.reading import Reading, read
 from reviewer.consolidate.builtin.renames import outdated_names
 from reviewer.consolidate.builtin.statement import FRAMING, statement_of
-from reviewer.consolidate.builtin.subjects import differ_by_class, have_other_subjects
+from reviewer.consolidate.builtin.subjects import differ_by_class, fill_one_template, have_other_subjects
 from reviewer.consolidate.embeddings import Embeddings, Vectors
 from reviewer.consolidate.notes import BUILTIN, Clash, Note, Verdict
 from reviewer.memory import lexicon
@@ -157,6 +158,8 @@ def _disputes(
         for column in (-among[row]).argsort(kind="stable")[:_RIVALS_PER_CLAIM].tolist():
             x, y, close = own_a[row], own_b[column], float(among[row, column])
             if close < least or _contexts_differ(a.note.claims[x].context, b.note.claims[y].context):
+                continue
+            if fill_one_template(a.statements[x], b.statements[y], a.keys & b.keys):
                 continue
             pair = Pairing(a.statements[x], b.statements[y], close, a.keys, b.keys)
             dispute = find_clash(pair)

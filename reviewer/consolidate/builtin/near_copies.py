@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Sequence
 
-from reviewer.consolidate.builtin.clashes import Dispute, Pairing, is_event
+from reviewer.consolidate.builtin.grammar import is_event
+from reviewer.consolidate.builtin.pairing import Dispute, Pairing
 from reviewer.consolidate.builtin.statement import FRAMING, Statement, differing_stretch, is_value, keys_of
 from reviewer.consolidate.builtin.subjects import CLASS_OF, differ_by_class, differ_in_one_slot, subject_of
 from reviewer.memory import lexicon

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from reviewer.consolidate.builtin.clashes import Dispute
+from reviewer.consolidate.builtin.pairing import Dispute
 from reviewer.consolidate.builtin.reading import Reading
 from reviewer.consolidate.builtin.statement import Statement
 from reviewer.memory.tokens import Token

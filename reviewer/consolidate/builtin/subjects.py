@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 
-from reviewer.consolidate.builtin.statement import FRAMING, Statement
+from rapidfuzz.distance import Levenshtein
+
+from reviewer.consolidate.builtin.statement import FRAMING, Statement, is_value, keys_of
 from reviewer.memory import lexicon
 from reviewer.memory.tokens import CONTENT, Token, stem
 
@@ -37,6 +39,23 @@ def _slots(tokens: Sequence[Token], known: set[str]) -> set[tuple[str, str]]:
         if before and before.text in ("for", "of", "on", "in"):
             slots.add(("after", before.text))
     return slots
+
+
+def fill_one_template(a: Statement, b: Statement, known_to_both: frozenset[str]) -> bool:
+    """One sentence about two things: it names each in words that the other note never uses, then differs again.
+
+    An embedding cannot tell this, since two coined names look alike to it, as synonyms do.
+    """
+    steps = Levenshtein.opcodes([token.key for token in a.tokens], [token.key for token in b.tokens])
+    kept = sum(step.src_end - step.src_start for step in steps if step.tag == "equal")
+    changed = [step for step in steps if step.tag != "equal"]
+    if len(changed) < 2 or any(step.tag != "replace" for step in changed) or kept * 2 < len(a.tokens):
+        return False
+    first = changed[0]
+    names = (a.tokens[first.src_start : first.src_end], b.tokens[first.dest_start : first.dest_end])
+    return all(
+        len(keys_of(name) - known_to_both - FRAMING) == len(name) > 1 and not any(map(is_value, name)) for name in names
+    )
 
 
 def subject_of(statement: Statement) -> tuple[Token, ...]:

@@ -1,0 +1,41 @@
+"""One claim denies what the other states."""
+
+from reviewer.consolidate.builtin.grammar import is_event
+from reviewer.consolidate.builtin.pairing import REWORDED, Dispute, Pairing
+from reviewer.consolidate.builtin.statement import (
+    FRAMING,
+    Statement,
+)
+from reviewer.consolidate.builtin.subjects import differ_by_class, differ_in_one_slot
+from reviewer.memory import lexicon
+
+
+def denied_by_first(pair: Pairing) -> Dispute | None:
+    """A denies what B states."""
+    if differ_by_class(pair.a.keys, pair.b.keys):
+        return None
+    for denial in (clause for clause in pair.a.clauses if clause.negated):
+        denied = denial.keys - FRAMING
+        if len(denied) < 2 or any(c.negated and len(c.keys & denied) * 2 >= len(denied) for c in pair.b.clauses):
+            continue
+        if any(not c.negated and len(c.keys & denied) * 2 > len(denied) for c in pair.a.clauses):
+            continue
+        for claim in (clause for clause in pair.b.clauses if not clause.negated):
+            stated = claim.keys - FRAMING
+            if _conditions(pair.a) != _conditions(pair.b) or is_event(claim.tokens) or not stated & denied:
+                continue
+            ended = any(token.text in ("longer", "anymore", "stopped") for token in denial.tokens)
+            missing, extra = denied - stated, stated - denied
+            if denial.keys == claim.keys or not (missing or extra):
+                rest_a, rest_b = pair.a.keys - pair.b.keys, pair.b.keys - pair.a.keys
+                if len(denied) >= 3 or not (rest_a and rest_b) or pair.similarity >= REWORDED:
+                    return Dispute(0.9, "One denies what the other states.")
+            elif pair.similarity >= 0.65 and not differ_in_one_slot(denial.tokens, claim.tokens, frozenset()):
+                close = len(missing) * 4 <= len(denied) and not missing & pair.a.values
+                if close and (ended or len(extra) * 2 <= len(denied)):
+                    return Dispute(0.7, "One denies what the other states.")
+    return None
+
+
+def _conditions(statement: Statement) -> bool:
+    return any(token.text in lexicon.CONDITIONS for token in statement.tokens)
