@@ -1,16 +1,14 @@
 """The one door to a stash, for both front ends and for programs. `docs/api.md` names what is stable."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from reviewer.checkup.health import Health, health
-from reviewer.consolidate import akm_queue, requests
-from reviewer.consolidate.decisions import Decisions
 from reviewer.consolidate.queue import Queue
 from reviewer.consolidate.resolve import Proposal, pair_key
-from reviewer.consolidate.rework import rework
 from reviewer.consolidate.scan_report import ScanReport
 from reviewer.errors import NeedsConfirmation, Refused, ReviewerError
 from reviewer.ledger import actions, changes, history, undo
@@ -28,6 +26,7 @@ from reviewer.settings import Settings
 
 if TYPE_CHECKING:
     from reviewer.checkup.doctor import Examination
+    from reviewer.consolidate.decisions import Decisions
     from reviewer.recall.ask import Recall, Reply
     from reviewer.recall.diagnosis import Diagnosis
     from reviewer.recall.views import View
@@ -52,7 +51,6 @@ class Review:
         """With `background`, the caller runs `refresh`, `follow_up` and `publish` itself, off its own thread."""
         self.collection = Collection(Path(stash), settings or Settings())
         self.queue = Queue(self.collection)
-        self.decisions = Decisions(self.collection, self.queue, self.write)
         self.report = report
         self.done: list[tuple[str, Outcome]] = []  # this sitting's operations, by kind
         self._background = background
@@ -67,6 +65,12 @@ class Review:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    @cached_property
+    def decisions(self) -> "Decisions":
+        from reviewer.consolidate.decisions import Decisions
+
+        return Decisions(self.collection, self.queue, self.write)
 
     def close(self) -> None:
         self.publish()
@@ -173,12 +177,18 @@ class Review:
         return self.write(plan)
 
     def rewrite(self, target: Target) -> Proposal:
-        return requests.rewrite(self.collection, self.queue, self.memory(target))
+        from reviewer.consolidate.requests import rewrite
+
+        return rewrite(self.collection, self.queue, self.memory(target))
 
     def promote(self, target: Target) -> Proposal:
-        return requests.promote(self.collection, self.queue, self.memory(target))
+        from reviewer.consolidate.requests import promote
+
+        return promote(self.collection, self.queue, self.memory(target))
 
     def fetch_host_proposals(self) -> None:
+        from reviewer.consolidate import akm_queue
+
         try:
             akm_queue.fetch(self.collection, self.queue)
         except ReviewerError as error:
@@ -301,6 +311,8 @@ class Review:
 
     def follow_up(self) -> None:
         """Rework the proposals that the latest operations overtook."""
+        from reviewer.consolidate.rework import rework
+
         refs, self._to_follow_up = self._to_follow_up, set()
         try:
             if refs:

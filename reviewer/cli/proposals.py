@@ -9,7 +9,6 @@ import click
 from reviewer.cli.options import force_option, model_options, reason_option, with_review
 from reviewer.cli.output import emit, report_outcome, say, say_diff, warn
 from reviewer.cli.records import proposal_record
-from reviewer.consolidate.apply import headline
 from reviewer.consolidate.findings import KINDS
 from reviewer.consolidate.resolve import Proposal
 from reviewer.memory.encoding import as_text
@@ -28,7 +27,7 @@ def _print(review: Review, proposals: Sequence[Proposal], as_json: bool, diffs: 
         details = (f"{record['reason']} {record['policy']}", *(f"! {warning}" for warning in record["warnings"]))
         say(
             [
-                one_line(f"{proposal.id}  {headline(proposal)}  [{record['judge']}]"),
+                one_line(f"{proposal.id}  {proposal.headline}  [{record['judge']}]"),
                 *(f"    {one_line(d)}" for d in details),
             ]
         )

@@ -1,8 +1,7 @@
 """The JSON that the commands print. Keys may be added here, but never renamed or removed."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from reviewer.consolidate.decisions import Preview
 from reviewer.consolidate.resolve import Proposal
 from reviewer.ledger import changes, history
 from reviewer.ledger.changes import Change
@@ -11,6 +10,9 @@ from reviewer.memory.dates import timestamp
 from reviewer.memory.diff import unified
 from reviewer.memory.model import Memory
 from reviewer.review import Review
+
+if TYPE_CHECKING:
+    from reviewer.consolidate.decisions import Preview
 
 Record = dict[str, Any]
 
@@ -34,7 +36,7 @@ def memory_record(review: Review, memory: Memory) -> Record:
     }
 
 
-def proposal_record(proposal: Proposal, preview: Preview) -> Record:
+def proposal_record(proposal: Proposal, preview: "Preview") -> Record:
     finding = proposal.finding
     return {
         "id": proposal.id,

@@ -28,17 +28,6 @@ class Draft(NamedTuple):
     flags: list[Flag]
 
 
-def headline(proposal: Proposal) -> str:
-    if proposal.finding.external:
-        return f"{proposal.kind} {proposal.finding.external['path']}"
-    if proposal.undecided:
-        return " or ".join(proposal.refs)
-    if proposal.winner is None:
-        return f"{proposal.kind} {proposal.refs[0]}"
-    joint = {"retire": "for", "merge": "into", "revise": "from"}.get(proposal.kind, "by")
-    return f"{proposal.kind} {actions.named([memory.ref for memory in proposal.losers])} {joint} {proposal.winner.ref}"
-
-
 def draft_of(proposal: Proposal, collection: Collection) -> Draft | None:
     """The new body, for the kinds that write one, and what the guard says of it."""
     finding = proposal.finding
@@ -73,13 +62,13 @@ def _clashes(proposal: Proposal) -> list[Clash]:
 def add_acceptance(plan: Plan, proposal: Proposal, lock: bool = False) -> None:
     """Every check that can fail comes before the first edit, so a batch can go on without this one."""
     if proposal.undecided:
-        raise Refused(f"No winner is suggested for {headline(proposal)}. {proposal.policy} Pick one first.")
+        raise Refused(f"No winner is suggested for {proposal.headline}. {proposal.policy} Pick one first.")
     for shown in proposal.memories:
         now = plan.expect(shown)
         if (now.wording, now.state, now.hot) != (shown.wording, shown.state, shown.hot):
             raise Stale(f"{shown.ref} is changed by another decision, so this proposal has to be worked out again.")
     if any(plan.mark(DECISION, key) for key in proposal.decision_keys):
-        raise Stale(f"{headline(proposal)} has been decided already.")
+        raise Stale(f"{proposal.headline} has been decided already.")
     draft = draft_of(proposal, plan.collection)
     if draft and not draft.body.strip():
         raise Refused(f"{draft.ref}: the draft is empty. Edit it, or archive the memory.")

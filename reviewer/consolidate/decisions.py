@@ -78,7 +78,7 @@ class Decisions:
                 apply.add_acceptance(plan, proposal, lock)
                 accepted += 1
             except Refused as error:
-                skipped.append(f"Left {proposal.id} ({apply.headline(proposal)}): {error}")
+                skipped.append(f"Left {proposal.id} ({proposal.headline}): {error}")
         plan.summary = f"Accepted {counted(accepted, 'proposal')}"
         outcome = self._write(plan.settle()) if accepted else Outcome(None, "Accepted no proposal")
         return outcome._replace(skipped=tuple(skipped))
@@ -90,7 +90,7 @@ class Decisions:
             return self._write(akm_queue.rejection(self._collection, proposals[0], reason, force))
         if both_true and any(len(proposal.memories) < 2 for proposal in proposals):
             raise Refused("This proposal is about one memory, so there are no two to be true. Reject it instead.")
-        what = apply.headline(proposals[0]) if len(proposals) == 1 else counted(len(proposals), "proposal")
+        what = proposals[0].headline if len(proposals) == 1 else counted(len(proposals), "proposal")
         if both_true and len(proposals) == 1:
             what = " and ".join(proposals[0].refs[:2])
         plan = Plan(self._collection, "reject", f"{'Both true' if both_true else 'Rejected'}: {what}", reason)
@@ -145,7 +145,7 @@ class Decisions:
             return Plan(self._collection, "accept")
         finding = proposals[0].finding
         reason = f"{finding.reason} ({finding.judge}) {proposals[0].policy}".strip()
-        return Plan(self._collection, "accept", f"Accepted: {apply.headline(proposals[0])}", reason)
+        return Plan(self._collection, "accept", f"Accepted: {proposals[0].headline}", reason)
 
     @staticmethod
     def _why_fixed(proposal: Proposal, ref: str | None) -> str:

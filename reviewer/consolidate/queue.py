@@ -33,7 +33,9 @@ class Queue:
         with self._lock:
             self._catch_up()
             if self._ordered is None:
-                self._ordered = [proposal for _, proposal in sorted(self._proposals.values(), key=lambda pair: pair[0])]
+                # Kept in order, so that sorting again after one decision is a single pass.
+                self._proposals = dict(sorted(self._proposals.items(), key=lambda item: item[1][0]))
+                self._ordered = [proposal for _, proposal in self._proposals.values()]
             return self._ordered
 
     def findings(self, refs: set[str] | None = None) -> list[Finding]:

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from reviewer.consolidate.findings import Finding, Kind
 from reviewer.consolidate.policy import suggest
+from reviewer.ledger.actions import named
 from reviewer.ledger.collection import Collection
 from reviewer.memory.digests import fingerprint
 from reviewer.memory.model import Memory, newer_of
@@ -49,6 +50,17 @@ class Proposal:
             return [self.finding.id]
         first = self.winner if self.winner and len(self.memories) > 2 else self.memories[0]
         return sorted({pair_key(first, other) for other in self.memories if other is not first})
+
+    @property
+    def headline(self) -> str:
+        if self.finding.external:
+            return f"{self.kind} {self.finding.external['path']}"
+        if self.undecided:
+            return " or ".join(self.refs)
+        if self.winner is None:
+            return f"{self.kind} {self.refs[0]}"
+        joint = {"retire": "for", "merge": "into", "revise": "from"}.get(self.kind, "by")
+        return f"{self.kind} {named([memory.ref for memory in self.losers])} {joint} {self.winner.ref}"
 
     def rank(self) -> tuple[object, ...]:
         """The surest and most harmful first: a wrong fact misleads an agent, a repeated one only costs room."""

@@ -169,14 +169,14 @@ class Collection:
     def _refresh(self, paths: Iterable[str] | None, progress: Progress | None) -> None:
         if recovery.is_needed(self.ledger):
             self.reload([])
-        stale = self._marked_elsewhere()
+        stale, git = self._marked_elsewhere(), GitDates(self.folder.root)
         if paths is None:
-            stale |= self._differing_from_disk()
+            stale |= self._differing_from_disk(git)
         else:
             stale.update(filter(None, map(self.layout.ref_of, paths)))
-        ordered, git, done = sorted(stale), GitDates(self.folder.root), 0
+        ordered, done = sorted(stale), 0
         while done < len(ordered):
-            batch = ordered[done : done + (_BATCH if done else _FIRST_BATCH)]
+            batch = ordered[done : done + _BATCH]
             self.reload(batch, git)
             done += len(batch)
             if progress:
@@ -194,7 +194,7 @@ class Collection:
         self._announce(set())  # proposals and decisions may have changed too
         return refs
 
-    def _differing_from_disk(self) -> set[str]:
+    def _differing_from_disk(self, git: GitDates) -> set[str]:
         if not self._preloaded:
             self.preload()
         self._set_baseline(complete=False)
@@ -208,6 +208,9 @@ class Collection:
                 oddities[visible(ref)] = "Its name is not valid UTF-8. Rename the file."
             elif stamp == UNTRUSTED or stamp != self._stamps.get(ref):
                 stale.add(ref)
+                if len(stale) == _FIRST_BATCH and not self.memories:
+                    self.reload(stale, git)  # something to show while the walk goes on
+                    stale = set()
             missing.discard(ref)
         for folder in closed:
             ref = self.layout.ref_of(f"{folder}*.md") or "*"

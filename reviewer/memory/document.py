@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from reviewer.errors import Unreadable
 from reviewer.memory.encoding import UTF8, Encoding, decode, newline_of, with_newline
-from reviewer.memory.header import Header, Value, parse_header
+from reviewer.memory.header import Header, Value
 
 _OPENER = re.compile(r"\s*?(?:^|(?<=[\r\n]))---[ \t]*(?:\r\n|\n|\r)")
 _CLOSER = re.compile(r"(?<=[\r\n])(?:---|\.\.\.)[ \t]*(?:\r\n|\n|\r|\Z)")
@@ -62,6 +62,8 @@ def read_document(data: bytes) -> Document:
 
 
 def parse_document(text: str, encoding: Encoding = UTF8) -> Document:
+    from reviewer.memory.header_parser import parse_header  # a start from the cache needs no YAML
+
     opener = _OPENER.match(text)
     closer = opener and _CLOSER.search(text, opener.end())
     if opener and not closer and _STARTS_WITH_KEY.match(text, opener.end()):

@@ -2,13 +2,18 @@
 
 import shlex
 import string
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property, reduce
+from itertools import compress, count, filterfalse, repeat
+from operator import contains
+from typing import Self
 
 from reviewer.memory.model import Memory
 
 _SHORTEST_FUZZY = 3
 _FUZZY_CUTOFF = 72
 _SPELLINGS = 5
+_TERMS_KEPT = 16
 _PUNCTUATION = str.maketrans(dict.fromkeys(string.punctuation, " "))
 
 _FIELDS: dict[str, Callable[[Memory, str], bool]] = {
@@ -24,41 +29,77 @@ _FIELDS |= {"state": _FIELDS["beliefstate"], "tags": _FIELDS["tag"]}
 class Filter:
     """Over a fixed list, so that the text to search is prepared once and not at each keystroke."""
 
-    def __init__(self, memories: Sequence[Memory]) -> None:
+    def __init__(self, memories: Sequence[Memory], known_texts: dict[str, str] | None = None) -> None:
+        """`known_texts`, by ref, is filled and reused: its owner drops a ref when that memory changes."""
         self._memories = memories
-        self._texts: list[str] = []
-        self._words: list[str] = []
+        self._known_texts = {} if known_texts is None else known_texts
+        self._hits: dict[str, list[int]] = {}
 
     def apply(self, query: str) -> list[Memory]:
+        return [self._memories[row] for row in self.rows(query)]
+
+    def rows(self, query: str) -> Sequence[int]:
         rows: Sequence[int] = range(len(self._memories))
         for term in _terms(query.casefold()):
             key, colon, value = term.partition(":")
             if colon and key in _FIELDS:
-                fits, wanted = _FIELDS[key], value.split(",")
-                rows = [row for row in rows if any(fits(self._memories[row], each) for each in wanted)]
+                fits, memories = _FIELDS[key], self._memories
+                rows = _either([row for row in rows if fits(memories[row], each)] for each in value.split(","))
             else:
-                rows = self._matching(term, rows)
-        return [self._memories[row] for row in rows]
+                rows = _both(rows, self._matching(term))
+        return rows
 
-    def _matching(self, term: str, rows: Sequence[int]) -> list[int]:
+    def prepared(self) -> Self:
+        """Do now what the first keystroke would have to."""
+        self._containing("")
+        return self
+
+    @cached_property
+    def _texts(self) -> list[str]:
+        known = self._known_texts
+        return [
+            known.get(m.ref) or known.setdefault(m.ref, f"{m.ref} {m.description} {' '.join(m.tags)}".casefold())
+            for m in self._memories
+        ]
+
+    @cached_property
+    def _words(self) -> list[str]:
+        words = set(" ".join(self._texts).translate(_PUNCTUATION).split())
+        return sorted(filterfalse(str.isdigit, words))
+
+    def _matching(self, term: str) -> Sequence[int]:
         """A word that is there as typed matches only as typed, so a selection holds no surprises."""
-        if not self._texts:
-            self._texts = [f"{m.ref} {m.description} {' '.join(m.tags)}".casefold() for m in self._memories]
-        texts = self._texts
-        exact = [row for row in rows if term in texts[row]]
-        if exact or len(term) < _SHORTEST_FUZZY or any(term in text for text in texts):
+        exact = self._containing(term)
+        if exact or len(term) < _SHORTEST_FUZZY:
             return exact
         if len(parts := term.translate(_PUNCTUATION).split()) > 1:
-            for part in parts:
-                rows = self._matching(part, rows)
-            return list(rows)
+            return reduce(_both, map(self._matching, parts))
         from rapidfuzz import fuzz, process
 
-        self._words = self._words or sorted(set(" ".join(set(" ".join(texts).split())).translate(_PUNCTUATION).split()))
-        beginnings = list({word[: len(term) + extra] for word in self._words for extra in (0, 1)})
+        beginnings = sorted({word[: len(term) + extra] for word in self._words for extra in (0, 1)})
         close = process.extract(term, beginnings, scorer=fuzz.ratio, score_cutoff=_FUZZY_CUTOFF, limit=_SPELLINGS)
-        meant = [word for word, score, _ in close if score == close[0][1]]
-        return sorted({row for word in meant for row in rows if word in texts[row]})
+        return _either(self._containing(word) for word, score, _ in close if score == close[0][1])
+
+    def _containing(self, term: str) -> list[int]:
+        """Each letter typed only narrows the last result."""
+        if term not in self._hits:
+            texts, known = self._texts, self._hits.get(term[:-1])
+            if len(self._hits) >= _TERMS_KEPT:
+                del self._hits[next(iter(self._hits))]
+            if known is None:
+                self._hits[term] = list(compress(count(), map(contains, texts, repeat(term))))
+            else:
+                self._hits[term] = [row for row in known if term in texts[row]]
+        return self._hits[term]
+
+
+def _both(a: Sequence[int], b: Sequence[int]) -> Sequence[int]:
+    return b if isinstance(a, range) else list(filter(set(b).__contains__, a))
+
+
+def _either(each: Iterable[list[int]]) -> list[int]:
+    found = list(each)
+    return found[0] if len(found) == 1 else sorted(set().union(*found))
 
 
 def _terms(query: str) -> list[str]:

@@ -31,7 +31,7 @@ _CUES: dict[View, str] = {
             |most\ recent(?:ly)?|up[-\ ]to[-\ ]date|anymore)\b(?:\s+{_RECORD})?
         |현재|지금|요즘|최신|최근|오늘|아직|여전히""",
 }
-_PATTERNS = {view: re.compile(rf"(?:{cues})(?:[은는에의도]+(?!\w))?", re.I | re.X) for view, cues in _CUES.items()}
+_PATTERNS = {view: rf"(?ix)(?:{cues})(?:[은는에의도]+(?!\w))?" for view, cues in _CUES.items()}  # compiled when used
 _DENIED_BEFORE = re.compile(
     r"(?:\b(?:not|never|no|ignore|ignoring|forget|skip|without|except|rather than|instead of|regardless of)|n['’]t)"
     r"(?:\s+[\w']+){0,5}\s*$",
@@ -62,7 +62,7 @@ def read_question(text: str) -> Question:
     denied: set[View] = set()
     spans: list[tuple[int, int]] = []
     for view, pattern in _PATTERNS.items():
-        for cue in pattern.finditer(text):
+        for cue in re.finditer(pattern, text):
             if any(start <= cue.start() < end for start, end in spans) or _is_part_of_a_name(text, cue):
                 continue
             spans.append(cue.span())
@@ -110,7 +110,7 @@ def _is_part_of_a_name(text: str, cue: re.Match[str]) -> bool:
 def _is_denied(text: str, cue: re.Match[str]) -> bool:
     clause = re.split(r"[,.;:?!—]|\bbut\b", text[: cue.start()])[-1]
     if after := _DENIED_AFTER.match(text, cue.end()):
-        return not any(pattern.search(after[0]) for pattern in _PATTERNS.values())
+        return not any(re.search(pattern, after[0]) for pattern in _PATTERNS.values())
     denial = _DENIED_BEFORE.search(clause)
     # In "what didn't I like before?" the denial belongs to the liking.
     return bool(denial) and not (

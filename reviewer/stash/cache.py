@@ -1,24 +1,24 @@
 """The cache file: summaries of unchanged files, and vectors by content. Deleting it loses nothing."""
 
-import json
+import io
+import pickle
 import sqlite3
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 from reviewer.memory.model import Memory
 from reviewer.memory.states import STATES
 
-_FORMAT = 2  # raise it whenever a summary would come out differently
+_FORMAT = 3  # raise it whenever a summary would come out differently
 _SCHEMA = f"""
 CREATE TABLE IF NOT EXISTS summaries (id INTEGER PRIMARY KEY, layout, batch);
 CREATE TABLE IF NOT EXISTS derived (kind, key, value, PRIMARY KEY (kind, key));
 PRAGMA user_version = {_FORMAT};
 """
-_LISTS = [Memory._fields.index(name) for name in ("tags", "contradicted_by", "superseded_by", "problems", "misread")]
 _STATE = Memory._fields.index("state")
 _BATCH = 5000
 _MOST_SPARE_BATCHES = 300
@@ -44,14 +44,14 @@ class Cache:
             for (batch,) in (
                 row for each in ids for row in self._run("SELECT batch FROM summaries WHERE id = ?", [each])
             ):
-                gone, batch_stamps, columns = json.loads(batch)
+                gone, batch_stamps, columns = _PlainValues(io.BytesIO(batch)).load()
                 entries += len(batch_stamps)
                 if columns:
                     memories.update(zip(columns[0], _from_columns(columns), strict=True))
                     stamps.update(zip(columns[0], batch_stamps, strict=True))
                 for ref in gone:
                     memories.pop(ref, None)
-        except (ValueError, LookupError, TypeError):
+        except Exception:  # a damaged pickle can raise any
             self.clear()
             return {}, {}
         if entries > len(memories) * 1.5 + 100 or len(ids) > len(memories) // 1000 + _MOST_SPARE_BATCHES:
@@ -63,10 +63,8 @@ class Cache:
     def store(self, summaries: Sequence[tuple[int, Memory]], gone: Sequence[str]) -> None:
         """Appended: a later batch overrides an earlier one."""
         parts = [summaries[start : start + _BATCH] for start in range(0, len(summaries) or bool(gone), _BATCH)]
-        batches = (
-            [gone, [stamp for stamp, _ in part], list(zip(*(m for _, m in part), strict=True))] for part in parts
-        )
-        self._write("INSERT INTO summaries VALUES (NULL, ?, ?)", [(self._layout, json.dumps(each)) for each in batches])
+        batches = (pickle.dumps((list(gone), [stamp for stamp, _ in part], _to_columns(part))) for part in parts)
+        self._write("INSERT INTO summaries VALUES (NULL, ?, ?)", [(self._layout, each) for each in batches])
 
     def get(self, kind: str, keys: Sequence[str]) -> Iterator[tuple[str, bytes]]:
         for start in range(0, len(keys), _KEYS_PER_QUERY):
@@ -138,10 +136,23 @@ def _open(name: str) -> sqlite3.Connection:
     return connection
 
 
+class _PlainValues(pickle.Unpickler):
+    """Texts, numbers and tuples only. A stash may come from anyone, so its cache can name no code."""
+
+    def find_class(self, module: str, name: str) -> NoReturn:
+        raise pickle.UnpicklingError(f"{module}.{name} is not a plain value")
+
+
+def _to_columns(summaries: Sequence[tuple[int, Memory]]) -> list[list[object]]:
+    """Equal values become one object, which is stored, loaded and held once."""
+    columns = [list(column) for column in zip(*(memory for _, memory in summaries), strict=True)]
+    if columns:
+        columns[_STATE] = list(map(str, columns[_STATE]))
+    return [list(map({}.setdefault, column, column)) for column in columns]
+
+
 def _from_columns(columns: list[Any]) -> Iterator[Memory]:
     columns[_STATE] = map(STATES.__getitem__, columns[_STATE])
-    for position in _LISTS:
-        columns[position] = map(tuple, columns[position])
     if len(columns) != len(Memory._fields):
         raise ValueError("another shape")
     return map(partial(tuple.__new__, Memory), zip(*columns, strict=True))

@@ -63,7 +63,8 @@ class MainScreen(Screen[None]):
 
     def on_mount(self) -> None:
         self.catch_up(set())
-        self.sitting.start(self.commands.do_scan if self._scan_at_start else tuple)
+        # After the first paint, which a thread that reads files would hold up.
+        self.call_after_refresh(self.sitting.start, self.commands.do_scan if self._scan_at_start else tuple)
 
     def on_unmount(self) -> None:
         self.commands.stop()

@@ -1,10 +1,10 @@
 """How a proposal looks: both memories side by side, the reason, and the diff."""
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from textual.content import Content
 
-from reviewer.consolidate.decisions import Preview
 from reviewer.consolidate.resolve import Proposal
 from reviewer.ledger.actions import named
 from reviewer.memory.model import Memory
@@ -28,6 +28,9 @@ from reviewer.ui.text import (
     places,
 )
 
+if TYPE_CHECKING:
+    from reviewer.consolidate.decisions import Preview
+
 _KIND_STYLES = {"conflict": BAD, "duplicate": "$text-primary", "overlap": "$text-primary", "none": MUTED}
 _CHARS_PER_ROW = 14  # of the pane's height; a longer note is cut to its deciding lines, to leave the diff in sight
 _EXCERPT_LINES = 6
@@ -50,7 +53,9 @@ def proposal_row(proposal: Proposal, selected: bool) -> Content:
     )
 
 
-def proposal_detail(review: Review, proposal: Proposal, preview: Preview, keys: Keymap, height: int) -> Iterator[Block]:
+def proposal_detail(
+    review: Review, proposal: Proposal, preview: "Preview", keys: Keymap, height: int
+) -> Iterator[Block]:
     finding = proposal.finding
     drafted = f", draft by {finding.drafted_by}" if finding.drafted_by and not finding.plain else ""
     relation = proposal.kind if finding.relation == "none" else finding.relation

@@ -43,13 +43,13 @@ class Sitting:
         self._changed: set[str] | None = None
         self._changed_lock = threading.Lock()
         self._writes = 0
+        review.collection.listeners.append(self._note_change)
 
     @property
     def now(self) -> float:
         return self.review.collection.settings.clock()
 
     def start(self, on_loaded: Callable[[], object]) -> None:
-        self.review.collection.listeners.append(self._note_change)
         self.review.report = self._report
         self.background.start()
         self.background.in_turn(self._load, lambda _: self._begin(on_loaded))

@@ -215,6 +215,16 @@ def test_a_lost_or_corrupt_cache_is_rebuilt(stash, open_review, content):
     assert cache.read_bytes().startswith(b"SQLite")
 
 
+def test_a_cache_that_names_code_does_not_run_it(stash, open_review, tmp_path):
+    fill(stash)
+    open_review().close()
+    made = tmp_path / "made"
+    with (connection := sqlite3.connect(stash.root / ".akm/reviewer/cache.sqlite")):
+        assert connection.execute("UPDATE summaries SET batch = ?", [f"cos\nmkdir\n(V{made}\ntR.".encode()]).rowcount
+    connection.close()
+    assert (len(open_review().memories()), made.exists()) == (3, False)
+
+
 def test_a_ledger_of_a_newer_format_is_refused_and_left_alone(stash, run):
     fill(stash)
     ledger = stash.root / ".akm/reviewer/ledger.sqlite"

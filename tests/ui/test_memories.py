@@ -215,12 +215,13 @@ async def test_the_chooser_always_offers_the_demo():
     )
 )
 def test_groups_that_are_updated_equal_groups_that_are_built_anew(steps):
-    memories, groups = {}, Groups([], set())
+    memories, groups = {}, Groups({}, set())
     for ref, state, hold in steps:
         memories.pop(ref, None)
         if state:
             memories[ref] = Memory(ref, "", "", "", "", state, parent="a" if ref == "a.derived" else "")
         groups.update({ref}, memories, ref if hold else "")
     groups.update(set(), memories)
-    assert list(groups) == list(Groups(memories.values(), set()))
+    assert list(groups) == list(Groups(memories, set()))
+    assert list(groups.narrowed("b")) == list(Groups(memories, set()).narrowed("b"))
     assert all(groups[groups.position_of(ref)].ref == ref for ref in memories)

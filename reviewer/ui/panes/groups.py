@@ -1,11 +1,14 @@
 """Memories under foldable headings, as one sequence of rows. A change moves single entries; it sorts nothing."""
 
 from bisect import bisect_left, insort
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from copy import copy
+from itertools import accumulate, chain
 from typing import NamedTuple, overload
 
 from reviewer.memory.model import Memory
 from reviewer.memory.states import State
+from reviewer.recall.filter import Filter
 
 _TWIN = "\0"  # sorts a twin right below its parent
 _REBUILD_FROM = 500
@@ -18,10 +21,12 @@ class Heading(NamedTuple):
 
 
 class Groups(Sequence[Heading | Memory]):
-    def __init__(self, memories: Iterable[Memory], folded: set[State]) -> None:
-        self.memories = {memory.ref: memory for memory in memories}
+    def __init__(self, memories: Mapping[str, Memory], folded: set[State]) -> None:
+        self.memories = dict(memories)
         self._folded = folded
         self._held: dict[str, State] = {}
+        self._texts: dict[str, str] = {}
+        self._search: tuple[list[str], Filter] | None = None
         self._build()
 
     def __len__(self) -> int:
@@ -41,6 +46,29 @@ class Groups(Sequence[Heading | Memory]):
             index -= rows
         raise IndexError(index)
 
+    def holds(self, ref: str) -> bool:
+        if ref not in self.memories:
+            return False
+        state, key = self._place(self.memories[ref])
+        at = bisect_left(self._keys[state], key)
+        return self._keys[state][at : at + 1] == [key]
+
+    def prepare_search(self) -> tuple[list[str], Filter]:
+        """All keys in the order of the screen, and a filter over their memories."""
+        if self._search is None:
+            keys, memories = list(chain.from_iterable(self._keys.values())), self.memories
+            search = Filter([memories.get(key) or memories[key.rpartition(_TWIN)[2]] for key in keys], self._texts)
+            self._search = keys, search.prepared()
+        return self._search
+
+    def narrowed(self, query: str) -> "Groups":
+        """A view of those that match. It holds until the next `update`."""
+        keys, search = self.prepare_search()
+        rows, view = search.rows(query), copy(self)
+        cuts = [bisect_left(rows, end) for end in accumulate(map(len, self._keys.values()), initial=0)]
+        view._keys = {state: [keys[row] for row in rows[cuts[n] : cuts[n + 1]]] for n, state in enumerate(self._keys)}
+        return view
+
     def refs(self, state: State) -> set[str]:
         return {key.rpartition(_TWIN)[2] for key in self._keys[state]}
 
@@ -51,20 +79,23 @@ class Groups(Sequence[Heading | Memory]):
         return sum(self._rows(each) for each in list(State)[: list(State).index(state)])
 
     def position_of(self, ref: str) -> int | None:
-        if ref not in self.memories:
+        if not self.holds(ref):
             return None
         state, key = self._place(self.memories[ref])
         return None if state in self._folded else self.start_of(state) + 1 + bisect_left(self._keys[state], key)
 
     def update(self, refs: set[str], now: Mapping[str, Memory], held: str = "") -> None:
         """The `held` memory stays in its group for now, so that a second key still finds it under the cursor."""
-        held_in = self.group_of(held)
+        if not (refs or held or self._held):
+            return
+        held_in, self._search = self.group_of(held), None
         moving = {*refs, *self._held, held}
         moving |= {twin for ref in moving for twin in self._twins.get(ref, ())}
         for ref in filter(self.memories.__contains__, moving) if len(refs) < _REBUILD_FROM else ():
             state, key = self._place(self.memories[ref])
             del self._keys[state][bisect_left(self._keys[state], key)]
         for ref in refs:
+            self._texts.pop(ref, None)
             if (memory := now.get(ref)) is None:
                 self.memories.pop(ref, None)
             else:

@@ -11,7 +11,6 @@ from reviewer.ledger.links import Link, Links
 from reviewer.ledger.operations import Outcome
 from reviewer.memory.model import Memory
 from reviewer.memory.states import State
-from reviewer.recall.filter import Filter
 from reviewer.ui.dialogs import Option, Picker
 from reviewer.ui.memory_view import LEGEND, STATE_STYLES, link_row, memory_detail, memory_row
 from reviewer.ui.panes.groups import Groups, Heading
@@ -41,8 +40,7 @@ class MemoriesPane(MemoryPane[Heading | Memory]):
         )
         self._filter_field.display = False
         self._folded: set[State] = set()
-        self._all = self._groups = Groups(list(self.review.collection.memories.values()), self._folded)
-        self._filter: Filter | None = None
+        self._all = self._groups = Groups(self.review.collection.memories, self._folded)
         self._query = self._held = ""
         self._trail: list[str] = []
         self._next: list[str] = []
@@ -76,7 +74,7 @@ class MemoriesPane(MemoryPane[Heading | Memory]):
 
     def chosen(self) -> list[Memory]:
         """A selected memory that the filter hides is not acted on."""
-        if shown := [self._groups.memories[ref] for ref in sorted(self.selected) if ref in self._groups.memories]:
+        if shown := [self._groups.memories[ref] for ref in sorted(self.selected) if self._groups.holds(ref)]:
             return shown
         if isinstance(item := self.require_item(), Heading):
             raise Refused(
@@ -88,7 +86,6 @@ class MemoriesPane(MemoryPane[Heading | Memory]):
     def apply_changes(self, refs: set[str]) -> None:
         if refs and not self.moment:
             self._all.update(refs, self.review.collection.memories, self._held)
-            self._filter = None
             self._regroup()
 
     def reload(self) -> None:
@@ -98,13 +95,13 @@ class MemoriesPane(MemoryPane[Heading | Memory]):
             self.show_items(self._groups)
 
     def reveal(self, key: str) -> None:
-        self._at_start, self._held = False, ""
+        self._at_start = False
+        self._release()
         if self.moment and key not in self._all.memories:
             self.moment.clear()
             self.moment_changed()
-        if key not in self._groups.memories and key in self._all.memories:
+        if not self._groups.holds(key) and key in self._all.memories:
             self._set_query("")
-        self._all.update(set(), {})
         self._folded.discard(self._groups.group_of(key) or State.UNKNOWN)
         self.show_items(self._groups, key)
 
@@ -112,19 +109,17 @@ class MemoriesPane(MemoryPane[Heading | Memory]):
         self._at_start = False
         super().cursor_moved()
         if self._held:
-            self._held = ""
-            self._all.update(set(), {})
+            self._release()
             self.show_items(self._groups)
 
     def moment_changed(self) -> None:
-        self._all, self._filter = Groups(self.review.memories("", **self.moment), self._folded), None
+        self._all = Groups({memory.ref: memory for memory in self.review.memories("", **self.moment)}, self._folded)
         self._regroup()
         self._to_first_memory()
 
     def acted(self, outcome: Outcome) -> None:
         """The memory has left for another group. The cursor stays, on the one that came next."""
-        self._held = ""
-        self._all.update(set(), {})
+        self._release()
         following = next(
             (ref for ref in self._next if ref not in self.selected and self._groups.position_of(ref)), None
         )
@@ -146,6 +141,7 @@ class MemoriesPane(MemoryPane[Heading | Memory]):
     def do_filter(self) -> None:
         self._filter_field.display = True
         self.screen.set_focus(self._filter_field)
+        self.call_after_refresh(self._all.prepare_search)
 
     def on_input_changed(self) -> None:
         self._set_query(self._filter_field.value)
@@ -216,18 +212,19 @@ class MemoriesPane(MemoryPane[Heading | Memory]):
         if query != self._filter_field.value:
             self._filter_field.value, self._filter_field.display = query, bool(query)
         if query.strip() != self._query:
-            self._query, self._at_start, self._held = query.strip(), False, ""
+            self._query, self._at_start = query.strip(), False
             self._folded.clear()
-            self._regroup()
+            self._release()
             self._to_first_memory()
 
+    def _release(self) -> None:
+        """Let the memory that was just locked move to its new group."""
+        self._held = ""
+        self._all.update(set(), {})
+        self._regroup()
+
     def _regroup(self) -> None:
-        if self._query:
-            self._filter = self._filter or Filter(sorted(self._all.memories.values()))
-            self._groups = Groups(self._filter.apply(self._query), self._folded)
-        else:
-            self._groups = self._all
-        self.items = self._groups
+        self.items = self._groups = self._all.narrowed(self._query) if self._query else self._all
 
     def _to_first_memory(self) -> None:
         self.rows.cursor = 1

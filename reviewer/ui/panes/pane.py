@@ -106,11 +106,11 @@ class Pane(Vertical, Generic[Item]):
 
     def clear_selection(self, *_: object) -> None:
         self.selected.clear()
-        self.rows.refresh()
+        self.rows.redraw()
 
     def toggle(self, keys: set[str]) -> None:
         self.selected = self.selected - keys if keys <= self.selected else self.selected | keys
-        self.rows.refresh()
+        self.rows.redraw()
         self.sitting.display.say(
             f"{counted(len(self.selected), 'row')} selected. {self.sitting.keys.key('escape')} clears."
         )

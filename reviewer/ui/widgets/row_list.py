@@ -10,6 +10,7 @@ from textual.strip import Strip
 from textual.visual import Visual
 
 _MARGIN = 1
+_ROWS_KEPT = 400
 
 
 class RowList(ScrollView, can_focus=False):
@@ -23,6 +24,8 @@ class RowList(ScrollView, can_focus=False):
         self._moved = moved
         self.count = 0
         self.cursor = 0
+        self._drawn: dict[tuple[int, int, bool], Strip] = {}  # so that scrolling by one row draws one row
+        self.auto_links = False
 
     def reset(self, count: int, cursor: int) -> None:
         """The rows have changed. The cursor stays on the same line of the screen where it can."""
@@ -30,7 +33,15 @@ class RowList(ScrollView, can_focus=False):
         self.count, self.cursor = count, max(0, min(cursor, count - 1))
         self.virtual_size = Size(0, count)
         self._reveal(self.scroll_offset.y + (shift if self.scroll_offset.y else 0))
+        self.redraw()
+
+    def redraw(self) -> None:
+        self._drawn = {}
         self.refresh()
+
+    def notify_style_update(self) -> None:
+        super().notify_style_update()
+        self._drawn = {}
 
     def move_to(self, index: int) -> None:
         before, self.cursor = self.cursor, max(0, min(index, self.count - 1))
@@ -47,6 +58,14 @@ class RowList(ScrollView, can_focus=False):
         index, width = y + self.scroll_offset.y, self.scrollable_content_region.width
         if index >= self.count or width < 2:
             return Strip.blank(width, self.rich_style)
+        key = (index, width, index == self.cursor)
+        if key not in self._drawn:
+            if len(self._drawn) >= _ROWS_KEPT:
+                del self._drawn[next(iter(self._drawn))]
+            self._drawn[key] = self._draw(index, width)
+        return self._drawn[key]
+
+    def _draw(self, index: int, width: int) -> Strip:
         content = self._row(index, width - 1).truncate(width - 1, ellipsis=True, pad=True)
         style = self.visual_style
         if index == self.cursor:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import islice, zip_longest
 
 from textual.content import Content
-from textual.geometry import Size
+from textual.geometry import Region, Size
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 from textual.visual import Visual
@@ -24,6 +24,8 @@ class TextPane(ScrollView, can_focus=False):
         self._strips: list[Strip] = []
         self._rest: Iterator[Strip] = iter(())
         self._width = 0
+        self._blank = Strip([])
+        self.auto_links = False
 
     def show(self, blocks: Callable[[], Iterable[Block]], keep_place: bool = False) -> None:
         """`blocks` is called at the next paint, so rows that a held key skips are never read."""
@@ -43,14 +45,18 @@ class TextPane(ScrollView, can_focus=False):
         self._width = 0
 
     def render_line(self, y: int) -> Strip:
-        self._lay_out()
         index = y + self.scroll_offset.y
-        return self._strips[index] if index < len(self._strips) else Strip.blank(self._width, self.rich_style)
+        return self._strips[index] if index < len(self._strips) else self._blank
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        self._lay_out()
+        return super().render_lines(crop)
 
     def _lay_out(self) -> None:
         width = max(8, self.scrollable_content_region.width)
         if width != self._width:
             self._width, self._strips, self._rest = width, [], self._all_strips(width)
+            self._blank = Strip.blank(width, self.rich_style)
         missing = self.scroll_offset.y + self.size.height * 3 // 2 + 1 - len(self._strips)
         if missing > 0:
             self._strips += islice(self._rest, missing)
