@@ -9,7 +9,10 @@ def main() -> None:
     gc.set_threshold(200_000, 20, 100)
     from reviewer.cli.main import main as run_command
 
-    run_command()
+    try:
+        run_command()
+    finally:
+        gc.freeze()  # nor need they be collected on the way out
 
 
 if __name__ == "__main__":

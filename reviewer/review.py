@@ -1,12 +1,11 @@
 """The one door to a stash, for both front ends and for programs. `docs/api.md` names what is stable."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from reviewer.checkup.health import Health, health
 from reviewer.consolidate.queue import Queue
 from reviewer.consolidate.resolve import Proposal, pair_key
 from reviewer.consolidate.scan_report import ScanReport
@@ -21,22 +20,19 @@ from reviewer.ledger.operations import Outcome
 from reviewer.ledger.plan import Plan
 from reviewer.memory.model import Memory, Problem
 from reviewer.memory.states import State
+from reviewer.progress import Report, silent
 from reviewer.recall.filter import Filter
 from reviewer.settings import Settings
 
 if TYPE_CHECKING:
     from reviewer.checkup.doctor import Examination
+    from reviewer.checkup.health import Health
     from reviewer.consolidate.decisions import Decisions
     from reviewer.recall.ask import Recall, Reply
     from reviewer.recall.diagnosis import Diagnosis
     from reviewer.recall.views import View
 
 Target = str | Memory  # a Memory is also a promise: the action is refused if its file has changed since
-Report = Callable[[str, int, int], None]
-
-
-def _quiet(stage: str, done: int, total: int) -> None:
-    """No progress is shown."""
 
 
 class Review:
@@ -45,7 +41,7 @@ class Review:
         stash: str | PathLike[str],
         settings: Settings | None = None,
         *,
-        report: Report = _quiet,
+        report: Report = silent,
         background: bool = False,
     ) -> None:
         """With `background`, the caller runs `refresh`, `follow_up` and `publish` itself, off its own thread."""
@@ -221,7 +217,9 @@ class Review:
 
         return [*problems(self.collection, self.queue), *self._failing_pins()]
 
-    def health(self) -> Health:
+    def health(self) -> "Health":
+        from reviewer.checkup.health import health
+
         return health(self.collection)
 
     def doctor(self, again: bool = False) -> "Examination":

@@ -4,13 +4,14 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from reviewer.consolidate.akm_queue import program_of
-from reviewer.consolidate.embeddings import Embeddings, Report
+from reviewer.consolidate.embeddings import Embeddings
 from reviewer.consolidate.ollama import probe
 from reviewer.consolidate.ollama.client import Model
 from reviewer.consolidate.ollama.probe import Trial
 from reviewer.errors import ModelError
 from reviewer.ledger.collection import Collection
 from reviewer.memory.visible import counted
+from reviewer.progress import Report
 
 
 class Item(NamedTuple):

@@ -29,7 +29,7 @@ def warn(*lines: str) -> None:
 def emit(value: object) -> None:
     """One line of ASCII, so that it is the same in every locale and holds no raw control character."""
     Progress.clear()
-    click.echo(json.dumps(value).replace("\x7f", "\\u007f"))
+    click.echo(json.dumps(value, check_circular=False).replace("\x7f", "\\u007f"))
 
 
 def say_diff(diff: str) -> None:

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reviewer.consolidate.embeddings import Vectors, unit
+from reviewer.consolidate.embedders import Vectors
+from reviewer.consolidate.embeddings import unit
 from reviewer.consolidate.neighbours import nearest
 from reviewer.consolidate.notes import Note
 from reviewer.consolidate.rarity import Vocabulary, sharing_rare_identifiers

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from reviewer.consolidate.embeddings import Vectors, unit
+from reviewer.consolidate.embedders import Vectors
+from reviewer.consolidate.embeddings import unit
 
 _EXACT_UP_TO = 4e8  # comparisons
 _BLOCK_CELLS = 8_000_000

@@ -13,7 +13,7 @@ from reviewer.memory.document import Document
 from reviewer.memory.model import Memory
 
 if TYPE_CHECKING:
-    from reviewer.consolidate.embeddings import Vectors
+    from reviewer.consolidate.embedders import Vectors
 
 Relation = Literal["duplicate", "overlap", "conflict", "none"]
 BUILTIN = "builtin"

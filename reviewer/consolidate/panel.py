@@ -5,10 +5,11 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, TypeVar
 
 from reviewer.consolidate.builtin.judge import BuiltinJudge
-from reviewer.consolidate.embeddings import Embeddings, Report
+from reviewer.consolidate.embeddings import Embeddings
 from reviewer.consolidate.notes import BUILTIN, Judge, Note, Verdict
 from reviewer.errors import ModelError, ModelUnavailable
 from reviewer.ledger.collection import Collection
+from reviewer.progress import Report
 
 if TYPE_CHECKING:
     from reviewer.consolidate.ollama.client import Model

@@ -7,7 +7,8 @@ from dataclasses import asdict, replace
 
 from reviewer.consolidate import akm_queue, clusters, findings, gate
 from reviewer.consolidate.builtin.judge import BuiltinJudge
-from reviewer.consolidate.embeddings import Embeddings, Report, Vectors
+from reviewer.consolidate.embedders import Vectors
+from reviewer.consolidate.embeddings import Embeddings
 from reviewer.consolidate.findings import Finding
 from reviewer.consolidate.notes import BUILTIN, Note, load_notes
 from reviewer.consolidate.panel import Panel
@@ -20,6 +21,7 @@ from reviewer.ledger.collection import Collection
 from reviewer.ledger.versions import BASELINE
 from reviewer.memory.digests import fingerprint
 from reviewer.memory.model import Memory
+from reviewer.progress import Report
 
 RULES_VERSION = "1"  # raise it when the gate or the built-in judge changes, so that old pairs are judged again
 _INCREMENTAL_FROM = 1000  # memories; below that, judging everything again takes seconds

@@ -6,11 +6,12 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from reviewer.errors import Refused, ReviewerError, Unreadable, cause_of
+from reviewer.errors import Refused, ReviewerError, Unreadable
 from reviewer.ledger import recovery, versions
-from reviewer.ledger.database import LEDGER_NAME, Ledger, LedgerDamaged, LedgerError
+from reviewer.ledger.database import LedgerDamaged, LedgerError
 from reviewer.ledger.links import Links
 from reviewer.ledger.marks import HELD, SEAL, with_marks
+from reviewer.ledger.state_folder import open_ledger
 from reviewer.ledger.versions import BASELINE, Sighting
 from reviewer.memory.digests import digest_of
 from reviewer.memory.document import Document, read_document
@@ -40,8 +41,7 @@ class Collection:
         self.folder = Folder(root)
         self.layout = layout_for(self.folder, settings)
         self.state_folder = root / self.layout.state_folder
-        self.read_only = self._prepare_state_folder()
-        self.ledger = self._open_ledger()
+        self.ledger, self.read_only = open_ledger(self.folder, self.layout.state_folder)
         self.cache = Cache(None if self.read_only else self.state_folder / "cache.sqlite", self.layout.name)
         self.memories: dict[str, Memory] = {}
         self.links = Links(self.memories)
@@ -129,35 +129,6 @@ class Collection:
     def document(self, memory: Memory) -> Document:
         with naming(self.layout.path_of(memory.ref)):
             return read_document(self.source(memory))
-
-    def _prepare_state_folder(self) -> str:
-        """Return why the stash can only be read, if so."""
-        try:
-            for name in (LEDGER_NAME, "write.lock", ".gitignore"):
-                self.folder.locate(f"{self.layout.state_folder}/{name}")
-            self.state_folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            ignore = self.state_folder / ".gitignore"
-            if not ignore.exists() or not ignore.stat().st_size:
-                ignore.write_text("*\n", encoding="utf-8")
-        except Refused:
-            return f"{self.state_folder} is reached through a symlink"
-        except OSError as error:
-            return f"{self.state_folder} cannot be written ({cause_of(error)})"
-        needed = (self.state_folder, self.state_folder / LEDGER_NAME)
-        return next((f"{p} is read-only" for p in needed if p.exists() and not os.access(p, os.W_OK)), "")
-
-    def _open_ledger(self) -> Ledger:
-        is_new = not os.path.exists(self.state_folder / LEDGER_NAME)
-        try:
-            ledger = Ledger(self.state_folder, bool(self.read_only))
-        except LedgerError as error:
-            if not is_new:
-                raise
-            self.read_only = str(error).rstrip(".")
-            ledger = Ledger(self.state_folder, True)
-        if self.read_only:
-            ledger.notices.append(f"Open for reading only: {self.read_only}.")
-        return ledger
 
     def _first_marks(self, kind: str) -> dict[str, str]:
         try:

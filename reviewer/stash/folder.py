@@ -4,6 +4,7 @@ import os
 import stat
 import time
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
 
 from reviewer.errors import Refused, Unreadable, cause_of
@@ -82,8 +83,10 @@ class Folder:
                         yield prefix + name, UNTRUSTED
 
 
-def is_searched(folder_name: str) -> bool:
-    return not folder_name.startswith(".") and folder_name not in _SKIPPED_FOLDERS
+@lru_cache(maxsize=1024)
+def is_searched(folder: str) -> bool:
+    """For a name, or a path below the root."""
+    return not any(name.startswith(".") or name in _SKIPPED_FOLDERS for name in folder.split("/"))
 
 
 def _stamp(status: os.stat_result, now_ns: int) -> int:

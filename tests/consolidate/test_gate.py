@@ -2,9 +2,11 @@ from itertools import product
 
 import numpy as np
 
-from reviewer.consolidate import embeddings as embeddings_module
 from reviewer.consolidate import neighbours
-from reviewer.consolidate.embeddings import OnnxEmbedder, unit
+from reviewer.consolidate.embedders import OnnxEmbedder
+from reviewer.consolidate.embeddings import unit
+from reviewer.consolidate.model_download import BUILTIN_MODEL, model_file
+from reviewer.progress import silent
 from tests.support.stashes import only
 
 
@@ -50,11 +52,11 @@ def test_vectors_are_cached_by_content(stash, open_review, embeddings, monkeypat
     stash.path("old").rename(stash.path("renamed"))
     monkeypatch.setattr(OnnxEmbedder, "embed", None)
     report = open_review(embeddings="builtin").scan()
-    assert (report.proposals, report.embeddings) == (1, embeddings_module.BUILTIN_MODEL)
+    assert (report.proposals, report.embeddings) == (1, BUILTIN_MODEL)
 
 
 def test_a_local_model_folder_can_be_set(stash, open_review, embeddings, tmp_path):
-    folder = embeddings_module._fetch("tokenizer.json", embeddings_module.silent, False).parent
+    folder = model_file("tokenizer.json", silent, False).parent
     stash.add_conflict()
     assert open_review(embeddings=str(folder)).scan().embeddings.startswith(str(folder))
     assert "needs model.onnx" in only(open_review(embeddings=str(tmp_path)).scan().notices)

@@ -2,11 +2,7 @@
 
 from reviewer.consolidate.builtin.grammar import CHANGE, is_event
 from reviewer.consolidate.builtin.pairing import MOST_UNEXPLAINED, Dispute, Pairing
-from reviewer.consolidate.builtin.statement import (
-    FRAMING,
-    is_value,
-    keys_of,
-)
+from reviewer.consolidate.builtin.statement import FRAMING, is_value, keys_of
 from reviewer.consolidate.builtin.subjects import differ_by_class, subject_of
 from reviewer.memory import lexicon
 from reviewer.memory.tokens import CONTENT

@@ -4,9 +4,7 @@ from reviewer.consolidate.builtin.announcements import moved_to, withdrawn
 from reviewer.consolidate.builtin.denials import denied_by_first
 from reviewer.consolidate.builtin.frames import one_number_apart, same_frame
 from reviewer.consolidate.builtin.pairing import Dispute, Pairing
-from reviewer.consolidate.builtin.statement import (
-    keys_of,
-)
+from reviewer.consolidate.builtin.statement import keys_of
 from reviewer.consolidate.builtin.subjects import subject_of
 from reviewer.consolidate.builtin.values import other_value
 

@@ -2,10 +2,7 @@
 
 from reviewer.consolidate.builtin.grammar import is_event
 from reviewer.consolidate.builtin.pairing import REWORDED, Dispute, Pairing
-from reviewer.consolidate.builtin.statement import (
-    FRAMING,
-    Statement,
-)
+from reviewer.consolidate.builtin.statement import FRAMING, Statement
 from reviewer.consolidate.builtin.subjects import differ_by_class, differ_in_one_slot
 from reviewer.memory import lexicon
 

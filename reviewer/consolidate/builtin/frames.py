@@ -4,13 +4,7 @@ from collections.abc import Sequence
 
 from reviewer.consolidate.builtin.grammar import MANY_VALUED, has_verb_ahead, is_event
 from reviewer.consolidate.builtin.pairing import Dispute, Pairing
-from reviewer.consolidate.builtin.statement import (
-    FRAMING,
-    Statement,
-    differing_stretch,
-    is_verb,
-    keys_of,
-)
+from reviewer.consolidate.builtin.statement import FRAMING, Statement, differing_stretch, is_verb, keys_of
 from reviewer.consolidate.builtin.subjects import differ_by_class
 from reviewer.memory import lexicon
 from reviewer.memory.tokens import CONTENT, Token, stem, stems

@@ -2,10 +2,7 @@
 
 from collections.abc import Sequence
 
-from reviewer.consolidate.builtin.statement import (
-    ends_clause,
-    is_verb,
-)
+from reviewer.consolidate.builtin.statement import ends_clause, is_verb
 from reviewer.memory import lexicon
 from reviewer.memory.tokens import Token, stems
 

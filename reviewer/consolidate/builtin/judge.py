@@ -15,7 +15,8 @@ from reviewer.consolidate.builtin.reading import Reading, read
 from reviewer.consolidate.builtin.renames import outdated_names
 from reviewer.consolidate.builtin.statement import FRAMING, statement_of
 from reviewer.consolidate.builtin.subjects import differ_by_class, fill_one_template, have_other_subjects
-from reviewer.consolidate.embeddings import Embeddings, Vectors
+from reviewer.consolidate.embedders import Vectors
+from reviewer.consolidate.embeddings import Embeddings
 from reviewer.consolidate.notes import BUILTIN, Clash, Note, Verdict
 from reviewer.memory import lexicon
 from reviewer.memory.tokens import stems

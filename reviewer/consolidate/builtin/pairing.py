@@ -2,9 +2,7 @@
 
 from typing import NamedTuple
 
-from reviewer.consolidate.builtin.statement import (
-    Statement,
-)
+from reviewer.consolidate.builtin.statement import Statement
 
 REWORDED = 0.72  # cosine from which two claims may be one statement in other words
 MOST_UNEXPLAINED = 6  # words that the shorter claim may have of its own

@@ -2,14 +2,7 @@
 
 from reviewer.consolidate.builtin.grammar import CHANGE, MANY_VALUED, has_verb_ahead, is_event
 from reviewer.consolidate.builtin.pairing import MOST_UNEXPLAINED, REWORDED, Dispute, Pairing
-from reviewer.consolidate.builtin.statement import (
-    FRAMING,
-    Clause,
-    Statement,
-    is_value,
-    is_verb,
-    keys_of,
-)
+from reviewer.consolidate.builtin.statement import FRAMING, Clause, Statement, is_value, is_verb, keys_of
 from reviewer.consolidate.builtin.subjects import CLASS_OF, differ_by_class, differ_in_one_slot, subject_of
 from reviewer.memory.tokens import CONTENT
 

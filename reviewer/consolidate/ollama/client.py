@@ -12,10 +12,11 @@ import httpx
 import numpy as np
 import ollama
 
-from reviewer.consolidate.embeddings import Report, Vectors, silent
+from reviewer.consolidate.embedders import Vectors
 from reviewer.errors import ModelError, ModelUnavailable
 from reviewer.ledger.database import Ledger
 from reviewer.memory.digests import digest_of
+from reviewer.progress import Report, silent
 from reviewer.settings import Settings
 
 T = TypeVar("T")

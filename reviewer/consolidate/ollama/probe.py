@@ -9,7 +9,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from reviewer.consolidate.builtin.judge import BuiltinJudge
-from reviewer.consolidate.embeddings import Embeddings, Report
+from reviewer.consolidate.embeddings import Embeddings
 from reviewer.consolidate.notes import note_of
 from reviewer.consolidate.ollama.client import Model
 from reviewer.consolidate.ollama.judge import ModelJudge
@@ -18,6 +18,7 @@ from reviewer.ledger.collection import Collection
 from reviewer.memory.digests import fingerprint
 from reviewer.memory.document import parse_document
 from reviewer.memory.summary import summarise
+from reviewer.progress import Report
 
 TRUSTED_FROM = 0.6
 

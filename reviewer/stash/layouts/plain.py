@@ -51,7 +51,7 @@ class Layout:
         if not path.startswith(self._prefix) or not path.endswith(".md"):
             return None
         ref = path[len(self._prefix) : -3]
-        if "/" in ref and not all(map(is_searched, ref.split("/")[:-1])):
+        if not is_searched(ref.rpartition("/")[0]):
             return None
         return None if path.rpartition("/")[2] == INDEX_NAME and self._is_index(path) else ref
 

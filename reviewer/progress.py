@@ -1,0 +1,9 @@
+"""How long work tells a front end where it stands."""
+
+from collections.abc import Callable
+
+Report = Callable[[str, int, int], None]  # what is going on, how much is done, of how much
+
+
+def silent(stage: str, done: int, total: int) -> None:
+    """A report for callers that show none."""
