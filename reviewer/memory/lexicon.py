@@ -50,8 +50,10 @@ SYNONYMS = groups(
     keep kept retain retained retains retention; maximum max limit limited limits cap capped caps;
     minimum min; postgres postgresql; kubernetes k8s; documentation docs; environment env; run ran running;
     write wrote written; build built; send sent; hold held; day daily; week weekly; month monthly;
-    night nightly; hour hourly; film films movie movies; synchronous sync synchronously; fail failure failures;
+    quarter quarterly; year yearly annually; night nightly; hour hourly;
+    film films movie movies; synchronous sync synchronously; fail failure failures;
     deploy deployment deployments; approve approval approvals; rotate rotation; expire expiry expiration;
+    skip skips skipped bypass bypasses bypassed; show shows shown display displays displayed; abort halt halts;
     large larger bigger; quick quickly fast; immediately instantly; verify verified verifies check checks checked"""
 )
 
@@ -72,12 +74,29 @@ ALTERNATIVES = groups(
     pytest unittest; vim neovim emacs vscode; bash zsh fish; maven gradle; webpack vite rollup; nginx apache caddy;
     react vue angular svelte; json yaml toml xml; jenkins buildkite circleci; aws gcp azure"""
 )
+# Said of one thing, a word before the slash excludes a word after it.
+ANTONYMS = groups(
+    """keep preserve persist survive / delete drop strip discard purge wipe clear lose lost overwrite close evict;
+    continue proceed resume succeed / abort stop halt fail exit crash terminate;
+    respect honour honor obey follow enforce verify validate apply / ignore skip bypass disregard;
+    allowed allow accept grant / block refuse deny forbid; shared share / dedicated separate isolated;
+    show display visible expose / hide hidden mask redact; stay remain / leave;
+    parallel concurrently concurrent / serially sequentially sequential serial;
+    eager eagerly / lazy lazily; stateful / stateless; permanent persistent durable / temporary ephemeral transient;
+    inclusive / exclusive; strict / lenient; explicit explicitly / implicit implicitly; absolute / relative;
+    static statically / dynamic dynamically; stable reliable / flaky unstable unreliable broken;
+    locally / remotely; online / offline; committed tracked / ignored untracked gitignored; same / different;
+    fixed constant / exponential random; writable / readonly; append / overwrite replace"""
+)
+OMISSIONS = words("skip ignore omit")
+# "A before B" excludes "B before A".
+ORDERING_WORDS = words("before after override overrides precedes outranks beats replaces supersedes precedence")
 SUBJECT_CLASSES = groups(
     """production staging development dev sandbox preview canary local ci qa 운영 스테이징 개발 本番 ステージング;
     linux macos windows android ios; frontend backend; client server; read write; upload download;
     inbound outbound; request response; primary replica secondary; internal external; minimum maximum;
     unit integration e2e; free paid premium enterprise; weekday weekend; input output; soft hard;
-    breakfast lunch dinner; morning afternoon evening; connect idle; access refresh; first second third last"""
+    breakfast lunch dinner; morning afternoon evening; connect idle; access refresh; first second third"""
 )
 
 VERBS = words(
@@ -92,6 +111,15 @@ MANY_VALUED = words(
     """like love enjoy support include contain have has had depend import call know see visit can may could
     mention cover offer provide export expose add fix touch affect accept allow also example"""
 )
+# With its preposition, each takes one value: what is sorted by date is not sorted by name.
+ONE_VALUED = words(
+    """stored located hosted written sorted ordered encoded hashed rendered formatted compressed owned led
+    maintained keyed partitioned sharded scheduled measured lives live resides defaults default"""
+)
+# One holder at a time, as a verb and after "is the".
+ROLE_VERBS = words("owns leads maintains manages heads")
+ROLE_NOUNS = words("owner lead manager maintainer head approver default primary preferred")
+PERIODS = words("hour day night week month quarter year")
 SETTING_VERBS = words("use prefer set keep store put pin send deploy write log target indent name format")
 PROPERTY_NOUNS = words(
     """default preferred favourite favorite primary current branch level format language editor mode owner name

@@ -134,6 +134,8 @@ def _word(written: str, start: int, first: bool) -> Token:
         return Token(lower, lower, "stop", start, end)
     if lower in lexicon.NUMBER_WORDS and not titled:
         return Token(lower, str(lexicon.NUMBER_WORDS[lower]), "number", start, end)
+    if written == "US":
+        return Token(lower, "usa", "name", start, end)  # "us" is the stem of "use"
     sort = _CLASS.get(_plain_stem(lower), "")
     if lower in _OPPOSITE and not titled:
         return Token(lower, stem(_OPPOSITE[lower]), "word", start, end, flipped=True)
@@ -190,14 +192,39 @@ def _append(tokens: list[Token], token: Token) -> None:
         if last.text in lexicon.NUMBER_WORDS and token.text in lexicon.NUMBER_WORDS and not last.sort:
             tokens[-1] = last._replace(key=str(int(last.key) + int(token.key)), end=token.end)
             return
-    if last and last.text in ("a", "an") and token.text in ("minute", "hour", "week", "month", "year"):
-        before = tokens[-2].text if len(tokens) > 1 else ""
-        if before in ("for", "after", "within", "is"):
-            tokens[-1] = _with_unit(last._replace(key="1", kind="number"), token.text, token.end) or last
-            return
+    if last and (phrase := _as_phrase(tuple(each.text for each in tokens[-2:]), token)):
+        length, meaning = phrase
+        tokens[-length:] = [meaning._replace(start=tokens[-length].start)]
+        return
+    if token.kind == "number" and [each.text for each in tokens[-2:]] == ["up", "to"] and _is_a_bound(tokens):
+        tokens[-2:] = [Token("most", stem("maximum"), "word", tokens[-2].start, tokens[-1].end)]
     if len(tokens) == 1 and token.kind == "name" and tokens[0].kind == "word" and tokens[0].text not in lexicon.VERBS:
         tokens[0] = tokens[0]._replace(kind="name")  # a capital at the start says nothing until a second follows
     tokens.append(token)
+
+
+def _as_phrase(before: tuple[str, ...], token: Token) -> tuple[int, Token] | None:
+    """A fixed phrase that ends in this token: how many of the words before it belong to it, and what it means."""
+    text, last = token.text, before[-1]
+    if before in (("no", "more"), ("not", "more")) and text == "than":
+        return 2, token._replace(text="most", key=stem("maximum"), kind="word")
+    if last in ("refuse", "refuses") and text == "to":
+        return 1, token._replace(text="not", key="not", kind="negation")
+    if last == "at" and text in ("most", "least"):
+        return 1, token._replace(key=stem("maximum" if text == "most" else "minimum"), kind="word")
+    repeats = 1 if last in ("every", "each") else 2 if before[0] == "once" and last in ("a", "an", "per") else 0
+    if repeats and text in lexicon.PERIODS:
+        return repeats, token._replace(sort=_CLASS["weekly"])
+    lasts = last in ("a", "an") and before[0] in ("for", "after", "within", "is")
+    if (repeats and text == "minute") or (lasts and text in lexicon.PERIODS | {"minute"}):
+        one = _with_unit(token._replace(key="1", kind="number"), text, token.end)
+        return (repeats or 1, one) if one else None
+    return None
+
+
+def _is_a_bound(tokens: list[Token]) -> bool:
+    """Of a closing "up to": in "went up to 5" it is none."""
+    return len(tokens) < 3 or tokens[-3].text not in lexicon.CHANGE_VERBS
 
 
 def _locates(last: Token, number: Token, tokens: list[Token]) -> bool:

@@ -20,6 +20,8 @@ from reviewer.consolidate.embeddings import Embeddings
 from reviewer.memory.claims import split_claims
 from reviewer.stash.cache import Cache
 
+# Model-labelled, and written after the rules. Whoever tunes a rule on these must write new ones.
+UNSEEN_PAIRS = Path(__file__).with_name("pairs-unseen.jsonl")
 LONG_NOTE_BYTES = 3000
 PLANTED_PER_FOLDER = 20
 NUMBER = re.compile(r"(?<![\w.:/#§-])\d+(?![\w.:/-])")
@@ -111,7 +113,7 @@ def real_folder(folder):
 
 def main(data, *scan_options):
     data = Path(data)
-    for file in sorted(data.glob("eval/pairs-*.jsonl")):
+    for file in (*sorted(data.glob("eval/pairs-*.jsonl")), UNSEEN_PAIRS):
         score(data, "pairs", file, *scan_options)
         fuzzy_baseline(file)
     for file in sorted(data.glob("eval/banks-*.jsonl")):

@@ -52,6 +52,20 @@ CONFLICTS = [
     ("I really like table tests.", "I used to like table tests, but not any more."),
     ("| name | port |\n|---|---|\n| api | 80 |", "| name | port |\n|---|---|\n| api | 8080 |"),
     ("Staging uses 5432 and the pooler uses 6543.", "Staging uses 6543 and the pooler uses 5432."),
+    ("Priya owns the payments integration.", "Marcus owns the payments integration."),
+    ("Hana is the release manager. She signs off deploys.", "Tomasz is the release manager. He signs off deploys."),
+    ("The nightly job deletes the staging tables.", "The nightly job keeps the staging tables."),
+    ("The environment overrides the config file.", "The config file overrides the environment."),
+    ("The certificates are renewed every month by certbot.", "Certbot renews the certificates every week."),
+    ("Search results are sorted by relevance by default.", "By default, search results are sorted by date."),
+    ("The default branch of the repo is `master`.", "In the repo the default branch is now `main`."),
+    ("The Helm chart for the API is in `deploy/api`.", "The API's Helm chart now lives in `infra/api`."),
+    ("Migrations run when the app starts.", "Migrations are not run at app start."),
+    ("Mail is sent through SendGrid.", "We no longer use SendGrid; mail is sent through Postmark."),
+    (
+        "Hotfixes branch from the release tag. They need one reviewer. They are merged back at once.",
+        "Hotfixes branch from `main`. They need one reviewer. They are merged back at once.",
+    ),
     ("로그는 30일 동안 보관한다.", "로그는 90일 동안 보관한다."),
     ("배포는 화요일에 진행한다.", "배포는 목요일에 진행한다."),
     ("ログの保存期間は30日です。", "ログの保存期間は90日です。"),
@@ -77,6 +91,12 @@ BOTH_TRUE = [
     ("# Staging\n\nThe port is 5432.", "# Production\n\nThe port is 6543."),
     ("Two things to note:\n- Caches are per host.", "Three things to note:\n- Queues are durable."),
     ("`a_test.go` uses `package engine` (not `engine_test`).", "`b_test.go` uses `package engine_test`."),
+    ("The autoscaler keeps at least 2 web replicas.", "The autoscaler keeps at most 20 web replicas."),
+    ("Uploads must be at least 1 KB.", "Uploads can be up to 50 MB."),
+    ("The EU cluster has 12 nodes.", "The US cluster has 20 nodes."),
+    ("The API returns 404 for an unknown order.", "The API returns 409 for a duplicate order."),
+    ("Hana reviewed the mail service.", "Tomasz reviewed the mail service."),
+    ("Shared runners build the docs.", "Dedicated runners build the docs."),
     ("운영 서버는 8080 포트를 쓴다.", "개발 서버는 9090 포트를 쓴다."),
     ("승선권에는 성을 먼저 쓴다.", "태풍 경보가 내려지면 예약을 취소한다."),
     ("Релиз выходит по четвергам.", "Логи хранятся в облаке."),
@@ -91,6 +111,33 @@ def test_another_value_for_the_same_thing_is_a_conflict_in_either_order(either, 
 @pytest.mark.parametrize(("a", "b"), BOTH_TRUE)
 def test_look_alikes_that_are_both_true_are_left_alone(either, a, b):
     assert judge(either, a, b).relation == judge(either, b, a).relation == "none"
+
+
+@pytest.mark.parametrize(
+    ("a", "b"),
+    [
+        ("Each message is delivered at least once. Ids are logged.", "Each message is delivered at most once. Ids are logged."),
+        ("The updater verifies the signature. It reboots.", "The updater skips the signature check. It reboots."),
+        ("Ines uses tabs for indentation in Go, and spaces in Python.", "Ines uses tabs for indentation in Python."),
+        ("The drop is emptied daily. Partners upload with key authentication.",
+         "Partners upload to the drop with password authentication. It is emptied daily."),
+    ],
+)  # fmt: skip
+def test_a_changed_fact_that_no_rule_can_name_is_still_no_duplicate(either, a, b):
+    assert "duplicate" not in (judge(either, a, b).relation, judge(either, b, a).relation)
+
+
+@pytest.mark.parametrize(
+    ("a", "b"),
+    [
+        ("A user may have no more than 5 API keys.", "A user may have at most five API keys."),
+        ("The seed script refuses to run on a remote host.", "The seed script will not run on a remote host."),
+        ("Customer data must stay in the EU.", "Customer data may not leave the EU."),
+        ("Audit logs are kept for 30 days.", "Audit logs are deleted after 30 days."),
+    ],
+)
+def test_one_fact_told_from_both_sides_is_no_conflict(either, a, b):
+    assert "conflict" not in (judge(either, a, b).relation, judge(either, b, a).relation)
 
 
 @pytest.mark.parametrize("more", [", except on Fridays", " and emails the owner afterwards", " within 5 minutes"])

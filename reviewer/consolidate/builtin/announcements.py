@@ -31,7 +31,7 @@ def withdrawn(pair: Pairing) -> Dispute | None:
     shared = (a.keys & b.keys) - FRAMING - keys_of(old)
     if len(a.keys - b.keys - keys_of(past) - FRAMING) > MOST_UNEXPLAINED:
         return None
-    distinctive = old[0].kind == "code" and not old[0].text.isalpha()
+    distinctive = (old[0].kind == "code" and not old[0].text.isalpha()) or (bool(marked) and not b.keys)
     if differ_by_class(a.keys, b.keys | keys_of(past)) or is_event(a.tokens):
         return None
     if not (distinctive or (shared and pair.similarity >= 0.55) or pair.similarity >= 0.65):

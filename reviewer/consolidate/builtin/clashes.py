@@ -2,7 +2,8 @@
 
 from reviewer.consolidate.builtin.announcements import moved_to, withdrawn
 from reviewer.consolidate.builtin.denials import denied_by_first
-from reviewer.consolidate.builtin.frames import one_number_apart, same_frame
+from reviewer.consolidate.builtin.frames import one_number_apart, other_holder, same_frame
+from reviewer.consolidate.builtin.opposites import opposite_word, turned_round
 from reviewer.consolidate.builtin.pairing import Dispute, Pairing
 from reviewer.consolidate.builtin.statement import keys_of
 from reviewer.consolidate.builtin.subjects import subject_of
@@ -10,10 +11,12 @@ from reviewer.consolidate.builtin.values import other_value
 
 
 def find_clash(pair: Pairing) -> Dispute | None:
-    if not pair.a.keys or not pair.b.keys:
+    if not (pair.a.keys or pair.a.past) or not (pair.b.keys or pair.b.past):
         return None
     if digit := one_number_apart(pair.a, pair.b):
         return digit
+    if holder := other_holder(pair.a, pair.b):
+        return holder
     if any(each.text.rstrip("* ").endswith(":") and len(each.keys) < 4 for each in (pair.a, pair.b)):
         return None  # it only leads into a list
     named_a, named_b = ({t.key for t in subject_of(each) if t.kind == "code"} for each in (pair.a, pair.b))
@@ -26,5 +29,6 @@ def find_clash(pair: Pairing) -> Dispute | None:
     backwards = withdrawn(pair.reversed())
     found = withdrawn(pair) or (backwards and backwards.reversed())
     found = found or same_frame(pair) or other_value(pair) or denied_by_first(pair) or denied_by_first(pair.reversed())
+    found = found or opposite_word(pair) or turned_round(pair)
     backwards = None if found else moved_to(pair.reversed())
     return found or moved_to(pair) or (backwards and backwards.reversed())

@@ -23,7 +23,8 @@ def has_verb_ahead(tokens: Sequence[Token]) -> bool:
 def is_event(tokens: Sequence[Token]) -> bool:
     """Two purchases or two test runs differ, and both happened. In "retries failed jobs" nothing did."""
     return any(
-        token.text in lexicon.EVENT_VERBS and not (position and _leads_to_adjective(tuple(tokens), position - 1))
+        token.text in lexicon.EVENT_VERBS
+        and not (_leads_to_adjective(tuple(tokens), position - 1) if position else has_verb_ahead(tokens[1:4]))
         for position, token in enumerate(tokens)
     )
 

@@ -9,7 +9,8 @@ import numpy as np
 from reviewer.consolidate.builtin import stances
 from reviewer.consolidate.builtin.clashes import find_clash
 from reviewer.consolidate.builtin.coverage import coverage
-from reviewer.consolidate.builtin.near_copies import WordLikeness, suspect
+from reviewer.consolidate.builtin.frames import other_holder
+from reviewer.consolidate.builtin.near_copies import WordLikeness, replaced_in_place, suspect
 from reviewer.consolidate.builtin.pairing import Dispute, Pairing
 from reviewer.consolidate.builtin.reading import Reading, read
 from reviewer.consolidate.builtin.renames import outdated_names
@@ -141,7 +142,9 @@ def _about_different_things(a: Reading, b: Reading) -> bool:
             return True
     first, second = a.statements[0], b.statements[0]
     alike = len(first.keys & second.keys) * 2 >= min(len(first.keys), len(second.keys))
-    return len(a.statements) > 1 and len(b.statements) > 1 and alike and have_other_subjects(first, second, common)
+    if not alike or min(len(a.statements), len(b.statements)) < 2 or other_holder(first, second):
+        return False
+    return have_other_subjects(first, second, common)
 
 
 def _disputes(
@@ -171,7 +174,7 @@ def _disputes(
                 and y in side_b.own
                 and close >= max(among[row].max(), among[:, column].max())
             ):
-                dispute = suspect(pair, likeness)
+                dispute = suspect(pair, likeness) or replaced_in_place(pair, a, b)
             if dispute and (dispute.confidence >= SURE or agree or not long):
                 found.append((dispute.confidence, close, x, y, dispute))
     chosen: list[tuple[int, int, Dispute]] = []

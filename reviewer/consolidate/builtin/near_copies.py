@@ -3,7 +3,9 @@
 from collections.abc import Callable, Sequence
 
 from reviewer.consolidate.builtin.grammar import is_event
+from reviewer.consolidate.builtin.opposites import antonyms
 from reviewer.consolidate.builtin.pairing import Dispute, Pairing
+from reviewer.consolidate.builtin.reading import Reading
 from reviewer.consolidate.builtin.statement import FRAMING, Statement, differing_stretch, is_value, keys_of
 from reviewer.consolidate.builtin.subjects import CLASS_OF, differ_by_class, differ_in_one_slot, subject_of
 from reviewer.memory import lexicon
@@ -13,6 +15,7 @@ WordLikeness = Callable[[Sequence[str], Sequence[str]], list[float]]  # of each 
 
 _CONFIDENCE = 0.65
 _SYNONYM = 0.55
+_FEWEST_FOR_A_COPY = 3  # claims
 _OPPOSED_SMALL_WORDS = ({"to", "from"}, {"on", "off"}, {"with", "without"}, {"over", "under"}, {"above", "below"},
                         {"up", "down"}, {"<", ">"}, {"<=", ">="}, {"==", "!="}, {"and", "or"})  # fmt: skip
 
@@ -54,6 +57,8 @@ def suspect(pair: Pairing, likeness: WordLikeness) -> Dispute | None:
             rest = (a.tokens, b.tokens) if x.kind == "number" else (subject_of(a), subject_of(b))
             if alike and close and a.negated == b.negated and not differ_in_one_slot(*rest, known):
                 return _dispute(a.written([x]), b.written([y]))
+    if (opposed := antonyms(a, b)) and keys_of(subject_of(a)) == keys_of(subject_of(b)) != frozenset():
+        return _dispute(a.written(opposed[:1]), b.written(opposed[1:]))
     if (swap := swapped_words(a, b)) and not differ_by_class(a.keys, b.keys):
         words = [[token.text for token in side if token.kind in CONTENT] for side in swap]
         in_predicate = all(0 <= s.verb <= s.tokens.index(side[0]) for s, side in zip((a, b), swap, strict=True))
@@ -68,6 +73,19 @@ def suspect(pair: Pairing, likeness: WordLikeness) -> Dispute | None:
         if len(denied & claim.keys) * 3 >= len(denied) * 2 and len(denied & claim.keys) >= 2:
             return Dispute(_CONFIDENCE, "They agree otherwise, but one denies what the other states.")
     return None
+
+
+def replaced_in_place(pair: Pairing, a: Reading, b: Reading) -> Dispute | None:
+    """Two notes are the same word for word, but for one sentence on the same matter."""
+    differing = [(x, y) for x, y in zip(a.statements, b.statements, strict=False) if x.text != y.text]
+    if len(a.statements) != len(b.statements) or differing != [(pair.a, pair.b)] or a.title.keys != b.title.keys:
+        return None
+    if len(a.statements) < _FEWEST_FOR_A_COPY or is_event(pair.a.tokens) or is_event(pair.b.tokens):
+        return None
+    head, _, _, tail = differing_stretch(pair.a, pair.b)
+    if max(len(keys_of(head)), len(keys_of(tail))) < 2 or pair.a.keys <= pair.b.keys or pair.b.keys <= pair.a.keys:
+        return None
+    return Dispute(_CONFIDENCE, "One is a copy of the other, with this sentence rewritten.")
 
 
 def _dispute(old: str, new: str) -> Dispute:

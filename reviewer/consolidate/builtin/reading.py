@@ -15,6 +15,7 @@ class Reading(NamedTuple):
     note: Note
     title: Statement
     statements: list[Statement]
+    texts: frozenset[str]  # of its claims
     keys: frozenset[str]  # of all that it says
     present: frozenset[str]  # of what it says holds now
     topic: frozenset[str]  # of words in its title, or in several claims
@@ -36,6 +37,7 @@ def read(note: Note) -> Reading:
         note,
         title,
         statements,
+        frozenset(claim.text for claim in note.claims),
         framing.union(*(keys_of(each.said) for each in statements)),
         present,
         framing.union(key for key, count in uses.items() if count > 1),

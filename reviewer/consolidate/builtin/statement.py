@@ -105,7 +105,7 @@ def is_verb(tokens: tuple[Token, ...], position: int) -> bool:
 
 def differing_stretch(a: Statement, b: Statement) -> tuple[Tokens, Tokens, Tokens, Tokens]:
     """Their common start, what each says next, and their common end. A name is never cut in two."""
-    first, second = _frame(a), _frame(b)
+    first, second = frame_of(a), frame_of(b)
     limit = min(len(first), len(second))
     start = next((n for n in range(limit) if first[n].key != second[n].key), limit)
     end = next((n for n in range(limit - start) if first[-1 - n].key != second[-1 - n].key), limit - start)
@@ -120,7 +120,7 @@ def differing_stretch(a: Statement, b: Statement) -> tuple[Tokens, Tokens, Token
     return first[:start], first[start : len(first) - end], second[start : len(second) - end], first[len(first) - end :]
 
 
-def _frame(statement: Statement) -> Tokens:
+def frame_of(statement: Statement) -> Tokens:
     tokens = [token for token in statement.tokens if token.text not in _NOT_PART_OF_FRAME]
     while tokens and tokens[-1].kind == "mark":
         tokens.pop()
@@ -162,6 +162,7 @@ def _past_positions(tokens: list[Token]) -> Iterator[int]:
     texts = [token.text for token in tokens]
     for position, text in enumerate(texts):
         before = texts[position - 1] if position else ""
+        yield from _given_up(tokens, position) if text in ("no", "stopped") else ()
         opener = next((o for o in _PAST_OPENERS if text == o[0] and tuple(texts[position:][: len(o)]) == o), None)
         if opener == ("used", "to") and before in lexicon.COPULAS:
             continue
@@ -181,6 +182,14 @@ def _past_positions(tokens: list[Token]) -> Iterator[int]:
                     break
                 end += 1
             yield from range(position, end)
+
+
+def _given_up(tokens: list[Token], start: int) -> range:
+    """ "No longer use Jenkins", with nothing after the name to narrow it."""
+    end = next((n for n in range(start, len(tokens)) if ends_clause(tokens[n])), len(tokens))
+    *phrase, name = tokens[start:end]
+    is_one = " ".join(token.text for token in phrase) in ("no longer use", "stopped using")
+    return range(start, end if is_one and name.kind in ("name", "code") else start)
 
 
 def _is_short(tokens: list[Token], start: int) -> bool:

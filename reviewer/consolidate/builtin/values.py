@@ -4,7 +4,10 @@ from reviewer.consolidate.builtin.grammar import CHANGE, MANY_VALUED, has_verb_a
 from reviewer.consolidate.builtin.pairing import MOST_UNEXPLAINED, REWORDED, Dispute, Pairing
 from reviewer.consolidate.builtin.statement import FRAMING, Clause, Statement, is_value, is_verb, keys_of
 from reviewer.consolidate.builtin.subjects import CLASS_OF, differ_by_class, differ_in_one_slot, subject_of
-from reviewer.memory.tokens import CONTENT
+from reviewer.memory.tokens import CONTENT, stem
+
+_BEING_AT = {stem("lives"), stem("resides"), stem("located")}  # they say no more than "is"
+_LIMIT = {stem("limit")}  # often left unsaid, so on one side only it names no other property
 
 
 def other_value(pair: Pairing) -> Dispute | None:
@@ -52,6 +55,8 @@ def _are_rivals(a: Statement, x: int, b: Statement, y: int) -> bool:
         return False
     if first.sort and first.kind != "code":
         return True
+    if first.sort in ("path", "url") and len((a.keys ^ b.keys) - FRAMING) <= 3:
+        return True  # these two, and one word
     before, after = _neighbours(a, x), _neighbours(b, y)
     return bool(before & after) or (first.kind == "number" and a.keys - {first.key} == b.keys - {second.key})
 
@@ -73,9 +78,9 @@ def _is_in_subject(statement: Statement, position: int) -> bool:
 
 def _same_property(pair: Pairing, x: int, y: int, ignored: frozenset[str]) -> float:
     first, second = _around(pair.a, x), _around(pair.b, y)
-    if is_event(first.tokens) or is_event(second.tokens) or first.negated != second.negated:
+    if is_event(first.tokens) or is_event(second.tokens) or _is_denied(first, second) != _is_denied(second, first):
         return 0
-    about_a, about_b = (clause.keys - ignored - FRAMING - CHANGE for clause in (first, second))
+    about_a, about_b = (clause.keys - ignored - FRAMING - CHANGE - _BEING_AT for clause in (first, second))
     shared = (about_a & pair.b.keys) | (about_b & pair.a.keys)
     own_a, own_b = about_a - pair.b.keys, about_b - pair.a.keys
     if not shared or differ_in_one_slot(subject_of(pair.a), subject_of(pair.b), ignored):
@@ -87,7 +92,7 @@ def _same_property(pair: Pairing, x: int, y: int, ignored: frozenset[str]) -> fl
         return 0.95 if not identifier else 0.85
     if differ_in_one_slot(first.tokens, second.tokens, ignored | (pair.a.keys & pair.b.keys)):
         return 0
-    unknown_a, unknown_b = own_a - pair.note_b, own_b - pair.note_a
+    unknown_a, unknown_b = own_a - pair.note_b - _LIMIT, own_b - pair.note_a - _LIMIT
     if any(key in CLASS_OF for key in unknown_a | unknown_b):
         return 0
     if not pair.a.tokens[x].sort and len(own_a) + len(own_b) > 2 * len(shared):
@@ -99,6 +104,11 @@ def _same_property(pair: Pairing, x: int, y: int, ignored: frozenset[str]) -> fl
     if pair.similarity >= REWORDED or (len(shared) >= 2 and pair.similarity >= 0.55 and not (unknown_a and unknown_b)):
         return 0.7
     return 0
+
+
+def _is_denied(clause: Clause, other: Clause) -> bool:
+    """ "Over 25 MB is rejected" states its number, although "rejected" reads as "not accepted"."""
+    return sum(t.kind == "negation" or (t.flipped and t.key in other.keys) for t in clause.tokens) % 2 == 1
 
 
 def _states_setting(statement: Statement, position: int) -> bool:
