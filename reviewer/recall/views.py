@@ -1,12 +1,14 @@
 """Which time a question asks about. Rules, not a model, read it, in English and Korean."""
 
 import re
+from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 View = Literal["current", "historical", "transition", "neutral"]
 VIEWS: tuple[View, ...] = ("current", "historical", "transition", "neutral")
 
-_CHANGE = r"(?:chang|switch|updat|mov|migrat|replac|renam|revis|correct|upgrad|overwrit|supersed)\w*"
+_CHANGE = r"""(?:(?:chang|switch|updat|mov|migrat|replac|renam|revis|correct|upgrad|overwrit|supersed|overrid|modifi)\w*
+    |(?:rais|lower|increas|decreas|reduc|bump|adjust|amend|edit|flipp|revers)ed|took\ over)"""
 _RECORD = r"(?:answer|value|one|version|record|entry|setting|state|belief|information)s?"
 _ORIGINAL = r"""\b(?:original(?:ly)?|initial(?:ly)?|earliest|oldest|at\ first|first\ (?:recorded|noted|answer|value)
     |at\ the\ (?:start|beginning|outset))\b|원래|처음|최초|초기"""
@@ -15,10 +17,14 @@ _CUES: dict[View, str] = {
         \b(?:before|prior\ to|until)\s+(?:[\w'-]+\s+){{0,5}}?(?:{_CHANGE}|now|that\b(?!\ \w)|this\b(?!\ \w)|then
             |(?:current|latest|newest|last)\ {_RECORD})(?:\s+(?:my|our|their|his|her)\s+minds?)?\b
         |\bbefore\s*(?=[?.,!:)]|$)|{_ORIGINAL}
+        |\b(?:second|next)(?:[-\ ]to)?[-\ ](?:most\ recent|latest|newest|last(?=\ {_RECORD}))\b(?:\s+{_RECORD})?
+        |\b(?:predecessor|preceded|penultimate|overwritten|until\ recently|at\ one\ (?:time|point))\b
+        |\bex-|\bpre-{_CHANGE}|\b{_CHANGE}\ from\s*(?=[?.]|$)|\bhad\b(?=.*\bbeen\b)
         |\b(?:previous(?:ly)?|former(?:ly)?|earlier|prior(?!\ to)|older|old|outdated|superseded|historical(?:ly)?
-            |replaced(?=\ {_RECORD})|past)\b(?:\s+{_RECORD})?
+            |(?:replaced|stale|obsolete|deprecated)(?=\ {_RECORD})|past)\b(?:\s+{_RECORD})?
         |(?<!\bis\ )(?<!\bare\ )(?<!\bbe\ )\bused\ to\b|\buse\ to(?=\ (?:be|like|have|live|work|use|run|prefer)\b)
-        |\b(?:back\ then|back\ when|at\ the\ time|in\ the\ past|last\ (?:time|year|month|week)|no\ longer|\w+\ ago)\b
+        |\b(?:back\ then|back\ when|at\ the\ time|in\ the\ past|last\ (?:time|year|quarter|month|week)
+            |no\ longer|\w+\ ago)\b
         |예전|이전|과거|옛날|그때|당시|종전|(?:바뀌|바꾸|변경\w*?|옮기)기?\s*전\w*|^전에는?(?=\s)""",
     "transition": r"""
         \b(?:how|when|why|what)\b(?=.*\b(?:did|has|have|had|was|were)\b.*\b(?:chang|evolv|switch|shift|mov|migrat)\w*)
@@ -39,6 +45,9 @@ _DENIED_BEFORE = re.compile(
 )
 # "What was the port?", but not "What was the bridge built from?", where the tense belongs to an event.
 _PAST_STATE = re.compile(r"\W*what (?:was|were) (?:the|my|our)\b(?!.*(?:ed|born|built|made|written)\b)", re.I)
+_PAST_TENSE = re.compile(r"\b(?:was|were|did|had)\b|^\W*who \w+ed\b", re.I)
+# These point back only in the past tense: "what do I run before a commit?" is about today.
+_LOOKING_BACK = re.compile(r"\b(?:before|prior to|until|once(?! an? | per ))\b", re.I)
 _DENIED_AFTER = re.compile(r"\s*(?:\S+\s+){0,2}?\S*?(?:말고|아니라|아닌|빼고|제외)")
 _ASKS_ABOUT_A_NEGATIVE = re.compile(r"^\W*(?:what|which|who|why|do|does|did|is|are|was|were)\b", re.I)
 _FRAMING = re.compile(
@@ -61,15 +70,14 @@ def read_question(text: str) -> Question:
     wanted: dict[View, list[re.Match[str]]] = {view: [] for view in _PATTERNS}
     denied: set[View] = set()
     spans: list[tuple[int, int]] = []
-    for view, pattern in _PATTERNS.items():
-        for cue in re.finditer(pattern, text):
-            if any(start <= cue.start() < end for start, end in spans) or _is_part_of_a_name(text, cue):
-                continue
-            spans.append(cue.span())
-            if _is_denied(text, cue):
-                denied.add(view)
-            else:
-                wanted[view].append(cue)
+    for view, cue in _cues(text):
+        if any(start <= cue.start() < end for start, end in spans) or _is_part_of_a_name(text, cue):
+            continue
+        spans.append(cue.span())
+        if _is_denied(text, cue):
+            denied.add(view)
+        else:
+            wanted[view].append(cue)
     chosen: View = "neutral"
     if wanted["historical"] and wanted["current"] and re.search(r"\b(?:and|versus|vs|compared?)\b|[과와랑]\s", text):
         chosen = "transition"
@@ -87,9 +95,16 @@ def read_question(text: str) -> Question:
     for start, end in spans:
         subject = subject[:start] + " " * (end - start) + subject[end:]
     if chosen == "transition":
-        subject = re.sub(rf"\b(?:{_CHANGE}|evolv\w*)", " ", subject)
+        subject = re.sub(rf"(?x)\b(?:{_CHANGE}|evolv\w*)", " ", subject)
     earliest = any(re.search(_ORIGINAL, cue[0], re.I | re.X) for cue in wanted["historical"])
     return Question(chosen, " ".join(_FRAMING.sub(" ", subject).split()), earliest)
+
+
+def _cues(text: str) -> Iterator[tuple[View, re.Match[str]]]:
+    for view, pattern in _PATTERNS.items():
+        yield from ((view, cue) for cue in re.finditer(pattern, text))
+    if _PAST_TENSE.search(text):
+        yield from (("historical", cue) for cue in _LOOKING_BACK.finditer(text))
 
 
 def _is_part_of_a_name(text: str, cue: re.Match[str]) -> bool:
@@ -100,6 +115,9 @@ def _is_part_of_a_name(text: str, cue: re.Match[str]) -> bool:
     starts_sentence = not before.strip() or before.rstrip()[-1] in ".?!:"
     if cue[0][:1].isupper() and not cue[0].isupper() and not starts_sentence:
         return True
+    is_a_kind = re.match(r" \w+[^\Ws]s\b", after) and not re.search(r"\b(?:the|my|our|your|his|her|their) $", before)
+    if cue[0].lower() in ("old", "older", "past") and is_a_kind and before and not _PAST_TENSE.search(text):
+        return True  # "what happens to old backups?"
     if cue[0].lower() == "old" and before.lower().rstrip().endswith(("how", "years")):
         return True
     return cue[0].lower() in ("original", "initial", "oldest", "earliest") and bool(

@@ -116,7 +116,10 @@ def test_look_alikes_that_are_both_true_are_left_alone(either, a, b):
 @pytest.mark.parametrize(
     ("a", "b"),
     [
-        ("Each message is delivered at least once. Ids are logged.", "Each message is delivered at most once. Ids are logged."),
+        ("Mail is sent at least once. Ids are logged.", "Mail is sent at most once. Ids are logged."),
+        ("Oksana approves all orders over $5,000.", "Orders over $5,000 are approved by Rui."),
+        ("The chat widget loads on every page.", "The chat widget loads only on the pricing page."),
+        ("The cache is shared between branches. It is pruned.", "Each branch has a cache of its own. It is pruned."),
         ("The updater verifies the signature. It reboots.", "The updater skips the signature check. It reboots."),
         ("Ines uses tabs for indentation in Go, and spaces in Python.", "Ines uses tabs for indentation in Python."),
         ("The drop is emptied daily. Partners upload with key authentication.",
@@ -138,6 +141,20 @@ def test_a_changed_fact_that_no_rule_can_name_is_still_no_duplicate(either, a, b
 )
 def test_one_fact_told_from_both_sides_is_no_conflict(either, a, b):
     assert "conflict" not in (judge(either, a, b).relation, judge(either, b, a).relation)
+
+
+def test_only_a_word_for_word_duplicate_is_sure(either):
+    note = "Facilities issues the parking permits."
+    quoted, reworded = (
+        judge(either, note, other)
+        for other in (f"{note} They are free.", "The parking permits are issued by facilities.")
+    )
+    assert (quoted.relation, quoted.unsure, reworded.relation, reworded.unsure) == (
+        "duplicate",
+        False,
+        "duplicate",
+        True,
+    )
 
 
 @pytest.mark.parametrize("more", [", except on Fridays", " and emails the owner afterwards", " within 5 minutes"])

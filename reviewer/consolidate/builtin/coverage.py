@@ -4,14 +4,14 @@ from collections.abc import Collection, Sequence
 from itertools import pairwise
 
 from reviewer.consolidate.builtin.clashes import find_clash
+from reviewer.consolidate.builtin.look_alikes import says_otherwise
 from reviewer.consolidate.builtin.near_copies import WordLikeness, swapped_words
-from reviewer.consolidate.builtin.opposites import antonyms
 from reviewer.consolidate.builtin.pairing import Pairing
 from reviewer.consolidate.builtin.reading import Reading
-from reviewer.consolidate.builtin.statement import FRAMING, Statement, is_value, is_verb, keys_of
+from reviewer.consolidate.builtin.statement import FRAMING, Statement, frame_of, is_value, is_verb, keys_of
 from reviewer.consolidate.builtin.subjects import differ_by_class, differ_in_one_slot, fill_one_template, subject_of
 from reviewer.memory import lexicon
-from reviewer.memory.tokens import CONTENT, Token, stems
+from reviewer.memory.tokens import CONTENT, Token
 
 _RELATED = 0.42  # cosine below which no wording makes two claims one
 _ENOUGH = 0.88
@@ -19,7 +19,7 @@ _WORDS_WEIGHT = 0.5
 _FACT_BONUS = 0.15  # the same number or identifier is seldom chance
 _TOPIC_WEIGHT = 0.3  # a word that runs through the note says little about one claim
 _SYNONYM = 0.55
-_OMISSIONS = stems(lexicon.OMISSIONS)
+_REWORDED_AT_BEST = 0.7  # unsure, so a person reads it: other words can hide another fact
 
 
 def coverage(pair: Pairing, own: Reading, other: Reading, likeness: WordLikeness) -> float:
@@ -37,9 +37,7 @@ def coverage(pair: Pairing, own: Reading, other: Reading, likeness: WordLikeness
     bonus = _FACT_BONUS if facts & twin.keys and not facts <= own.topic else 0
     if pair.similarity + _WORDS_WEIGHT + bonus < _ENOUGH or _says_more(pair, novel, own, other):
         return 0
-    if (twin.keys & _OMISSIONS) - own.keys and not novel:
-        return 0  # it has the same words, and says that this is left out
-    if antonyms(claim, twin) or _regroups_values(claim, twin) or (novel and _is_edited_copy(own, other)):
+    if says_otherwise(pair, novel, own, other):
         return 0
     spare = [t.text for each in other.near(claim) for t in each.tokens if t.kind == "word" and t.key not in claim.keys]
     unmatched = {
@@ -58,7 +56,12 @@ def coverage(pair: Pairing, own: Reading, other: Reading, likeness: WordLikeness
         return 0
     if not _denials_agree(claim, other.statements) or swapped_words(claim, twin) or find_clash(pair):
         return 0
-    return min(0.7, 0.6 + score - _ENOUGH) if unmatched else min(0.95, 0.75 + score - _ENOUGH)
+    return 0.95 if _is_quoted(claim, twin) else min(_REWORDED_AT_BEST, 0.6 + score - _ENOUGH)
+
+
+def _is_quoted(claim: Statement, twin: Statement) -> bool:
+    part, whole = ([(token.key, token.flipped) for token in frame_of(each)] for each in (claim, twin))
+    return any(whole[start : start + len(part)] == part for start in range(len(whole)))
 
 
 def _says_more(pair: Pairing, novel: Sequence[Token], own: Reading, other: Reading) -> bool:
@@ -83,20 +86,6 @@ def _nouns_after(statement: Statement, keys: Collection[str]) -> set[str]:
         for position, (word, noun) in enumerate(pairwise(tokens))
         if word.key in keys and noun.kind == "word" and position > statement.verb and not is_verb(tokens, position)
     }
-
-
-def _is_edited_copy(own: Reading, other: Reading) -> bool:
-    """Who copies most of a note word for word, and changes the rest, meant the change."""
-    fewer = min(len(own.texts), len(other.texts))
-    return fewer > 1 and len(own.texts & other.texts) * 2 >= fewer
-
-
-def _regroups_values(claim: Statement, twin: Statement) -> bool:
-    """ "Tabs in Python" has all its words in "tabs in Go, and spaces in Python"."""
-    sorts = {token.sort for token in claim.tokens if token.sort.startswith("class")}
-    rivals = [each for each in twin.clauses if any(t.sort in sorts and t.key not in claim.keys for t in each.tokens)]
-    others = frozenset().union(*(each.keys for each in twin.clauses if each not in rivals))
-    return bool(others) and any((each.keys & claim.keys) - others - FRAMING for each in rivals)
 
 
 def _differs_in_place(claim: Statement, twin: Statement) -> bool:
