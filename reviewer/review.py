@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from reviewer.consolidate.decisions import Decisions
     from reviewer.recall.ask import Recall, Reply
     from reviewer.recall.diagnosis import Diagnosis
+    from reviewer.recall.successors import Successors
     from reviewer.recall.views import View
 
 Target = str | Memory  # a Memory is also a promise: the action is refused if its file has changed since
@@ -130,7 +131,7 @@ class Review:
     def restore(self, *targets: Target, force: bool = False, reason: str = "") -> Outcome:
         return self.write(actions.restore(self.collection, self._each(targets), force, reason))
 
-    def successors(self, old: list[Memory]) -> list[Memory]:
+    def successors(self, old: list[Memory]) -> "Successors":
         """The memories that could replace these, the likeliest first."""
         from reviewer.recall.successors import likely_successors
 

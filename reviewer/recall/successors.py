@@ -1,5 +1,7 @@
 """The likeliest successors of a memory, for the picker."""
 
+from typing import NamedTuple
+
 from reviewer.consolidate.builtin.statement import FRAMING
 from reviewer.consolidate.notes import load_notes
 from reviewer.consolidate.queue import Queue
@@ -9,9 +11,15 @@ from reviewer.memory.model import Memory, newer_of
 from reviewer.memory.tokens import content_keys
 
 _READ_CLOSELY = 30
+_LIKELY_FROM = 0.7  # a third of the words in common, and labels that are a little alike
 
 
-def likely_successors(collection: Collection, queue: Queue, old: list[Memory]) -> list[Memory]:
+class Successors(NamedTuple):
+    memories: list[Memory]
+    suggested: bool  # the first is close enough to be offered as the answer
+
+
+def likely_successors(collection: Collection, queue: Queue, old: list[Memory]) -> Successors:
     """Every current memory that could follow: rivals in a pending proposal first, then the most alike."""
     from rapidfuzz import fuzz, process
 
@@ -32,7 +40,8 @@ def likely_successors(collection: Collection, queue: Queue, old: list[Memory]) -
         scores[other.ref] = score + 0.15 * (newer_of(memory, other) is other) - (other.scope != memory.scope)
     for proposal in queue.about(memory.ref):
         scores |= dict.fromkeys(proposal.refs, 4 if proposal.finding.relation == "conflict" else 3)
-    return sorted(able, key=lambda other: -scores.get(other.ref, -2))
+    able.sort(key=lambda other: -scores.get(other.ref, -2))
+    return Successors(able, bool(able) and scores.get(able[0].ref, 0) >= _LIKELY_FROM)
 
 
 def _label(memory: Memory) -> str:

@@ -46,7 +46,7 @@ async def pick_memory(
 
 
 async def pick_successor(sitting: Sitting, state: State, old: list[Memory], then: Done = None, first: str = "") -> None:
-    likeliest = sitting.review.successors(old)
+    likeliest, suggested = sitting.review.successors(old)
     search = Filter(sorted(likeliest, key=lambda memory: memory.ref != first) if first else likeliest)
 
     async def retire(by: Memory | None = None, new: str = "") -> None:
@@ -69,7 +69,8 @@ async def pick_successor(sitting: Sitting, state: State, old: list[Memory], then
         if state == State.CONTRADICTED:
             fixed.insert(0, _plain("No successor", "It is wrong, and nothing replaces it.", retire))
         found = memory_options(sitting, search.apply(typed), retire)
-        return fixed + found, len(fixed) - (not found)
+        on_a_memory = found and (suggested or first or typed)
+        return fixed + found, len(fixed) - (not on_a_memory)
 
     title = f"{VERBS[state].capitalize()} {named([memory.ref for memory in old])}. What replaces it?"
     await sitting.open(Picker(title, "type to search   ↑↓ move   enter picks   esc cancels", options, True))

@@ -157,6 +157,17 @@ def test_only_a_word_for_word_duplicate_is_sure(either):
     )
 
 
+def test_an_overlap_is_unsure_where_the_rest_is_on_one_matter(embeddings):
+    shared = "Old devices get an upgrade screen. "
+    rests = (
+        "The app supports Android 9 and later.",
+        "Minimum supported Android version for the app is 11.",
+        "Ana wrote it.",
+    )
+    close, apart = (judge(embeddings, shared + rests[0], shared + other) for other in rests[1:])
+    assert (close.relation, close.unsure, apart.relation, apart.unsure) == ("overlap", True, "overlap", False)
+
+
 @pytest.mark.parametrize("more", [", except on Fridays", " and emails the owner afterwards", " within 5 minutes"])
 def test_a_note_that_says_a_little_more_has_a_claim_of_its_own(either, more):
     assert judge(either, "The bot merges green pull requests.", f"The bot merges green pull requests{more}.").only_b

@@ -63,6 +63,15 @@ async def test_the_picker_names_none_or_writes_a_new_memory(stash, sit):
         }  # fmt: skip
 
 
+async def test_the_picker_suggests_no_unrelated_memory(stash, sit):
+    stash.add("port", "Staging listens on port 5432.")
+    stash.add("watering", "Ines waters the plants.")
+    async with sit() as person:
+        await person.press("c", "enter")
+        assert "What is true instead of port?" in person.sees
+        assert person.review.memory("port").current
+
+
 async def test_a_selection_is_one_operation(stash, sit):
     for ref in "abc":
         stash.add(ref, f"Fact {ref}.")

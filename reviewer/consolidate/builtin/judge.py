@@ -25,6 +25,7 @@ from reviewer.memory.visible import counted
 
 SURE = 0.75
 _ALIGNED = 0.4  # cosine below which two claims are not compared
+_ONE_MATTER = 0.6
 _RIVALS_PER_CLAIM = 3
 _LONG_NOTE = 12  # claims; among so many, a loose match is more often chance than conflict
 _CLOSE_IN_LONG_NOTES = 0.72
@@ -74,7 +75,10 @@ class BuiltinJudge:
             return Verdict("duplicate", confidence, reason, only_a, only_b, shared=shared, unsure=confidence < SURE)
         if _overlap(side_a, side_b):
             reason = f"They share {counted(len(matches), 'claim')}, and each has more of its own."
-            return Verdict("overlap", 0.8, reason, only_a, only_b, shared=shared)
+            # A merge drops a reworded claim, and would set two that disagree unnoticed side by side.
+            on_one_matter = (similarity[side_a.own][:, side_b.own] >= _ONE_MATTER).any()
+            unsure = bool(on_one_matter) or min(side_a.confidence, side_b.confidence) < SURE
+            return Verdict("overlap", 0.7 if unsure else 0.8, reason, only_a, only_b, shared=shared, unsure=unsure)
         return Verdict("none", 0.5, "", only_a, only_b, shared=shared, unsure=True)
 
     def _read(self, note: Note) -> Reading:
