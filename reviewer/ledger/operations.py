@@ -44,10 +44,6 @@ def select(ledger: Ledger, where: str, *values: object, limit: int = -1) -> list
     return [each._replace(evidence=tuple(map(Quote._make, json.loads(str(each.evidence))))) for each in found]
 
 
-def paths_of(ledger: Ledger, operation: int) -> list[str]:
-    return [path for (path,) in ledger.rows("SELECT path FROM writes WHERE operation = ? ORDER BY rowid", operation)]
-
-
 def writes_of(ledger: Ledger, operation: int) -> list[FileChange]:
     rows = ledger.rows("SELECT path, before, after FROM writes WHERE operation = ? ORDER BY rowid", operation)
     return [FileChange(path, ledger.blob(before), ledger.blob(after)) for path, before, after in rows]

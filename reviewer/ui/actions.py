@@ -69,7 +69,7 @@ ACTIONS = (
     Action("forget", "F", "forget", "Say what to forget, and get proposals for it"),
     Action("health", "H", "health", "Show figures on the stash, its index and the judges"),
     Action("doctor", "D", "doctor", "Check the set-up, and test the model"),
-    Action("shelved", "A", "akm archive", "Show what akm has archived, and restore it"),
+    Action("shelved", "A", "archived by akm", "Show what akm has archived, and restore it"),
     Action("down", "j down", "down", "Move down"),
     Action("up", "k up", "up", "Move up"),
     Action("page_down", "pagedown", "page down", "Move a page down"),

@@ -20,7 +20,7 @@ from reviewer.consolidate.embeddings import Embeddings
 from reviewer.memory.claims import split_claims
 from reviewer.stash.cache import Cache
 
-# Model-labelled, and written after the rules. Whoever tunes a rule on these must write new ones.
+# Model-labelled. Whoever reads their errors to tune a rule must write new ones.
 UNSEEN_PAIRS = Path(__file__).with_name("pairs-unseen.jsonl")
 LONG_NOTE_BYTES = 3000
 PLANTED_PER_FOLDER = 20

@@ -20,12 +20,14 @@ from reviewer.consolidate.embeddings import Embeddings
 from reviewer.consolidate.notes import load_notes
 from reviewer.consolidate.resolve import takes_part
 from reviewer.stash.cache import Cache
+from reviewer.ui.panes.groups import Groups
 from tests.bench.generate import generate
 from tests.bench.terminal import Terminal
 
 SMALL, MEDIUM, LARGE = 100, 10_000, 100_000
 REVIEWER = str(Path(sys.executable).with_name("reviewer"))
 CURSOR = "›"
+QUERIES = ("gateway", "billing ka", "schedulr")  # the last is mistyped
 ONE_LABEL = """
 from textual.app import App
 from textual.widgets import Label
@@ -53,6 +55,12 @@ def limit(measure, value, target, unit):
         f"| {measure} | {value:,.0f} {unit}{'' if value <= target else ' **missed**'} | | | {target:,} {unit} |",
         flush=True,
     )
+
+
+def duration(call, *words, **options):
+    began = time.perf_counter()
+    call(*words, **options)
+    return (time.perf_counter() - began) * 1000
 
 
 def p95(times):
@@ -120,7 +128,7 @@ def key_times(root):
             time.sleep(1 / 30)
         backlog = terminal.drain(0.5)
         typed = []
-        for query in ("gateway", "billing ka", "schedulr"):
+        for query in QUERIES:
             terminal.press("/", "beliefState:x")
             for letter in query:
                 terminal.drain(0.15)
@@ -150,9 +158,13 @@ def screen(folder):
     limit("Last repaint after a key held for 2 s, 100,000", backlog, 100, "ms")
     with Review(large) as review:
         descriptions = [memory.description for memory in review.memories()]
-    began = time.perf_counter()
-    process.extract("gateway", descriptions, scorer=fuzz.WRatio)
-    row("Filter keystroke, 100,000", typing, (time.perf_counter() - began) * 1000, 0.5)
+        groups = Groups(review.collection.memories, set())
+    groups.prepare_search()
+    extract = statistics.median(duration(process.extract, each, descriptions, scorer=fuzz.WRatio) for each in QUERIES)
+    matching = [duration(groups.narrowed, query[:end]) for query in QUERIES for end in range(1, len(query) + 1)]
+    row("Filter keystroke, matching alone, median, 100,000", statistics.median(matching), extract, 0.5)
+    row("Filter keystroke to the last repaint, median, 100,000", typing, extract, 0.5)
+    print(f"| Filter keystroke, matching alone, slowest | {max(matching):,.0f} ms | | | |", flush=True)
     limit("Peak memory, browsing 100,000", peak, 400, "MB")
     with app(stash(folder, MEDIUM, fresh=True)) as terminal:
         terminal.wait_for(CURSOR)

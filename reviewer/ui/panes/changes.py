@@ -37,11 +37,11 @@ class ChangesPane(Pane[Change]):
             (item.ref, "bold"), f" was {item.kind} outside reviewer.", (f"  Noticed {timestamp(item.at)}", MUTED)
         )
         if item.seal_broken:
-            keep = "reseals it as it is now" if item.after else "lets it go"
-            yield line((f"You had sealed it. {revert} restores what you sealed; {seen} {keep}.", BAD))
+            keep = "reseal it as it is now" if item.after else "let it go"
+            yield line((f"You had sealed it. Press {revert} to restore that text, or {seen} to {keep}.", BAD))
         else:
-            back = "archives it" if item.kind == "added" else "restores the earlier version"
-            yield line((f"{seen} marks it as seen; {revert} {back}.", MUTED))
+            back = "archive it" if item.kind == "added" else "restore the earlier version"
+            yield line((f"Press {seen} to mark it as seen, or {revert} to {back}.", MUTED))
         yield BLANK
         yield from diff_blocks([diff_of(self.review.collection, item)])
 

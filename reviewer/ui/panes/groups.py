@@ -69,6 +69,9 @@ class Groups(Sequence[Heading | Memory]):
         view._keys = {state: [keys[row] for row in rows[cuts[n] : cuts[n + 1]]] for n, state in enumerate(self._keys)}
         return view
 
+    def has_rows_of(self, other: "Groups") -> bool:
+        return self._keys == other._keys
+
     def refs(self, state: State) -> set[str]:
         return {key.rpartition(_TWIN)[2] for key in self._keys[state]}
 

@@ -212,10 +212,12 @@ class MemoriesPane(MemoryPane[Heading | Memory]):
         if query != self._filter_field.value:
             self._filter_field.value, self._filter_field.display = query, bool(query)
         if query.strip() != self._query:
+            shown = self._groups if self._query and not self._folded else None
             self._query, self._at_start = query.strip(), False
             self._folded.clear()
             self._release()
-            self._to_first_memory()
+            if shown is None or not self._groups.has_rows_of(shown):  # the last letters of a word seldom change them
+                self._to_first_memory()
 
     def _release(self) -> None:
         """Let the memory that was just locked move to its new group."""
