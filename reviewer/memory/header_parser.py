@@ -58,7 +58,7 @@ class _Builder:
     def __init__(self, text: str, masked: bool) -> None:
         self._text = text
         self._masked = masked
-        self._events: Iterator[Any] = yaml.parse(text, _LOADER)
+        self._events: Iterator[Any] = iter(_LOADER(text).get_event, None)
         self._anchors: dict[str, tuple[Value, int]] = {}
         self._size = 0
         self._aliased = 0

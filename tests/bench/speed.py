@@ -117,7 +117,7 @@ def key_times(root):
             times["Lock"].append(terminal.press("l", "ocked "))
             terminal.press("j", CURSOR)
         terminal.press("2", "supersede")
-        times["Accept"] = [terminal.press("a", "Accepted") for _ in range(30)]
+        times["Accept"] = [terminal.press("a", f"Proposals {left}]") for left in range(39, 9, -1)]
         for _ in range(60):
             terminal.press("u", "Undid")
         terminal.press("1", "[Memories")
@@ -160,8 +160,9 @@ def screen(folder):
         descriptions = [memory.description for memory in review.memories()]
         groups = Groups(review.collection.memories, set())
     groups.prepare_search()
-    extract = statistics.median(duration(process.extract, each, descriptions, scorer=fuzz.WRatio) for each in QUERIES)
-    matching = [duration(groups.narrowed, query[:end]) for query in QUERIES for end in range(1, len(query) + 1)]
+    typed = [query[:end] for query in QUERIES for end in range(1, len(query) + 1)]
+    extract = statistics.median(duration(process.extract, each, descriptions, scorer=fuzz.WRatio) for each in typed)
+    matching = [duration(groups.narrowed, each) for each in typed]
     row("Filter keystroke, matching alone, median, 100,000", statistics.median(matching), extract, 0.5)
     row("Filter keystroke to the last repaint, median, 100,000", typing, extract, 0.5)
     print(f"| Filter keystroke, matching alone, slowest | {max(matching):,.0f} ms | | | |", flush=True)
@@ -177,12 +178,17 @@ def screen(folder):
 
 
 def listing(folder):
-    def list_time(fresh):
-        return timed(REVIEWER, "list", "--json", "--stash", stash(folder, MEDIUM, fresh))[0]
+    """In turns with the baseline, since a machine's speed drifts."""
 
-    loop = statistics.median(timed(sys.executable, "-c", FRONTMATTER_LOOP, stash(folder, MEDIUM))[0] for _ in range(5))
-    row("`list --json`, first ever, 10,000", statistics.median(list_time(True) for _ in range(3)), loop, 2)
-    row("`list --json`, warm, 10,000", statistics.median(list_time(False) for _ in range(5)), loop, 0.35)
+    def once():
+        root = stash(folder, MEDIUM, fresh=True)
+        os.sync()
+        loop = timed(sys.executable, "-c", FRONTMATTER_LOOP, root)[0]
+        return loop, *(timed(REVIEWER, "list", "--json", "--stash", root)[0] for _ in range(2))
+
+    loop, first, warm = map(statistics.median, zip(*(once() for _ in range(7)), strict=True))
+    row("`list --json`, first ever, 10,000", first, loop, 2)
+    row("`list --json`, warm, 10,000", warm, loop, 0.35)
 
 
 def scanning(folder, large):
