@@ -89,12 +89,16 @@ def timed(*command):
     return (time.perf_counter() - began) * 1000, usage.ru_maxrss / 1024
 
 
-def start_time(open_terminal, text):
-    def once():
-        with open_terminal() as terminal:
-            return terminal.wait_for(text)
+def start_times(folder, count, fresh):
+    """Of the app and of the baseline, taken in turns, since a machine's speed drifts."""
 
-    return statistics.median(once() for _ in range(5))
+    def once():
+        with Terminal(sys.executable, "-c", ONE_LABEL) as terminal:
+            floor = terminal.wait_for("painted")
+        with app(stash(folder, count, fresh)) as terminal:
+            return terminal.wait_for(CURSOR), floor
+
+    return map(statistics.median, zip(*(once() for _ in range(7)), strict=True))
 
 
 def with_proposals(root):
@@ -143,14 +147,11 @@ def key_times(root):
 
 
 def screen(folder):
-    floor = start_time(lambda: Terminal(sys.executable, "-c", ONE_LABEL), "painted")
-    large = stash(folder, LARGE, fresh=True)
-    with app(large) as terminal:
-        row("First rows, no cache, 100,000", terminal.wait_for(CURSOR), floor, 2)
+    row("First rows, no cache, 100,000", *start_times(folder, LARGE, fresh=True), 2)
     for count, target in ((MEDIUM, 1.5), (LARGE, 3)):
-        root = stash(folder, count)
-        timed(REVIEWER, "health", "--stash", root)
-        row(f"Start to a usable list, {count:,}", start_time(lambda root=root: app(root), CURSOR), floor, target)
+        timed(REVIEWER, "health", "--stash", stash(folder, count))
+        row(f"Start to a usable list, {count:,}", *start_times(folder, count, fresh=False), target)
+    large = stash(folder, LARGE)
     small_times, *_ = key_times(stash(folder, SMALL, fresh=True))
     large_times, backlog, typing, peak = key_times(large)
     for name, value in large_times.items():
@@ -178,7 +179,7 @@ def screen(folder):
 
 
 def listing(folder):
-    """In turns with the baseline, since a machine's speed drifts."""
+    """In turns with the baseline, too."""
 
     def once():
         root = stash(folder, MEDIUM, fresh=True)
