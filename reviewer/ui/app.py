@@ -15,15 +15,13 @@ from reviewer.resources import STYLES
 from reviewer.review import Review
 from reviewer.ui.actions import Keymap, key_name
 from reviewer.ui.dialogs import Dialog
-from reviewer.ui.main_screen import MainScreen
-
-_SIDE_BY_SIDE_FROM = 110
+from reviewer.ui.main_screen import SIDE_BY_SIDE_FROM, MainScreen
 
 
 class ReviewerApp(App[None]):
     TITLE = "reviewer"
     CSS_PATH = STYLES / "app.tcss"
-    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (_SIDE_BY_SIDE_FROM, "-wide")]
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (SIDE_BY_SIDE_FROM, "-wide")]
 
     def __init__(
         self, review: Review, theme: str = "", keys: Mapping[str, str] | None = None, scan_at_start: bool = False

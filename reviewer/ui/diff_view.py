@@ -1,20 +1,23 @@
 """How a diff looks: old and new lines apart, the changed words marked, and readable without colour."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING
 
-from reviewer.consolidate.guard import Flag
 from reviewer.ledger.history import Event, diffs_of
 from reviewer.memory.dates import timestamp
 from reviewer.memory.diff import FileChange, word_diff
 from reviewer.review import Review
 from reviewer.ui.text import BAD, BLANK, GOOD, HEADING, MARKED, MUTED, WARNING, Block, Hanging, line, marked, places
 
+if TYPE_CHECKING:
+    from reviewer.consolidate.guard import Flag
+
 _LINE_STYLES = {"-": BAD, "+": GOOD, " ": MUTED, "…": MUTED}
 _WORD_STYLES = {"-": f"{MARKED} on $error-muted", "+": f"{MARKED} on $success-muted"}
 _FLAGGED = f"bold reverse {WARNING}"
 
 
-def diff_blocks(changes: Iterable[FileChange], flags: Sequence[Flag] = ()) -> Iterator[Block]:
+def diff_blocks(changes: Iterable[FileChange], flags: Sequence["Flag"] = ()) -> Iterator[Block]:
     flagged = {
         "-": [f.text for f in flags if f.change == "drops"],
         "+": [f.text for f in flags if f.change == "invents"],

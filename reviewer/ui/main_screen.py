@@ -8,6 +8,7 @@ from typing import Any
 from textual.app import ComposeResult
 from textual.content import Content
 from textual.screen import Screen
+from textual.widget import AwaitMount
 from textual.widgets import Static
 
 from reviewer.consolidate.scan_report import last_scan
@@ -20,14 +21,12 @@ from reviewer.ui.actions import TABS, Action, Keymap
 from reviewer.ui.background import Deliver
 from reviewer.ui.commands import Commands, help_blocks
 from reviewer.ui.dialogs import Viewer
-from reviewer.ui.panes.ask import AskPane
-from reviewer.ui.panes.changes import ChangesPane
-from reviewer.ui.panes.check import CheckPane
 from reviewer.ui.panes.memories import MemoriesPane
 from reviewer.ui.panes.pane import Pane
-from reviewer.ui.panes.proposals import ProposalsPane
 from reviewer.ui.sitting import Sitting
 from reviewer.ui.text import BAD, line
+
+SIDE_BY_SIDE_FROM = 110  # columns
 
 _WHILE_TYPING = ("up", "down", "pageup", "pagedown", "ctrl+p")
 _LEAVING_THE_FIELD = ("enter", "escape", "tab", "shift+tab", "ctrl+c")
@@ -44,11 +43,11 @@ class MainScreen(Screen[None]):
         self.commands = Commands(self.sitting)
         self._scan_at_start = scan_at_start
         self._memories = MemoriesPane(self.sitting)
-        others = (kind(self.sitting) for kind in (ProposalsPane, ChangesPane, AskPane, CheckPane))
-        self.panes: dict[str, Pane[Any]] = {pane.tab: pane for pane in (self._memories, *others)}
+        self.panes: dict[str, Pane[Any]] = {self.tab: self._memories}
         self._lines = {name: Static(id=name) for name in ("top", "tabs", "banner", "status", "footer")}
         self._shown: dict[str, Content] = {}
         self._counts: dict[str, int] = {}
+        self._mounting: AwaitMount | None = None
         self._progress = self._obstacle = self._judge = ""
 
     @property
@@ -56,15 +55,31 @@ class MainScreen(Screen[None]):
         return self.panes[self.tab]
 
     def compose(self) -> ComposeResult:
+        """Only what the first paint needs, and in its final layout: Textual would set that class after a paint."""
+        self.add_class("-wide" if self.app.size.width >= SIDE_BY_SIDE_FROM else "-narrow")
         top, tabs, banner, *bottom = self._lines.values()
-        for pane in self.panes.values():
-            pane.display = pane is self.pane
-        yield from (top, tabs, banner, *self.panes.values(), *bottom)
+        yield from (top, tabs, banner, self.pane, *bottom)
 
     def on_mount(self) -> None:
         self.catch_up(set())
-        # After the first paint, which a thread that reads files would hold up.
-        self.call_after_refresh(self.sitting.start, self.commands.do_scan if self._scan_at_start else tuple)
+        self.call_after_refresh(self._start)
+
+    async def _start(self) -> None:
+        """After the first paint, which a thread that reads files would hold up."""
+        await self._mount_other_panes()
+        self.sitting.start(self.commands.do_scan if self._scan_at_start else tuple)
+
+    async def _mount_other_panes(self) -> None:
+        if self._mounting is None:
+            from reviewer.ui.panes import ask, changes, check, proposals
+
+            kinds = (proposals.ProposalsPane, changes.ChangesPane, ask.AskPane, check.CheckPane)
+            others: list[Pane[Any]] = [kind(self.sitting) for kind in kinds]
+            for pane in others:
+                self.panes[pane.tab], pane.display = pane, False
+            self._mounting = self.mount_all(others, after=self._memories)
+        if not all(pane.is_mounted for pane in self.panes.values()):  # each wait would lay the screen out anew
+            await self._mounting
 
     def on_unmount(self) -> None:
         self.commands.stop()
@@ -100,6 +115,7 @@ class MainScreen(Screen[None]):
         return True
 
     async def run(self, action: Action) -> None:
+        await self._mount_other_panes()  # a key may come before the first paint
         self.say("")
         if self.tab not in action.tabs:
             where = " and ".join(tab.capitalize() for tab in action.tabs)
@@ -137,8 +153,8 @@ class MainScreen(Screen[None]):
         self.sitting.sync()
         if key:
             self.pane.reveal(key)
-        elif isinstance(self.pane, AskPane) and not self.pane.items:
-            self.pane.do_question()
+        else:
+            self.pane.opened()
         self._draw_lines()
 
     def follow(self, outcome: Outcome) -> None:
@@ -146,7 +162,7 @@ class MainScreen(Screen[None]):
         refs = [ref for path in outcome.changed if (ref := self.review.collection.layout.ref_of(path))]
         if self.tab == "memories" and refs and not self._memories.moment:
             self.pane.reveal(refs[0])
-        elif isinstance(self.pane, ProposalsPane):
+        else:
             self.pane.reveal_returned()
 
     def catch_up(self, refs: set[str]) -> None:

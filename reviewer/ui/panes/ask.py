@@ -97,6 +97,10 @@ class AskPane(MemoryPane["Row"]):
             )
         self.show_detail()
 
+    def opened(self) -> None:
+        if not self.items:
+            self.do_question()
+
     def do_question(self) -> None:
         self.screen.set_focus(self._question_field)
         self._question_field.select_all()

@@ -57,6 +57,12 @@ class Pane(Vertical, Generic[Item]):
         """Called when the tab is shown, and whenever the stash changes while it is."""
         raise NotImplementedError
 
+    def opened(self) -> None:
+        """The person has come to this tab, for no row in particular."""
+
+    def reveal_returned(self) -> None:
+        """An undo may have brought a row back."""
+
     def submit(self) -> None:
         """Enter was pressed in the text field."""
 
