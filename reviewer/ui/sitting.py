@@ -1,5 +1,6 @@
 """What the panes share: the open stash, the status line, and the one way to run an action."""
 
+import gc
 import threading
 from collections.abc import Awaitable, Callable
 from contextlib import nullcontext
@@ -20,6 +21,7 @@ from reviewer.ui.text import BAD, GOOD, WARNING
 T = TypeVar("T")
 
 _PUBLISH_AFTER_SECONDS = 3
+_COLLECT_EVERY_OBJECTS = 5000
 
 
 class Display(Protocol):
@@ -133,6 +135,9 @@ class Sitting:
 
     def _begin(self, on_loaded: Callable[[], object]) -> None:
         self.loaded = True
+        # What is loaded stays. From here on, many short collections hold up a key less than a rare long one.
+        gc.freeze()
+        gc.set_threshold(_COLLECT_EVERY_OBJECTS)
         self.display.show_progress("", 0, 0)
         self.display.show_obstacle(self.review.collection.layout.obstacle())
         self.sync()

@@ -26,6 +26,7 @@ from tests.bench.terminal import Terminal
 
 SMALL, MEDIUM, LARGE = 100, 10_000, 100_000
 REVIEWER = str(Path(sys.executable).with_name("reviewer"))
+ROUNDS = 4  # of 30 keys, so that a p95 is more than the slowest one
 CURSOR = "›"
 QUERIES = ("gateway", "billing ka", "schedulr")  # the last is mistyped
 ONE_LABEL = """
@@ -111,19 +112,27 @@ def with_proposals(root):
         review.scan()
 
 
+def undo(terminal, count):
+    for _ in range(count):
+        terminal.press("u", "Undid")
+    terminal.wait_until_idle()
+
+
 def key_times(root):
     with_proposals(root)
     with app(root) as terminal:
         terminal.wait_for(CURSOR)
         terminal.wait_until_idle()
-        times = {"Cursor key": [terminal.press("j", CURSOR) for _ in range(60)], "Lock": []}
-        for _ in range(30):
-            times["Lock"].append(terminal.press("l", "ocked "))
-            terminal.press("j", CURSOR)
+        times = {"Cursor key": [terminal.press("j", CURSOR) for _ in range(60)], "Lock": [], "Accept": []}
+        for _ in range(ROUNDS):
+            for _ in range(30):
+                times["Lock"].append(terminal.press("l", "ocked "))
+                terminal.press("j", CURSOR)
+            undo(terminal, 30)
         terminal.press("2", "supersede")
-        times["Accept"] = [terminal.press("a", f"Proposals {left}]") for left in range(39, 9, -1)]
-        for _ in range(60):
-            terminal.press("u", "Undid")
+        for _ in range(ROUNDS):
+            times["Accept"] += [terminal.press("a", f"Proposals {left}]") for left in range(39, 9, -1)]
+            undo(terminal, 30)
         terminal.press("1", "[Memories")
         terminal.press("g", CURSOR)
         for _ in range(60):
