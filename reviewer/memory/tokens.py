@@ -192,11 +192,12 @@ def _append(tokens: list[Token], token: Token) -> None:
         if last.text in lexicon.NUMBER_WORDS and token.text in lexicon.NUMBER_WORDS and not last.sort:
             tokens[-1] = last._replace(key=str(int(last.key) + int(token.key)), end=token.end)
             return
-    if last and (phrase := _as_phrase(tuple(each.text for each in tokens[-2:]), token)):
+    before = tuple(each.text for each in tokens[-2:])
+    if before and (phrase := _as_phrase(before, token)):
         length, meaning = phrase
         tokens[-length:] = [meaning._replace(start=tokens[-length].start)]
         return
-    if token.kind == "number" and [each.text for each in tokens[-2:]] == ["up", "to"] and _is_a_bound(tokens):
+    if token.kind == "number" and before == ("up", "to") and _is_a_bound(tokens):
         tokens[-2:] = [Token("most", stem("maximum"), "word", tokens[-2].start, tokens[-1].end)]
     if len(tokens) == 1 and token.kind == "name" and tokens[0].kind == "word" and tokens[0].text not in lexicon.VERBS:
         tokens[0] = tokens[0]._replace(kind="name")  # a capital at the start says nothing until a second follows

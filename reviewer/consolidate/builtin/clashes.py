@@ -1,5 +1,7 @@
 """Whether two claims cannot both hold: same subject, same property, values that exclude each other."""
 
+from collections.abc import Callable
+
 from reviewer.consolidate.builtin.announcements import moved_to, withdrawn
 from reviewer.consolidate.builtin.denials import denied_by_first
 from reviewer.consolidate.builtin.frames import one_number_apart, other_holder, same_frame
@@ -26,9 +28,19 @@ def find_clash(pair: Pairing) -> Dispute | None:
         and not (named_a & named_b or named_a & keys_of(pair.b.past) or named_b & keys_of(pair.a.past))
     ):
         return None
-    backwards = withdrawn(pair.reversed())
-    found = withdrawn(pair) or (backwards and backwards.reversed())
-    found = found or same_frame(pair) or other_value(pair) or denied_by_first(pair) or denied_by_first(pair.reversed())
-    found = found or opposite_word(pair) or turned_round(pair)
-    backwards = None if found else moved_to(pair.reversed())
-    return found or moved_to(pair) or (backwards and backwards.reversed())
+    return (
+        _either_way(withdrawn, pair)
+        or same_frame(pair)
+        or other_value(pair)
+        or _either_way(denied_by_first, pair)
+        or opposite_word(pair)
+        or turned_round(pair)
+        or _either_way(moved_to, pair)
+    )
+
+
+def _either_way(rule: Callable[[Pairing], Dispute | None], pair: Pairing) -> Dispute | None:
+    if found := rule(pair):
+        return found
+    backwards = rule(pair.reversed())
+    return backwards and backwards.reversed()

@@ -47,11 +47,7 @@ class Groups(Sequence[Heading | Memory]):
         raise IndexError(index)
 
     def holds(self, ref: str) -> bool:
-        if ref not in self.memories:
-            return False
-        state, key = self._place(self.memories[ref])
-        at = bisect_left(self._keys[state], key)
-        return self._keys[state][at : at + 1] == [key]
+        return self._find(ref) is not None
 
     def prepare_search(self) -> tuple[list[str], Filter]:
         """All keys in the order of the screen, and a filter over their memories."""
@@ -82,10 +78,8 @@ class Groups(Sequence[Heading | Memory]):
         return sum(self._rows(each) for each in list(State)[: list(State).index(state)])
 
     def position_of(self, ref: str) -> int | None:
-        if not self.holds(ref):
-            return None
-        state, key = self._place(self.memories[ref])
-        return None if state in self._folded else self.start_of(state) + 1 + bisect_left(self._keys[state], key)
+        found = self._find(ref)
+        return None if found is None or found[0] in self._folded else self.start_of(found[0]) + 1 + found[1]
 
     def update(self, refs: set[str], now: Mapping[str, Memory], held: str = "") -> None:
         """The `held` memory stays in its group for now, so that a second key still finds it under the cursor."""
@@ -111,6 +105,14 @@ class Groups(Sequence[Heading | Memory]):
             state, key = self._place(self.memories[ref])
             insort(self._keys[state], key)
             self._note_twin(self.memories[ref])
+
+    def _find(self, ref: str) -> tuple[State, int] | None:
+        """Its group, and its index there."""
+        if ref not in self.memories:
+            return None
+        state, key = self._place(self.memories[ref])
+        at = bisect_left(self._keys[state], key)
+        return (state, at) if self._keys[state][at : at + 1] == [key] else None
 
     def _note_twin(self, memory: Memory) -> None:
         if memory.parent:
