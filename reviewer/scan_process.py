@@ -10,9 +10,8 @@ from collections.abc import Iterator
 from dataclasses import asdict, replace
 from pathlib import Path
 
-from reviewer.consolidate.scan_report import ScanReport
 from reviewer.errors import ReviewerError
-from reviewer.review import Review
+from reviewer.review import Review, ScanReport
 from reviewer.settings import Settings
 
 Step = tuple[str, int, int]

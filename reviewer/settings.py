@@ -1,9 +1,13 @@
 """All that the core is told from outside. It reads no environment and no config file itself."""
 
+import re
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, get_args
+from urllib.parse import urlsplit
+
+from reviewer.errors import BadSetting
 
 JudgeChoice = Literal["auto", "builtin", "ollama"]
 Operator = Literal["newest", "evidence", "ask", "rules"]
@@ -20,6 +24,15 @@ class Policy:
     default: Operator = "newest"
     overrides: Mapping[str, Operator] = field(default_factory=dict)  # by matcher; the first match holds
     prefer: tuple[str, ...] = ()  # for `rules`: the first matcher that fits one side alone picks it
+
+    def __post_init__(self) -> None:
+        require(isinstance(self.overrides, Mapping), "policy.for", "a table")
+        require(isinstance(self.prefer, list | tuple), "policy.prefer", "a list")
+        for operator in (self.default, *self.overrides.values()):
+            _require_choice("policy", operator, get_args(Operator))
+        for matcher in (*self.overrides, *self.prefer):
+            well_formed = re.match(r"(tag|path):.", str(matcher))
+            require(well_formed, "policy", f"matched by tag:NAME or path:GLOB, not {matcher!r}")
 
 
 @dataclass(frozen=True)
@@ -38,3 +51,38 @@ class Settings:
     probe_folder: str = ""  # where `doctor` keeps each model's result; empty: with the stash's state
     actor: str = "a person"
     clock: Callable[[], float] = time.time
+
+    def __post_init__(self) -> None:
+        for key, choices in (("judge", JudgeChoice), ("layout", LayoutChoice), ("states", StateStore)):
+            _require_choice(key, getattr(self, key), get_args(choices))
+        for key in ("host", "model", "embeddings", "akm", "actor"):
+            require(isinstance(getattr(self, key), str), key, "a quoted text")
+        for key, least in (("context_tokens", 1024), ("timeout_seconds", 0.1), ("archive_after_days", 1)):
+            value = getattr(self, key)
+            is_number = type(value) in (int, type(least))
+            require(is_number and least <= value < 1e9, key, f"a number of at least {least}")
+        _check_host(self.host)
+
+
+def require(holds: object, key: str, expected: str) -> None:
+    if not holds:
+        raise BadSetting(f"`{key}` must be {expected}.")
+
+
+def _require_choice(key: str, value: object, choices: tuple[str, ...]) -> None:
+    require(value in choices, key, f"one of {', '.join(choices)}, not {value!r}")
+
+
+def _check_host(host: str) -> None:
+    try:
+        parts = urlsplit(host if "://" in host else f"http://{host}")
+        usable = (
+            parts.scheme in ("http", "https")
+            and (parts.port or parts.hostname)
+            and host.isprintable()
+            and " " not in host
+        )
+    except ValueError:
+        usable = False
+    if not usable:
+        raise BadSetting(f"The Ollama host {host!r} is not an address. Write it as http://127.0.0.1:11434.")

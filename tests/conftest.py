@@ -80,7 +80,7 @@ def open_review(stash, ollama, clock):
 
     yield open_it
     for review in opened:
-        review.collection.close()
+        review.stash.close()
 
 
 @pytest.fixture
@@ -110,8 +110,8 @@ def run(stash):
 @pytest.fixture(scope="session")
 def embeddings():
     """The real built-in model."""
-    from reviewer.consolidate.embeddings import Embeddings
-    from reviewer.stash.cache import Cache
+    from reviewer.disk.cache import Cache
+    from reviewer.embeddings.store import Embeddings
 
     found = Embeddings(Settings(judge="builtin"), Cache(None, "test"))
     if found.notice:

@@ -48,7 +48,7 @@ async def screenshot():
         with Review(root, Settings(judge="builtin")) as review:
             review.scan()
             async with (app := ReviewerApp(review)).run_test(size=(132, 26)) as pilot:
-                while not app.main.sitting.loaded:
+                while not app.main.controller.loaded:
                     await pilot.pause(0.05)
                 await pilot.press("2", "j", "j")
                 # Without the web font that the export links to, so that the picture loads nothing.

@@ -203,13 +203,13 @@ def test_cline_12839_a_slow_load_is_announced_and_a_timeout_explained(stash, oll
     ollama.reply = lambda request: time.sleep(0.3) or verdict("coexist")
     review, stages = open_review(judge="ollama"), []
     review.report = lambda stage, *_: stages.append(stage)
-    assert review.collection.settings.timeout_seconds >= 300 and review.scan().failed == 0
+    assert review.stash.settings.timeout_seconds >= 300 and review.scan().failed == 0
     assert "Loading stub:latest, which can take minutes" in stages
     ollama.reply, ollama.models = ollama.hang, {"slow:latest": ["completion"]}
     assert "minutes to load" in only(open_review(judge="ollama", timeout_seconds=0.5).scan().failures)
 
 
-def test_dsh_mneme_135_every_failed_call_is_counted_in_sight(stash, ollama, run):
+def test_dsh_mneme_135_every_failed_call_is_counted_in_read_file(stash, ollama, run):
     for number in range(6):
         stash.add(f"n{number}", PORT.format(number))
     ollama.reply = lambda request: ""

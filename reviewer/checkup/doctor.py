@@ -3,15 +3,14 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from reviewer.consolidate.akm_queue import program_of
-from reviewer.consolidate.embeddings import Embeddings
-from reviewer.consolidate.ollama import probe
-from reviewer.consolidate.ollama.client import Model
-from reviewer.consolidate.ollama.probe import Trial
+from reviewer.embeddings.store import Embeddings
 from reviewer.errors import ModelError
-from reviewer.ledger.collection import Collection
-from reviewer.memory.visible import counted
+from reviewer.judges.ollama import probe
+from reviewer.judges.ollama.client import Model
+from reviewer.judges.ollama.probe import Trial
 from reviewer.progress import Report
+from reviewer.stash.stash import Stash
+from reviewer.text.visible import counted
 
 
 class Item(NamedTuple):
@@ -30,22 +29,22 @@ class Examination:
         return all(item.ok for item in self.items)
 
 
-def examine(collection: Collection, report: Report, again: bool) -> Examination:
-    layout, memories = collection.layout, counted(len(collection.memories), "memory", "memories")
-    integrity = collection.ledger.value("PRAGMA quick_check(1)")
-    embeddings = Embeddings(collection.settings, collection.cache, report)
+def examine(stash: Stash, report: Report, again: bool) -> Examination:
+    host, memories = stash.host, counted(len(stash.memories), "memory", "memories")
+    integrity = stash.ledger.integrity()
+    embeddings = Embeddings(stash.settings, stash.cache, report)
     embeddings.of_texts(["a test"], keep=False)
     items = [
         Item(
             "stash",
-            not collection.read_only,
-            f"{collection.folder.root}: {layout.name}, {memories}. {collection.read_only}",
+            not stash.read_only,
+            f"{stash.folder.root}: {host.name}, {memories}. {stash.read_only}",
         ),
-        Item("ledger", integrity == "ok", f"{collection.ledger.path}: {integrity}"),
+        Item("ledger", integrity == "ok", f"{stash.ledger.path}: {integrity}"),
         Item("embeddings", not embeddings.notice, embeddings.notice or embeddings.name),
     ]
-    if layout.name == "akm":
-        program = program_of(collection)
+    if host.name == "akm":
+        program = host.program
         absent = "Not on the PATH, so its index is not refreshed and its proposals are not shown."
         items.append(
             Item(
@@ -54,15 +53,15 @@ def examine(collection: Collection, report: Report, again: bool) -> Examination:
                 (program.version or "It does not run.") if program else absent,
             )
         )
-    if collection.settings.judge == "builtin":
+    if stash.settings.judge == "builtin":
         return Examination(items, None)
     try:
-        model = Model(collection.settings, None, report)  # no log: a trial times real calls
-        items.append(Item("ollama", True, f"{model.name} at {collection.settings.host}"))
-        trial = None if again else probe.kept(collection, model.digest)
+        model = Model(stash.settings, None, report)  # no log: a trial times real calls
+        items.append(Item("ollama", True, f"{model.name} at {stash.settings.host}"))
+        trial = None if again else probe.kept(stash, model.digest)
         if trial is None:
             trial = probe.run_trial(model, embeddings, report)
-            probe.keep(collection, trial)
+            probe.keep(stash, trial)
     except ModelError as error:
         return Examination([*items, Item("ollama", False, f"{error} The built-in judge works without it.")], None)
     role = "It decides what the built-in judge is unsure of." if trial.trusted else "It drafts, but does not judge."

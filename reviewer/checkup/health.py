@@ -4,12 +4,12 @@ import json
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
-from reviewer.consolidate.scan_report import last_scan
-from reviewer.ledger.collection import Collection
 from reviewer.ledger.marks import TALLY
 from reviewer.memory.dates import DAY
 from reviewer.memory.model import Memory
 from reviewer.memory.states import State
+from reviewer.proposals.scan_report import last_scan
+from reviewer.stash.stash import Stash
 
 _AGES = (("under a week", 7), ("under a month", 30), ("under 6 months", 182), ("under a year", 365))
 _BAR = 24
@@ -42,13 +42,13 @@ class Health:
         return lines + [f"  cut off: {line}" for line in self.cut_off]
 
 
-def health(collection: Collection) -> Health:
-    memories, now = list(collection.memories.values()), collection.settings.clock()
+def health(stash: Stash) -> Health:
+    memories, now = list(stash.memories.values()), stash.settings.clock()
     states, ages = Counter(m.state for m in memories), Counter(_age(m, now) for m in memories if m.current)
     decisions: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    for judge, decision in map(json.loads, collection.ledger.marks(TALLY).values()):
+    for judge, decision in map(json.loads, stash.ledger.marks(TALLY).values()):
         decisions[judge][decision] += 1
-    scan, hot, budgets = last_scan(collection.ledger), sum(m.hot for m in memories), collection.layout.budgets()
+    scan, hot, budgets = last_scan(stash.ledger), sum(m.hot for m in memories), stash.host.budgets()
     return Health(
         len(memories),
         {state.value: states[state] for state in State if state != State.UNKNOWN or states[state]},

@@ -7,9 +7,8 @@ import click
 
 from reviewer.cli.options import model_options, time_options, with_review
 from reviewer.cli.output import emit, report_outcome, say, warn
-from reviewer.memory.visible import one_line, visible
-from reviewer.recall.views import VIEWS, View
-from reviewer.review import Review
+from reviewer.review import VIEWS, Review, View
+from reviewer.text.visible import one_line, visible
 
 commands = click.Group()
 

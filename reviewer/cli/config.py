@@ -2,24 +2,21 @@
 
 import getpass
 import os
-import re
 import shutil
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, get_args
-from urllib.parse import urlsplit
+from typing import Any
 
 from platformdirs import user_config_path, user_data_path
 
 from reviewer.errors import BadSetting, cause_of
-from reviewer.memory.encoding import as_text
-from reviewer.settings import JudgeChoice, LayoutChoice, Operator, Policy, Settings, StateStore
+from reviewer.markdown.encoding import as_text
+from reviewer.settings import DEFAULT_HOST, Policy, Settings, require
 
-_CHOICES = {"judge": get_args(JudgeChoice), "layout": get_args(LayoutChoice), "states": get_args(StateStore)}
-_TEXTS = ("host", "model", "embeddings", "akm", "theme")
-_LEAST = {"context_tokens": 1024, "timeout_seconds": 0.1, "archive_after_days": 1}
-_TABLES = ("policy", "keys", "stash")
+_OWN_KEYS = {"theme": str, "policy": dict, "keys": dict, "stash": dict}  # those that are no field of Settings
+_SETTING_KEYS = ("akm", "archive_after_days", "context_tokens", "embeddings", "host", "judge", "layout", "model",
+                 "states", "timeout_seconds")  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -41,17 +38,15 @@ def load_config(stash: Path, **flags: str | None) -> Config:
             values |= table
     from_environment = {"host": os.environ.get("OLLAMA_HOST"), "embeddings": os.environ.get("REVIEWER_EMBEDDINGS")}
     values |= {key: value for given in (from_environment, flags) for key, value in given.items() if value}
-    values.pop("stash", None)
-    theme, keys, policy = values.pop("theme", ""), values.pop("keys", {}), values.pop("policy", {})
-    values["akm"] = shutil.which(os.path.expanduser(values.get("akm", "akm"))) or ""
-    settings = Settings(
-        **values,
-        policy=Policy(policy.get("default", "newest"), policy.get("for", {}), tuple(policy.get("prefer", ()))),
+    settings = _settings(values)
+    settings = replace(
+        settings,
+        akm=shutil.which(os.path.expanduser(values.get("akm", "akm"))) or "",
+        embeddings=os.path.expanduser(settings.embeddings),
         probe_folder=str(user_data_path("reviewer", appauthor=False)),
         actor=_user(),
     )
-    _check_host(settings.host)
-    return Config(replace(settings, embeddings=os.path.expanduser(settings.embeddings)), theme, keys, path)
+    return Config(settings, values.get("theme", ""), values.get("keys", {}), path)
 
 
 def _read(path: Path) -> dict[str, Any]:
@@ -64,48 +59,29 @@ def _read(path: Path) -> dict[str, Any]:
 
 
 def _check(table: Any, path: Path, prefix: str) -> None:
-    def require(holds: object, key: str, expected: str) -> None:
-        if not holds:
-            raise BadSetting(f"{path}: `{prefix}{key}` must be {expected}.")
+    """Each table is checked by itself, so that a fault names its place even if it is for another stash."""
+    try:
+        require(isinstance(table, dict), "", "a table")
+        known = ", ".join(sorted((*_SETTING_KEYS, *_OWN_KEYS)))
+        for key, value in table.items():
+            require(key in _SETTING_KEYS or key in _OWN_KEYS, key, f"removed or renamed: the keys are {known}")
+            kind = _OWN_KEYS.get(key, object)
+            require(isinstance(value, kind), key, "a table" if kind is dict else "a quoted text")
+        keys = table.get("keys", {}).values()
+        require(all(isinstance(key, str) and key for key in keys), "keys", 'action = "key" lines')
+        # A flag or a variable may still replace the host.
+        _settings(table | {"host": DEFAULT_HOST} if isinstance(table.get("host"), str) else table)
+    except BadSetting as error:
+        raise BadSetting(f"{path}: {str(error).replace('`', f'`{prefix}', 1)}") from None
 
-    require(isinstance(table, dict), "", "a table")
-    for key, value in table.items():
-        if key in _CHOICES:
-            require(value in _CHOICES[key], key, f"one of {', '.join(_CHOICES[key])}, not {value!r}")
-        elif key in _TEXTS:
-            require(isinstance(value, str), key, "a quoted text")
-        elif key in _LEAST:
-            kinds = (int, float) if key == "timeout_seconds" else (int,)
-            require(type(value) in kinds and _LEAST[key] <= value < 1e9, key, f"a number of at least {_LEAST[key]}")
-        else:
-            known = ", ".join(sorted((*_CHOICES, *_TEXTS, *_LEAST, *_TABLES)))
-            require(key in _TABLES, key, f"removed or renamed: the keys are {known}")
-            require(isinstance(value, dict), key, "a table")
-    require(all(isinstance(key, str) and key for key in table.get("keys", {}).values()), "keys", 'action = "key" lines')
+
+def _settings(table: Mapping[str, Any]) -> Settings:
     policy = table.get("policy", {})
     require(policy.keys() <= {"default", "for", "prefer"}, "policy", "made of default, for and prefer")
-    overrides, prefer = policy.get("for", {}), policy.get("prefer", [])
-    require(isinstance(overrides, dict), "policy.for", "a table")
-    require(isinstance(prefer, list), "policy.prefer", "a list")
-    for operator in (policy.get("default", "newest"), *overrides.values()):
-        require(operator in get_args(Operator), "policy", f"one of {', '.join(get_args(Operator))}, not {operator!r}")
-    for matcher in (*overrides, *prefer):
-        require(re.match(r"(tag|path):.", str(matcher)), "policy", f"matched by tag:NAME or path:GLOB, not {matcher!r}")
-
-
-def _check_host(host: str) -> None:
-    try:
-        parts = urlsplit(host if "://" in host else f"http://{host}")
-        usable = (
-            parts.scheme in ("http", "https")
-            and (parts.port or parts.hostname)
-            and host.isprintable()
-            and " " not in host
-        )
-    except ValueError:
-        usable = False
-    if not usable:
-        raise BadSetting(f"The Ollama host {host!r} is not an address. Write it as http://127.0.0.1:11434.")
+    return Settings(
+        **{key: table[key] for key in _SETTING_KEYS if key in table},
+        policy=Policy(policy.get("default", "newest"), policy.get("for", {}), policy.get("prefer", ())),
+    )
 
 
 def _user() -> str:

@@ -5,11 +5,8 @@ import click
 from reviewer.cli.options import force_option, with_review
 from reviewer.cli.output import emit, report_outcome, say, say_diff, warn
 from reviewer.cli.records import change_record, event_record
-from reviewer.errors import Refused
-from reviewer.ledger.changes import Change
-from reviewer.memory.refs import ref_of_link
-from reviewer.memory.visible import one_line
 from reviewer.review import Review
+from reviewer.text.visible import one_line
 
 commands = click.Group()
 
@@ -63,9 +60,9 @@ def log(review: Review, as_json: bool, ref: str, limit: int | None) -> None:
 @with_review
 def changes(review: Review, as_json: bool, refs: tuple[str, ...], seen: bool) -> None:
     """Show what others added, edited, restated or deleted since you last looked."""
-    found = _changes_of(review, refs)
+    found = review.changes(*refs)
     if seen:
-        report_outcome(review.mark_seen(*(change for change in found if refs or not change.seal_broken)), as_json)
+        report_outcome(review.mark_seen(*found) if refs else review.mark_all_seen(), as_json)
     elif as_json:
         emit([change_record(review, change) for change in found])
     else:
@@ -85,21 +82,8 @@ def changes(review: Review, as_json: bool, refs: tuple[str, ...], seen: bool) ->
 def revert(review: Review, as_json: bool, refs: tuple[str, ...], version: str | None, force: bool) -> None:
     """Bring back what others changed or deleted, or any stored version."""
     if version is None:
-        report_outcome(review.revert(*_changes_of(review, refs)), as_json)
+        report_outcome(review.revert(*review.changes(*refs)), as_json)
         return
     if len(refs) > 1:
         raise click.UsageError("--to takes one REF.")
-    found = {
-        (event.ref, event.after) for event in review.log(refs[0]) if event.after and event.after.startswith(version)
-    }
-    if len(found) != 1:
-        raise Refused(f"{refs[0]} has no one version {version}. `reviewer log {refs[0]}` lists them.")
-    report_outcome(review.revert_to(*found.pop(), force=force), as_json)
-
-
-def _changes_of(review: Review, refs: tuple[str, ...]) -> list[Change]:
-    every = {change.ref: change for change in review.changes()}
-    named = [ref_of_link(ref) if ref_of_link(ref) in every else review.memory(ref).ref for ref in refs]
-    if unchanged := [ref for ref in named if ref not in every]:
-        raise Refused(f"{unchanged[0]} has no unseen change. `reviewer log {unchanged[0]}` lists its versions.")
-    return [every[ref] for ref in dict.fromkeys(named)] or list(every.values())
+    report_outcome(review.revert_to_version(refs[0], version, force), as_json)

@@ -15,10 +15,9 @@ from reviewer.cli.config import Config, load_config
 from reviewer.cli.options import FOLDER, layout_options, model_options
 from reviewer.cli.output import say, warn
 from reviewer.errors import BadSetting, ReviewerError
-from reviewer.memory.visible import counted
 from reviewer.resources import SAMPLE_STASH
-from reviewer.review import Review
-from reviewer.stash.discovery import find_akm_stash, find_candidates
+from reviewer.review import Review, find_akm_stash, find_candidates
+from reviewer.text.visible import counted
 
 commands = click.Group()
 

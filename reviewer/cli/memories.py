@@ -9,10 +9,10 @@ from reviewer.cli.options import force_option, reason_option, stack, time_option
 from reviewer.cli.output import emit, report_outcome, say, warn
 from reviewer.cli.records import memory_record
 from reviewer.errors import NeedsConfirmation, Refused
-from reviewer.memory.encoding import as_text
+from reviewer.markdown.encoding import as_text
 from reviewer.memory.model import Memory
-from reviewer.memory.visible import one_line
 from reviewer.review import Review
+from reviewer.text.visible import one_line
 
 commands = click.Group()
 
@@ -45,9 +45,7 @@ def list_memories(
         for m in memories
     )
     if not memories:
-        warn(
-            "No memory matches." if query or as_of or known_at else f"{review.collection.folder.root} holds no memory."
-        )
+        warn("No memory matches." if query or as_of or known_at else f"{review.root} holds no memory.")
 
 
 def _mark(memory: Memory) -> str:
@@ -60,9 +58,9 @@ def _mark(memory: Memory) -> str:
 def show(review: Review, as_json: bool, ref: str) -> None:
     """Show one memory, with its chain."""
     memory = review.memory(ref)
-    chain, source = review.collection.links.chain(memory.ref), ""
+    chain, source = review.chain(memory.ref), ""
     with suppress(Refused):
-        source = as_text(review.collection.source(memory))
+        source = as_text(review.source(memory))
     if as_json:
         body = source
         with suppress(Refused):
@@ -152,7 +150,7 @@ def restore(review: Review, as_json: bool, refs: tuple[str, ...], force: bool, r
 @with_review
 def shelved(review: Review, as_json: bool) -> None:
     """List what akm has archived."""
-    found = review.collection.layout.shelved()
+    found = review.shelved()
     if as_json:
         emit([each._asdict() for each in found])
     else:

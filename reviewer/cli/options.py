@@ -11,9 +11,8 @@ import click
 from reviewer.cli.config import load_config
 from reviewer.cli.output import Progress, warn
 from reviewer.memory.dates import end_of
-from reviewer.review import Review
+from reviewer.review import Review, find_akm_stash
 from reviewer.settings import JudgeChoice, LayoutChoice, StateStore
-from reviewer.stash.discovery import find_akm_stash
 
 Command = Callable[..., None]
 SETTING_FLAGS = ("judge", "model", "host", "layout", "states")

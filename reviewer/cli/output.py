@@ -7,8 +7,8 @@ from collections.abc import Iterable
 
 import click
 
-from reviewer.ledger.operations import Outcome
-from reviewer.memory.visible import one_line, visible
+from reviewer.review import Outcome
+from reviewer.text.visible import one_line, visible
 
 _LOG_PROGRESS_EVERY_SECONDS = 10
 _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}

@@ -9,11 +9,9 @@ import click
 from reviewer.cli.options import force_option, model_options, reason_option, with_review
 from reviewer.cli.output import emit, report_outcome, say, say_diff, warn
 from reviewer.cli.records import proposal_record
-from reviewer.consolidate.findings import KINDS
-from reviewer.consolidate.resolve import Proposal
-from reviewer.memory.encoding import as_text
-from reviewer.memory.visible import counted, one_line
-from reviewer.review import Review
+from reviewer.markdown.encoding import as_text
+from reviewer.review import KINDS, Proposal, Review
+from reviewer.text.visible import counted, one_line
 
 commands = click.Group()
 

@@ -2,17 +2,13 @@
 
 from typing import TYPE_CHECKING, Any
 
-from reviewer.consolidate.resolve import Proposal
-from reviewer.ledger import changes, history
-from reviewer.ledger.changes import Change
-from reviewer.ledger.history import Event
+from reviewer.markdown.diff import unified
 from reviewer.memory.dates import timestamp
-from reviewer.memory.diff import unified
 from reviewer.memory.model import Memory
-from reviewer.review import Review
+from reviewer.review import Change, Event, Proposal, Review
 
 if TYPE_CHECKING:
-    from reviewer.consolidate.decisions import Preview
+    from reviewer.review import Preview
 
 Record = dict[str, Any]
 
@@ -20,7 +16,7 @@ Record = dict[str, Any]
 def memory_record(review: Review, memory: Memory) -> Record:
     return {
         "ref": memory.ref,
-        "path": review.collection.layout.path_of(memory.ref),
+        "path": review.path_of(memory.ref),
         "state": memory.state,
         "hot": memory.hot,
         "description": memory.description,
@@ -61,11 +57,11 @@ def proposal_record(proposal: Proposal, preview: "Preview") -> Record:
 def change_record(review: Review, change: Change) -> Record:
     return {
         "ref": change.ref,
-        "path": review.collection.layout.path_of(change.ref),
+        "path": review.path_of(change.ref),
         "kind": change.kind,
         "at": timestamp(change.at),
         "seal_broken": change.seal_broken,
-        "diff": unified(changes.diff_of(review.collection, change)),
+        "diff": unified(review.diff_of_change(change)),
     }
 
 
@@ -80,5 +76,5 @@ def event_record(review: Review, event: Event) -> Record:
         "status": event.status or None,
         "evidence": [quote._asdict() for quote in event.evidence if quote.text],
         "version": event.after[:12] if event.after else None,
-        "diff": "".join(map(unified, history.diffs_of(review.collection, event))),
+        "diff": "".join(map(unified, review.diffs_of_event(event))),
     }

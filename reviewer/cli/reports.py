@@ -6,9 +6,8 @@ import click
 
 from reviewer.cli.options import model_options, with_review
 from reviewer.cli.output import emit, say, warn
-from reviewer.consolidate.scan_report import last_scan
-from reviewer.memory.visible import counted, one_line
 from reviewer.review import Review
+from reviewer.text.visible import counted, one_line
 
 commands = click.Group()
 
@@ -23,7 +22,7 @@ def check(review: Review, as_json: bool, mend: bool) -> None:
         outcome = review.mend(*mendable)
         warn(outcome.summary, *outcome.notes)
         problems = review.check()
-    if last_scan(review.collection.ledger) is None:
+    if review.last_scan() is None:
         warn("This stash has not been scanned, so conflicts between background memories are not known yet.")
     if as_json:
         emit({"ok": not problems, "findings": [{"kind": p.kind, "ref": p.ref, "message": p.message} for p in problems]})

@@ -1,1 +1,1 @@
-"""The write path: rules, operations, undo, versions, seals, proposals and the verdict log."""
+"""The stored record of versions, operations, marks and findings. It holds all the SQL."""

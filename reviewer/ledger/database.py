@@ -34,7 +34,7 @@ class Ledger:
         self.read_only = read_only
         self.notices: list[str] = []
         self._guard = threading.RLock()
-        self._turn = threading.RLock()
+        self._thread_lock = threading.RLock()
         self._file_lock: Any = None
         self._connection = sqlite3.connect(":memory:", check_same_thread=False)
         try:
@@ -75,11 +75,11 @@ class Ledger:
                 raise self._explain(error) from None
 
     @contextmanager
-    def turn(self) -> Iterator[None]:
+    def write_lock(self) -> Iterator[None]:
         """One writer at a time, across processes. The system frees the lock of a killed one."""
         import filelock
 
-        with self._turn:
+        with self._thread_lock:
             if self.read_only:
                 yield
                 return
@@ -97,11 +97,15 @@ class Ledger:
 
     def threads_wait(self) -> AbstractContextManager[object]:
         """Keep this process's other threads from writing, without taking the lock that all processes share."""
-        return self._turn
+        return self._thread_lock
 
     def outside_commits(self) -> int:
         """A number that changes whenever another process writes to the ledger."""
         return int(self.value("PRAGMA data_version"))
+
+    def integrity(self) -> str:
+        """ "ok", or the first fault that SQLite finds."""
+        return str(self.value("PRAGMA quick_check(1)"))
 
     def store(self, contents: Iterable[bytes]) -> None:
         self.many("INSERT OR IGNORE INTO blobs VALUES (?, ?)", ((digest_of(data), data) for data in contents))

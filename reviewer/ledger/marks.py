@@ -18,12 +18,12 @@ PIN = "pin"  # by question: the ref that should answer it
 
 class Sealed(NamedTuple):
     digest: str
-    meaning: str
+    content_hash: str
 
 
 class Unseen(NamedTuple):
     before: str | None
-    before_meaning: str
+    before_content_hash: str
     after: str | None
     at: float
 
@@ -35,7 +35,7 @@ def to_json(value: object) -> str:
 def with_marks(memory: Memory, sealed: str | None, held: str | None) -> Memory:
     """The memory as the person sees it: the file, plus what the ledger alone knows."""
     if sealed:
-        intact = Sealed(*json.loads(sealed)).meaning == memory.meaning
+        intact = Sealed(*json.loads(sealed)).content_hash == memory.content_hash
         memory = memory._replace(seal="intact" if intact else "broken")
     if held:
         fields = json.loads(held)

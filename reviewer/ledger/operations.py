@@ -4,7 +4,7 @@ import json
 from typing import NamedTuple
 
 from reviewer.ledger.database import Ledger
-from reviewer.memory.diff import FileChange
+from reviewer.markdown.diff import FileChange
 
 # An operation's status. Only the second and third were ever visible on disk as a whole.
 PENDING, DONE, UNDONE, ROLLED_BACK = "pending", "done", "undone", "rolled back"

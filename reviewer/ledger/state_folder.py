@@ -2,9 +2,9 @@
 
 import os
 
+from reviewer.disk.folder import Folder
 from reviewer.errors import Refused, cause_of
 from reviewer.ledger.database import LEDGER_NAME, Ledger, LedgerError
-from reviewer.stash.folder import Folder
 
 
 def open_ledger(folder: Folder, state_folder: str) -> tuple[Ledger, str]:

@@ -16,20 +16,20 @@ class Version(NamedTuple):
     at: float
     operation: int | None  # None: written by someone else
     digest: str | None  # None: deleted
-    meaning: str
+    content_hash: str
     body: str
     state: str
     since: float
     dated_by: DatedBy
 
 
-class Sighting(NamedTuple):
+class FileState(NamedTuple):
     ref: str
     memory: Memory | None
     data: bytes | None
 
 
-_COLUMNS = ", ".join(Version._fields)
+_COLUMNS = "ref, at, operation, digest, meaning, body, state, since, dated_by"
 
 
 def select(ledger: Ledger, where: str, *values: object) -> list[Version]:
@@ -44,15 +44,15 @@ def latest(ledger: Ledger, refs: Iterable[str]) -> dict[str, Version]:
 
 def record(
     ledger: Ledger,
-    sightings: list[Sighting],
+    files: list[FileState],
     now: float,
     operation: int | None,
     git_date: Callable[[bytes], float | None],
 ) -> dict[str, Version]:
-    """Add each sighting that differs from its latest version. Return the latest of all."""
-    known = latest(ledger, (sighting.ref for sighting in sightings))
+    """Add each file that differs from its latest version. Return the latest of all."""
+    known = latest(ledger, (file.ref for file in files))
     digests = {ref: version.digest for ref, version in known.items()}
-    news = [each for each in sightings if (each.memory and each.memory.digest) != digests.get(each.ref)]
+    news = [each for each in files if (each.memory and each.memory.digest) != digests.get(each.ref)]
     if not news:
         return known
     baseline = ledger.fact(BASELINE)
@@ -69,7 +69,7 @@ def record(
         if dating is None and memory.since is None and (committed := git_date(data)):
             dating = (committed, "git")
         since, dated_by = dating or (at, "baseline" if at_baseline else "first seen")
-        content = (memory.digest, memory.meaning, memory.body_digest, memory.state)
+        content = (memory.digest, memory.content_hash, memory.body_digest, memory.state)
         added.append((previous, Version(ref, at, operation, *content, since, dated_by)))
     with ledger.transaction():
         ledger.store(data for _, _, data in news if data is not None)
@@ -95,13 +95,13 @@ def _kept_date(
 
 
 def _note_unseen(ledger: Ledger, previous: Version | None, version: Version) -> None:
-    before, meaning = (previous.digest, previous.meaning) if previous else (None, "")
-    if meaning == version.meaning:
+    before, content_hash = (previous.digest, previous.content_hash) if previous else (None, "")
+    if content_hash == version.content_hash:
         return
     if waiting := ledger.mark(UNSEEN, version.ref):
-        before, meaning, *_ = Unseen(*json.loads(waiting))
+        before, content_hash, *_ = Unseen(*json.loads(waiting))
         # Added and deleted between two looks: it is listed, since its text would be out of sight otherwise.
         if before is None and version.digest is None and previous:
-            before, meaning = previous.digest, previous.meaning
-    unseen = Unseen(before, meaning, version.digest, version.at)
-    ledger.set_mark(UNSEEN, version.ref, None if meaning == version.meaning else to_json(unseen))
+            before, content_hash = previous.digest, previous.content_hash
+    unseen = Unseen(before, content_hash, version.digest, version.at)
+    ledger.set_mark(UNSEEN, version.ref, None if content_hash == version.content_hash else to_json(unseen))

@@ -1,1 +1,1 @@
-"""What a memory is: states, refs, dates, claims, and reading and splicing a header. No I/O."""
+"""What a memory is: states, refs, dates and chains. No I/O."""

@@ -11,8 +11,8 @@ Seal = Literal["", "intact", "broken"]
 class Memory(NamedTuple):
     ref: str
     digest: str  # of the bytes; empty where the file could not be read at all
-    meaning: str  # of all that it says, however the header is laid out
-    wording: str  # of description and body: what a judge sees
+    content_hash: str  # of all that it says, however the header is laid out
+    text_hash: str  # of description and body: what a judge sees
     body_digest: str
     state: State
     hot: bool = False

@@ -20,3 +20,9 @@ RETIRED = frozenset({State.DEPRECATED, State.SUPERSEDED, State.CONTRADICTED, Sta
 STATE_KEY = "beliefState"
 CAPTURE_KEY = "captureMode"
 LINK_KEYS = {State.SUPERSEDED: "supersededBy", State.CONTRADICTED: "contradictedBy"}
+VERBS = {
+    State.CONTRADICTED: "contradict",
+    State.SUPERSEDED: "supersede",
+    State.DEPRECATED: "deprecate",
+    State.ARCHIVED: "archive",
+}

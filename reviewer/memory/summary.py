@@ -5,10 +5,10 @@ import re
 from collections.abc import Callable
 
 from reviewer.errors import Unreadable
+from reviewer.markdown.document import Document, read_document
+from reviewer.markdown.header import Value
 from reviewer.memory.dates import end_of, parse_date
 from reviewer.memory.digests import digest_of, fingerprint
-from reviewer.memory.document import Document, read_document
-from reviewer.memory.header import Value
 from reviewer.memory.model import Memory
 from reviewer.memory.refs import ref_of_link
 from reviewer.memory.states import CAPTURE_KEY, LINK_KEYS, STATE_KEY, STATES, State
@@ -66,8 +66,8 @@ def _summary(ref: str, digest: str, document: Document) -> Memory:
     return Memory(
         ref=ref,
         digest=digest,
-        meaning=fingerprint(header, body),
-        wording=fingerprint(stated, body),
+        content_hash=fingerprint(header, body),
+        text_hash=fingerprint(stated, body),
         body_digest=fingerprint(body),
         state=state,
         hot=hot,

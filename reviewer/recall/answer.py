@@ -4,12 +4,12 @@ import json
 import re
 from collections.abc import Iterator
 
-from reviewer.consolidate import guard
-from reviewer.consolidate.ollama.client import Model
 from reviewer.errors import ModelError, Refused
-from reviewer.ledger.collection import Collection
+from reviewer.judges import guard
+from reviewer.judges.ollama.client import Model
 from reviewer.recall.ask import Reply
 from reviewer.recall.evidence import Row
+from reviewer.stash.stash import Stash
 
 _REORDERED = 3
 _ANSWERED_FROM = 6
@@ -21,12 +21,12 @@ _ANSWER = f"""You answer a question from the given rows alone, in one or two sen
 After each fact, put the ref of its row in square brackets. If the rows do not answer the question, say so."""
 
 
-def answer(collection: Collection, reply: Reply) -> tuple[Reply, Iterator[str]]:
+def answer(stash: Stash, reply: Reply) -> tuple[Reply, Iterator[str]]:
     if not reply.rows:
         raise Refused("No memory answers this, so there is nothing to word an answer from.")
-    if collection.settings.judge == "builtin":
+    if stash.settings.judge == "builtin":
         raise Refused("An answer needs Ollama, and the judge is set to builtin. Set it to auto.")
-    model = Model(collection.settings, None)
+    model = Model(stash.settings, None)
     reply = _reordered(model, reply)
     rows = {row.ref: row for row in reply.rows[:_ANSWERED_FROM]}
     return reply, model.stream(_ANSWER, _data(model, reply, rows), 300)

@@ -4,20 +4,20 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
-from reviewer.consolidate.builtin.judge import BuiltinJudge
-from reviewer.consolidate.embeddings import Embeddings
-from reviewer.consolidate.notes import Note, load_notes
-from reviewer.consolidate.policy import suggest
-from reviewer.consolidate.queue import Queue
-from reviewer.consolidate.resolve import pair_key
-from reviewer.ledger import history
-from reviewer.ledger.collection import Collection
-from reviewer.ledger.links import Links
+from reviewer.embeddings.store import Embeddings
+from reviewer.judges.rules.judge import BuiltinJudge
+from reviewer.memory.links import Links
 from reviewer.memory.model import Memory
 from reviewer.memory.states import State
+from reviewer.proposals.policy import suggest
+from reviewer.proposals.queue import Queue
+from reviewer.proposals.resolve import pair_key
 from reviewer.recall.evidence import Evidence, Rivalry, Row, seeds_of
 from reviewer.recall.index import Hit, Index
 from reviewer.recall.views import View, read_question
+from reviewer.stash import history
+from reviewer.stash.notes import Note, load_notes
+from reviewer.stash.stash import Stash
 
 _MOST_ROWS = 12
 _RIVALS_CHECKED = 6
@@ -31,8 +31,8 @@ class Reply(NamedTuple):
 
 
 class Recall:
-    def __init__(self, collection: Collection, queue: Queue, embeddings: Embeddings) -> None:
-        self._collection = collection
+    def __init__(self, stash: Stash, queue: Queue, embeddings: Embeddings) -> None:
+        self._stash = stash
         self._queue = queue
         self.embeddings = embeddings
         self._judge = BuiltinJudge(embeddings)
@@ -47,12 +47,12 @@ class Recall:
         as_of: float | None = None,
         known_at: float | None = None,
     ) -> Reply:
-        collection = self._collection
+        stash = self._stash
         read = read_question(question)
         read = read._replace(view=view or read.view)
-        memories = dict(collection.memories) if known_at is None else history.known_at(collection, known_at)
+        memories = dict(stash.memories) if known_at is None else history.known_at(stash, known_at)
         if as_of is not None:
-            memories = _as_they_stood(collection, memories, as_of)
+            memories = _as_they_stood(stash, memories, as_of)
         memories = {ref: m for ref, m in memories.items() if _in_scope(m, scope) and not m.parent}
         if read.view in ("current", "neutral"):  # an archived memory is only a way to its successor
             hidden = {ref for ref, m in memories.items() if m.state == State.ARCHIVED}
@@ -61,8 +61,8 @@ class Recall:
         hits = self.index(memories).search(read.subject or question)
         seeds = seeds_of(hits)
         rivalries = list(self._rivalries(seeds, memories, past=as_of is not None or known_at is not None))
-        now = next(moment for moment in (as_of, known_at, collection.settings.clock()) if moment is not None)
-        links = collection.links if as_of is None and known_at is None else Links(memories)
+        now = next(moment for moment in (as_of, known_at, stash.settings.clock()) if moment is not None)
+        links = stash.links if as_of is None and known_at is None else Links(memories)
         evidence = Evidence(memories, links, rivalries, now)
         by_ref = {hit.note.ref: hit for hit in hits}
         rows = [
@@ -73,10 +73,10 @@ class Recall:
         return Reply(question, read.view, rows[:_MOST_ROWS])
 
     def index(self, memories: Mapping[str, Memory]) -> Index:
-        wanted = {(ref, memory.wording) for ref, memory in memories.items()}
+        wanted = {(ref, memory.text_hash) for ref, memory in memories.items()}
         if self._index is None or self._index[0] != wanted:
-            held = {ref: note for ref, note in self._notes.items() if (ref, note.memory.wording) in wanted}
-            loaded = load_notes(self._collection, (m for ref, m in memories.items() if ref not in held))
+            held = {ref: note for ref, note in self._notes.items() if (ref, note.memory.text_hash) in wanted}
+            loaded = load_notes(self._stash, (m for ref, m in memories.items() if ref not in held))
             self._notes = held | {note.ref: note for note in loaded}
             self._index = (wanted, Index([self._notes[ref] for ref in sorted(self._notes)], self.embeddings))
         return self._index[1]
@@ -110,7 +110,7 @@ class Recall:
             if frozenset((one.ref, other.ref)) not in seen and self.conflict_between(one.ref, other.ref):
                 verdict = self._judge.judge(first.note, second.note)
                 if first.text not in verdict.only_a or second.text not in verdict.only_b:
-                    winner = suggest(self._collection.settings.policy, one, other, {}).winner
+                    winner = suggest(self._stash.settings.policy, one, other, {}).winner
                     yield Rivalry(one.ref, other.ref, winner.ref if winner else "")
 
     def _text(self, memory: Memory, hit: Hit | None) -> str:
@@ -126,9 +126,9 @@ def _in_scope(memory: Memory, scope: Sequence[str]) -> bool:
     return all(f" {each} " in own or f" {each.partition('=')[0]}=" not in own for each in scope)
 
 
-def _as_they_stood(collection: Collection, memories: dict[str, Memory], moment: float) -> dict[str, Memory]:
+def _as_they_stood(stash: Stash, memories: dict[str, Memory], moment: float) -> dict[str, Memory]:
     """Those that had begun by then; the ones that were still true count as current."""
-    true_then = history.true_at(collection, memories, moment)
+    true_then = history.true_at(stash, memories, moment)
     return {
         ref: memory._replace(state=State.ACTIVE) if ref in true_then and not memory.current else memory
         for ref, memory in memories.items()

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal, NamedTuple
 
-from reviewer.ledger.links import Links
 from reviewer.memory.chain import walk
+from reviewer.memory.links import Links
 from reviewer.memory.model import Memory
 from reviewer.memory.states import State
 from reviewer.recall.index import Hit

@@ -3,19 +3,19 @@
 import re
 from dataclasses import replace
 
-from reviewer.consolidate import drafts, findings
-from reviewer.consolidate.builtin.statement import FRAMING, is_value
-from reviewer.consolidate.findings import Finding
-from reviewer.consolidate.notes import Note
-from reviewer.consolidate.queue import Queue
-from reviewer.consolidate.resolve import Proposal
 from reviewer.errors import Refused
-from reviewer.ledger.collection import Collection
+from reviewer.judges.rules.statement import FRAMING, is_value
 from reviewer.ledger.operations import Quote
 from reviewer.memory.states import State
-from reviewer.memory.tokens import CONTENT, content_keys, tokenise
+from reviewer.proposals import drafts, findings
+from reviewer.proposals.findings import Finding
+from reviewer.proposals.queue import Queue
+from reviewer.proposals.resolve import Proposal
 from reviewer.recall.ask import Recall
 from reviewer.recall.index import title_keys
+from reviewer.stash.notes import Note
+from reviewer.stash.stash import Stash
+from reviewer.text.tokens import CONTENT, content_keys, tokenise
 
 JUDGE = "forget"
 
@@ -25,13 +25,13 @@ _ENOUGH_WORDS = 0.7
 _CARRIES_ON = frozenset({"it", "its", "they", "their", "this", "that"})
 
 
-def forget(collection: Collection, queue: Queue, recall: Recall, intent: str) -> tuple[list[Proposal], list[str]]:
+def forget(stash: Stash, queue: Queue, recall: Recall, intent: str) -> tuple[list[Proposal], list[str]]:
     """The proposals, and a word on each match that gave none."""
     subject = _FILLER.sub(" ", _OLD.sub(" ", intent))
     tokens = [token for token in tokenise(f"the {subject}") if token.kind in CONTENT]
     if not tokens:
         raise Refused(f"“{intent}” names nothing to forget. Say what it is about, such as “the old VPN”.")
-    memories = {ref: m for ref, m in dict(collection.memories).items() if not m.parent}
+    memories = {ref: m for ref, m in dict(stash.memories).items() if not m.parent}
     index = recall.index(memories)
     weights = {key: weight for key, weight in index.weights(subject).items() if key not in FRAMING} or index.weights(
         subject
@@ -54,7 +54,7 @@ def forget(collection: Collection, queue: Queue, recall: Recall, intent: str) ->
             claims = [claim.text for claim in note.claims]
         if claims:
             matched[note.ref] = (replace(note, memory=memories[note.ref]), claims)
-    newer = _replacements(collection, queue, set(matched)) if _OLD.search(intent) else set()
+    newer = _replacements(stash, queue, set(matched)) if _OLD.search(intent) else set()
     found, notes = [], []
     for ref, (note, claims) in matched.items():
         whole = len(claims) == len(note.claims)
@@ -64,12 +64,12 @@ def forget(collection: Collection, queue: Queue, recall: Recall, intent: str) ->
             notes.append(f"{ref} matches, but is hot. Archive or edit it yourself.")
         elif whole or note.memory.current:
             found.append(_finding(note, claims, whole, intent))
-    findings.save(collection.ledger, found)
+    findings.save(stash.ledger, found)
     return list(filter(None, (queue.of_finding(finding.id) for finding in found))), notes
 
 
-def _replacements(collection: Collection, queue: Queue, refs: set[str]) -> set[str]:
-    ends = {end for ref in refs for end in collection.links.ends(ref)}
+def _replacements(stash: Stash, queue: Queue, refs: set[str]) -> set[str]:
+    ends = {end for ref in refs for end in stash.links.ends(ref)}
     conflicts = (p for ref in refs for p in queue.about(ref) if p.finding.relation == "conflict")
     return ends | {proposal.winner.ref for proposal in conflicts if proposal.winner}
 

@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reviewer.consolidate.builtin.stances import ATTITUDES
-from reviewer.consolidate.builtin.statement import FRAMING, keys_of, statement_of
-from reviewer.consolidate.embeddings import Embeddings
-from reviewer.consolidate.notes import Note
-from reviewer.memory.tokens import CONTENT, content_keys, tokenise
+from reviewer.embeddings.store import Embeddings
+from reviewer.judges.rules.stances import ATTITUDES
+from reviewer.judges.rules.statement import FRAMING, keys_of, statement_of
+from reviewer.stash.notes import Note, attach_vectors
+from reviewer.text.tokens import CONTENT, content_keys, tokenise
 
 _MEANING_WEIGHT = 0.7
 _PHRASE_WEIGHT = 0.2
@@ -39,7 +39,7 @@ class Index:
     def __init__(self, notes: Sequence[Note], embeddings: Embeddings) -> None:
         self.notes = list(notes)
         self._embeddings = embeddings
-        self._vectors = embeddings.attach(notes)
+        self._vectors = attach_vectors(embeddings, notes)
         self._space = embeddings.name
         self._starts = np.cumsum([0, *(len(note.claims) for note in notes)])
         self._owners = np.repeat(np.arange(len(notes)), np.diff(self._starts))
@@ -92,7 +92,7 @@ class Index:
     def meaning(self, question: str) -> "np.typing.NDArray[np.float32]":
         asked = self._embeddings.of_texts([question], keep=False)[0].astype(np.float32)
         if self._embeddings.name != self._space:  # the embedder has just fallen back to words
-            self._vectors, self._space = self._embeddings.attach(self.notes), self._embeddings.name
+            self._vectors, self._space = attach_vectors(self._embeddings, self.notes), self._embeddings.name
         blocks = range(0, len(self._vectors), 50_000)
         return np.concatenate([self._vectors[start : start + 50_000].astype(np.float32) @ asked for start in blocks])
 

@@ -2,13 +2,13 @@
 
 from typing import NamedTuple
 
-from reviewer.consolidate.builtin.statement import FRAMING
-from reviewer.consolidate.notes import load_notes
-from reviewer.consolidate.queue import Queue
-from reviewer.ledger.collection import Collection
+from reviewer.judges.rules.statement import FRAMING
 from reviewer.memory.chain import walk
 from reviewer.memory.model import Memory, newer_of
-from reviewer.memory.tokens import content_keys
+from reviewer.proposals.queue import Queue
+from reviewer.stash.notes import load_notes
+from reviewer.stash.stash import Stash
+from reviewer.text.tokens import content_keys
 
 _READ_CLOSELY = 30
 _LIKELY_FROM = 0.7  # a third of the words in common, and labels that are a little alike
@@ -19,19 +19,19 @@ class Successors(NamedTuple):
     suggested: bool  # the first is close enough to be offered as the answer
 
 
-def likely_successors(collection: Collection, queue: Queue, old: list[Memory]) -> Successors:
+def likely_successors(stash: Stash, queue: Queue, old: list[Memory]) -> Successors:
     """Every current memory that could follow: rivals in a pending proposal first, then the most alike."""
     from rapidfuzz import fuzz, process
 
     memory = old[0]
-    barred = {ref for each in old for ref in (each.ref, *(r for r, _ in walk(each.ref, collection.links.predecessors)))}
-    able = [m for m in list(collection.memories.values()) if m.current and not m.parent and m.ref not in barred]
+    barred = {ref for each in old for ref in (each.ref, *(r for r, _ in walk(each.ref, stash.links.predecessors)))}
+    able = [m for m in list(stash.memories.values()) if m.current and not m.parent and m.ref not in barred]
     close = process.extract(_label(memory), list(map(_label, able)), scorer=fuzz.token_set_ratio, limit=_READ_CLOSELY)
-    own = _keys(collection, memory)
+    own = _keys(stash, memory)
     scores = {}
     for _, ratio, position in close:
         other = able[position]
-        keys = _keys(collection, other)
+        keys = _keys(stash, other)
         score = (
             ratio / 200
             + len(own & keys) / max(1, min(len(own), len(keys)))
@@ -48,5 +48,5 @@ def _label(memory: Memory) -> str:
     return f"{memory.ref.replace('-', ' ').replace('/', ' ')} {memory.description}".lower()
 
 
-def _keys(collection: Collection, memory: Memory) -> set[str]:
-    return {key for note in load_notes(collection, [memory]) for key in content_keys(note.body[:2000])} - FRAMING
+def _keys(stash: Stash, memory: Memory) -> set[str]:
+    return {key for note in load_notes(stash, [memory]) for key in content_keys(note.body[:2000])} - FRAMING

@@ -1,1 +1,1 @@
-"""Folders on disk: discovery, one layout per host, the cache, and watching."""
+"""The open folder: its memories, their history, and what others changed."""

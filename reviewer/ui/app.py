@@ -34,7 +34,7 @@ class ReviewerApp(App[None]):
             self.theme = theme
         self._keys = Keymap(keys or {})
         self._review, self._scan_at_start = review, scan_at_start
-        review.collection.preload()
+        review.preload()
 
     def get_default_screen(self) -> Screen[None]:
         self.main = MainScreen(self._review, self._keys, self._scan_at_start)

@@ -6,7 +6,7 @@ from textual.app import App, ComposeResult
 from textual.widgets import OptionList, Static
 
 from reviewer.resources import SAMPLE_STASH, STYLES
-from reviewer.stash.discovery import Candidate
+from reviewer.review import Candidate
 from reviewer.ui.text import MUTED, line
 
 

@@ -6,32 +6,29 @@ from typing import TYPE_CHECKING
 
 from textual.content import Content
 
-from reviewer.consolidate.resolve import Proposal
-from reviewer.consolidate.scan_report import ScanReport, last_scan
 from reviewer.errors import Refused
-from reviewer.ledger.history import Event
-from reviewer.memory.encoding import as_text
-from reviewer.memory.visible import counted
+from reviewer.markdown.encoding import as_text
+from reviewer.review import Event, Proposal, ScanReport, Shelved
 from reviewer.scan_process import ScanProcess
-from reviewer.stash.layouts.plain import Shelved
+from reviewer.text.visible import counted
 from reviewer.ui import pickers
 from reviewer.ui.actions import TABS, Keymap
+from reviewer.ui.controller import Controller
 from reviewer.ui.dialogs import Option, Picker, Prompt, Viewer
 from reviewer.ui.memory_view import LEGEND, source
-from reviewer.ui.sitting import Sitting
 from reviewer.ui.text import ACCENT, BAD, BLANK, GOOD, HEADING, MUTED, WARNING, Block, Hanging, line
 
 if TYPE_CHECKING:
-    from reviewer.checkup.doctor import Examination
+    from reviewer.review import Examination
 
 _OPERATIONS_SHOWN = 500
 
 
 class Commands:
-    def __init__(self, sitting: Sitting) -> None:
-        self._sitting = sitting
-        self._review = sitting.review
-        self._display = sitting.display
+    def __init__(self, controller: Controller) -> None:
+        self._controller = controller
+        self._review = controller.review
+        self._display = controller.display
         self._scan: ScanProcess | None = None
 
     def stop(self) -> None:
@@ -42,9 +39,9 @@ class Commands:
         if self._scan:
             self._scan.cancel()
             return
-        collection, background = self._review.collection, self._sitting.background
-        self._scan = scan = ScanProcess(collection.folder.root, collection.settings)
-        self._sitting.scanning = True
+        background = self._controller.background
+        self._scan = scan = ScanProcess(self._review.root, self._review.settings)
+        self._controller.scanning = True
         self._display.show_progress("Scanning", 0, 0)
 
         def follow() -> None:
@@ -61,9 +58,9 @@ class Commands:
         background.apart(follow)
 
     def _scan_ended(self, report: ScanReport | None) -> None:
-        self._scan, self._sitting.scanning = None, False
+        self._scan, self._controller.scanning = None, False
         self._display.show_progress("", 0, 0)
-        self._sitting.sync()
+        self._controller.sync()
         if report is None:
             self._display.say("The scan was cancelled. What it had found is kept.", WARNING)
         else:
@@ -71,40 +68,40 @@ class Commands:
             self._display.say(f"{report} {remarks}", BAD if report.failed else "")
 
     async def do_undo(self) -> None:
-        await self._sitting.perform(lambda _: self._review.undo(), self._display.follow)
+        await self._controller.perform(lambda _: self._review.undo(), self._display.follow)
 
     async def do_redo(self) -> None:
-        await self._sitting.perform(lambda _: self._review.redo())
+        await self._controller.perform(lambda _: self._review.redo())
 
     async def do_log(self) -> None:
         async def undo(event: Event) -> None:
-            await self._sitting.perform(lambda _: self._review.undo(event.operation))
+            await self._controller.perform(lambda _: self._review.undo(event.operation))
 
         if not (events := self._review.log(limit=_OPERATIONS_SHOWN)):
             raise Refused("Nothing has been done in this stash yet.")
-        await pickers.pick_event(self._sitting, "Operations", "enter undoes this one", events, undo)
+        await pickers.pick_event(self._controller, "Operations", "enter undoes this one", events, undo)
 
     async def do_forget(self) -> None:
         def arrived(result: tuple[list[Proposal], list[str]]) -> None:
             found, notes = result
             self._display.show_progress("", 0, 0)
-            self._sitting.sync()
+            self._controller.sync()
             if found:
                 self._display.go_to("proposals", found[0].finding.id)
             self._display.say(" ".join([f"{counted(len(found), 'proposal')}; nothing is applied yet.", *notes[:3]]))
 
         async def forget(intent: str) -> None:
-            self._sitting.background.in_turn(partial(self._review.forget, intent), arrived)
+            self._controller.background.in_turn(partial(self._review.forget, intent), arrived)
 
-        await self._sitting.open(
+        await self._controller.open(
             Prompt("Forget what? You get proposals, and decide each.", forget, "the old VPN set-up")
         )
 
     async def do_health(self) -> None:
         lines = self._review.health().lines()
-        if scan := last_scan(self._review.collection.ledger):
+        if scan := self._review.last_scan():
             lines += ["", f"Judge: {scan.judge}. Embeddings: {scan.embeddings}.", *scan.notices, *scan.failures]
-        await self._sitting.open(Viewer("Health", lambda: map(line, lines)))
+        await self._controller.open(Viewer("Health", lambda: map(line, lines)))
 
     def do_doctor(self) -> None:
         def arrived(found: "Examination") -> None:
@@ -115,25 +112,24 @@ class Commands:
                 )
                 for i in found.items
             ]
-            self._sitting.open_later(Viewer("Doctor", lambda: blocks))
+            self._controller.open_later(Viewer("Doctor", lambda: blocks))
 
         self._display.say("Checking the set-up. Testing a new model takes some minutes; go on meanwhile.")
-        self._sitting.background.apart(self._review.doctor, arrived)
+        self._controller.background.apart(self._review.doctor, arrived)
 
     async def do_shelved(self) -> None:
-        collection = self._review.collection
 
         def option(shelved: Shelved) -> Option:
             def detail() -> Iterator[Content]:
                 yield line((f"{shelved.reason} ({shelved.path})", MUTED))
-                yield from source(as_text(collection.folder.read(shelved.path)))
+                yield from source(as_text(self._review.shelved_source(shelved)))
 
-            restore = partial(self._sitting.perform, lambda _: self._review.unshelve(shelved.path))
+            restore = partial(self._controller.perform, lambda _: self._review.unshelve(shelved.path))
             return Option(lambda _: line((f"{shelved.when[:10]} ", MUTED), shelved.ref), detail, restore)
 
-        if not (options := list(map(option, collection.layout.shelved()))):
+        if not (options := list(map(option, self._review.shelved()))):
             raise Refused("akm has archived nothing here. What you archive is under Memories.")
-        await self._sitting.open(
+        await self._controller.open(
             Picker("Archived by akm", "j k move   enter restores   esc closes", lambda _: (options, 0))
         )
 

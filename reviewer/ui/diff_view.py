@@ -3,14 +3,13 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from reviewer.ledger.history import Event, diffs_of
+from reviewer.markdown.diff import FileChange, word_diff
 from reviewer.memory.dates import timestamp
-from reviewer.memory.diff import FileChange, word_diff
-from reviewer.review import Review
+from reviewer.review import Event, Review
 from reviewer.ui.text import BAD, BLANK, GOOD, HEADING, MARKED, MUTED, WARNING, Block, Hanging, line, marked, places
 
 if TYPE_CHECKING:
-    from reviewer.consolidate.guard import Flag
+    from reviewer.review import Flag
 
 _LINE_STYLES = {"-": BAD, "+": GOOD, " ": MUTED, "…": MUTED}
 _WORD_STYLES = {"-": f"{MARKED} on $error-muted", "+": f"{MARKED} on $success-muted"}
@@ -47,4 +46,4 @@ def event_detail(review: Review, event: Event) -> Iterator[Block]:
     for quote in (each for each in event.evidence[:6] if each.text):
         yield line((f"{quote.ref}: ", MUTED), " ".join(quote.text.split()))
     yield BLANK
-    yield from diff_blocks(diffs_of(review.collection, event))
+    yield from diff_blocks(review.diffs_of_event(event))

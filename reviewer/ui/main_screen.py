@@ -11,19 +11,16 @@ from textual.screen import Screen
 from textual.widget import AwaitMount
 from textual.widgets import Static
 
-from reviewer.consolidate.scan_report import last_scan
 from reviewer.errors import Refused, ReviewerError
-from reviewer.ledger.changes import count_changes
-from reviewer.ledger.operations import Outcome
-from reviewer.review import Review
+from reviewer.review import Outcome, Review
 from reviewer.ui import bars
 from reviewer.ui.actions import TABS, Action, Keymap
 from reviewer.ui.background import Deliver
 from reviewer.ui.commands import Commands, help_blocks
+from reviewer.ui.controller import Controller
 from reviewer.ui.dialogs import Viewer
 from reviewer.ui.panes.memories import MemoriesPane
 from reviewer.ui.panes.pane import Pane
-from reviewer.ui.sitting import Sitting
 from reviewer.ui.text import BAD, line
 
 SIDE_BY_SIDE_FROM = 110  # columns
@@ -39,10 +36,10 @@ class MainScreen(Screen[None]):
     def __init__(self, review: Review, keys: Keymap, scan_at_start: bool) -> None:
         super().__init__()
         self.review, self.keys, self.tab = review, keys, TABS[0]
-        self.sitting = Sitting(review, keys, self, self)
-        self.commands = Commands(self.sitting)
+        self.controller = Controller(review, keys, self, self)
+        self.commands = Commands(self.controller)
         self._scan_at_start = scan_at_start
-        self._memories = MemoriesPane(self.sitting)
+        self._memories = MemoriesPane(self.controller)
         self.panes: dict[str, Pane[Any]] = {self.tab: self._memories}
         self._lines = {name: Static(id=name) for name in ("top", "tabs", "banner", "status", "footer")}
         self._shown: dict[str, Content] = {}
@@ -67,14 +64,14 @@ class MainScreen(Screen[None]):
     async def _start(self) -> None:
         """After the first paint, which a thread that reads files would hold up."""
         await self._mount_other_panes()
-        self.sitting.start(self.commands.do_scan if self._scan_at_start else tuple)
+        self.controller.start(self.commands.do_scan if self._scan_at_start else tuple)
 
     async def _mount_other_panes(self) -> None:
         if self._mounting is None:
             from reviewer.ui.panes import ask, changes, check, proposals
 
             kinds = (proposals.ProposalsPane, changes.ChangesPane, ask.AskPane, check.CheckPane)
-            others: list[Pane[Any]] = [kind(self.sitting) for kind in kinds]
+            others: list[Pane[Any]] = [kind(self.controller) for kind in kinds]
             for pane in others:
                 self.panes[pane.tab], pane.display = pane, False
             self._mounting = self.mount_all(others, after=self._memories)
@@ -83,7 +80,7 @@ class MainScreen(Screen[None]):
 
     def on_unmount(self) -> None:
         self.commands.stop()
-        self.sitting.background.stop()
+        self.controller.background.stop()
 
     def on_resize(self) -> None:
         self._draw_lines()
@@ -138,7 +135,7 @@ class MainScreen(Screen[None]):
         self.do_next_tab(-1)
 
     async def do_help(self) -> None:
-        await self.sitting.open(Viewer("Keys", lambda: help_blocks(self.keys, self.tab)))
+        await self.controller.open(Viewer("Keys", lambda: help_blocks(self.keys, self.tab)))
 
     def do_palette(self) -> None:
         self.app.action_command_palette()
@@ -150,7 +147,7 @@ class MainScreen(Screen[None]):
         self.set_focus(None)
         self.pane.display, self.tab = False, tab
         self.pane.display = True
-        self.sitting.sync()
+        self.controller.sync()
         if key:
             self.pane.reveal(key)
         else:
@@ -159,20 +156,19 @@ class MainScreen(Screen[None]):
 
     def follow(self, outcome: Outcome) -> None:
         """Put the cursor on what an undo brought back."""
-        refs = [ref for path in outcome.changed if (ref := self.review.collection.layout.ref_of(path))]
+        refs = [ref for path in outcome.changed if (ref := self.review.ref_of(path))]
         if self.tab == "memories" and refs and not self._memories.moment:
             self.pane.reveal(refs[0])
         else:
             self.pane.reveal_returned()
 
     def catch_up(self, refs: set[str]) -> None:
-        collection = self.review.collection
         self._memories.apply_changes(refs)
         self.pane.reload()
-        self._counts = {"memories": len(collection.memories)}
-        if self.sitting.loaded:
-            self._counts |= {"proposals": len(self.review.queue.pending()), "changes": count_changes(collection)}
-        scan = last_scan(collection.ledger)
+        self._counts = {"memories": len(self.review.by_ref)}
+        if self.controller.loaded:
+            self._counts |= {"proposals": len(self.review.proposals()), "changes": self.review.count_changes()}
+        scan = self.review.last_scan()
         self._judge = f"judge: {scan.judge}" if scan else f"not scanned yet: press {self.keys.key('scan')}"
         self._judge += f", {scan.failed:,} FAILED" if scan and scan.failed else ""
         self._draw_lines()
@@ -198,22 +194,22 @@ class MainScreen(Screen[None]):
         self._draw_lines()
 
     def _draw_lines(self) -> None:
-        collection, width = self.review.collection, self.app.size.width
-        root = collection.folder.root
+        width = self.app.size.width
+        root = self.review.root
         name = (
             f"{root.parent.name[-30:]}/{root.name}"
             if root.name in ("memory", "memories", "agent-memory")
             else root.name
         )
-        cancel = f"  {self.keys.key('scan')} cancels" if self.sitting.scanning else ""
+        cancel = f"  {self.keys.key('scan')} cancels" if self.controller.scanning else ""
         activity = self._progress + cancel if self._progress else self._judge
-        self._set("top", bars.top_line(name, collection.layout.name, activity, bool(self._progress), width))
+        self._set("top", bars.top_line(name, self.review.host_name, activity, bool(self._progress), width))
         self._set("tabs", bars.tab_line(self.keys, self.tab, self._counts))
         self._set("footer", bars.footer(self.keys, self.tab, width))
         notes = (
             self._obstacle,
-            collection.read_only and f"Read-only: {collection.read_only}.",
-            _HELD_IN_LEDGER if collection.settings.states == "ledger" else "",
+            self.review.read_only and f"Read-only: {self.review.read_only}.",
+            _HELD_IN_LEDGER if self.review.settings.states == "ledger" else "",
             self.pane.banner(),
         )
         self._set("banner", line(" ".join(filter(None, notes))), layout=True)

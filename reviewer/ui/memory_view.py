@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from textual.content import Content
 
-from reviewer.ledger.links import Link
+from reviewer.markdown.encoding import as_text
 from reviewer.memory.dates import age, day
-from reviewer.memory.encoding import as_text
+from reviewer.memory.links import Link
 from reviewer.memory.model import Memory
 from reviewer.memory.states import State
 from reviewer.review import Review
@@ -52,7 +52,7 @@ def memory_row(memory: Memory, now: float, width: int, selected: bool = False) -
     )
 
 
-def standing(memory: Memory) -> Content:
+def status_line(memory: Memory) -> Content:
     """State, lock and date in words, so that none is told by colour or a sign alone."""
     lock = {"intact": ("hot, sealed by you", GOOD), "broken": ("SEAL BROKEN", f"bold {BAD}")}.get(memory.seal)
     parts = [(memory.state.value, STATE_STYLES[memory.state]), lock or ("hot" if memory.hot else "", WARNING)]
@@ -64,7 +64,7 @@ def standing(memory: Memory) -> Content:
 
 
 def memory_detail(review: Review, memory: Memory, chain: list[Link], follow_key: str) -> Iterator[Block]:
-    yield line((memory.ref, "bold"), "  ", standing(memory))
+    yield line((memory.ref, "bold"), "  ", status_line(memory))
     for problem in (*memory.problems, *memory.misread):
         yield Hanging(line(("! ", BAD)), line((problem, BAD)))
     if chain:
@@ -76,7 +76,7 @@ def memory_detail(review: Review, memory: Memory, chain: list[Link], follow_key:
             yield line((f"  and {len(chain) - _CHAIN_SHOWN} more", MUTED))
     yield BLANK
     if memory.digest:
-        yield from source(as_text(review.collection.source(memory)))
+        yield from source(as_text(review.source(memory)))
 
 
 def link_row(link: Link) -> Content:

@@ -5,13 +5,12 @@ from typing import TYPE_CHECKING
 
 from textual.content import Content
 
-from reviewer.consolidate.resolve import Proposal
-from reviewer.ledger.actions import named
 from reviewer.memory.model import Memory
-from reviewer.review import Review
+from reviewer.review import Proposal, Review
+from reviewer.text.visible import named
 from reviewer.ui.actions import Keymap
 from reviewer.ui.diff_view import diff_blocks
-from reviewer.ui.memory_view import standing
+from reviewer.ui.memory_view import status_line
 from reviewer.ui.text import (
     ACCENT,
     BAD,
@@ -29,7 +28,7 @@ from reviewer.ui.text import (
 )
 
 if TYPE_CHECKING:
-    from reviewer.consolidate.decisions import Preview
+    from reviewer.review import Preview
 
 _KIND_STYLES = {"conflict": BAD, "duplicate": "$text-primary", "overlap": "$text-primary", "none": MUTED}
 _CHARS_PER_ROW = 14  # of the pane's height; a longer note is cut to its deciding lines, to leave the diff in sight
@@ -103,7 +102,7 @@ def _side(review: Review, proposal: Proposal, memory: Memory, height: int) -> li
     side = proposal.finding.refs.index(memory.ref) % 2
     values = [pair[side] for clash in proposal.finding.clashes for pair in clash.values]
     text = [marked(raw, _stretches(raw, found, values)) for raw, found in rows]
-    return [line(role, (memory.ref, "bold")), standing(memory), *text]
+    return [line(role, (memory.ref, "bold")), status_line(memory), *text]
 
 
 def _stretches(raw: str, deciding: list[tuple[int, int]], values: list[str]) -> list[tuple[tuple[int, int], str]]:

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from textual.content import Content, Span
 
-from reviewer.memory.diff import Span as Stretch
-from reviewer.memory.visible import one_line, visible
+from reviewer.markdown.diff import Span as Stretch
+from reviewer.text.visible import one_line, visible
 
 MUTED, GOOD, BAD, WARNING, ACCENT = "$foreground 65%", "$text-success", "$text-error", "$text-warning", "$text-accent"
 HEADING = "bold $text-primary"

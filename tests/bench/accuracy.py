@@ -16,9 +16,9 @@ from pathlib import Path
 from rapidfuzz import fuzz
 
 from reviewer import Review, Settings
-from reviewer.consolidate.embeddings import Embeddings
-from reviewer.memory.claims import split_claims
-from reviewer.stash.cache import Cache
+from reviewer.disk.cache import Cache
+from reviewer.embeddings.store import Embeddings
+from reviewer.markdown.claims import split_claims
 
 # Model-labelled. Whoever reads their errors to tune a rule must write new ones.
 UNSEEN_PAIRS = Path(__file__).with_name("pairs-unseen.jsonl")

@@ -16,10 +16,10 @@ from pathlib import Path
 from rapidfuzz import fuzz, process
 
 from reviewer import Review, Settings
-from reviewer.consolidate.embeddings import Embeddings
-from reviewer.consolidate.notes import load_notes
-from reviewer.consolidate.resolve import takes_part
-from reviewer.stash.cache import Cache
+from reviewer.disk.cache import Cache
+from reviewer.embeddings.store import Embeddings
+from reviewer.proposals.resolve import is_compared
+from reviewer.stash.notes import load_notes
 from reviewer.ui.panes.groups import Groups
 from tests.bench.generate import generate
 from tests.bench.terminal import Terminal
@@ -108,7 +108,7 @@ def with_proposals(root):
         header = f"scope_run: bench{number // 2}\nupdated: 2026-0{number % 2 + 1}-01"
         (root / f"memories/zz-{number}.md").write_text(f"---\n{header}\n---\nThe port is {number}.\n")
     with Review(root, Settings(judge="builtin", embeddings="lexical")) as review:
-        review.collection.memories = {ref: m for ref, m in review.collection.memories.items() if ref.startswith("zz-")}
+        review.stash.memories = {ref: m for ref, m in review.stash.memories.items() if ref.startswith("zz-")}
         review.scan()
 
 
@@ -168,7 +168,7 @@ def screen(folder):
     limit("Last repaint after a key held for 2 s, 100,000", backlog, 100, "ms")
     with Review(large) as review:
         descriptions = [memory.description for memory in review.memories()]
-        groups = Groups(review.collection.memories, set())
+        groups = Groups(review.stash.memories, set())
     groups.prepare_search()
     typed = [query[:end] for query in QUERIES for end in range(1, len(query) + 1)]
     extract = statistics.median(duration(process.extract, each, descriptions, scorer=fuzz.WRatio) for each in typed)
@@ -209,7 +209,7 @@ def scanning(folder, large):
     root = stash(folder, MEDIUM, fresh=True)
     first, _ = scan(root)
     with Review(root) as review:
-        notes = load_notes(review.collection, filter(takes_part, review.memories()))
+        notes = load_notes(review.stash, filter(is_compared, review.memories()))
     began = time.perf_counter()
     Embeddings(Settings(judge="builtin"), Cache(None, "bench")).of_texts(
         [c.text for note in notes for c in note.claims], keep=False

@@ -17,7 +17,7 @@ class Person:
         for key in keys:
             await self.pilot.press(key)
             if wait:
-                await self.until(lambda: not self.main.sitting.background.unfinished)
+                await self.until(lambda: not self.main.controller.background.unfinished)
 
     async def type(self, text):
         await self.pilot.press(*text)
@@ -50,7 +50,7 @@ def sit(open_review):
         app = ReviewerApp(open_review(background=True, **changes), keys=keys)
         async with app.run_test(size=size) as pilot:
             person = Person(pilot)
-            await person.until(lambda: app.main.sitting.loaded and not app.main.sitting.background.unfinished)
+            await person.until(lambda: app.main.controller.loaded and not app.main.controller.background.unfinished)
             yield person
 
     return sitting

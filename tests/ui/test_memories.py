@@ -189,7 +189,7 @@ async def test_every_key_in_every_tab_acts_or_says_why(stash, sit, monkeypatch, 
             for action in (each for each in ACTIONS if each.id not in ("quit", "palette", "scan") and tab in each.tabs):
                 person.main.go_to(tab)
                 await person.main.attempt(lambda action=action: person.main.run(action))
-                await person.until(lambda: not person.main.sitting.background.unfinished)
+                await person.until(lambda: not person.main.controller.background.unfinished)
                 while person.app.screen is not person.main:
                     await person.press("escape")
         await person.press("escape", "1", "w")

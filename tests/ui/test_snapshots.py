@@ -11,7 +11,7 @@ def test_the_look_of_the_main_screens(sample, scanned, open_review, snap_compare
     app = ReviewerApp(open_review(background=True), theme)
 
     async def settle(pilot):
-        while not app.main.sitting.loaded or app.main.sitting.background.unfinished:
+        while not app.main.controller.loaded or app.main.controller.background.unfinished:
             await pilot.pause(0.02)
         await pilot.press(*keys)
 

@@ -9,18 +9,16 @@ from textual.widgets import Input
 
 from reviewer.errors import Refused
 from reviewer.memory.model import Memory
-from reviewer.recall.views import VIEWS, View
+from reviewer.review import VIEWS, View
 from reviewer.ui import pickers
+from reviewer.ui.controller import Controller
 from reviewer.ui.dialogs import Confirm
 from reviewer.ui.memory_view import mark, memory_detail
 from reviewer.ui.panes.memory_pane import MemoryPane
-from reviewer.ui.sitting import Sitting
 from reviewer.ui.text import BLANK, GOOD, HEADING, MUTED, WARNING, Block, line, paragraphs
 
 if TYPE_CHECKING:
-    from reviewer.recall.ask import Reply
-    from reviewer.recall.diagnosis import Diagnosis
-    from reviewer.recall.evidence import Row
+    from reviewer.review import Diagnosis, Reply, Row
 
 _LABEL_STYLES = {"current": GOOD, "transition": GOOD, "raw": WARNING}
 
@@ -28,8 +26,8 @@ _LABEL_STYLES = {"current": GOOD, "transition": GOOD, "raw": WARNING}
 class AskPane(MemoryPane["Row"]):
     tab = "ask"
 
-    def __init__(self, sitting: Sitting) -> None:
-        super().__init__(sitting)
+    def __init__(self, controller: Controller) -> None:
+        super().__init__(controller)
         self.field = self._question_field = Input(placeholder="Ask a question, as the agent would", compact=True)
         self._question = ""
         self._view: View | None = None
@@ -60,9 +58,9 @@ class AskPane(MemoryPane["Row"]):
 
     def when_empty(self) -> str:
         if not self._question:
-            return f"Press {self.sitting.keys.key('question')} and type a question, such as: When do we deploy?"
+            return f"Press {self.controller.keys.key('question')} and type a question, such as: When do we deploy?"
         return (
-            f"No memory answers this. {self.sitting.keys.key('diagnose')} says why, if one should."
+            f"No memory answers this. {self.controller.keys.key('diagnose')} says why, if one should."
             if self._reply
             else "Searching…"
         )
@@ -92,7 +90,7 @@ class AskPane(MemoryPane["Row"]):
         self._request = request = self._request + 1
         ask = partial(self.review.ask, self._question, self._view, (), **self.moment)
         if self._question:
-            self.sitting.background.in_turn(
+            self.controller.background.in_turn(
                 lambda: ask() if request == self._request else None, partial(self._arrived, request)
             )
         self.show_detail()
@@ -110,10 +108,10 @@ class AskPane(MemoryPane["Row"]):
         self._start_over()
 
     def do_open(self) -> None:
-        self.sitting.display.go_to("memories", self.require_item().ref)
+        self.controller.display.go_to("memories", self.require_item().ref)
 
     def do_answer(self) -> None:
-        reply, deliver = self._require_reply(), self.sitting.background.deliver
+        reply, deliver = self._require_reply(), self.controller.background.deliver
         self._answering = number = self._answering + 1
 
         def stream() -> None:
@@ -130,7 +128,7 @@ class AskPane(MemoryPane["Row"]):
                 deliver(partial(self._show_answer, number, text or None, self.review.answer_warnings(text, reply)))
 
         self._show_answer(number, "", [])
-        self.sitting.background.apart(stream)
+        self.controller.background.apart(stream)
 
     async def do_diagnose(self) -> None:
         reply = self._require_reply()
@@ -138,19 +136,21 @@ class AskPane(MemoryPane["Row"]):
         async def diagnose(expected: Memory) -> None:
             def tell(found: "Diagnosis") -> None:
                 fault = "No fault here." if found.layer == "none" else f"The fault is in the {found.layer}."
-                pin = partial(self.sitting.perform, lambda _: self.review.pin(reply.question, expected))
-                self.sitting.open_later(Confirm(f"{fault} {found.message} Pin the question to it, for `check`?", pin))
+                pin = partial(self.controller.perform, lambda _: self.review.pin(reply.question, expected))
+                self.controller.open_later(
+                    Confirm(f"{fault} {found.message} Pin the question to it, for `check`?", pin)
+                )
 
-            self.sitting.background.in_turn(partial(self.review.diagnose, reply, expected, self._answer), tell)
+            self.controller.background.in_turn(partial(self.review.diagnose, reply, expected, self._answer), tell)
 
         listed = [row.memory for row in reply.rows]
         others = [memory for memory in self.review.memories() if memory not in listed]
-        await pickers.pick_memory(self.sitting, "Which memory did you expect first?", listed + others, diagnose)
+        await pickers.pick_memory(self.controller, "Which memory did you expect first?", listed + others, diagnose)
 
     async def do_pin(self) -> None:
         question = self._require_reply().question
         expected = None if question in self.review.pins() else self.only_one()
-        await self.sitting.perform(lambda _: self.review.pin(question, expected))
+        await self.controller.perform(lambda _: self.review.pin(question, expected))
 
     def _start_over(self) -> None:
         self._answer, self._answering, self.rows.cursor = None, self._answering + 1, 0
@@ -161,7 +161,7 @@ class AskPane(MemoryPane["Row"]):
         if reply and request == self._request:
             self._reply = reply
             self.show_items(reply.rows)
-            self.sitting.display.show_progress("", 0, 0)
+            self.controller.display.show_progress("", 0, 0)
 
     def _show_answer(self, number: int, text: str | None, warnings: list[str]) -> None:
         if number == self._answering:

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from textual.content import Content
 
 from reviewer.errors import Refused
-from reviewer.ledger.changes import Change, diff_of
 from reviewer.memory.dates import age, timestamp
+from reviewer.review import Change
 from reviewer.ui import pickers
 from reviewer.ui.diff_view import diff_blocks
 from reviewer.ui.panes.pane import Pane
@@ -25,14 +25,14 @@ class ChangesPane(Pane[Change]):
     def row(self, item: Change, width: int) -> Content:
         return line(
             ("✓" if item.ref in self.selected else " ", f"bold {ACCENT}"),
-            (f"{age(item.at, self.sitting.now):>4} ", MUTED),
+            (f"{age(item.at, self.controller.now):>4} ", MUTED),
             (f"{item.kind:<9}", _KIND_STYLES.get(item.kind, WARNING)),
             ("SEAL BROKEN " if item.seal_broken else "", f"bold {BAD}"),
             item.ref,
         )
 
     def describe(self, item: Change) -> Iterator[Block]:
-        seen, revert = self.sitting.keys.key("seen"), self.sitting.keys.key("revert")
+        seen, revert = self.controller.keys.key("seen"), self.controller.keys.key("revert")
         yield line(
             (item.ref, "bold"), f" was {item.kind} outside reviewer.", (f"  Noticed {timestamp(item.at)}", MUTED)
         )
@@ -43,7 +43,7 @@ class ChangesPane(Pane[Change]):
             back = "archive it" if item.kind == "added" else "restore the earlier version"
             yield line((f"Press {seen} to mark it as seen, or {revert} to {back}.", MUTED))
         yield BLANK
-        yield from diff_blocks([diff_of(self.review.collection, item)])
+        yield from diff_blocks([self.review.diff_of_change(item)])
 
     def when_empty(self) -> str:
         return "Nothing has changed since you last looked. What an agent adds, edits or deletes will be listed here."
@@ -53,19 +53,19 @@ class ChangesPane(Pane[Change]):
 
     async def do_seen(self) -> None:
         chosen = self.targets()
-        await self.sitting.perform(lambda _: self.review.mark_seen(*chosen), self.clear_selection)
+        await self.controller.perform(lambda _: self.review.mark_seen(*chosen), self.clear_selection)
 
     async def do_revert(self) -> None:
         chosen = self.targets()
-        await self.sitting.perform(lambda _: self.review.revert(*chosen), self.clear_selection)
+        await self.controller.perform(lambda _: self.review.revert(*chosen), self.clear_selection)
 
     async def do_history(self) -> None:
-        await pickers.show_history(self.sitting, self.require_item().ref)
+        await pickers.show_history(self.controller, self.require_item().ref)
 
     async def do_purge(self) -> None:
-        await pickers.confirm_purge(self.sitting, self.require_item().ref)
+        await pickers.confirm_purge(self.controller, self.require_item().ref)
 
     def do_open(self) -> None:
         if (change := self.require_item()).after is None:
-            raise Refused(f"{change.ref} is deleted. Press {self.sitting.keys.key('revert')} to bring it back.")
-        self.sitting.display.go_to("memories", change.ref)
+            raise Refused(f"{change.ref} is deleted. Press {self.controller.keys.key('revert')} to bring it back.")
+        self.controller.display.go_to("memories", change.ref)

@@ -8,7 +8,7 @@ from typing import NamedTuple, overload
 
 from reviewer.memory.model import Memory
 from reviewer.memory.states import State
-from reviewer.recall.filter import Filter
+from reviewer.review import Filter
 
 _TWIN = "\0"  # sorts a twin right below its parent
 _REBUILD_FROM = 500

@@ -7,15 +7,15 @@ from textual.content import Content
 from textual.widgets import Input
 
 from reviewer.errors import Refused
-from reviewer.ledger.links import Link, Links
-from reviewer.ledger.operations import Outcome
+from reviewer.memory.links import Link
 from reviewer.memory.model import Memory
 from reviewer.memory.states import State
+from reviewer.review import Outcome
+from reviewer.ui.controller import Controller
 from reviewer.ui.dialogs import Option, Picker
 from reviewer.ui.memory_view import LEGEND, STATE_STYLES, link_row, memory_detail, memory_row
 from reviewer.ui.panes.groups import Groups, Heading
 from reviewer.ui.panes.memory_pane import MemoryPane
-from reviewer.ui.sitting import Sitting
 from reviewer.ui.text import BLANK, MUTED, Block, line
 
 _HEADING = "\0"  # starts the key of a heading; no ref can
@@ -33,14 +33,14 @@ _MEANINGS = {
 class MemoriesPane(MemoryPane[Heading | Memory]):
     tab = "memories"
 
-    def __init__(self, sitting: Sitting) -> None:
-        super().__init__(sitting)
+    def __init__(self, controller: Controller) -> None:
+        super().__init__(controller)
         self.field = self._filter_field = Input(
             placeholder="words  beliefState:x  captureMode:hot  tag:x", compact=True
         )
         self._filter_field.display = False
         self._folded: set[State] = set()
-        self._all = self._groups = Groups(self.review.collection.memories, self._folded)
+        self._all = self._groups = Groups(self.review.by_ref, self._folded)
         self._query = self._held = ""
         self._trail: list[str] = []
         self._next: list[str] = []
@@ -54,7 +54,7 @@ class MemoriesPane(MemoryPane[Heading | Memory]):
 
     def row(self, item: Heading | Memory, width: int) -> Content:
         if isinstance(item, Memory):
-            return memory_row(item, self.sitting.now, width, item.ref in self.selected)
+            return memory_row(item, self.controller.now, width, item.ref in self.selected)
         name = "needs attention" if item.state == State.UNKNOWN else item.state
         return line(
             (f"{'▸' if item.folded else '▾'} {name}", f"bold {STATE_STYLES[item.state]}"), (f" {item.size:,}", MUTED)
@@ -63,12 +63,12 @@ class MemoriesPane(MemoryPane[Heading | Memory]):
     def describe(self, item: Heading | Memory) -> Iterable[Block]:
         if isinstance(item, Heading):
             return [line(_MEANINGS[item.state]), BLANK, line((LEGEND, MUTED))]
-        return memory_detail(self.review, item, self._chain(item), self.sitting.keys.key("open"))
+        return memory_detail(self.review, item, self._chain(item), self.controller.keys.key("open"))
 
     def when_empty(self) -> str:
         if self._query or self.moment:
-            return f"No memory matches. Press {self.sitting.keys.key('escape')} to see them all."
-        if not self.sitting.loaded:
+            return f"No memory matches. Press {self.controller.keys.key('escape')} to see them all."
+        if not self.controller.loaded:
             return "Reading the stash…"
         return "No memory is here yet. They appear as an agent writes them; `reviewer demo` has a sample."
 
@@ -78,14 +78,14 @@ class MemoriesPane(MemoryPane[Heading | Memory]):
             return shown
         if isinstance(item := self.require_item(), Heading):
             raise Refused(
-                f"This is a heading. Move to a memory, or select the group with {self.sitting.keys.key('select')}."
+                f"This is a heading. Move to a memory, or select the group with {self.controller.keys.key('select')}."
             )
         self._at_start = False
         return [item]
 
     def apply_changes(self, refs: set[str]) -> None:
         if refs and not self.moment:
-            self._all.update(refs, self.review.collection.memories, self._held)
+            self._all.update(refs, self.review.by_ref, self._held)
             self._regroup()
 
     def reload(self) -> None:
@@ -188,7 +188,7 @@ class MemoriesPane(MemoryPane[Heading | Memory]):
             for link in links
         ]
         start = next((index for index, link in enumerate(links) if link.distance > 0), len(links) - 1)
-        await self.sitting.open(
+        await self.controller.open(
             Picker(f"Chain of {item.ref}", "j k move   enter goes there   esc closes", lambda _: (options, start))
         )
 
@@ -200,13 +200,13 @@ class MemoriesPane(MemoryPane[Heading | Memory]):
     async def _follow(self, origin: Memory, link: Link) -> None:
         if link.memory is None:
             raise Refused(
-                f"{link.ref} is not there. Name another successor with {self.sitting.keys.key('contradict')}."
+                f"{link.ref} is not there. Name another successor with {self.controller.keys.key('contradict')}."
             )
         self._trail.append(origin.ref)
         self.reveal(link.ref)
 
     def _chain(self, memory: Memory) -> list[Link]:
-        return (Links(self._all.memories) if self.moment else self.review.collection.links).chain(memory.ref)
+        return self.review.chain(memory.ref, self._all.memories if self.moment else None)
 
     def _set_query(self, query: str) -> None:
         if query != self._filter_field.value:

@@ -3,18 +3,16 @@
 from collections.abc import Callable
 from functools import partial
 
-from reviewer.consolidate.resolve import Proposal
 from reviewer.editor import edit_memory
 from reviewer.errors import Refused
-from reviewer.ledger.actions import confirm_hot
-from reviewer.ledger.operations import Outcome
 from reviewer.memory.dates import day, end_of
 from reviewer.memory.model import Memory
 from reviewer.memory.states import State
+from reviewer.review import Outcome, Proposal
 from reviewer.ui import pickers
+from reviewer.ui.controller import Controller
 from reviewer.ui.dialogs import Option, Picker, Prompt
 from reviewer.ui.panes.pane import Item, Pane
-from reviewer.ui.sitting import Sitting
 from reviewer.ui.text import line, paragraphs
 
 _AXES = {
@@ -26,8 +24,8 @@ _AXES = {
 class MemoryPane(Pane[Item]):
     noun = "memory"
 
-    def __init__(self, sitting: Sitting) -> None:
-        super().__init__(sitting)
+    def __init__(self, controller: Controller) -> None:
+        super().__init__(controller)
         self.moment: dict[str, float] = {}  # as_of or known_at, while looking at the past
 
     def chosen(self) -> list[Memory]:
@@ -41,28 +39,31 @@ class MemoryPane(Pane[Item]):
 
     def banner(self) -> str:
         shown = (f"{_AXES[axis][0]} {day(moment)}." for axis, moment in self.moment.items())
-        return f"{' '.join(shown)} Read-only; {self.sitting.keys.key('escape')} returns to now." if self.moment else ""
+        return (
+            f"{' '.join(shown)} Read-only; {self.controller.keys.key('escape')} returns to now." if self.moment else ""
+        )
 
     def writable(self) -> list[Memory]:
         if self.moment:
-            raise Refused(f"The past is read-only. Press {self.sitting.keys.key('escape')} to return to now.")
+            raise Refused(f"The past is read-only. Press {self.controller.keys.key('escape')} to return to now.")
         return self.chosen()
 
     def only_one(self) -> Memory:
         if len(memories := self.writable()) > 1:
-            raise Refused(f"This works on one memory. Press {self.sitting.keys.key('escape')} to clear the selection.")
+            raise Refused(
+                f"This works on one memory. Press {self.controller.keys.key('escape')} to clear the selection."
+            )
         return memories[0]
 
     async def do_lock(self) -> None:
         memories = self.writable()
-        act = self.review.unlock if all(memory.seal == "intact" for memory in memories) else self.review.lock
-        await self.sitting.perform(lambda _: act(*memories), self.clear_selection)
+        await self.controller.perform(lambda _: self.review.toggle_lock(*memories), self.clear_selection)
 
     async def do_contradict(self) -> None:
-        await pickers.pick_successor(self.sitting, State.CONTRADICTED, self.writable(), self.acted)
+        await pickers.pick_successor(self.controller, State.CONTRADICTED, self.writable(), self.acted)
 
     async def do_supersede(self) -> None:
-        await pickers.pick_successor(self.sitting, State.SUPERSEDED, self.writable(), self.acted)
+        await pickers.pick_successor(self.controller, State.SUPERSEDED, self.writable(), self.acted)
 
     async def do_deprecate(self) -> None:
         await self._mark(self.review.deprecate)
@@ -74,28 +75,28 @@ class MemoryPane(Pane[Item]):
         await self._mark(self.review.restore)
 
     async def do_edit(self) -> None:
-        await edit_in_editor(self.sitting, self.only_one())
+        await edit_in_editor(self.controller, self.only_one())
 
     async def do_history(self) -> None:
-        await pickers.show_history(self.sitting, self.chosen()[0].ref)
+        await pickers.show_history(self.controller, self.chosen()[0].ref)
 
     async def do_purge(self) -> None:
-        await pickers.confirm_purge(self.sitting, self.only_one().ref)
+        await pickers.confirm_purge(self.controller, self.only_one().ref)
 
     def do_promote(self) -> None:
-        self.sitting.display.go_to("proposals", self.review.promote(self.only_one()).finding.id)
+        self.controller.display.go_to("proposals", self.review.promote(self.only_one()).finding.id)
 
     def do_rewrite(self) -> None:
         memory = self.only_one()
 
         def arrived(proposal: Proposal) -> None:
-            self.sitting.sync()
-            self.sitting.display.say(f"The rewrite of {memory.ref} is under Proposals.")
+            self.controller.sync()
+            self.controller.display.say(f"The rewrite of {memory.ref} is under Proposals.")
 
-        self.sitting.display.say(
+        self.controller.display.say(
             f"Asking Ollama to rewrite {memory.ref}. Loading a model can take minutes; go on meanwhile."
         )
-        self.sitting.background.apart(partial(self.review.rewrite, memory), arrived)
+        self.controller.background.apart(partial(self.review.rewrite, memory), arrived)
 
     async def do_time(self) -> None:
         async def travel(axis: str, text: str) -> None:
@@ -104,14 +105,14 @@ class MemoryPane(Pane[Item]):
             except ValueError as error:
                 raise Refused(f"“{text}” {error}. Write YYYY-MM-DD.") from None
             self.moment_changed()
-            self.sitting.sync()
+            self.controller.sync()
 
         def option(axis: str, label: str, explanation: str) -> Option:
-            ask = partial(self.sitting.open, Prompt(f"{label} which date?", partial(travel, axis), "YYYY-MM-DD"))
+            ask = partial(self.controller.open, Prompt(f"{label} which date?", partial(travel, axis), "YYYY-MM-DD"))
             return Option(lambda _: line(f"{label}…"), partial(paragraphs, explanation), ask)
 
         options = [option(axis, *words) for axis, words in _AXES.items()]
-        await self.sitting.open(
+        await self.controller.open(
             Picker("Look at the past", "j k move   enter picks   esc cancels", lambda _: (options, 0))
         )
 
@@ -119,17 +120,17 @@ class MemoryPane(Pane[Item]):
         if self.moment and not self.selected:
             self.moment.clear()
             self.moment_changed()
-            self.sitting.sync()
+            self.controller.sync()
         super().do_escape()
 
     async def _mark(self, act: Callable[..., Outcome]) -> None:
         memories = self.writable()
-        await self.sitting.perform(lambda force: act(*memories, force=force), self.acted)
+        await self.controller.perform(lambda force: act(*memories, force=force), self.acted)
 
 
-async def edit_in_editor(sitting: Sitting, memory: Memory) -> None:
+async def edit_in_editor(controller: Controller, memory: Memory) -> None:
     def edit(force: bool) -> Outcome:
-        confirm_hot([memory], "edit", force)  # before the screen is given up
-        return sitting.outside_screen(lambda: edit_memory(sitting.review, memory, force))
+        controller.review.require_editable(memory, force)  # before the screen is given up
+        return controller.outside_screen(lambda: edit_memory(controller.review, memory, force))
 
-    await sitting.perform(edit)
+    await controller.perform(edit)

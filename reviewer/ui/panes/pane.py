@@ -9,8 +9,8 @@ from textual.content import Content
 from textual.widgets import Input
 
 from reviewer.errors import Refused
-from reviewer.memory.visible import counted
-from reviewer.ui.sitting import Sitting
+from reviewer.text.visible import counted
+from reviewer.ui.controller import Controller
 from reviewer.ui.text import MUTED, Block, line, paragraphs
 from reviewer.ui.widgets.row_list import RowList
 from reviewer.ui.widgets.text_pane import TextPane
@@ -24,16 +24,18 @@ class Pane(Vertical, Generic[Item]):
     tab = ""
     noun = "row"
 
-    def __init__(self, sitting: Sitting) -> None:
+    def __init__(self, controller: Controller) -> None:
         super().__init__(id=self.tab)
-        self.sitting = sitting
-        self.review = sitting.review
+        self.controller = controller
+        self.review = controller.review
         self.items: Sequence[Item] = ()
         self.selected: set[str] = set()
         self.field: Input | None = None
         self.rows = RowList(lambda index, width: self.row(self.items[index], width), self.cursor_moved)
         self.detail = TextPane()
-        self.detail.border_title = line(f"{sitting.keys.key('detail_down')} {sitting.keys.key('detail_up')} scroll")
+        self.detail.border_title = line(
+            f"{controller.keys.key('detail_down')} {controller.keys.key('detail_up')} scroll"
+        )
         self._shown_key = ""
 
     def compose(self) -> ComposeResult:
@@ -117,8 +119,8 @@ class Pane(Vertical, Generic[Item]):
     def toggle(self, keys: set[str]) -> None:
         self.selected = self.selected - keys if keys <= self.selected else self.selected | keys
         self.rows.redraw()
-        self.sitting.display.say(
-            f"{counted(len(self.selected), 'row')} selected. {self.sitting.keys.key('escape')} clears."
+        self.controller.display.say(
+            f"{counted(len(self.selected), 'row')} selected. {self.controller.keys.key('escape')} clears."
         )
 
     def do_select(self) -> None:

@@ -4,11 +4,10 @@ from collections.abc import Iterable, Sequence
 
 from textual.content import Content
 
-from reviewer.consolidate.resolve import Proposal
-from reviewer.consolidate.scan_report import last_scan
 from reviewer.editor import edited
 from reviewer.errors import Refused
-from reviewer.memory.encoding import as_text
+from reviewer.markdown.encoding import as_text
+from reviewer.review import Proposal
 from reviewer.ui.panes.pane import Pane
 from reviewer.ui.proposal_view import proposal_detail, proposal_row
 from reviewer.ui.text import Block
@@ -27,11 +26,11 @@ class ProposalsPane(Pane[Proposal]):
 
     def describe(self, item: Proposal) -> Iterable[Block]:
         preview = self.review.decisions.preview(item)
-        return proposal_detail(self.review, item, preview, self.sitting.keys, self.detail.size.height)
+        return proposal_detail(self.review, item, preview, self.controller.keys, self.detail.size.height)
 
     def when_empty(self) -> str:
-        keys, scan = self.sitting.keys, last_scan(self.review.collection.ledger)
-        if self.sitting.scanning:
+        keys, scan = self.controller.keys, self.review.last_scan()
+        if self.controller.scanning:
             return "The scan is running. Proposals appear here as they are found."
         if scan is None:
             return f"Press {keys.key('scan')} to scan for duplicates and conflicts. A scan changes no memory."
@@ -43,7 +42,7 @@ class ProposalsPane(Pane[Proposal]):
 
     def reload(self) -> None:
         self._before = self.items
-        self.show_items(self.review.queue.pending() if self.sitting.loaded else [])
+        self.show_items(self.review.proposals() if self.controller.loaded else [])
 
     def reveal_returned(self) -> None:
         known = set(map(self.key_of, self._before))
@@ -52,8 +51,8 @@ class ProposalsPane(Pane[Proposal]):
     async def do_accept(self, lock: bool = False) -> None:
         chosen = self.targets()
         if len(chosen) == 1 and chosen[0].undecided:
-            raise Refused(f"No winner is suggested. Press {self.sitting.keys.key('swap')} to pick one.")
-        await self.sitting.perform(
+            raise Refused(f"No winner is suggested. Press {self.controller.keys.key('swap')} to pick one.")
+        await self.controller.perform(
             lambda force: self.review.accept(*chosen, lock=lock, force=force), self.clear_selection
         )
 
@@ -62,7 +61,7 @@ class ProposalsPane(Pane[Proposal]):
 
     async def do_reject(self, both_true: bool = False) -> None:
         chosen = self.targets()
-        await self.sitting.perform(
+        await self.controller.perform(
             lambda force: self.review.reject(*chosen, both_true=both_true, force=force), self.clear_selection
         )
 
@@ -86,10 +85,10 @@ class ProposalsPane(Pane[Proposal]):
                 if as_text(content) != draft:
                     decisions.set_draft(proposal, as_text(content))
 
-        self.sitting.outside_screen(edit)
+        self.controller.outside_screen(edit)
         self.reload()
 
     def do_open(self) -> None:
         if not (refs := self.require_item().refs):
             raise Refused("This proposal writes a new file, so there is no memory to go to.")
-        self.sitting.display.go_to("memories", refs[0])
+        self.controller.display.go_to("memories", refs[0])

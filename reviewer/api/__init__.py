@@ -1,0 +1,1 @@
+"""The methods of `Review`, one file per subject."""

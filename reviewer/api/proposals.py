@@ -1,0 +1,83 @@
+"""Finding proposals, and deciding them."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from reviewer.api.base import Base, Target
+from reviewer.errors import Refused, ReviewerError
+from reviewer.ledger.marks import DECISION
+from reviewer.ledger.operations import Outcome
+from reviewer.proposals.resolve import Proposal, pair_key
+from reviewer.proposals.scan_report import ScanReport, last_scan
+from reviewer.writes import actions
+
+if TYPE_CHECKING:
+    from reviewer.proposals.decisions import Decisions
+
+
+class Proposals(Base):
+    @cached_property
+    def decisions(self) -> "Decisions":
+        from reviewer.proposals.decisions import Decisions
+
+        return Decisions(self.stash, self.queue, self.write)
+
+    def scan(self) -> ScanReport:
+        from reviewer.proposals.scan import scan
+
+        if self.stash.read_only:
+            raise Refused(f"A scan could not keep its proposals: {self.stash.read_only}. Review a copy.")
+        return scan(self.stash, self.queue, self.report)
+
+    def proposals(self) -> list[Proposal]:
+        return list(self.queue.pending())
+
+    def proposal(self, target: str | Proposal) -> Proposal:
+        return self.queue.find(target) if isinstance(target, str) else target
+
+    def accept(self, *targets: str | Proposal, lock: bool = False, force: bool = False) -> Outcome:
+        return self.decisions.accept(self._proposals(targets), lock, force)
+
+    def reject(
+        self, *targets: str | Proposal, both_true: bool = False, force: bool = False, reason: str = ""
+    ) -> Outcome:
+        return self.decisions.reject(self._proposals(targets), both_true, reason, force)
+
+    def both_true(self, a: Target, b: Target) -> Outcome:
+        """For a pair that has no proposal to reject, such as two hot memories."""
+        plan = actions.start(self.stash, "reject", "Both true:", pair := [self.memory(a), self.memory(b)])
+        plan.set_mark(DECISION, pair_key(*pair), "both true")
+        return self.write(plan)
+
+    def rewrite(self, target: Target) -> Proposal:
+        from reviewer.proposals.requests import rewrite
+
+        return rewrite(self.stash, self.queue, self.memory(target))
+
+    def promote(self, target: Target) -> Proposal:
+        from reviewer.proposals.requests import promote
+
+        return promote(self.stash, self.queue, self.memory(target))
+
+    def fetch_host_proposals(self) -> None:
+        from reviewer.proposals import host_queue
+
+        try:
+            host_queue.fetch(self.stash, self.queue)
+        except ReviewerError as error:
+            self.stash.ledger.notices.append(str(error))
+
+    def import_plan(self, file: Path) -> tuple[int, list[str]]:
+        from reviewer.proposals.akm_plan import import_plan
+
+        return import_plan(self.stash, self.queue, file)
+
+    def _proposals(self, targets: Sequence[str | Proposal]) -> list[Proposal]:
+        if not targets:
+            raise Refused("Name at least one proposal.")
+        return list({proposal.id: proposal for proposal in map(self.proposal, targets)}.values())
+
+    def last_scan(self) -> ScanReport | None:
+        return last_scan(self.stash.ledger)

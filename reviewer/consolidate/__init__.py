@@ -1,1 +1,0 @@
-"""Gate, judge, resolve, draft, guard. It yields proposals and writes no memory."""

@@ -1,1 +1,0 @@
-"""The built-in judge: it aligns two notes claim by claim, with rules and no model server."""

@@ -1,0 +1,1 @@
+"""Reading, caching, watching and replacing the files below one folder."""

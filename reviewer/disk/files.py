@@ -1,0 +1,103 @@
+"""Replace files so that a failure at any step can be turned back by renames alone, even on a full disk."""
+
+import os
+import stat
+from contextlib import suppress
+from pathlib import Path
+
+from reviewer.disk.changeset import naming
+from reviewer.disk.folder import Folder
+from reviewer.errors import Refused, Stale
+from reviewer.markdown.diff import FileChange
+from reviewer.memory.digests import fingerprint
+
+
+def require_unchanged(folder: Folder, path: str, expected: bytes | None) -> None:
+    folder.locate(path)
+    with naming(path):
+        found = folder.read(path)
+    if found != expected:
+        raise Stale(f"{path}: it changed on disk just now, so nothing was written. Look at it again.")
+
+
+def stage(folder: Folder, change: FileChange) -> None:
+    place = folder.locate(change.path)
+    if change.before is not None:
+        if not os.access(place, os.W_OK):
+            raise Refused(f"{change.path}: the file is read-only. Make it writable first.")
+        try:
+            os.link(place, _beside(place, "old"))
+        except OSError:  # a file system without hard links
+            _write(_beside(place, "old"), change.before, like=place)
+    if change.after is not None:
+        place.parent.mkdir(parents=True, exist_ok=True)
+        _write(_beside(place, "new"), change.after, like=place)
+
+
+def swap(folder: Folder, change: FileChange) -> None:
+    require_unchanged(folder, change.path, change.before)
+    place = folder.locate(change.path)
+    if change.after is None:
+        place.unlink()
+    else:
+        os.replace(_beside(place, "new"), place)
+    # The hard link shows a write that got in between the check and the rename.
+    if change.before is not None and _beside(place, "old").read_bytes() != change.before:
+        os.replace(_beside(place, "old"), place)
+        raise Stale(f"{change.path}: it changed on disk just now, so nothing was written. Look at it again.")
+
+
+def put_back(folder: Folder, change: FileChange) -> bool:
+    """False where someone has since written the file, which is then left as they wrote it."""
+    place = folder.locate(change.path)
+    with naming(change.path):
+        found = folder.read(change.path)
+    if found == change.before:
+        return True
+    if found != change.after:
+        return False
+    if change.before is None:
+        place.unlink()
+        return True
+    old = _beside(place, "old")
+    if not old.is_file() or old.is_symlink() or old.read_bytes() != change.before:
+        old.unlink(missing_ok=True)
+        _write(old, change.before, like=place)
+    os.replace(old, place)
+    return True
+
+
+def flush(folder: Folder, changes: list[FileChange]) -> None:
+    """Make the renames durable. Windows has no such call."""
+    for parent in {(folder.root / change.path).parent for change in changes} if os.name == "posix" else ():
+        with suppress(FileNotFoundError):
+            descriptor = os.open(parent, os.O_RDONLY)
+            try:
+                os.fsync(descriptor)
+            finally:
+                os.close(descriptor)
+
+
+def tidy(folder: Folder, paths: list[str]) -> None:
+    for path in paths:
+        for which in ("old", "new"):
+            with suppress(OSError, Refused):
+                _beside(folder.locate(path), which).unlink()
+
+
+def _beside(place: Path, which: str) -> Path:
+    """Short, whatever the memory's name, and not `.md`, so that no host indexes it."""
+    return place.with_name(f".reviewer-{fingerprint(place.name)}.{which}")
+
+
+def _write(place: Path, data: bytes, like: Path) -> None:
+    with open(place, "xb") as file:
+        with suppress(FileNotFoundError):
+            status = like.stat()
+            os.chmod(place, stat.S_IMODE(status.st_mode))
+            if hasattr(os, "fchown"):
+                with suppress(PermissionError):
+                    os.fchown(file.fileno(), status.st_uid, status.st_gid)
+        file.write(data)
+        file.flush()
+        os.fsync(file.fileno())

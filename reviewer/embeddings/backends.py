@@ -1,0 +1,101 @@
+"""What turns texts into vectors without a server: a small ONNX model, or their words alone."""
+
+import re
+import zlib
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reviewer.errors import ModelUnavailable
+from reviewer.text.tokens import content_keys
+
+Vectors = NDArray[Any]
+
+_MAX_TOKENS = 128
+_MAX_CHARS = 2000
+_BATCH = 64
+_OTHER_SCRIPTS = re.compile(r"[^\W\x00-\u036f\u1e00-\u1eff]")
+
+
+class Embedder(Protocol):
+    name: str
+
+    def embed(self, texts: Sequence[str]) -> Vectors: ...
+
+
+class LexicalEmbedder:
+    """Hashed word stems. It needs no model."""
+
+    name = "lexical"
+    _SIZE = 384  # as the built-in model has, so that the two can share a matrix
+
+    def embed(self, texts: Sequence[str]) -> Vectors:
+        vectors = np.zeros((len(texts), self._SIZE), np.float32)
+        for row, text in enumerate(texts):
+            for key in set(content_keys(text[:_MAX_CHARS])) or {text}:
+                code = zlib.crc32(key.encode("utf-8", "replace"))
+                weight = 0.5 if key[:1].isdigit() else 1.0  # a changed number should leave a claim close
+                vectors[row, code % self._SIZE] += weight if code & 1 << 20 else -weight
+        return vectors
+
+
+class OnnxEmbedder:
+    def __init__(self, name: str, model: Path, tokenizer: Path) -> None:
+        self.name = name
+        self._files = (model, tokenizer)
+        self._loaded: tuple[Any, Any] | None = None
+
+    def embed(self, texts: Sequence[str]) -> Vectors:
+        session, tokenizer = self._load()
+        encoded = [each.ids for each in tokenizer.encode_batch([text[:_MAX_CHARS] for text in texts])]
+        order = sorted(range(len(texts)), key=lambda row: len(encoded[row]))  # like lengths waste no padding
+        wanted = {each.name for each in session.get_inputs()}
+        parts = []
+        for start in range(0, len(order), _BATCH):
+            batch = [encoded[row] for row in order[start : start + _BATCH]]
+            ids = np.zeros((len(batch), max(1, len(batch[-1]))), np.int64)
+            mask = np.zeros_like(ids)
+            for row, each in enumerate(batch):
+                ids[row, : len(each)], mask[row, : len(each)] = each, 1
+            inputs = {"input_ids": ids, "attention_mask": mask, "token_type_ids": np.zeros_like(ids)}
+            hidden = session.run(None, {name: inputs[name] for name in wanted})[0]
+            parts.append(hidden if hidden.ndim == 2 else np.einsum("btd,bt->bd", hidden, mask.astype(np.float32)))
+        return np.concatenate(parts)[np.argsort(order)]
+
+    def _load(self) -> tuple[Any, Any]:
+        if self._loaded is None:
+            import onnxruntime
+            from tokenizers import Tokenizer, Truncation
+
+            options = onnxruntime.SessionOptions()
+            options.log_severity_level = 4
+            options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+            onnxruntime.disable_telemetry_events()
+            try:
+                session = onnxruntime.InferenceSession(str(self._files[0]), options, providers=["CPUExecutionProvider"])
+                tokenizer = Tokenizer.from_file(str(self._files[1]))
+                tokenizer.padding, tokenizer.truncation = None, Truncation(max_length=_MAX_TOKENS)
+                self._loaded = session, tokenizer.compile()
+            except Exception as error:  # both libraries raise types of their own
+                raise ModelUnavailable(
+                    f"{self._files[0]}: the embedding model cannot be loaded: {error}. Download it again."
+                ) from None
+        return self._loaded
+
+
+class EnglishOnly:
+    """An English model finds all Korean texts alike, so other scripts are compared by their words."""
+
+    def __init__(self, model: Embedder) -> None:
+        self._model = model
+        self.name = model.name
+
+    def embed(self, texts: Sequence[str]) -> Vectors:
+        foreign = [len(_OTHER_SCRIPTS.findall(text)) * 5 > len(text) for text in texts]
+        order = sorted(range(len(texts)), key=foreign.__getitem__)
+        english, other = ([text for text, flag in zip(texts, foreign, strict=True) if flag == f] for f in (False, True))
+        parts = [self._model.embed(english)] if english else []
+        return np.concatenate([*parts, LexicalEmbedder().embed(other)])[np.argsort(order)]

@@ -1,0 +1,1 @@
+"""What each host expects on disk, one package per host, behind `Host`."""

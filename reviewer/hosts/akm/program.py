@@ -1,0 +1,107 @@
+"""The `akm` command line: its index, and its own queue of proposals."""
+
+import json
+import os
+import re
+import subprocess
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from reviewer.errors import Refused, cause_of
+from reviewer.hosts.host import HostProposal
+
+_TIMEOUT_SECONDS = 300
+_FOLDERS = {"memory": "memories", "knowledge": "knowledge", "lesson": "lessons"}
+
+
+class AkmProgram:
+    def __init__(self, executable: str, root: Path) -> None:
+        self._executable = executable
+        self._root = root
+
+    @cached_property
+    def version(self) -> str:
+        try:
+            return self._call("--version").strip()
+        except Refused:
+            return ""
+
+    def checks_staleness(self) -> bool:
+        """From 0.9 on, akm refuses a stale proposal and deletes no memory. 0.8 does neither."""
+        return tuple(map(int, re.findall(r"\d+", self.version)[:2])) >= (0, 9)
+
+    def run(self, *words: str) -> Any:
+        output = self._call(*words, "--format", "json")
+        try:
+            return json.loads(output)
+        except ValueError:
+            raise Refused(f"`akm {' '.join(words[:2])}` did not print JSON. Run it yourself to see why.") from None
+
+    def pending(self) -> list[HostProposal]:
+        try:
+            return [
+                HostProposal(
+                    str(each["id"]),
+                    self._target(each),
+                    str(each["source"]),
+                    str(each["createdAt"]),
+                    str(each["payload"]["content"]),
+                )
+                for each in self.run("proposal", "list", "--detail", "full")["proposals"]
+            ]
+        except (LookupError, TypeError):
+            raise Refused(
+                f"akm {self.version} lists its proposals in an unknown form. Use akm to decide them."
+            ) from None
+
+    def accept(self, proposal_id: str) -> None:
+        self.run("proposal", "accept", _checked(proposal_id))
+
+    def reject(self, proposal_id: str, reason: str) -> None:
+        self.run("proposal", "reject", _checked(proposal_id), "--reason", reason, "--yes")
+
+    def _target(self, proposal: Any) -> str:
+        ref = str(proposal["ref"]).rpartition("//")[2]
+        kind, colon, name = ref.partition(":")
+        if colon and kind in _FOLDERS:
+            return f"{_FOLDERS[kind]}/{name}.md"
+        if ref.partition("/")[0] in _FOLDERS.values():
+            return f"{ref}.md"
+        target = self.run("proposal", "diff", _checked(proposal["id"]))["targetPath"]
+        return os.path.relpath(os.path.realpath(target), self._root).replace(os.sep, "/")
+
+    def _call(self, *words: str) -> str:
+        # Each version reads one of the two.
+        environment = {**os.environ, "AKM_STASH_DIR": str(self._root), "AKM_BUNDLE_DIR": str(self._root)}
+        name = f"`akm {' '.join(words[: 1 + (words[0] == 'proposal')])}`"
+        try:
+            done = subprocess.run(
+                [self._executable, *words],
+                env=environment,
+                cwd=self._root,
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                encoding="utf-8",
+                errors="replace",
+                timeout=_TIMEOUT_SECONDS,
+            )
+        except (OSError, subprocess.TimeoutExpired) as error:
+            raise Refused(f"{name} could not run: {cause_of(error)}. Check the akm install.") from None
+        if done.returncode:
+            raise Refused(f"{name} failed: {_complaint(done.stderr) or f'exit {done.returncode}'}")
+        return done.stdout
+
+
+def _checked(proposal_id: str) -> str:
+    if not re.fullmatch(r"\w[\w-]*", proposal_id):
+        raise Refused(f"akm gave the proposal id {proposal_id!r}, which is not one. Use akm to decide it.")
+    return proposal_id
+
+
+def _complaint(stderr: str) -> str:
+    try:
+        report = json.JSONDecoder().raw_decode(stderr[stderr.index("{") :])[0]
+        return f"{report['error']} {report.get('hint', '')}".strip()
+    except (ValueError, LookupError):
+        return stderr.strip()[-300:]

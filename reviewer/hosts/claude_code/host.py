@@ -1,0 +1,207 @@
+"""Claude Code: notes listed in a `MEMORY.md`. A note that leaves the index leaves the agent's sight."""
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from itertools import islice
+
+from reviewer.disk.changeset import Changeset, Touched, naming
+from reviewer.disk.folder import Folder, is_searched
+from reviewer.errors import Unreadable
+from reviewer.hosts.claude_code.index import INDEX_NAME, Budget, Index, is_index
+from reviewer.hosts.host import Host, Memories
+from reviewer.markdown.document import read_document
+from reviewer.markdown.splice import Fields, with_body, with_fields
+from reviewer.memory.model import Memory, Problem
+from reviewer.memory.states import RETIRED, State
+from reviewer.text.substitution import substitute
+
+NOTICE_KEY = "retired"
+
+_CODE_OR_LINK = re.compile(r"```.*?```|`[^`\n]*`|\[\[([^\[\]|#\n]+)([|#][^\[\]\n]*)?\]\]", re.S)
+_WHY = {
+    State.DEPRECATED: "is out of date",
+    State.SUPERSEDED: "is out of date",
+    State.CONTRADICTED: "is wrong",
+    State.ARCHIVED: "is out of use",
+}
+
+
+class ClaudeCodeHost(Host):
+    name = "claude-code"
+
+    @classmethod
+    def recognises(cls, folder: Folder) -> bool:
+        return any(_is_store(folder, store) for store in _stores(folder))
+
+    def _is_index(self, path: str) -> bool:
+        return path.count("/") <= 1 or super()._is_index(path)
+
+    def summarise(self, ref: str, data: bytes) -> Memory:
+        memory = super().summarise(ref, data)
+        store = self._store_of(ref)
+        return memory._replace(scope=f"store={store[:-1]} {memory.scope}".strip()) if store else memory
+
+    def header_for_new(self, ref: str, description: str) -> Fields:
+        return {"name": ref.rpartition("/")[2], "description": description}
+
+    def follow_up(self, changes: Changeset, touched: list[Touched], memories: Memories) -> None:
+        for before, after, absorbed, replaced in touched:
+            if after.state in RETIRED:
+                if before is None or (before.state, before.successors) != (after.state, after.successors):
+                    self._retire(changes, after, memories)
+                if absorbed:
+                    self._repoint_links(changes, after, memories)
+            elif after.current and (before is None or before.state in RETIRED):
+                self._set_notice(changes, after.ref, None)
+                self._list(changes, after)
+            elif before and (replaced or before.description != after.description):
+                with self._index(changes, after.ref) as (index, target):
+                    for entry in index.entries_for(target):
+                        same = entry.hook == before.description
+                        index.replace_hook(entry, after.description if same else substitute(entry.hook, replaced))
+
+    def _retire(self, changes: Changeset, memory: Memory, memories: Memories) -> None:
+        store = self._store_of(memory.ref)
+        files = " and ".join(f"{ref.removeprefix(store)}.md" for ref in memory.successors)
+        advice = f"Read {files} instead." if files else "Do not rely on it."
+        self._set_notice(changes, memory.ref, f"This note {_WHY[memory.state]}. {advice}")
+        if self._unlist(changes, memory.ref):
+            for successor in filter(None, map(memories.get, memory.successors)):
+                if successor.current:
+                    self._list(changes, successor)
+
+    def _set_notice(self, changes: Changeset, ref: str, notice: str | None) -> None:
+        path = self.path_of(ref)
+        document = changes.document(path)
+        written = document.scalar(NOTICE_KEY)
+        if not written or written.startswith("This note "):  # else the key is someone else's
+            with naming(path):
+                changes.save(path, with_fields(document, {NOTICE_KEY: notice}))
+
+    def _unlist(self, changes: Changeset, ref: str) -> bool:
+        with self._index(changes, ref) as (index, target):
+            removed = index.remove(target)
+        if removed:
+            changes.keep(f"index:{ref}", json.dumps(removed))
+        return bool(removed)
+
+    def _list(self, changes: Changeset, memory: Memory) -> None:
+        with self._index(changes, memory.ref) as (index, target):
+            if not index.entries_for(target):
+                kept = json.loads(changes.kept(f"index:{memory.ref}") or "[]")
+                for row, line in kept:
+                    index.insert(row, line)
+                if not kept:
+                    index.append(target, memory.description)
+
+    def _repoint_links(self, changes: Changeset, absorbed: Memory, memories: Memories) -> None:
+        """A link to a merged note leads on to the one that holds its claims now."""
+        survivor = memories[absorbed.successors[0]]
+        store = self._store_of(absorbed.ref)
+        old_names = {absorbed.name, absorbed.ref.removeprefix(store), f"{absorbed.ref.removeprefix(store)}.md"}
+        new_name = survivor.name or survivor.ref.removeprefix(store)
+        old_names.discard(new_name)
+
+        def repoint(text: str) -> str:
+            return _CODE_OR_LINK.sub(
+                lambda link: f"[[{new_name}{link[2] or ''}]]" if link[1] in old_names else link[0], text
+            )
+
+        for memory in list(memories.values()):
+            if memory.current and not memory.hot and self._store_of(memory.ref) == store:
+                path = self.path_of(memory.ref)
+                if memory.ref not in (absorbed.ref, survivor.ref) and self._mentions(path, old_names):
+                    document = changes.document(path)
+                    changes.save(path, with_body(document, repoint(document.body)))
+        with self._index(changes, absorbed.ref) as (index, _):
+            index.lines = [repoint(line) for line in index.lines]
+
+    def _mentions(self, path: str, names: set[str]) -> bool:
+        with suppress(Unreadable):
+            body = read_document(self.folder.read(path) or b"").body
+            return any(f"[[{name}" in body for name in names if name)
+        return False
+
+    def problems(self, memories: Memories) -> Iterator[Problem]:
+        listed, indexed_stores = set(), set()
+        for store, index in self._indexes():
+            indexed_stores.add(store)
+            for entry in index.entries():
+                ref, where = store + entry.target, f"{store}{INDEX_NAME} line {entry.row + 1}"
+                listed.add(ref)
+                if ref in memories and memories[ref].state in RETIRED:
+                    yield Problem("index_disagrees", ref, f"{where} lists it, but it is {memories[ref].state}.", "host")
+                elif not (self.folder.root / f"{ref}.md").exists():
+                    yield Problem("dead_index_line", ref, f"{where} points at a file that is not there.", "host")
+            if cut_off := index.budget("").cut_off:
+                message = f"The agent never loads its last {len(cut_off)} lines, from: {cut_off[0][:80]}"
+                yield Problem("index_cut_off", f"{store}MEMORY", f"{message}. Retire or merge notes.", "none")
+        for memory in memories.values():
+            if memory.current and memory.ref not in listed and self._store_of(memory.ref) in indexed_stores:
+                yield Problem(
+                    "orphan", memory.ref, f"{INDEX_NAME} has no line for it, so the agent is not told of it.", "host"
+                )
+
+    def mend(self, changes: Changeset, problem: Problem, memories: Memories) -> None:
+        if problem.kind == "orphan":
+            self._list(changes, memories[problem.ref])
+        elif problem.detail:
+            with self._index(changes, problem.ref) as (index, target):
+                for entry in index.entries_for(target):
+                    index.replace_hook(entry, memories[problem.ref].description)
+        else:
+            self._unlist(changes, problem.ref)
+
+    def index_hooks(self) -> Iterator[tuple[str, str]]:
+        for store, index in self._indexes():
+            yield from ((store + entry.target, entry.hook) for entry in index.entries())
+
+    def budgets(self) -> list[Budget]:
+        return [index.budget(store + INDEX_NAME) for store, index in self._indexes()]
+
+    def forget(self, changes: Changeset, ref: str) -> None:
+        with self._index(changes, ref) as (index, target):
+            index.remove(target)
+
+    def _store_of(self, ref: str) -> str:
+        """With its slash; empty where the stash is itself one store."""
+        first, slash, _ = ref.partition("/")
+        root = self.folder.root
+        own_index = slash and ((root / first / INDEX_NAME).exists() or not (root / INDEX_NAME).exists())
+        return f"{first}/" if own_index else ""
+
+    def _indexes(self) -> Iterator[tuple[str, Index]]:
+        for store in _stores(self.folder):
+            with suppress(Unreadable):
+                yield store, Index(self.folder.read(store + INDEX_NAME))
+
+    @contextmanager
+    def _index(self, changes: Changeset, ref: str) -> Iterator[tuple[Index, str]]:
+        store = self._store_of(ref)
+        path = store + INDEX_NAME
+        with naming(path):
+            index = Index(changes.read(path))
+        lines = list(index.lines)
+        yield index, ref.removeprefix(store)
+        if index.lines != lines:
+            changes.write(path, index.encode())
+
+
+def _stores(folder: Folder) -> list[str]:
+    below = sorted(path.parent.name for path in folder.root.glob(f"*/{INDEX_NAME}"))
+    stores = [f"{name}/" for name in below if is_searched(name) and not (folder.root / name).is_symlink()]
+    return ["", *stores] if (folder.root / INDEX_NAME).exists() else stores
+
+
+def _is_store(folder: Folder, store: str) -> bool:
+    """By its index; or, once every line is retired from that, by the headers that Claude Code writes."""
+    if is_index(folder, store + INDEX_NAME):
+        return True
+    for note in islice((folder.root / store).glob("*.md"), 5):
+        with suppress(Unreadable):
+            document = read_document(folder.read(store + note.name) or b"")
+            if document.scalar(NOTICE_KEY) or all(map(document.scalar, ("name", "description", "type"))):
+                return True
+    return False

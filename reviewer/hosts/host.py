@@ -1,0 +1,134 @@
+"""Any folder of Markdown. The other hosts extend this one with what they need."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager, nullcontext
+from typing import NamedTuple, Protocol
+
+from reviewer.disk.changeset import Changeset, Touched
+from reviewer.disk.folder import Folder, is_searched
+from reviewer.errors import Refused
+from reviewer.hosts.claude_code.index import INDEX_NAME, Budget, is_index
+from reviewer.markdown.document import Document
+from reviewer.markdown.splice import Fields
+from reviewer.memory.model import Memory, Problem
+from reviewer.memory.summary import summarise
+from reviewer.settings import Settings
+
+Memories = Mapping[str, Memory]
+
+
+class Shelved(NamedTuple):
+    """A memory that the host itself moved out of the stash."""
+
+    ref: str
+    path: str
+    when: str
+    reason: str
+
+
+class HostProposal(NamedTuple):
+    id: str
+    path: str  # of the file that accepting it writes
+    source: str
+    created: str
+    content: str
+
+
+class HostProgram(Protocol):
+    """A host's own command, which keeps a queue of proposals. Each call raises `Refused` if the command fails."""
+
+    @property
+    def version(self) -> str:
+        """Empty if the command does not run."""
+
+    def checks_staleness(self) -> bool:
+        """Whether it refuses, by itself, a proposal whose file has changed since."""
+
+    def pending(self) -> list[HostProposal]: ...
+
+    def accept(self, proposal_id: str) -> None:
+        """It writes the file itself."""
+
+    def reject(self, proposal_id: str, reason: str) -> None: ...
+
+
+class Host:
+    name = "plain"
+    memory_folder = ""
+
+    def __init__(self, folder: Folder, settings: Settings) -> None:
+        self.folder = folder
+        self.settings = settings
+        self._prefix = f"{self.memory_folder}/" if self.memory_folder else ""
+
+    @classmethod
+    def recognises(cls, folder: Folder) -> bool:
+        return True
+
+    @property
+    def state_folder(self) -> str:
+        return ".reviewer"
+
+    @property
+    def program(self) -> HostProgram | None:
+        return None
+
+    def path_of(self, ref: str) -> str:
+        return f"{self._prefix}{ref}.md"
+
+    def ref_of(self, path: str) -> str | None:
+        """None for a file that is not a memory."""
+        if not path.startswith(self._prefix) or not path.endswith(".md"):
+            return None
+        ref = path[len(self._prefix) : -3]
+        if not is_searched(ref.rpartition("/")[0]):
+            return None
+        return None if path.rpartition("/")[2] == INDEX_NAME and self._is_index(path) else ref
+
+    def _is_index(self, path: str) -> bool:
+        return is_index(self.folder, path)
+
+    def summarise(self, ref: str, data: bytes) -> Memory:
+        return summarise(ref, data, self.misreadings)
+
+    def misreadings(self, document: Document) -> list[str]:
+        return []
+
+    def header_for_new(self, ref: str, description: str) -> Fields:
+        return {"description": description}
+
+    def follow_up(self, changes: Changeset, touched: list[Touched], memories: Memories) -> None:
+        """Add to an operation whatever else must be written for the agent to see it."""
+
+    def obstacle(self) -> str:
+        """Why the host forbids writing just now, if it does."""
+        return ""
+
+    def writing(self) -> AbstractContextManager[object]:
+        """Held while files are replaced."""
+        return nullcontext()
+
+    def publish(self) -> None:
+        """Tell the host, once after a batch of operations, that files have changed."""
+
+    def problems(self, memories: Memories) -> Iterator[Problem]:
+        yield from ()
+
+    def mend(self, changes: Changeset, problem: Problem, memories: Memories) -> None:
+        raise Refused(f"{problem.ref}: this needs an edit by hand.")
+
+    def index_hooks(self) -> Iterator[tuple[str, str]]:
+        """What an index says of each memory, by ref."""
+        yield from ()
+
+    def budgets(self) -> list[Budget]:
+        return []
+
+    def shelved(self) -> list[Shelved]:
+        return []
+
+    def unshelve(self, changes: Changeset, shelved: Shelved) -> None:
+        changes.write(self.path_of(shelved.ref), changes.read(shelved.path))
+
+    def forget(self, changes: Changeset, ref: str) -> None:
+        """Remove what the host holds of a purged memory outside its own file."""

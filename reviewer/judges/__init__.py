@@ -1,0 +1,1 @@
+"""What says how two texts relate: rules, or a model."""

@@ -1,0 +1,76 @@
+"""Line diffs with the changed words marked."""
+
+import difflib
+import re
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from reviewer.markdown.encoding import as_text
+
+Span = tuple[int, int]
+
+_WORD = re.compile(r"\w+|\s+|.")
+_CONTEXT_LINES = 1
+_MAX_WORDS = 20_000
+
+
+class FileChange(NamedTuple):
+    path: str
+    before: bytes | None  # None: there is no file
+    after: bytes | None
+
+
+class DiffLine(NamedTuple):
+    sign: Literal[" ", "-", "+", "…"]
+    text: str
+    changed: tuple[Span, ...] = ()
+
+
+def unified(change: FileChange) -> str:
+    old = "/dev/null" if change.before is None else f"a/{change.path}"
+    new = "/dev/null" if change.after is None else f"b/{change.path}"
+    lines = difflib.unified_diff(_lines(change.before), _lines(change.after), old, new, lineterm="")
+    return "".join(f"{line}\n" for line in lines)
+
+
+def word_diff(change: FileChange) -> Iterator[DiffLine]:
+    old, new = _lines(change.before), _lines(change.after)
+    for number, group in enumerate(difflib.SequenceMatcher(None, old, new).get_grouped_opcodes(_CONTEXT_LINES)):
+        if number:
+            yield DiffLine("…", "")
+        for tag, old_start, old_end, new_start, new_end in group:
+            if tag == "equal":
+                yield from (DiffLine(" ", line) for line in old[old_start:old_end])
+            else:
+                yield from _replaced(old[old_start:old_end], new[new_start:new_end])
+
+
+def _lines(data: bytes | None) -> list[str]:
+    text = as_text(data)
+    return text.removesuffix("\n").split("\n") if text else []
+
+
+def _replaced(old: list[str], new: list[str]) -> Iterator[DiffLine]:
+    from rapidfuzz.distance import Indel
+
+    old_words = [(row, word) for row, line in enumerate(old) for word in _WORD.finditer(line)]
+    new_words = [(row, word) for row, line in enumerate(new) for word in _WORD.finditer(line)]
+    old_spans: list[list[Span]] = [[] for _ in old]
+    new_spans: list[list[Span]] = [[] for _ in new]
+    if old and new and len(old_words) + len(new_words) < _MAX_WORDS:
+        for step in Indel.opcodes([word[0] for _, word in old_words], [word[0] for _, word in new_words]):
+            if step.tag != "equal":
+                for row, word in old_words[step.src_start : step.src_end]:
+                    _extend(old_spans[row], word.span())
+                for row, word in new_words[step.dest_start : step.dest_end]:
+                    _extend(new_spans[row], word.span())
+    yield from (DiffLine("-", line, tuple(spans)) for line, spans in zip(old, old_spans, strict=True))
+    yield from (DiffLine("+", line, tuple(spans)) for line, spans in zip(new, new_spans, strict=True))
+
+
+def _extend(spans: list[Span], span: Span) -> None:
+    """Changed words with only a space between them read better as one stretch."""
+    if spans and span[0] - spans[-1][1] <= 1:
+        spans[-1] = (spans[-1][0], span[1])
+    else:
+        spans.append(span)

@@ -1,0 +1,141 @@
+"""Read a YAML header as its writer meant it, and remember where each key stands.
+
+Every scalar stays the text that was written, so `no`, `0123` and `2026-13-45` survive.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+import yaml
+
+from reviewer.errors import Unreadable
+from reviewer.markdown import masking
+from reviewer.markdown.header import Entry, Header, Value
+from reviewer.markdown.limits import MAX_ALIASED_VALUES, MAX_HEADER_CHARS, MAX_HEADER_DEPTH
+
+_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+
+
+def parse_header(text: str) -> Header:
+    if len(text) > MAX_HEADER_CHARS:
+        raise Unreadable(f"Its header is over {MAX_HEADER_CHARS // 1024} KB. Move long text into the body.")
+    masked = masking.mask_prose(text)
+    try:
+        return _Builder(masked, masked != text).header()
+    except yaml.YAMLError:
+        pass
+    try:
+        return _Builder(masking.mask_broken_values(masked, _is_valid), True).header()
+    except yaml.YAMLError as error:
+        mark = getattr(error, "problem_mark", None)
+        where = f" near line {mark.line + 2}" if mark else ""
+        cause = getattr(error, "problem", None) or "invalid YAML"
+        raise Unreadable(f"Its header cannot be read{where}: {cause}. Edit the header.") from None
+
+
+def _is_valid(text: str) -> bool:
+    try:
+        _Builder(text, False).header()
+    except yaml.YAMLError:
+        return False
+    return True
+
+
+def _check_depth(depth: int) -> None:
+    if depth > MAX_HEADER_DEPTH:
+        raise Unreadable(f"Its header is nested over {MAX_HEADER_DEPTH} deep. Flatten it.")
+
+
+def _depth_of(value: Value) -> int:
+    if isinstance(value, str):
+        return 0
+    return 1 + max(map(_depth_of, value.values() if isinstance(value, dict) else value), default=0)
+
+
+class _Builder:
+    """Builds from events, since the C composer recurses without a bound and can crash the process."""
+
+    def __init__(self, text: str, masked: bool) -> None:
+        self._text = text
+        self._masked = masked
+        self._events: Iterator[Any] = iter(_LOADER(text).get_event, None)
+        self._anchors: dict[str, tuple[Value, int]] = {}
+        self._size = 0
+        self._aliased = 0
+        self._anchor_uses = 0
+        self._end = 0
+
+    def header(self) -> Header:
+        next(self._events)
+        if isinstance(next(self._events), yaml.StreamEndEvent):
+            return Header()
+        root = next(self._events)
+        if not isinstance(root, yaml.MappingStartEvent):
+            raise yaml.MarkedYAMLError(problem="expected `key: value` lines")
+        header = Header(braced=bool(root.flow_style), lenient=self._masked)
+        while not isinstance(key_event := next(self._events), yaml.MappingEndEvent):
+            uses_before = self._anchor_uses
+            key = str(self._value(key_event, 1))
+            event = next(self._events)
+            value = self._value(event, 1)
+            if key in header.values:
+                header.repeated[key] = header.repeated.get(key, False) or header.values[key] != value
+            header.values[key] = value
+            end = self._end
+            while self._text[end - 1] in " \t\r\n":
+                end -= 1
+            header.entries[key] = Entry(
+                key_event.start_mark.index,
+                key_event.end_mark.index,
+                event.start_mark.index,
+                end,
+                self._anchor_uses > uses_before,
+            )
+        next(self._events)
+        if not isinstance(next(self._events), yaml.StreamEndEvent):
+            raise yaml.MarkedYAMLError(problem="it holds a second YAML document")
+        return header
+
+    def _value(self, event: Any, depth: int) -> Value:
+        size_before = self._size
+        self._size += 1
+        value: Value
+        if isinstance(event, yaml.ScalarEvent):
+            assert event.end_mark
+            self._end = event.end_mark.index
+            value = masking.unmask(event.value) if self._masked else event.value
+        elif isinstance(event, yaml.AliasEvent):
+            return self._alias(event, depth)
+        else:
+            value = self._collection(event, depth)
+        if event.anchor:
+            self._anchor_uses += 1
+            self._anchors[event.anchor] = (value, self._size - size_before)
+        return value
+
+    def _collection(self, opening: Any, depth: int) -> Value:
+        _check_depth(depth)
+        items = []
+        event: Any
+        while not isinstance(event := next(self._events), yaml.CollectionEndEvent):
+            items.append(self._value(event, depth + 1))
+        if opening.flow_style:
+            assert event.end_mark
+            self._end = event.end_mark.index
+        if isinstance(opening, yaml.SequenceStartEvent):
+            return items
+        return {str(key): value for key, value in zip(items[::2], items[1::2], strict=True)}
+
+    def _alias(self, event: Any, depth: int) -> Value:
+        if event.anchor not in self._anchors:
+            raise yaml.MarkedYAMLError(problem="undefined alias", problem_mark=event.start_mark)
+        value, size = self._anchors[event.anchor]
+        _check_depth(depth + _depth_of(value))
+        self._end = event.end_mark.index
+        self._anchor_uses += 1
+        # A long text counts by its length, and nested aliases by all that they stand for.
+        self._aliased += size + len(repr(value)) // 100
+        self._size += size
+        if self._aliased > MAX_ALIASED_VALUES:
+            raise Unreadable(f"Its YAML aliases stand for over {MAX_ALIASED_VALUES:,} values. Write the values out.")
+        return value

@@ -1,0 +1,1 @@
+"""The repository that a stash describes."""

@@ -1,0 +1,1 @@
+"""From findings to what the person decides."""

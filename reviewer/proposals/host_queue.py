@@ -1,0 +1,131 @@
+"""akm's own proposals in our queue. They are shown with our diff and guard, and decided through akm."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+from reviewer.errors import NeedsConfirmation, Refused, Stale, Unreadable
+from reviewer.hosts.host import HostProgram
+from reviewer.judges import guard
+from reviewer.judges.guard import Flag
+from reviewer.ledger import versions
+from reviewer.ledger.marks import DECISION, TALLY, to_json
+from reviewer.markdown.document import parse_document
+from reviewer.markdown.encoding import as_text
+from reviewer.memory.dates import parse_date
+from reviewer.memory.digests import fingerprint
+from reviewer.proposals import findings
+from reviewer.proposals.findings import Finding
+from reviewer.proposals.queue import Queue
+from reviewer.proposals.resolve import Proposal
+from reviewer.stash.stash import Stash
+from reviewer.writes.plan import Plan
+
+JUDGE = "akm"
+FINAL_REJECTION = "akm cannot take a rejection back."
+FINAL_CREATION = "akm cannot take this back, since it creates a file. Undo here removes the file."
+
+
+def fetch(stash: Stash, queue: Queue) -> None:
+    """Make our copy of akm's queue match akm's."""
+    if (program := stash.host.program) is None:
+        return
+    program.checks_staleness()  # asked now, in the background, so that no key has to wait for it
+    found = []
+    for each in program.pending():
+        ref = stash.host.ref_of(each.path)
+        refs = (ref,) if ref else ()
+        external = {"id": each.id, "path": each.path, "created": each.created}
+        finding = Finding(
+            fingerprint(JUDGE, each.id),
+            "none",
+            refs,
+            ("",) * len(refs),
+            JUDGE,
+            f"Proposed by akm's {each.source} pass.",
+        )
+        found.append(
+            replace(
+                finding, kind="rewrite" if ref else "promote", draft=each.content, drafted_by=JUDGE, external=external
+            )
+        )
+    ids = {finding.id for finding in found}
+    findings.save(stash.ledger, found)
+    findings.withdraw(stash.ledger, [f.id for f in queue.findings() if f.external and f.id not in ids])
+
+
+def plan_for(stash: Stash, proposal: Proposal) -> Plan:
+    finding = proposal.finding
+    path = finding.external["path"]
+    plan = Plan(stash, "akm accept", f"Accepted akm's proposal for {path}", finding.reason)
+    for memory in proposal.memories:
+        plan.expect(memory)
+    plan.write(path, (finding.draft or "").encode())
+    _decide(plan, finding, "accepted")
+    return plan
+
+
+def flags(plan: Plan) -> list[Flag]:
+    for _, before, after in plan.changes():
+        if before is not None:
+            with suppress(Unreadable):
+                return guard.flags([parse_document(as_text(before)).body], parse_document(as_text(after)).body)
+    return []
+
+
+def cautions(plan: Plan, proposal: Proposal) -> list[str]:
+    """What the person must confirm before accepting."""
+    said = [f"{memory.ref} is hot, and akm will overwrite it." for memory in proposal.memories if memory.hot]
+    return said + ([FINAL_CREATION] if plan.seen[proposal.finding.external["path"]] is None else [])
+
+
+def staleness(stash: Stash, finding: Finding) -> str:
+    """0.9 checks this itself. 0.8 would overwrite the newer edit."""
+    path = finding.external["path"]
+    try:
+        created, modified = parse_date(finding.external["created"]), (stash.folder.root / path).stat().st_mtime
+    except OSError:
+        ever_seen = finding.refs and versions.select(stash.ledger, "ref = ?", finding.refs[0])
+        return f"{path} has been deleted since akm proposed this. Reject it." if ever_seen else ""
+    except ValueError:
+        return f"akm gives no usable time for this proposal, so {path} may be newer. Decide it in akm."
+    known = versions.select(stash.ledger, "ref = ?", finding.refs[0]) if finding.refs else []
+    then = [version.content_hash for version in known if version.at <= created][-1:]
+    if then and then[0] == known[-1].content_hash:
+        return ""
+    edited_since = modified > created + 0.001 or any(v.at > created and v.operation for v in known)
+    return (
+        f"{path} has changed since akm proposed this, and accepting would overwrite that. Reject it."
+        if edited_since
+        else ""
+    )
+
+
+def acceptance(stash: Stash, proposal: Proposal, force: bool) -> Plan:
+    program, plan = _required(stash), plan_for(stash, proposal)
+    if not program.checks_staleness() and (cause := staleness(stash, proposal.finding)):
+        raise Stale(cause)
+    if (said := cautions(plan, proposal)) and not force:
+        raise NeedsConfirmation(f"{' '.join(said)} Really accept it?")
+    plan.delegate = lambda: program.accept(proposal.finding.external["id"])
+    return plan
+
+
+def rejection(stash: Stash, proposal: Proposal, reason: str, force: bool) -> Plan:
+    program, finding = _required(stash), proposal.finding
+    if not force:
+        raise NeedsConfirmation(f"{FINAL_REJECTION} Really reject it?")
+    plan = Plan(stash, "akm reject", f"Rejected akm's proposal for {finding.external['path']}", reason)
+    plan.delegate = lambda: program.reject(finding.external["id"], reason or "Rejected in reviewer")
+    _decide(plan, finding, "rejected")
+    return plan
+
+
+def _decide(plan: Plan, finding: Finding, decision: str) -> None:
+    plan.set_mark(DECISION, finding.id, decision)
+    plan.set_mark(TALLY, finding.id, to_json([JUDGE, decision]))
+
+
+def _required(stash: Stash) -> HostProgram:
+    if (program := stash.host.program) is None:
+        raise Refused("This proposal is akm's, and is decided through it, but `akm` is not on the PATH.")
+    return program

@@ -1,0 +1,57 @@
+"""Proposals for one memory, made when the person asks: a rewrite by the model, or a promotion."""
+
+from dataclasses import replace
+
+from reviewer.errors import Refused
+from reviewer.judges.verdict import BUILTIN
+from reviewer.memory.model import Memory
+from reviewer.proposals import findings
+from reviewer.proposals.apply import promotion_path
+from reviewer.proposals.findings import Finding
+from reviewer.proposals.queue import Queue
+from reviewer.proposals.resolve import Proposal
+from reviewer.stash.notes import note_of
+from reviewer.stash.stash import Stash
+
+
+def rewrite(stash: Stash, queue: Queue, memory: Memory) -> Proposal:
+    if memory.hot or not memory.current:
+        raise Refused(
+            f"{memory.ref} is {'hot' if memory.hot else memory.state}, so no proposal rewrites it. Edit it yourself."
+        )
+    if stash.settings.judge == "builtin":
+        raise Refused("A rewrite needs Ollama, and the judge is set to builtin. Set it to auto.")
+    from reviewer.judges.ollama import writer
+    from reviewer.judges.ollama.client import Model
+
+    model, note = Model(stash.settings, stash.ledger), note_of(memory, stash.document(memory))
+    draft, name = writer.rewrite(model, note), f"ollama:{model.name}"
+    if draft.strip() == note.body.strip():
+        raise Refused(f"{model.name} would leave {memory.ref} as it is.")
+    finding = findings.about([memory], "none", name, "You asked for a rewrite.", f"rewrite {model.digest}")
+    return _offer(stash, queue, replace(finding, kind="rewrite", draft=draft, drafted_by=name))
+
+
+def promote(stash: Stash, queue: Queue, memory: Memory) -> Proposal:
+    disputed = any(proposal.finding.relation == "conflict" for proposal in queue.about(memory.ref))
+    for unstable, cause in (
+        (not memory.current, f"is {memory.state}"),
+        (memory.expires is not None, "has an expiry date"),
+        (memory.seal == "broken", "has a broken seal"),
+        (disputed, "is in a pending conflict"),
+    ):
+        if unstable:
+            raise Refused(f"{memory.ref} {cause}. Only a stable memory is promoted; settle that first.")
+    finding = findings.about([memory], "none", BUILTIN, f"You asked to copy it to {promotion_path(memory)}.", "promote")
+    return _offer(stash, queue, replace(finding, kind="promote"))
+
+
+def _offer(stash: Stash, queue: Queue, finding: Finding) -> Proposal:
+    """Asking again is the person's own word, so an earlier decision does not silence it."""
+    while finding.id in queue.decided():
+        finding = replace(finding, id=findings.identify(finding.id, []))
+    findings.save(stash.ledger, [finding])
+    proposal = queue.of_finding(finding.id)
+    if proposal is None:
+        raise Refused(f"{finding.refs[0]} changed meanwhile. Ask again.")
+    return proposal

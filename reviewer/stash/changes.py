@@ -1,0 +1,61 @@
+"""What others changed since the person last looked, and seals that no longer hold."""
+
+import json
+from typing import Literal, NamedTuple
+
+from reviewer.ledger import versions
+from reviewer.ledger.marks import SEAL, UNSEEN, Sealed, Unseen
+from reviewer.markdown.diff import FileChange
+from reviewer.stash.stash import Stash
+
+ChangeKind = Literal["added", "edited", "restated", "unlocked", "deleted"]
+
+
+class Change(NamedTuple):
+    ref: str
+    kind: ChangeKind  # restated: the header says something else, over the same body
+    at: float
+    before: str | None  # digests
+    after: str | None
+    seal_broken: bool = False
+
+
+def list_changes(stash: Stash) -> list[Change]:
+    """Broken seals first, then deletions, then the newest."""
+    found = {}
+    for ref, value in stash.ledger.marks(UNSEEN).items():
+        unseen = Unseen(*json.loads(value))
+        found[ref] = Change(ref, _kind(stash, ref, unseen.before, unseen.after), unseen.at, unseen.before, unseen.after)
+    found |= {change.ref: change for change in broken_seals(stash)}
+    return sorted(found.values(), key=lambda c: (not c.seal_broken, c.kind != "deleted", -c.at, c.ref))
+
+
+def count_changes(stash: Stash) -> int:
+    unseen = {ref for (ref,) in stash.ledger.rows("SELECT key FROM marks WHERE kind = ?", UNSEEN)}
+    return len(unseen.union(change.ref for change in broken_seals(stash)))
+
+
+def broken_seals(stash: Stash) -> list[Change]:
+    broken = []
+    for ref, value in stash.ledger.marks(SEAL).items():
+        memory = stash.memories.get(ref)
+        if memory is None or memory.seal == "broken":
+            sealed, now = Sealed(*json.loads(value)).digest, (memory.digest or None) if memory else None
+            kind = _kind(stash, ref, sealed, now)
+            if kind == "restated" and memory and not memory.hot:
+                kind = "unlocked"
+            latest = versions.latest(stash.ledger, [ref]).get(ref)
+            broken.append(Change(ref, kind, latest.at if latest else stash.settings.clock(), sealed, now, True))
+    return broken
+
+
+def _kind(stash: Stash, ref: str, before: str | None, after: str | None) -> ChangeKind:
+    if before is None or after is None:
+        return "deleted" if after is None else "added"
+    query = "SELECT count(DISTINCT body) FROM versions WHERE ref = ? AND digest IN (?, ?)"
+    return "edited" if stash.ledger.value(query, ref, before, after) > 1 else "restated"
+
+
+def diff_of(stash: Stash, change: Change) -> FileChange:
+    blob = stash.ledger.blob
+    return FileChange(stash.host.path_of(change.ref), blob(change.before), blob(change.after))

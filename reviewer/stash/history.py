@@ -1,0 +1,138 @@
+"""The past on two axes: what the stash believed on a date, and what was true on it."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import NamedTuple
+
+from reviewer.errors import Refused
+from reviewer.ledger import operations, versions
+from reviewer.ledger.marks import HELD, SEAL, with_marks
+from reviewer.ledger.operations import Operation, Quote
+from reviewer.markdown.diff import FileChange
+from reviewer.memory.dates import day
+from reviewer.memory.links import Links
+from reviewer.memory.model import Memory
+from reviewer.memory.states import CURRENT, RETIRED, State
+from reviewer.stash.stash import Stash
+
+OUTSIDE = "outside reviewer"
+_VISIBLE = f"status IN ('{operations.DONE}', '{operations.UNDONE}')"
+
+
+class Event(NamedTuple):
+    at: float
+    who: str
+    kind: str
+    summary: str
+    why: str = ""
+    operation: int | None = None
+    status: str = ""
+    evidence: tuple[Quote, ...] = ()
+    ref: str = ""
+    before: str | None = None  # digests of that memory's versions
+    after: str | None = None
+
+
+def log(stash: Stash, limit: int = -1) -> list[Event]:
+    """Every operation, newest first."""
+    return [_event(each) for each in operations.select(stash.ledger, "true", limit=limit)]
+
+
+def timeline(stash: Stash, ref: str) -> list[Event]:
+    """All that happened to one memory, by anyone, newest first."""
+    ledger = stash.ledger
+    known = versions.select(ledger, "ref = ?", ref)
+    where = f"""{_VISIBLE} AND (id IN (SELECT operation FROM versions WHERE ref = ?1)
+        OR id IN (SELECT operation FROM mark_changes WHERE key = ?1)
+        OR EXISTS (SELECT 1 FROM json_each(evidence) WHERE json_extract(value, '$[0]') = ?1))"""
+    ours = {each.id: _event(each) for each in operations.select(ledger, where, ref)}
+    events = []
+    for previous, version in zip([None, *known], known, strict=False):
+        before = previous.digest if previous else None
+        if version.operation in ours:
+            event = ours.pop(version.operation)
+        else:
+            kind = _outside_kind(previous, version)
+            event = Event(version.at, OUTSIDE, kind, f"{kind.capitalize()} {ref}")
+        events.append(event._replace(ref=ref, before=before, after=version.digest))
+    return sorted([*events, *reversed(ours.values())], key=lambda event: event.at)[::-1]
+
+
+def _outside_kind(previous: versions.Version | None, version: versions.Version) -> str:
+    if previous is None:
+        return "first seen"
+    if version.digest is None or previous.digest is None:
+        return "deleted" if version.digest is None else "added"
+    if previous.content_hash == version.content_hash:
+        return "reformatted"
+    return "restated" if previous.body == version.body else "edited"
+
+
+def _event(each: Operation) -> Event:
+    return Event(each.at, each.actor, each.kind, each.summary, each.reason, each.id, each.status, each.evidence)
+
+
+def diffs_of(stash: Stash, event: Event) -> list[FileChange]:
+    ledger = stash.ledger
+    with suppress(Refused):  # erased by a purge
+        if event.ref:
+            return [FileChange(stash.host.path_of(event.ref), ledger.blob(event.before), ledger.blob(event.after))]
+        return operations.writes_of(ledger, event.operation or 0)
+    return []
+
+
+def known_at(stash: Stash, moment: float) -> dict[str, Memory]:
+    """The stash as the ledger had recorded it by then."""
+    ledger = stash.ledger
+    baseline = ledger.fact(versions.BASELINE)
+    if baseline and moment < baseline["at"]:
+        ledger.notices.append(f"The ledger starts on {day(baseline['at'])}; nothing is recorded before that.")
+    marks = {
+        (kind, key): value
+        for kind, key, value in ledger.rows(
+            f"""SELECT mark_changes.kind, key, after FROM mark_changes JOIN operations ON id = operation
+                WHERE at <= ? AND mark_changes.kind IN ('{SEAL}', '{HELD}') ORDER BY id""",
+            moment,
+        )
+    }
+    then = {}
+    for ref, version in {each.ref: each for each in versions.select(ledger, "at <= ?", moment)}.items():
+        with suppress(Refused):
+            if (data := ledger.blob(version.digest)) is not None:
+                memory = stash.host.summarise(ref, data)
+                if memory.since is None:
+                    memory = memory._replace(since=version.since, dated_by=version.dated_by)
+                then[ref] = with_marks(memory, marks.get((SEAL, ref)), marks.get((HELD, ref)))
+    return then
+
+
+def true_at(stash: Stash, memories: Mapping[str, Memory], moment: float) -> dict[str, Memory]:
+    """Those that had begun by then, and that no successor, expiry or retirement had yet ended."""
+    links = Links(memories)
+
+    def ended(memory: Memory) -> bool:
+        if memory.expired(moment) or memory.state == State.UNKNOWN:
+            return True
+        if memory.state in CURRENT:
+            return False
+        successors = [memories[ref] for ref in links.successors(memory.ref) if ref in memories]
+        if successors:
+            return any(each.since is not None and each.since <= moment for each in successors)
+        # Wrong, with nothing in its place: it was never true.
+        return memory.state == State.CONTRADICTED or retired_at(stash, memory.ref) <= moment
+
+    return {ref: m for ref, m in memories.items() if m.since is not None and m.since <= moment and not ended(m)}
+
+
+def retired_at(stash: Stash, ref: str) -> float:
+    """When the ledger recorded that a memory left the current set."""
+    moment = stash.ledger.value(
+        "SELECT max(at) FROM operations JOIN mark_changes ON id = operation WHERE mark_changes.kind = ? AND key = ?",
+        HELD,
+        ref,
+    )
+    for version in reversed(versions.select(stash.ledger, "ref = ?", ref)):
+        if version.state not in RETIRED:
+            break
+        moment = version.at
+    return float(stash.settings.clock() if moment is None else moment)

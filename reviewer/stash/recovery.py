@@ -1,0 +1,34 @@
+"""Roll back operations that did not reach their end. Call these while holding the ledger's turn."""
+
+from reviewer.disk import files
+from reviewer.disk.folder import Folder
+from reviewer.errors import Refused, cause_of
+from reviewer.ledger import operations
+from reviewer.ledger.database import Ledger, LedgerError
+from reviewer.markdown.diff import FileChange
+
+
+def is_needed(ledger: Ledger) -> bool:
+    return bool(ledger.value("SELECT 1 FROM operations WHERE status = 'pending'"))
+
+
+def recover(ledger: Ledger, folder: Folder) -> None:
+    for operation in operations.select(ledger, "status = 'pending'"):
+        said = f"Operation {operation.id} ({operation.summary}) was interrupted"
+        try:
+            kept = roll_back(ledger, folder, operation.id, operations.writes_of(ledger, operation.id))
+        except (OSError, Refused) as error:
+            raise LedgerError(
+                f"{said} and cannot be rolled back yet: {cause_of(error)}. Its old text is safe in the ledger. "
+                f"Make {folder.root} writable, with some free space, and start again."
+            ) from None
+        since = f" Changed by someone else since, and left alone: {', '.join(kept)}." if kept else ""
+        ledger.notices.append(f"{said} and has been rolled back.{since}")
+
+
+def roll_back(ledger: Ledger, folder: Folder, operation: int, changes: list[FileChange]) -> list[str]:
+    kept = [change.path for change in reversed(changes) if not files.put_back(folder, change)]
+    files.flush(folder, changes)
+    files.tidy(folder, [change.path for change in changes])
+    ledger.rows("UPDATE operations SET status = ? WHERE id = ?", operations.ROLLED_BACK, operation)
+    return kept

@@ -1,0 +1,270 @@
+"""One open stash: its memories as they are on disk now, with what the ledger knows of them."""
+
+import os
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from reviewer.disk.cache import Cache
+from reviewer.disk.changeset import naming
+from reviewer.disk.folder import UNTRUSTED, Folder
+from reviewer.errors import Refused, ReviewerError, Unreadable
+from reviewer.hosts.detection import host_for
+from reviewer.ledger import versions
+from reviewer.ledger.database import LedgerDamaged, LedgerError
+from reviewer.ledger.marks import HELD, SEAL, with_marks
+from reviewer.ledger.state_folder import open_ledger
+from reviewer.ledger.versions import BASELINE, FileState
+from reviewer.markdown.document import Document, read_document
+from reviewer.memory.digests import digest_of
+from reviewer.memory.links import Links
+from reviewer.memory.model import Memory
+from reviewer.memory.refs import ref_of_link
+from reviewer.memory.summary import unreadable
+from reviewer.project.git_dates import GitDates
+from reviewer.settings import Settings
+from reviewer.stash import recovery
+from reviewer.text.visible import visible
+
+Progress = Callable[[int, int], None]  # done, total
+_FIRST_BATCH, _BATCH = 100, 1000
+
+
+class Stash:
+    def __init__(self, root: Path, settings: Settings) -> None:
+        if not os.path.isdir(root):
+            raise ReviewerError(f"{root}: there is no such folder. Name the folder that holds the memories.")
+        root = root.resolve()
+        if root.name == "memories" and os.path.isdir(root.parent / ".akm") and settings.layout == "auto":
+            root = root.parent  # or it would get a second ledger, blind to akm's lock
+        self.settings = settings
+        self.folder = Folder(root)
+        self.host = host_for(self.folder, settings)
+        self.state_folder = root / self.host.state_folder
+        self.ledger, self.read_only = open_ledger(self.folder, self.host.state_folder)
+        self.cache = Cache(None if self.read_only else self.state_folder / "cache.sqlite", self.host.name)
+        self.memories: dict[str, Memory] = {}
+        self.links = Links(self.memories)
+        self.listeners: list[Callable[[set[str]], None]] = []
+        self._stamps: dict[str, int] = {}
+        self._marks = {kind: self._first_marks(kind) for kind in (SEAL, HELD)}
+        self._commits_seen = self.ledger.outside_commits()
+        self._matches_ledger = False
+        self._preloaded = False
+
+    def close(self) -> None:
+        self.ledger.close()
+        self.cache.close()
+
+    def preload(self) -> None:
+        """Take the cache at its word, to have something to show before the disk is checked."""
+        memories, self._stamps = self.cache.summaries()
+        self.memories.update(memories)
+        for memory in memories.values():
+            if memory.name or memory.contradicted_by or memory.superseded_by:
+                self.links.add(memory)
+        for ref in memories.keys() & {ref for marks in self._marks.values() for ref in marks}:
+            self._put(memories[ref])
+        self._preloaded = True
+        if self.listeners:
+            self._announce(set(memories))
+
+    def refresh(self, paths: Iterable[str] | None = None, progress: Progress | None = None) -> None:
+        """Catch up with the disk: all of it, or the paths that a watcher named."""
+        try:
+            self._refresh(paths, progress)
+        except LedgerDamaged as damage:
+            self.ledger.notices.append(str(damage))
+            self._matches_ledger = False
+            self._refresh(None, progress)
+
+    def reload(self, refs: Iterable[str], git: GitDates | None = None) -> None:
+        """Read these files now, and record in the ledger whatever is new about them."""
+        refs = list(refs)
+        try:
+            with self.write_lock():
+                self._absorb(refs, git or GitDates(self.folder.root))
+        except LedgerDamaged:
+            raise
+        except LedgerError as error:
+            self._warn_once(f"Changes are not being recorded. {error}")
+            self._absorb(refs, None)
+        self._announce(set(refs))
+
+    @contextmanager
+    def write_lock(self) -> Iterator[None]:
+        with self.ledger.write_lock():
+            if not self.read_only:
+                recovery.recover(self.ledger, self.folder)
+            yield
+
+    def find(self, name: str) -> Memory:
+        """By ref, link, path, `name:`, or a file name that only one memory has."""
+        prefix = f"{self.folder.root}{os.sep}"
+        for ref in (name, ref_of_link(name.removeprefix(prefix).removeprefix("./").replace(os.sep, "/"))):
+            if ref in self.memories:
+                return self.memories[ref]
+        wanted = unicodedata.normalize("NFC", ref)
+        refs = list(self.memories)
+        close = self.links.named(ref) or [
+            other for other in refs if f"/{unicodedata.normalize('NFC', other)}".endswith(f"/{wanted}")
+        ]
+        if len(close) == 1:
+            return self.memories[close[0]]
+        from rapidfuzz import process
+
+        close = close or [other for other, _, _ in process.extract(ref, refs, limit=3, score_cutoff=80)]
+        hint = f"Did you mean {' or '.join(close[:3])}?" if close else "`reviewer list` shows the refs."
+        raise Refused(f"{name}: no one memory has this ref. {hint}")
+
+    def source(self, memory: Memory) -> bytes:
+        """The bytes that it was read from, even if the file has moved on since."""
+        stored = self.ledger.value("SELECT content FROM blobs WHERE digest = ?", memory.digest)
+        if stored is not None and digest_of(stored) == memory.digest:
+            return bytes(stored)
+        path = self.host.path_of(memory.ref)
+        with naming(path):
+            return self.folder.read(path) or b""
+
+    def document(self, memory: Memory) -> Document:
+        with naming(self.host.path_of(memory.ref)):
+            return read_document(self.source(memory))
+
+    def _first_marks(self, kind: str) -> dict[str, str]:
+        try:
+            return self.ledger.marks(kind)
+        except LedgerDamaged as damage:
+            self.ledger.notices.append(str(damage))
+            return {}
+
+    def _refresh(self, paths: Iterable[str] | None, progress: Progress | None) -> None:
+        if recovery.is_needed(self.ledger):
+            self.reload([])
+        stale, git = self._marked_elsewhere(), GitDates(self.folder.root)
+        if paths is None:
+            stale |= self._differing_from_disk(git)
+        else:
+            stale.update(filter(None, map(self.host.ref_of, paths)))
+        ordered, done = sorted(stale), 0
+        while done < len(ordered):
+            batch = ordered[done : done + _BATCH]
+            self.reload(batch, git)
+            done += len(batch)
+            if progress:
+                progress(done, len(ordered))
+        if paths is None:
+            self._set_baseline(complete=True)
+
+    def _marked_elsewhere(self) -> set[str]:
+        commits = self.ledger.outside_commits()
+        if commits == self._commits_seen:
+            return set()
+        self._commits_seen = commits
+        differing = (self._marks[kind].items() ^ self.ledger.marks(kind).items() for kind in self._marks)
+        refs = {ref for items in differing for ref, _ in items}
+        self._announce(set())  # proposals and decisions may have changed too
+        return refs
+
+    def _differing_from_disk(self, git: GitDates) -> set[str]:
+        if not self._preloaded:
+            self.preload()
+        self._set_baseline(complete=False)
+        closed: list[str] = []
+        stale, missing = set(), set(self.memories)
+        oddities: dict[str, str] = {}
+        for path, stamp in self.folder.walk(self.host.memory_folder, closed):
+            if (ref := self.host.ref_of(path)) is None:
+                continue
+            if not ref.isascii() and any("\ud800" <= char <= "\udfff" for char in ref):
+                oddities[visible(ref)] = "Its name is not valid UTF-8. Rename the file."
+            elif stamp == UNTRUSTED or stamp != self._stamps.get(ref):
+                stale.add(ref)
+                if len(stale) == _FIRST_BATCH and not self.memories:
+                    self.reload(stale, git)  # something to show while the walk goes on
+                    stale = set()
+            missing.discard(ref)
+        for folder in closed:
+            ref = self.host.ref_of(f"{folder}*.md") or "*"
+            oddities[visible(ref)] = "This folder cannot be listed. Check its permissions."
+        for ref, cause in oddities.items():
+            self.memories[ref] = unreadable(ref, cause)
+        if oddities:
+            self._announce(set(oddities))
+        if not self._matches_ledger:
+            stale |= self._differing_from_ledger()
+        return stale | (missing - oddities.keys())
+
+    def _differing_from_ledger(self) -> set[str]:
+        """The cache and the ledger can each be lost, or be older than the other."""
+        stale, dated = set(self.memories), set()
+        query = "SELECT ref, digest, since, dated_by FROM versions WHERE latest AND digest IS NOT NULL"
+        with self.ledger.threads_wait():
+            for ref, digest, since, dated_by in self.ledger.rows(query):
+                memory = self.memories.get(ref)
+                if memory is None or memory.digest != digest:
+                    stale.add(ref)
+                    continue
+                stale.discard(ref)
+                if memory.since is None:
+                    self.memories[ref] = memory._replace(since=since, dated_by=dated_by)
+                    dated.add(ref)
+        self._matches_ledger = True
+        self._announce(dated)
+        return {ref for ref in stale if ref not in self.memories or self.memories[ref].digest}
+
+    def _set_baseline(self, complete: bool) -> None:
+        baseline = self.ledger.fact(BASELINE)
+        if baseline is None or (complete and not baseline["complete"]):
+            with suppress(LedgerError):
+                at = baseline["at"] if baseline else self.settings.clock()
+                self.ledger.set_fact(BASELINE, {"at": at, "complete": complete})
+
+    def _absorb(self, refs: list[str], git: GitDates | None) -> None:
+        stamps = {ref: self.folder.stamp(self.host.path_of(ref)) for ref in refs}  # before the read
+        files = [self._read_file(ref) for ref in refs]
+        readable = [each for each in files if each.memory is None or each.memory.digest]
+        now = self.settings.clock()
+        latest = versions.record(self.ledger, readable, now, None, git.date_of) if git else {}
+        if refs:
+            self._update_marks(refs)
+        for ref, memory, _ in files:
+            if memory is None:
+                self.memories.pop(ref, None)
+                self._stamps.pop(ref, None)
+                continue
+            self._stamps[ref] = stamps[ref] if memory.digest and git else UNTRUSTED
+            if memory.since is None and ref in latest:
+                memory = memory._replace(since=latest[ref].since, dated_by=latest[ref].dated_by)
+            self._put(memory)
+        self.cache.store(
+            [(self._stamps[ref], memory) for ref, memory, _ in files if memory],
+            [ref for ref, memory, _ in files if memory is None],
+        )
+
+    def _update_marks(self, refs: list[str]) -> None:
+        for kind, known in self._marks.items():
+            found = self.ledger.marks(kind, refs)
+            for ref in refs:
+                known.pop(ref, None)
+            known.update(found)
+
+    def _read_file(self, ref: str) -> FileState:
+        try:
+            data = self.folder.read(self.host.path_of(ref))
+        except Unreadable as error:
+            return FileState(ref, unreadable(ref, str(error)), None)
+        return FileState(ref, None if data is None else self.host.summarise(ref, data), data)
+
+    def _put(self, memory: Memory) -> None:
+        ref = memory.ref
+        self.memories[ref] = memory = with_marks(memory, self._marks[SEAL].get(ref), self._marks[HELD].get(ref))
+        self.links.add(memory)
+
+    def _announce(self, refs: set[str]) -> None:
+        for listener in self.listeners:
+            listener(refs)
+
+    def _warn_once(self, notice: str) -> None:
+        if notice not in self.ledger.notices:
+            self.ledger.notices.append(notice)

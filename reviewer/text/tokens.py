@@ -1,0 +1,252 @@
+"""Words, names, numbers and identifiers of a text, each with a key that survives rewording."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+from reviewer.text import lexicon
+
+Kind = Literal["stop", "word", "name", "number", "code", "negation", "mark"]
+CONTENT = frozenset({"word", "name", "number", "code"})
+
+
+class Token(NamedTuple):
+    text: str  # lower case
+    key: str
+    kind: Kind
+    start: int
+    end: int
+    sort: str = ""  # values of one sort can stand in for each other: a unit, a date, a flag, a path
+    flipped: bool = False  # "disabled" has the key of "enabled"
+
+
+_LETTER = r"[^\W\d_\u3040-\u30ff\u4e00-\u9fff\uac00-\ud7a3]"
+_TOKEN = re.compile(
+    rf"""(?P<tick>`+)
+    |(?P<url>[a-z]{{2,10}}://[^\s`)>\]]*[\w/])
+    |(?P<date>\d{{4}}-\d\d-\d\d(?:T[\d:.]+Z?)?)
+    |(?P<clock>\d{{1,2}}(?::\d\d){{1,2}}(?:\ ?[ap]m\b)?(?!\d)|\d{{1,2}}\ ?[ap]m\b|\d{{1,2}}[시時](?![간間]))
+    |(?P<version>(?:v\d+(?:\.\d+)*|\d+(?:\.\d+){{2,}})(?![A-Za-z_]))
+    |(?P<flag>(?<![\w-])--?[A-Za-z][A-Za-z0-9-]*)
+    |(?P<latin>\b(?:e\.g|i\.e|etc|vs)\b\.?)
+    |(?P<number>(?:(?<![\w.])-)?[$€£]?\d+(?:,\d{{3}})*(?:\.\d+)?(?:(?:ms|[smhdkx]|[KMGT]i?B|[MG]i|[kmg]b|st|nd|rd|th|K)\b)?
+        (?![A-Za-z0-9_]|[./]\w))
+    |(?P<code>(?:~?/|\.\.?/|(?<!\w)[.$@#])?[A-Za-z0-9_]+(?:(?:[./@-]|::)[A-Za-z0-9_*]+)*/?(?!{_LETTER}))
+    |(?P<word>{_LETTER}+)
+    |(?P<hangul>[\uac00-\ud7a3]+)
+    |(?P<japanese>[\u4e00-\u9fff]+|[\u30a0-\u30ff]+)
+    |(?P<kana>[\u3040-\u309f]+)
+    |(?P<suffix>['’](?:s|t|m|re|ve|ll|d)\b)
+    |(?P<mark>->|[<>!=]=|[,;:=()|—–→%<>、\n])""",
+    re.X,
+)
+_PLAIN_WORDS = re.compile(r"[A-Za-z][a-z]*(?:-[A-Za-z][a-z]*)*|[A-Z]+s?|(?:[A-Z]\.)+[A-Z]|(?:[A-Z][a-z]*){2}")
+_HOSTS = (".com", ".org", ".net", ".io", ".dev", ".lan")
+_BEFORE_NT = {"don": "do", "doesn": "does", "didn": "did", "isn": "is", "aren": "are", "wasn": "was",
+              "weren": "were", "won": "will", "hasn": "has", "haven": "have", "shouldn": "should",
+              "mustn": "must", "couldn": "could", "wouldn": "would"}  # fmt: skip
+
+
+@lru_cache(maxsize=100_000)
+def _plain_stem(word: str) -> str:
+    for ending, replacement in (("ies", "y"), ("ied", "y"), ("ing", ""), ("ed", ""), ("es", ""), ("s", "")):
+        if (
+            word.endswith(ending)
+            and len(word) - len(ending) >= 3 - (ending in ("ed", "ies"))
+            and not word.endswith("ss")
+        ):
+            word = word[: -len(ending)] + replacement
+            break
+    if len(word) > 3 and word[-1] == word[-2]:
+        word = word[:-1]
+    return word[:-1] if len(word) > 2 and word.endswith("e") else word
+
+
+_SAME = {word: _plain_stem(group[0]) for group in lexicon.SYNONYMS for word in group}
+_OPPOSITE = {word: group[0] for group in lexicon.OPPOSITES for word in group[1:]}
+_CLASS = {_plain_stem(word): f"class {group[0]}" for group in lexicon.VALUE_CLASSES for word in group}
+
+
+def stem(word: str) -> str:
+    return _SAME.get(word) or _plain_stem(word)
+
+
+def stems(words: frozenset[str]) -> frozenset[str]:
+    return frozenset(map(stem, words))
+
+
+def tokenise(text: str) -> list[Token]:
+    tokens: list[Token] = []
+    in_code, fenced = False, text.startswith(("```", "~~~"))
+    for found in _TOKEN.finditer(text):
+        group, written = found.lastgroup or "", found[0]
+        if group == "tick":
+            in_code = not in_code
+        elif written == "\n" and not fenced:
+            continue
+        elif group == "suffix":
+            _contract(tokens, written[1:], found.start(), found.end())
+        else:
+            for token in _read(group, written, found.start(), in_code, first=not tokens):
+                _append(tokens, token)
+    return tokens
+
+
+def content_keys(text: str) -> list[str]:
+    return [token.key for token in tokenise(text) if token.kind in CONTENT]
+
+
+def _read(group: str, written: str, start: int, in_code: bool, first: bool) -> Iterator[Token]:
+    lower, end = written.lower(), start + len(written)
+    if group == "word" or (group == "code" and not in_code and _PLAIN_WORDS.fullmatch(written)):
+        for part in written.split("-"):
+            yield _word(part, start, first)
+            start += len(part) + 1
+    elif group == "number":
+        yield _number(lower, start, end)
+    elif group in ("date", "clock", "version"):
+        key = _clock(lower) if group == "clock" else lower.lstrip("v")
+        yield Token(lower, key, "number", start, end, "" if group == "version" and lower[0] != "v" else group)
+    elif group in ("url", "flag", "code"):
+        sort = group if group != "code" else "path" if "/" in written else "constant" if written.isupper() else "code"
+        yield Token(lower, stem(lower) if lower.isalpha() else lower.rstrip("/"), "code", start, end, sort)
+    elif group == "hangul":
+        yield from _korean(written, start)
+    elif group == "japanese":
+        kind: Kind = "negation" if written in lexicon.JAPANESE_NEGATION else "word"
+        yield Token(written, written, kind, start, end, _CLASS.get(written, ""))
+    elif group == "kana" and any(ending in written for ending in lexicon.JAPANESE_NEGATION):
+        yield Token(written, "not", "negation", start, end)
+    elif group == "kana" and written.endswith(lexicon.TOPIC_MARKERS):
+        yield Token("is", "is", "stop", start, end)
+    elif group == "mark":
+        yield Token(lower, lower, "mark", start, end)
+
+
+def _word(written: str, start: int, first: bool) -> Token:
+    lower, end = unicodedata.normalize("NFC", written.lower()), start + len(written)
+    titled = written[0].isupper() and not first and written != "I"
+    if lower in lexicon.NEGATIONS and not (titled and written.istitle()):
+        return Token(lower, "not", "negation", start, end)
+    if lower in lexicon.STOP_WORDS and not (titled and written in ("May", "US", "A")):
+        return Token(lower, lower, "stop", start, end)
+    if lower in lexicon.NUMBER_WORDS and not titled:
+        return Token(lower, str(lexicon.NUMBER_WORDS[lower]), "number", start, end)
+    if written == "US":
+        return Token(lower, "usa", "name", start, end)  # "us" is the stem of "use"
+    sort = _CLASS.get(_plain_stem(lower), "")
+    if lower in _OPPOSITE and not titled:
+        return Token(lower, stem(_OPPOSITE[lower]), "word", start, end, flipped=True)
+    return Token(lower, stem(lower), "name" if titled else "word", start, end, sort)
+
+
+def _number(lower: str, start: int, end: int) -> Token:
+    found = re.fullmatch(r"(-?)([$€£]?)([\d,.]+)(\w*)", lower)
+    assert found
+    digits, unit = found[1] + found[3].replace(",", ""), found[2] or found[4]
+    if unit == "k":
+        return Token(lower, f"{float(digits) * 1000:.12g}", "number", start, end)
+    token = Token(lower, digits, "number", start, end)
+    if unit == "s" and len(digits) == 4 and digits.endswith("0") and digits[:2] in ("19", "20"):
+        return token._replace(key=lower, sort="decade")
+    return _with_unit(token, "min" if unit == "m" else unit, end) or token
+
+
+def _with_unit(number: Token, unit: str, end: int) -> Token | None:
+    if unit not in lexicon.UNITS or number.sort or number.key.count(".") > 1:
+        return None
+    dimension, factor = lexicon.UNITS[unit]
+    return number._replace(key=f"{float(number.key) * factor:.12g} {dimension}", sort=dimension, end=end)
+
+
+def _clock(lower: str) -> str:
+    hour, minute, *_ = [*map(int, re.findall(r"\d+", lower)), 0]
+    if lower.endswith("m"):
+        hour = hour % 12 + (12 if lower.endswith("pm") else 0)
+    return f"{hour}:{minute:02}"
+
+
+def _korean(written: str, start: int) -> Iterator[Token]:
+    end = start + len(written)
+    if written in ("안", "못") or any(part in written for part in lexicon.KOREAN_NEGATION):
+        yield Token(written, "not", "negation", start, end)
+        return
+    ending = next((e for e in lexicon.KOREAN_ENDINGS if written.endswith(e)), "")
+    root = written.removesuffix(ending)
+    if root:
+        yield Token(root, root, "word", start, start + len(root), _CLASS.get(root, ""))
+    if ending.endswith(lexicon.TOPIC_MARKERS):  # it parts subject from predicate, as "is" does
+        yield Token("is", "is", "stop", start + len(root), end)
+
+
+def _append(tokens: list[Token], token: Token) -> None:
+    last = tokens[-1] if tokens else None
+    if last and token.kind == "number" and not token.sort and _locates(last, token, tokens):
+        token = token._replace(sort="locator")
+    if last and last.kind == "number" and token.start - last.end <= 1:
+        if joined := _with_unit(last, token.text, token.end):
+            tokens[-1] = joined
+            return
+        if last.text in lexicon.NUMBER_WORDS and token.text in lexicon.NUMBER_WORDS and not last.sort:
+            tokens[-1] = last._replace(key=str(int(last.key) + int(token.key)), end=token.end)
+            return
+    before = tuple(each.text for each in tokens[-2:])
+    if before and (phrase := _as_phrase(before, token)):
+        length, meaning = phrase
+        tokens[-length:] = [meaning._replace(start=tokens[-length].start)]
+        return
+    if token.kind == "number" and before == ("up", "to") and _is_a_bound(tokens):
+        tokens[-2:] = [Token("most", stem("maximum"), "word", tokens[-2].start, tokens[-1].end)]
+    if len(tokens) == 1 and token.kind == "name" and tokens[0].kind == "word" and tokens[0].text not in lexicon.VERBS:
+        tokens[0] = tokens[0]._replace(kind="name")  # a capital at the start says nothing until a second follows
+    tokens.append(token)
+
+
+def _as_phrase(before: tuple[str, ...], token: Token) -> tuple[int, Token] | None:
+    """A fixed phrase that ends in this token: how many of the words before it belong to it, and what it means."""
+    text, last = token.text, before[-1]
+    if before in (("no", "more"), ("not", "more")) and text == "than":
+        return 2, token._replace(text="most", key=stem("maximum"), kind="word")
+    if last in ("refuse", "refuses") and text == "to":
+        return 1, token._replace(text="not", key="not", kind="negation")
+    if last == "at" and text in ("most", "least"):
+        return 1, token._replace(key=stem("maximum" if text == "most" else "minimum"), kind="word")
+    repeats = 1 if last in ("every", "each") else 2 if before[0] == "once" and last in ("a", "an", "per") else 0
+    if repeats and text in lexicon.PERIODS:
+        return repeats, token._replace(sort=_CLASS["weekly"])
+    lasts = last in ("a", "an") and before[0] in ("for", "after", "within", "is")
+    if (repeats and text == "minute") or (lasts and text in lexicon.PERIODS | {"minute"}):
+        one = _with_unit(token._replace(key="1", kind="number"), text, token.end)
+        return (repeats or 1, one) if one else None
+    return None
+
+
+def _is_a_bound(tokens: list[Token]) -> bool:
+    """Of a closing "up to": in "went up to 5" it is none."""
+    return len(tokens) < 3 or tokens[-3].text not in lexicon.CHANGE_VERBS
+
+
+def _locates(last: Token, number: Token, tokens: list[Token]) -> bool:
+    """A line or step number points at something; it is not a value of anything."""
+    glued = last.text == ":" and last.end == number.start and len(tokens) > 1 and "." in tokens[-2].text
+    is_file = glued and re.search(r"\.[a-z]{1,4}$", tokens[-2].text)
+    return (
+        last.text in lexicon.LOCATORS
+        or last.sort == "locator"
+        or bool(is_file and not tokens[-2].text.endswith(_HOSTS))
+    )
+
+
+def _contract(tokens: list[Token], suffix: str, start: int, end: int) -> None:
+    if not tokens:
+        return
+    last = tokens[-1]
+    if suffix == "t":
+        verb = _BEFORE_NT.get(last.text, last.text)
+        tokens[-1] = Token(verb, verb, "stop", last.start, last.end)
+        tokens.append(Token("not", "not", "negation", start, end))
+    elif last.kind == "stop":
+        verb = {"s": "is", "m": "am", "re": "are", "ve": "have", "ll": "will", "d": "would"}[suffix]
+        tokens.append(Token(verb, verb, "stop", start, end))

@@ -1,0 +1,155 @@
+"""What the panes share: the open stash, the status line, and the one way to run an action."""
+
+import gc
+import threading
+from collections.abc import Awaitable, Callable
+from contextlib import nullcontext
+from functools import partial
+from typing import Protocol, TypeVar
+
+from textual.screen import Screen
+
+from reviewer.errors import NeedsConfirmation, ReviewerError
+from reviewer.review import Outcome, Review
+from reviewer.ui.actions import Keymap
+from reviewer.ui.background import Background, Stopping
+from reviewer.ui.dialogs import Confirm, Dialog
+from reviewer.ui.text import BAD, GOOD, WARNING
+
+T = TypeVar("T")
+
+_PUBLISH_AFTER_SECONDS = 3
+_COLLECT_EVERY_OBJECTS = 5000
+
+
+class Display(Protocol):
+    def say(self, text: str, style: str = "") -> None: ...
+    def show_progress(self, stage: str, done: int, total: int) -> None: ...
+    def show_obstacle(self, obstacle: str) -> None: ...
+    def catch_up(self, refs: set[str]) -> None: ...
+    def fail(self, error: Exception) -> None: ...
+    def go_to(self, tab: str, key: str = "") -> None: ...
+    def follow(self, outcome: Outcome) -> None: ...
+
+
+class Controller:
+    def __init__(self, review: Review, keys: Keymap, screen: Screen[None], display: Display) -> None:
+        self.review = review
+        self.keys = keys
+        self.display = display
+        self.background = Background(screen, display.fail)
+        self.loaded = self.scanning = False
+        self._screen = screen
+        self._changed: set[str] | None = None
+        self._changed_lock = threading.Lock()
+        self._writes = 0
+        review.on_change(self._note_change)
+
+    @property
+    def now(self) -> float:
+        return self.review.settings.clock()
+
+    def start(self, on_loaded: Callable[[], object]) -> None:
+        self.review.report = self._report
+        self.background.start()
+        self.background.in_turn(self._load, lambda _: self._begin(on_loaded))
+
+    async def open(self, dialog: Dialog) -> None:
+        await self._screen.app.push_screen(dialog)
+
+    def open_later(self, dialog: Dialog) -> None:
+        """From a finished job, which runs among the screen's own messages and so cannot wait for another screen."""
+        self._screen.app.call_later(self.open, dialog)
+
+    async def perform(
+        self, action: Callable[[bool], Outcome], then: Callable[[Outcome], Awaitable[object] | None] | None = None
+    ) -> None:
+        """`action` takes `force`. It is run again with that set once the person has confirmed."""
+
+        async def run(force: bool) -> None:
+            outcome = action(force)
+            self.sync()
+            self._tell(outcome)
+            self.background.in_turn(self.review.follow_up, lambda _: self.sync())
+            self._writes += 1
+            self._screen.set_timer(_PUBLISH_AFTER_SECONDS, partial(self._publish, self._writes))
+            if then and (waiting := then(outcome)):
+                await waiting
+
+        try:
+            await run(False)
+        except NeedsConfirmation as question:
+            await self.open(Confirm(str(question), lambda: run(True)))
+
+    def outside_screen(self, work: Callable[[], T]) -> T:
+        """Give the terminal to an editor. Textual does not take it back after an error, so that waits."""
+        app, failure = self._screen.app, None
+        with nullcontext() if app.is_headless else app.suspend():
+            try:
+                result = work()
+            except Exception as error:
+                failure = error
+        if failure:
+            raise failure
+        return result
+
+    def sync(self) -> None:
+        """Show what has changed since the last time."""
+        with self._changed_lock:
+            refs, self._changed = self._changed or set(), None
+        self.display.catch_up(refs)
+        if notices := self.review.notices():
+            self.display.say(" ".join(notices), WARNING)
+
+    def _tell(self, outcome: Outcome) -> None:
+        remarks = [*outcome.notes, *outcome.skipped[:1]]
+        if len(outcome.skipped) > 1:
+            remarks.append(f"And {len(outcome.skipped) - 1} more were left, each to be looked at alone.")
+        style = BAD if outcome.skipped and not outcome.operation else WARNING if remarks else GOOD
+        self.display.say(" ".join([outcome.summary.rstrip(".") + ".", *remarks]), style)
+
+    def _publish(self, write: int) -> None:
+        if write == self._writes:  # else a later write has set its own timer
+            self.background.apart(self.review.publish, lambda _: self.sync())
+
+    def _note_change(self, refs: set[str]) -> None:
+        with self._changed_lock:
+            is_first, self._changed = self._changed is None, refs | (self._changed or set())
+        if is_first:
+            self.background.deliver(self._sync_if_behind)
+
+    def _sync_if_behind(self) -> None:
+        if self._changed is not None:
+            self.sync()
+
+    def _report(self, stage: str, done: int, total: int) -> None:
+        if self.background.stopping.is_set():
+            raise Stopping
+        self.background.deliver(lambda: self.display.show_progress(stage, done, total))
+
+    def _load(self) -> None:
+        self.review.refresh()
+        self.review.proposals()
+
+    def _begin(self, on_loaded: Callable[[], object]) -> None:
+        self.loaded = True
+        # What is loaded stays. From here on, many short collections hold up a key less than a rare long one.
+        gc.freeze()
+        gc.set_threshold(_COLLECT_EVERY_OBJECTS)
+        self.display.show_progress("", 0, 0)
+        self.display.show_obstacle(self.review.obstacle())
+        self.sync()
+        self.background.forever(self._follow_disk)
+        self.background.apart(self.review.fetch_host_proposals, lambda _: self.sync())
+        on_loaded()
+
+    def _follow_disk(self) -> None:
+        shown = None
+        for paths in self.review.watch(self.background.stopping):
+            try:
+                self.review.refresh(paths)
+            except ReviewerError as error:
+                self.background.deliver(partial(self.display.fail, error))
+            if (obstacle := self.review.obstacle()) != shown:
+                shown = obstacle
+                self.background.deliver(partial(self.display.show_obstacle, obstacle))

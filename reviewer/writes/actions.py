@@ -1,0 +1,180 @@
+"""What a person can do to memories, as plans, with the rules of each."""
+
+import posixpath
+from collections.abc import Sequence
+from itertools import count
+
+from reviewer.errors import NeedsConfirmation, Refused, Unreadable
+from reviewer.ledger.marks import SEAL, UNSEEN
+from reviewer.markdown.claims import split_claims
+from reviewer.markdown.document import parse_document, read_document
+from reviewer.markdown.splice import with_fields
+from reviewer.memory.dates import timestamp
+from reviewer.memory.model import Memory, Problem
+from reviewer.memory.refs import link_to, slug
+from reviewer.memory.states import CAPTURE_KEY, LINK_KEYS, STATE_KEY, VERBS, State
+from reviewer.memory.summary import scopes_of
+from reviewer.stash.stash import Stash
+from reviewer.text.visible import named
+from reviewer.writes.plan import Plan
+
+
+def start(stash: Stash, kind: str, done: str, memories: Sequence[Memory], reason: str = "") -> Plan:
+    plan = Plan(stash, kind, f"{done} {named([memory.ref for memory in memories])}", reason)
+    for memory in memories:
+        plan.expect(memory)
+    return plan
+
+
+def lock(stash: Stash, memories: Sequence[Memory], reason: str = "") -> Plan:
+    plan = start(stash, "lock", "Locked", memories, reason)
+    for memory in memories:
+        add_lock(plan, memory.ref)
+    return plan.settle()
+
+
+def add_lock(plan: Plan, ref: str) -> None:
+    memory = plan.memory(ref)
+    assert memory
+    fields: dict[str, str] = {} if memory.hot else {CAPTURE_KEY: "hot"}
+    if memory.state == State.ACTIVE:
+        fields[STATE_KEY] = State.ASSERTED.value
+    plan.set_belief(ref, fields)
+    if memory.seal != "intact" or fields:
+        plan.seal(ref)
+    plan.set_mark(UNSEEN, ref, None)
+
+
+def unlock(stash: Stash, memories: Sequence[Memory], reason: str = "") -> Plan:
+    plan = start(stash, "unlock", "Unlocked", memories, reason)
+    for memory in memories:
+        if memory.hot:
+            plan.set_belief(memory.ref, {CAPTURE_KEY: "background"})
+        plan.set_mark(SEAL, memory.ref, None)
+    return plan.settle()
+
+
+def retire(
+    stash: Stash,
+    memories: Sequence[Memory],
+    state: State,
+    successor: Memory | None = None,
+    new_text: str = "",
+    force: bool = False,
+    reason: str = "",
+) -> Plan:
+    """`new_text` writes a new memory as the successor, in the same operation."""
+    plan = start(stash, VERBS[state], state.capitalize(), memories, reason)
+    if successor and new_text:
+        raise Refused("Name a successor or write a new one, not both.")
+    by = _write_successor(plan, memories[0], new_text) if new_text else successor and plan.expect(successor).ref
+    if state == State.SUPERSEDED and not by:
+        raise Refused("A superseded memory needs a successor. If there is none, deprecate it.")
+    for memory in memories:
+        add_retirement(plan, memory.ref, state, by)
+    if by:
+        plan.summary += f" by {by}"
+    if successor and not successor.current:
+        plan.notes.append(f"Its successor {by} is itself {successor.state}.")
+    plan.settle()
+    confirm_hot(memories, VERBS[state], force)
+    return plan
+
+
+def add_retirement(plan: Plan, ref: str, state: State, successor: str | None, absorbed: bool = False) -> None:
+    fields: dict[str, str | list[str] | None] = {STATE_KEY: state.value}
+    if successor:
+        fields |= dict.fromkeys(LINK_KEYS.values())
+        fields[LINK_KEYS[state]] = [link_to(successor)]
+    elif state == State.CONTRADICTED:
+        fields |= dict.fromkeys(LINK_KEYS.values())
+    plan.set_belief(ref, fields, absorbed)
+
+
+def restore(stash: Stash, memories: Sequence[Memory], force: bool = False, reason: str = "") -> Plan:
+    plan = start(stash, "restore", "Restored", memories, reason)
+    retired = [memory for memory in memories if not memory.current or memory.successors]
+    for memory in retired:
+        add_restoration(plan, memory)
+    plan.settle()
+    confirm_hot(retired, "restore", force)
+    return plan
+
+
+def add_restoration(plan: Plan, memory: Memory) -> None:
+    state = memory.state if memory.current else State.ASSERTED if memory.hot else State.ACTIVE
+    plan.set_belief(memory.ref, {STATE_KEY: state.value, **dict.fromkeys(LINK_KEYS.values())})
+
+
+def edit(stash: Stash, memory: Memory, data: bytes, force: bool = False) -> Plan:
+    plan = start(stash, "edit", "Edited", [memory])
+    path = stash.host.path_of(memory.ref)
+    if data == plan.read(path):
+        return plan
+    try:
+        read_document(data)
+    except Unreadable as error:
+        raise Refused(f"{path}: the edit was not saved. {error}") from None
+    plan.write(plan.touch(memory.ref), data)
+    if (edited := plan.memory(memory.ref)) and memory.hot and not edited.hot:
+        plan.set_mark(SEAL, memory.ref, None)
+    plan.settle()
+    confirm_hot([memory], "edit", force)
+    return plan
+
+
+def mend(stash: Stash, problems: Sequence[Problem]) -> Plan:
+    """Fix what `check` found in the host's own conventions: an index line, or a header that it misreads."""
+    plan = Plan(stash, "mend", f"Mended {named([problem.ref for problem in problems])}")
+    for problem in problems:
+        stash.host.mend(plan, problem, stash.memories)
+    return plan.settle()
+
+
+def unshelve(stash: Stash, ref: str) -> Plan:
+    """Bring back what the host archived. Its copy stays where it is."""
+    shelved = next((each for each in stash.host.shelved() if ref in (each.ref, each.path)), None)
+    if shelved is None:
+        raise Refused(f"{ref} is not in akm's archives. `reviewer shelved` lists them.")
+    plan = Plan(stash, "restore", f"Restored {shelved.ref} from akm's archive")
+    if plan.memory(shelved.ref):
+        raise Refused(
+            f"{plan.host.path_of(shelved.ref)} is there, and is not overwritten. Compare it with {shelved.path}."
+        )
+    stash.host.unshelve(plan, shelved)
+    plan.set_mark(UNSEEN, shelved.ref, None)
+    return plan.settle()
+
+
+def confirm_hot(memories: Sequence[Memory], verb: str, force: bool) -> None:
+    hot = [memory.ref for memory in memories if memory.hot]
+    if hot and not force:
+        verb_to_be, them = ("is", "it") if len(hot) == 1 else ("are", "them")
+        raise NeedsConfirmation(f"{named(hot)} {verb_to_be} hot. Really {verb} {them}?")
+
+
+def _write_successor(plan: Plan, old: Memory, text: str) -> str:
+    text = text.strip()
+    if not text:
+        raise Refused("The new memory is empty. Write what is true instead.")
+    # Never plain `memory`, which is the index on a file system that ignores case.
+    stem = posixpath.join(posixpath.dirname(old.ref), slug(text))
+    names = (stem if number == 1 else f"{stem}-{number}" for number in count(2 if slug(text) == "memory" else 1))
+    ref = next(name for name in names if plan.memory(name) is None)
+    path = plan.touch(ref)
+    document = parse_document(f"{text}\n")
+    if plan.stash.settings.states == "header":
+        claims = split_claims(document.body)
+        description = " ".join((claims[0].text if claims else text).split())[:160]
+        fields = dict(plan.host.header_for_new(ref, description))
+        fields |= _scope_and_tags(plan, old)
+        fields["observed_at"] = timestamp(plan.stash.settings.clock())
+        document = with_fields(document, fields)
+    plan.save(path, document)
+    plan.set_belief(ref, {STATE_KEY: State.ASSERTED.value})
+    return ref
+
+
+def _scope_and_tags(plan: Plan, old: Memory) -> dict[str, str | list[str] | None]:
+    scopes = scopes_of(plan.document(plan.host.path_of(old.ref)))
+    return {"tags": list(old.tags) or None, **{f"scope_{name}": value for name, value in scopes.items()}}

@@ -1,0 +1,85 @@
+"""Accepting or reverting what others changed."""
+
+import json
+from collections.abc import Sequence
+
+from reviewer.errors import Stale
+from reviewer.ledger import versions
+from reviewer.ledger.marks import SEAL, UNSEEN, Unseen
+from reviewer.memory.digests import digest_of
+from reviewer.memory.states import State
+from reviewer.stash.changes import Change
+from reviewer.stash.stash import Stash
+from reviewer.text.visible import named
+from reviewer.writes import actions
+from reviewer.writes.plan import Plan
+
+
+def mark_seen(stash: Stash, changes: Sequence[Change]) -> Plan:
+    """Accept the files as they now are. A broken seal is set again on the new text."""
+    verb = "Resealed" if all(change.seal_broken and change.after for change in changes) else "Marked as seen:"
+    plan = Plan(stash, "seen", f"{verb} {named([change.ref for change in changes])}")
+    for change in changes:
+        _expect(plan, change)
+        plan.set_mark(UNSEEN, change.ref, None)
+        if change.seal_broken and change.after:
+            actions.add_lock(plan, change.ref)
+        elif change.seal_broken:
+            plan.set_mark(SEAL, change.ref, None)
+    return plan.settle()
+
+
+def revert(stash: Stash, changes: Sequence[Change]) -> Plan:
+    """Bring back the earlier version. An added memory had none, so it is archived: nothing is deleted."""
+    plan = Plan(stash, "revert", f"Restored the earlier {named([c.ref for c in changes])}")
+    if all(change.kind == "added" for change in changes):
+        plan.summary = f"Archived the added {named([c.ref for c in changes])}"
+    for change in changes:
+        _expect(plan, change)
+        if change.before is None:
+            actions.add_retirement(plan, change.ref, State.ARCHIVED, None)
+        plan.set_mark(UNSEEN, change.ref, None)
+    plan.settle()
+    for change in changes:
+        if change.before is not None:
+            _write_version(plan, change.ref, change.before)
+    return plan.checked()
+
+
+def revert_to(stash: Stash, ref: str, digest: str, force: bool) -> Plan:
+    """Bring back any stored version, byte for byte."""
+    plan = Plan(stash, "revert", f"Restored version {digest[:8]} of {ref}")
+    memory = stash.memories.get(ref)
+    if memory:
+        plan.expect(memory)
+        actions.confirm_hot([memory], "replace", force)
+    _write_version(plan, ref, digest)
+    if memory and memory.seal == "intact":
+        restored = plan.memory(ref)
+        plan.set_mark(SEAL, ref, None)
+        if restored and restored.hot:
+            plan.seal(ref)
+    return plan.checked()
+
+
+def _write_version(plan: Plan, ref: str, digest: str) -> None:
+    """The host's other files follow, but this one gets exactly the stored bytes."""
+    path, data = plan.touch(ref), plan.stash.ledger.blob(digest)
+    sealed, notes = plan.mark(SEAL, ref), list(plan.notes)
+    plan.write(path, data)
+    plan.settle()
+    plan.write(path, data)
+    plan.set_mark(SEAL, ref, sealed)
+    plan.notes = notes
+
+
+def _expect(plan: Plan, change: Change) -> None:
+    """The person's own later operations do not make a change stale; another outside edit does."""
+    path = plan.host.path_of(change.ref)
+    data = plan.read(path)
+    found = None if data is None else digest_of(data)
+    waiting = plan.mark(UNSEEN, change.ref)
+    latest = versions.latest(plan.stash.ledger, [change.ref]).get(change.ref)
+    still_listed = waiting and Unseen(*json.loads(waiting)).after == change.after
+    if found != change.after and not (still_listed and latest and latest.digest == found):
+        raise Stale(f"{path}: it has changed again, so nothing was written. Look at the new change.")

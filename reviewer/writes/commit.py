@@ -1,0 +1,139 @@
+"""The one write path: check, store the old bytes, replace the files, log. All of it, or none."""
+
+from contextlib import nullcontext, suppress
+
+from reviewer.disk import files
+from reviewer.errors import Refused, ReviewerError, Stale, cause_of
+from reviewer.ledger import operations, versions
+from reviewer.ledger.database import Ledger
+from reviewer.ledger.marks import to_json
+from reviewer.ledger.operations import Outcome
+from reviewer.markdown.diff import FileChange
+from reviewer.markdown.limits import MAX_FILE_BYTES
+from reviewer.memory.digests import digest_of
+from reviewer.stash import recovery
+from reviewer.writes.plan import Plan
+
+
+def commit(plan: Plan) -> Outcome:
+    stash, changes = plan.stash, plan.changes()
+    notes = tuple(dict.fromkeys(plan.notes))
+    if stash.read_only:
+        raise Refused(f"Nothing was written: {stash.read_only}. Make it writable, or review a copy.")
+    if not changes and not plan.mark_changes() and plan.target is None:
+        return Outcome(None, "Nothing to change: it is so already.", (), notes)
+    for change in changes:
+        if len(change.after or b"") > MAX_FILE_BYTES:
+            raise Refused(f"{change.path}: it would be over {MAX_FILE_BYTES // 2**20} MB. Split it.")
+    refs = plan.refs()
+    try:
+        with stash.write_lock(), stash.host.writing() if changes else nullcontext():
+            _verify(plan)
+            _record_outside_edits(plan, changes)
+            operation = _begin(plan, changes)
+            try:
+                _finish(plan, operation, _write(plan, changes))
+            except BaseException:
+                _abandon(plan, operation, changes)
+                raise
+            files.tidy(plan.folder, [change.path for change in changes])
+    except OSError as error:
+        where = changes[0].path if len(changes) == 1 else plan.folder.root
+        raise Refused(
+            f"{where}: it cannot be written: {cause_of(error)}. Nothing is lost. "
+            "Check the free space and the permissions, then try again."
+        ) from None
+    stash.reload(refs)
+    return Outcome(operation, plan.summary, tuple(change.path for change in changes), notes)
+
+
+def _verify(plan: Plan) -> None:
+    for path, data in plan.seen.items():
+        files.require_unchanged(plan.folder, path, data)
+    for (kind, key), value in plan.marks_seen.items():
+        if plan.stash.ledger.mark(kind, key) != value:
+            raise Stale(f"{key}: another reviewer has just acted on it, so nothing was written. Look again.")
+
+
+def _record_outside_edits(plan: Plan, changes: list[FileChange]) -> None:
+    """What we are about to replace may be an edit that no refresh has seen yet."""
+    _record(plan, [(change.path, change.before) for change in changes], None)
+
+
+def _begin(plan: Plan, changes: list[FileChange]) -> int:
+    ledger, settings = plan.stash.ledger, plan.stash.settings
+    with ledger.transaction():
+        ledger.rows(
+            "INSERT INTO operations VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
+            settings.clock(),
+            settings.actor,
+            plan.kind,
+            plan.summary,
+            plan.reason,
+            to_json(plan.evidence),
+            plan.target,
+            operations.PENDING,
+        )
+        operation = int(ledger.value("SELECT last_insert_rowid()"))
+        # What a delegate wrote is not ours to roll back: it would show as an outside change.
+        _log_writes(ledger, operation, [c._replace(after=c.before) for c in changes] if plan.delegate else changes)
+    return operation
+
+
+def _write(plan: Plan, changes: list[FileChange]) -> list[FileChange]:
+    if plan.delegate:
+        plan.delegate()
+        return [change._replace(after=plan.folder.read(change.path)) for change in changes]
+    files.tidy(plan.folder, [change.path for change in changes])
+    for change in changes:
+        files.stage(plan.folder, change)
+    for change in changes:
+        files.swap(plan.folder, change)
+    files.flush(plan.folder, changes)
+    return changes
+
+
+def _finish(plan: Plan, operation: int, written: list[FileChange]) -> None:
+    ledger = plan.stash.ledger
+    with ledger.transaction():
+        if plan.delegate:
+            _log_writes(ledger, operation, written)
+        for (kind, key), value in plan.mark_changes().items():
+            before = plan.marks_seen[kind, key]
+            ledger.rows("INSERT INTO mark_changes VALUES (?, ?, ?, ?, ?)", operation, kind, key, before, value)
+            ledger.set_mark(kind, key, value)
+        _record(plan, [(change.path, change.after) for change in written], operation)
+        if plan.target is not None:
+            status = operations.UNDONE if plan.kind == "undo" else operations.DONE
+            query = "UPDATE operations SET status = ?1 WHERE id = ?2 AND status != ?1 RETURNING id"
+            if not ledger.rows(query, status, plan.target):
+                raise Stale(f"Operation {plan.target} was just turned by another reviewer. Look again.")
+        ledger.rows("UPDATE operations SET status = ? WHERE id = ?", operations.DONE, operation)
+
+
+def _abandon(plan: Plan, operation: int, changes: list[FileChange]) -> None:
+    """If this fails too, the operation stays pending, and the next turn at the ledger rolls it back."""
+    ledger = plan.stash.ledger
+    with suppress(OSError, ReviewerError):
+        # An interrupt can arrive after the ledger has committed.
+        if ledger.value("SELECT status FROM operations WHERE id = ?", operation) != operations.DONE:
+            recovery.roll_back(ledger, plan.folder, operation, [] if plan.delegate else changes)
+
+
+def _log_writes(ledger: Ledger, operation: int, changes: list[FileChange]) -> None:
+    ledger.store(data for change in changes for data in (change.before, change.after) if data is not None)
+    rows = [(operation, path, _digest(before), _digest(after)) for path, before, after in changes]
+    ledger.many("INSERT OR REPLACE INTO writes VALUES (?, ?, ?, ?)", rows)
+
+
+def _record(plan: Plan, contents: list[tuple[str, bytes | None]], operation: int | None) -> None:
+    files = [
+        versions.FileState(ref, None if data is None else plan.host.summarise(ref, data), data)
+        for path, data in contents
+        if (ref := plan.host.ref_of(path))
+    ]
+    versions.record(plan.stash.ledger, files, plan.stash.settings.clock(), operation, lambda _: None)
+
+
+def _digest(data: bytes | None) -> str | None:
+    return None if data is None else digest_of(data)

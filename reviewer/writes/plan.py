@@ -1,0 +1,140 @@
+"""An operation before it is written. What a plan shows as its diff is what committing it writes."""
+
+import json
+from collections import ChainMap
+from collections.abc import Callable
+
+from reviewer.disk.changeset import Changeset, Touched, naming
+from reviewer.errors import Refused, Stale
+from reviewer.ledger.marks import HELD, KEPT, SEAL, Sealed, to_json, with_marks
+from reviewer.ledger.operations import Quote
+from reviewer.markdown.splice import Fields, with_body, with_fields
+from reviewer.memory.chain import leads_to
+from reviewer.memory.digests import digest_of
+from reviewer.memory.model import Memory
+from reviewer.stash.stash import Stash
+
+MarkKey = tuple[str, str]
+
+
+class Plan(Changeset):
+    """Every file and mark that a plan reads is checked again at commit, so its rules still hold then."""
+
+    def __init__(self, stash: Stash, kind: str, summary: str = "", reason: str = "") -> None:
+        super().__init__(stash.folder)
+        self.stash = stash
+        self.host = stash.host
+        self.kind = kind
+        self.summary = summary
+        self.reason = reason
+        self.evidence: list[Quote] = []
+        self.target: int | None = None
+        self.delegate: Callable[[], None] | None = None  # another program writes the files instead of us
+        self.marks_seen: dict[MarkKey, str | None] = {}
+        self._marks_wanted: dict[MarkKey, str | None] = {}
+        self._touched: dict[str, Touched] = {}
+        self._summaries: dict[tuple[str, bytes], Memory] = {}
+
+    def memory(self, ref: str) -> Memory | None:
+        """As it would be after this plan."""
+        data = self.read(self.host.path_of(ref))
+        if data is None:
+            return None
+        if (ref, data) not in self._summaries:
+            self._summaries[ref, data] = self.host.summarise(ref, data)
+        return with_marks(self._summaries[ref, data], self.mark(SEAL, ref), self.mark(HELD, ref))
+
+    def expect(self, shown: Memory) -> Memory:
+        """Refuse unless the file is still what the person was shown."""
+        path = self.host.path_of(shown.ref)
+        if not shown.digest:
+            raise Refused(f"{path}: {shown.problems[0]}")
+        memory, found = self.memory(shown.ref), self.seen[path]
+        if memory is None or found is None or digest_of(found) != shown.digest:
+            raise Stale(f"{path}: it has changed since you saw it, so nothing was written. Look at it again.")
+        return memory
+
+    def set_belief(self, ref: str, fields: Fields, absorbed: bool = False) -> None:
+        """Set belief keys, in the header or, where headers are to be left alone, in the ledger."""
+        held = json.loads(self.mark(HELD, ref) or "{}")
+        if self.stash.settings.states == "ledger":
+            self.set_mark(HELD, ref, to_json(held | dict(fields)))
+        else:
+            self.set_fields(ref, held | dict(fields), absorbed)
+            self.set_mark(HELD, ref, None)
+
+    def set_fields(self, ref: str, fields: Fields, absorbed: bool = False) -> None:
+        path = self.touch(ref, absorbed=absorbed)
+        with naming(path):
+            self.save(path, with_fields(self.document(path), fields))
+
+    def set_body(self, ref: str, body: str, replaced: tuple[tuple[str, str], ...] = ()) -> None:
+        path = self.touch(ref, replaced=replaced)
+        with naming(path):
+            self.save(path, with_body(self.document(path), body))
+
+    def touch(self, ref: str, absorbed: bool = False, replaced: tuple[tuple[str, str], ...] = ()) -> str:
+        """Ask the layout to follow up on this memory. Call it before changing the file."""
+        before = self.memory(ref)
+        earlier = self._touched.get(ref) or Touched(before, before)  # type: ignore[arg-type]
+        self._touched[ref] = earlier._replace(
+            absorbed=earlier.absorbed or absorbed, replaced=earlier.replaced + replaced
+        )
+        return self.host.path_of(ref)
+
+    def mark(self, kind: str, key: str) -> str | None:
+        if (kind, key) not in self.marks_seen:
+            self.marks_seen[kind, key] = self.stash.ledger.mark(kind, key)
+        return self._marks_wanted.get((kind, key), self.marks_seen[kind, key])
+
+    def set_mark(self, kind: str, key: str, value: str | None) -> None:
+        self.mark(kind, key)
+        self._marks_wanted[kind, key] = value
+
+    def mark_changes(self) -> dict[MarkKey, str | None]:
+        return {key: value for key, value in self._marks_wanted.items() if value != self.marks_seen[key]}
+
+    def kept(self, key: str) -> str | None:
+        return self.mark(KEPT, key)
+
+    def keep(self, key: str, value: str | None) -> None:
+        self.set_mark(KEPT, key, value)
+
+    def seal(self, ref: str) -> None:
+        memory = self.memory(ref)
+        self.set_mark(SEAL, ref, to_json(Sealed(memory.digest, memory.content_hash)) if memory else None)
+
+    def refs(self) -> set[str]:
+        """The memories whose file or marks this plan changes."""
+        by_file = (self.host.ref_of(change.path) for change in self.changes())
+        return {*filter(None, by_file), *(key for kind, key in self.mark_changes() if kind in (SEAL, HELD))}
+
+    def settle(self) -> "Plan":
+        """Add what the host needs, carry seals over the person's own edits, and check the result."""
+        after = {ref: memory for ref in self._touched if (memory := self.memory(ref))}
+        touched = [self._touched[ref]._replace(after=memory) for ref, memory in after.items()]
+        self.host.follow_up(self, touched, ChainMap(after, self.stash.memories))
+        self._touched.clear()
+        for change in self.changes():
+            ref = self.host.ref_of(change.path)
+            if ref and change.before is not None and (sealed := self.mark(SEAL, ref)):
+                was = self.host.summarise(ref, change.before)
+                if with_marks(was, sealed, None).seal == "intact" or sealed != self.marks_seen[SEAL, ref]:
+                    self.seal(ref)
+        return self.checked()
+
+    def checked(self) -> "Plan":
+        for ref in sorted(self.refs()):
+            known = self.stash.links.successors(ref)
+            for successor in self._successors(ref):
+                if successor not in known and leads_to(successor, ref, self._successors):
+                    cause = "itself" if successor == ref else f"{successor}, which leads back to it"
+                    raise Refused(f"{ref} cannot be replaced by {cause}. Restore one of them first.")
+        return self
+
+    def _successors(self, ref: str) -> list[str]:
+        try:
+            memory = self.memory(ref)
+        except Refused:  # a link that leads outside the stash, or to a file that cannot be read
+            return []
+        return [self.stash.links.follow(ref, link) for link in memory.successors] if memory else []
