@@ -130,6 +130,9 @@ class Ledger:
             return dict(self.rows(query, kind))
         return dict(self.rows(f"{query} AND key IN (SELECT value FROM json_each(?))", kind, json.dumps(keys)))
 
+    def mark_keys(self, kind: str) -> set[str]:
+        return {key for (key,) in self.rows("SELECT key FROM marks WHERE kind = ?", kind)}
+
     def set_mark(self, kind: str, key: str, value: str | None) -> None:
         if value is None:
             self.rows("DELETE FROM marks WHERE kind = ? AND key = ?", kind, key)

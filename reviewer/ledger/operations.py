@@ -4,10 +4,15 @@ import json
 from typing import NamedTuple
 
 from reviewer.ledger.database import Ledger
+from reviewer.ledger.marks import to_json
 from reviewer.markdown.diff import FileChange
+from reviewer.memory.digests import digest_of
 
 # An operation's status. Only the second and third were ever visible on disk as a whole.
 PENDING, DONE, UNDONE, ROLLED_BACK = "pending", "done", "undone", "rolled back"
+
+_VISIBLE = f"status IN ('{DONE}', '{UNDONE}')"
+_ORDINARY = "kind NOT IN ('undo', 'redo', 'purge')"
 
 
 class Quote(NamedTuple):
@@ -37,6 +42,13 @@ class Outcome(NamedTuple):
     skipped: tuple[str, ...] = ()  # parts of a batch that were left out, each with its cause
 
 
+class MarkChange(NamedTuple):
+    kind: str
+    key: str
+    before: str | None
+    after: str | None
+
+
 def select(ledger: Ledger, where: str, *values: object, limit: int = -1) -> list[Operation]:
     """Newest first."""
     query = f"SELECT {', '.join(Operation._fields)} FROM operations WHERE {where} ORDER BY id DESC LIMIT ?"
@@ -47,3 +59,94 @@ def select(ledger: Ledger, where: str, *values: object, limit: int = -1) -> list
 def writes_of(ledger: Ledger, operation: int) -> list[FileChange]:
     rows = ledger.rows("SELECT path, before, after FROM writes WHERE operation = ? ORDER BY rowid", operation)
     return [FileChange(path, ledger.blob(before), ledger.blob(after)) for path, before, after in rows]
+
+
+def newest(ledger: Ledger, limit: int = -1) -> list[Operation]:
+    return select(ledger, "true", limit=limit)
+
+
+def pending(ledger: Ledger) -> list[Operation]:
+    return select(ledger, f"status = '{PENDING}'")  # spelled out, so that the partial index is used
+
+
+def about(ledger: Ledger, ref: str) -> list[Operation]:
+    """Those that wrote, marked or quoted a memory."""
+    where = f"""{_VISIBLE} AND (id IN (SELECT operation FROM versions WHERE ref = ?1)
+        OR id IN (SELECT operation FROM mark_changes WHERE key = ?1)
+        OR EXISTS (SELECT 1 FROM json_each(evidence) WHERE json_extract(value, '$[0]') = ?1))"""
+    return select(ledger, where, ref)
+
+
+def undoable(ledger: Ledger, operation: int | None) -> Operation | None:
+    """The one with this number, or the latest."""
+    where = f"{_ORDINARY} AND kind != 'akm reject' AND status = '{DONE}' AND id = coalesce(?, id)"
+    return next(iter(select(ledger, where, operation, limit=1)), None)
+
+
+def redoable(ledger: Ledger) -> Operation | None:
+    """What the latest undo turned, unless something new has been done since."""
+    target = ledger.value(
+        f"""SELECT target FROM operations WHERE kind = 'undo' AND status = '{DONE}'
+            AND target IN (SELECT id FROM operations WHERE status = '{UNDONE}')
+            AND id > (SELECT max(id) FROM operations WHERE {_ORDINARY} AND {_VISIBLE})
+            ORDER BY id DESC LIMIT 1"""
+    )
+    return next(iter(select(ledger, "id = ?", target)), None)
+
+
+def begin(
+    ledger: Ledger,
+    at: float,
+    actor: str,
+    kind: str,
+    summary: str,
+    reason: str,
+    evidence: list[Quote],
+    target: int | None,
+) -> int:
+    """Log an operation as pending, and return its number."""
+    query = "INSERT INTO operations VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id"
+    return int(ledger.value(query, at, actor, kind, summary, reason, to_json(evidence), target, PENDING))
+
+
+def status_of(ledger: Ledger, operation: int) -> str:
+    return str(ledger.value("SELECT status FROM operations WHERE id = ?", operation))
+
+
+def set_status(ledger: Ledger, operation: int, status: str) -> bool:
+    """False if it had that status already."""
+    query = "UPDATE operations SET status = ?1 WHERE id = ?2 AND status != ?1 RETURNING id"
+    return bool(ledger.rows(query, status, operation))
+
+
+def log_writes(ledger: Ledger, operation: int, changes: list[FileChange]) -> None:
+    ledger.store(data for change in changes for data in (change.before, change.after) if data is not None)
+    rows = [(operation, path, _digest(before), _digest(after)) for path, before, after in changes]
+    ledger.many("INSERT OR REPLACE INTO writes VALUES (?, ?, ?, ?)", rows)
+
+
+def change_mark(ledger: Ledger, operation: int, change: MarkChange) -> None:
+    ledger.rows("INSERT INTO mark_changes VALUES (?, ?, ?, ?, ?)", operation, *change)
+    ledger.set_mark(change.kind, change.key, change.after)
+
+
+def mark_changes_of(ledger: Ledger, operation: int) -> list[MarkChange]:
+    rows = ledger.rows("SELECT kind, key, before, after FROM mark_changes WHERE operation = ?", operation)
+    return list(map(MarkChange._make, rows))
+
+
+def marks_at(ledger: Ledger, kind: str, moment: float) -> dict[str, str | None]:
+    """The marks of one kind as operations had left them by then."""
+    query = """SELECT key, after FROM mark_changes JOIN operations ON id = operation
+        WHERE at <= ? AND mark_changes.kind = ? ORDER BY id"""
+    return dict(ledger.rows(query, moment, kind))
+
+
+def last_marked_at(ledger: Ledger, kind: str, key: str) -> float | None:
+    query = "SELECT max(at) FROM operations JOIN mark_changes ON id = operation WHERE mark_changes.kind = ? AND key = ?"
+    moment: float | None = ledger.value(query, kind, key)
+    return moment
+
+
+def _digest(data: bytes | None) -> str | None:
+    return None if data is None else digest_of(data)

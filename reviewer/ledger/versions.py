@@ -42,6 +42,25 @@ def latest(ledger: Ledger, refs: Iterable[str]) -> dict[str, Version]:
     return {version.ref: version for version in found}
 
 
+def of_ref(ledger: Ledger, ref: str) -> list[Version]:
+    """Oldest first."""
+    return select(ledger, "ref = ?", ref)
+
+
+def latest_by(ledger: Ledger, moment: float) -> dict[str, Version]:
+    return {version.ref: version for version in select(ledger, "at <= ?", moment)}
+
+
+def present(ledger: Ledger) -> list[tuple[str, str, float, DatedBy]]:
+    """The ref, digest and date of each file that was there at the last look."""
+    return ledger.rows("SELECT ref, digest, since, dated_by FROM versions WHERE latest AND digest IS NOT NULL")
+
+
+def bodies_differ(ledger: Ledger, ref: str, one: str, other: str) -> bool:
+    query = "SELECT count(DISTINCT body) > 1 FROM versions WHERE ref = ? AND digest IN (?, ?)"
+    return bool(ledger.value(query, ref, one, other))
+
+
 def record(
     ledger: Ledger,
     files: list[FileState],

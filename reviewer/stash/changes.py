@@ -31,7 +31,7 @@ def list_changes(stash: Stash) -> list[Change]:
 
 
 def count_changes(stash: Stash) -> int:
-    unseen = {ref for (ref,) in stash.ledger.rows("SELECT key FROM marks WHERE kind = ?", UNSEEN)}
+    unseen = stash.ledger.mark_keys(UNSEEN)
     return len(unseen.union(change.ref for change in broken_seals(stash)))
 
 
@@ -52,8 +52,7 @@ def broken_seals(stash: Stash) -> list[Change]:
 def _kind(stash: Stash, ref: str, before: str | None, after: str | None) -> ChangeKind:
     if before is None or after is None:
         return "deleted" if after is None else "added"
-    query = "SELECT count(DISTINCT body) FROM versions WHERE ref = ? AND digest IN (?, ?)"
-    return "edited" if stash.ledger.value(query, ref, before, after) > 1 else "restated"
+    return "edited" if versions.bodies_differ(stash.ledger, ref, before, after) else "restated"
 
 
 def diff_of(stash: Stash, change: Change) -> FileChange:

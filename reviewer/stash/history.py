@@ -16,7 +16,6 @@ from reviewer.memory.states import CURRENT, RETIRED, State
 from reviewer.stash.stash import Stash
 
 OUTSIDE = "outside reviewer"
-_VISIBLE = f"status IN ('{operations.DONE}', '{operations.UNDONE}')"
 
 
 class Event(NamedTuple):
@@ -35,17 +34,14 @@ class Event(NamedTuple):
 
 def log(stash: Stash, limit: int = -1) -> list[Event]:
     """Every operation, newest first."""
-    return [_event(each) for each in operations.select(stash.ledger, "true", limit=limit)]
+    return [_event(each) for each in operations.newest(stash.ledger, limit)]
 
 
 def timeline(stash: Stash, ref: str) -> list[Event]:
     """All that happened to one memory, by anyone, newest first."""
     ledger = stash.ledger
-    known = versions.select(ledger, "ref = ?", ref)
-    where = f"""{_VISIBLE} AND (id IN (SELECT operation FROM versions WHERE ref = ?1)
-        OR id IN (SELECT operation FROM mark_changes WHERE key = ?1)
-        OR EXISTS (SELECT 1 FROM json_each(evidence) WHERE json_extract(value, '$[0]') = ?1))"""
-    ours = {each.id: _event(each) for each in operations.select(ledger, where, ref)}
+    known = versions.of_ref(ledger, ref)
+    ours = {each.id: _event(each) for each in operations.about(ledger, ref)}
     events = []
     for previous, version in zip([None, *known], known, strict=False):
         before = previous.digest if previous else None
@@ -87,22 +83,15 @@ def known_at(stash: Stash, moment: float) -> dict[str, Memory]:
     baseline = ledger.fact(versions.BASELINE)
     if baseline and moment < baseline["at"]:
         ledger.notices.append(f"The ledger starts on {day(baseline['at'])}; nothing is recorded before that.")
-    marks = {
-        (kind, key): value
-        for kind, key, value in ledger.rows(
-            f"""SELECT mark_changes.kind, key, after FROM mark_changes JOIN operations ON id = operation
-                WHERE at <= ? AND mark_changes.kind IN ('{SEAL}', '{HELD}') ORDER BY id""",
-            moment,
-        )
-    }
+    sealed, held = (operations.marks_at(ledger, kind, moment) for kind in (SEAL, HELD))
     then = {}
-    for ref, version in {each.ref: each for each in versions.select(ledger, "at <= ?", moment)}.items():
+    for ref, version in versions.latest_by(ledger, moment).items():
         with suppress(Refused):
             if (data := ledger.blob(version.digest)) is not None:
                 memory = stash.host.summarise(ref, data)
                 if memory.since is None:
                     memory = memory._replace(since=version.since, dated_by=version.dated_by)
-                then[ref] = with_marks(memory, marks.get((SEAL, ref)), marks.get((HELD, ref)))
+                then[ref] = with_marks(memory, sealed.get(ref), held.get(ref))
     return then
 
 
@@ -126,12 +115,8 @@ def true_at(stash: Stash, memories: Mapping[str, Memory], moment: float) -> dict
 
 def retired_at(stash: Stash, ref: str) -> float:
     """When the ledger recorded that a memory left the current set."""
-    moment = stash.ledger.value(
-        "SELECT max(at) FROM operations JOIN mark_changes ON id = operation WHERE mark_changes.kind = ? AND key = ?",
-        HELD,
-        ref,
-    )
-    for version in reversed(versions.select(stash.ledger, "ref = ?", ref)):
+    moment = operations.last_marked_at(stash.ledger, HELD, ref)
+    for version in reversed(versions.of_ref(stash.ledger, ref)):
         if version.state not in RETIRED:
             break
         moment = version.at

@@ -9,11 +9,11 @@ from reviewer.markdown.diff import FileChange
 
 
 def is_needed(ledger: Ledger) -> bool:
-    return bool(ledger.value("SELECT 1 FROM operations WHERE status = 'pending'"))
+    return bool(operations.pending(ledger))
 
 
 def recover(ledger: Ledger, folder: Folder) -> None:
-    for operation in operations.select(ledger, "status = 'pending'"):
+    for operation in operations.pending(ledger):
         said = f"Operation {operation.id} ({operation.summary}) was interrupted"
         try:
             kept = roll_back(ledger, folder, operation.id, operations.writes_of(ledger, operation.id))
@@ -30,5 +30,5 @@ def roll_back(ledger: Ledger, folder: Folder, operation: int, changes: list[File
     kept = [change.path for change in reversed(changes) if not files.put_back(folder, change)]
     files.flush(folder, changes)
     files.tidy(folder, [change.path for change in changes])
-    ledger.rows("UPDATE operations SET status = ? WHERE id = ?", operations.ROLLED_BACK, operation)
+    operations.set_status(ledger, operation, operations.ROLLED_BACK)
     return kept

@@ -17,7 +17,6 @@ from reviewer.ledger.marks import HELD, SEAL, with_marks
 from reviewer.ledger.state_folder import open_ledger
 from reviewer.ledger.versions import BASELINE, FileState
 from reviewer.markdown.document import Document, read_document
-from reviewer.memory.digests import digest_of
 from reviewer.memory.links import Links
 from reviewer.memory.model import Memory
 from reviewer.memory.refs import ref_of_link
@@ -120,9 +119,8 @@ class Stash:
 
     def source(self, memory: Memory) -> bytes:
         """The bytes that it was read from, even if the file has moved on since."""
-        stored = self.ledger.value("SELECT content FROM blobs WHERE digest = ?", memory.digest)
-        if stored is not None and digest_of(stored) == memory.digest:
-            return bytes(stored)
+        with suppress(Refused, LedgerError):  # not recorded, or damaged
+            return self.ledger.blob(memory.digest) or b""
         path = self.host.path_of(memory.ref)
         with naming(path):
             return self.folder.read(path) or b""
@@ -198,9 +196,8 @@ class Stash:
     def _differing_from_ledger(self) -> set[str]:
         """The cache and the ledger can each be lost, or be older than the other."""
         stale, dated = set(self.memories), set()
-        query = "SELECT ref, digest, since, dated_by FROM versions WHERE latest AND digest IS NOT NULL"
         with self.ledger.threads_wait():
-            for ref, digest, since, dated_by in self.ledger.rows(query):
+            for ref, digest, since, dated_by in versions.present(self.ledger):
                 memory = self.memories.get(ref)
                 if memory is None or memory.digest != digest:
                     stale.add(ref)

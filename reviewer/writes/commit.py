@@ -5,12 +5,9 @@ from contextlib import nullcontext, suppress
 from reviewer.disk import files
 from reviewer.errors import Refused, ReviewerError, Stale, cause_of
 from reviewer.ledger import operations, versions
-from reviewer.ledger.database import Ledger
-from reviewer.ledger.marks import to_json
-from reviewer.ledger.operations import Outcome
+from reviewer.ledger.operations import MarkChange, Outcome
 from reviewer.markdown.diff import FileChange
 from reviewer.markdown.limits import MAX_FILE_BYTES
-from reviewer.memory.digests import digest_of
 from reviewer.stash import recovery
 from reviewer.writes.plan import Plan
 
@@ -63,20 +60,12 @@ def _record_outside_edits(plan: Plan, changes: list[FileChange]) -> None:
 def _begin(plan: Plan, changes: list[FileChange]) -> int:
     ledger, settings = plan.stash.ledger, plan.stash.settings
     with ledger.transaction():
-        ledger.rows(
-            "INSERT INTO operations VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
-            settings.clock(),
-            settings.actor,
-            plan.kind,
-            plan.summary,
-            plan.reason,
-            to_json(plan.evidence),
-            plan.target,
-            operations.PENDING,
+        operation = operations.begin(
+            ledger, settings.clock(), settings.actor, plan.kind, plan.summary, plan.reason, plan.evidence, plan.target
         )
-        operation = int(ledger.value("SELECT last_insert_rowid()"))
         # What a delegate wrote is not ours to roll back: it would show as an outside change.
-        _log_writes(ledger, operation, [c._replace(after=c.before) for c in changes] if plan.delegate else changes)
+        ours = [change._replace(after=change.before) for change in changes] if plan.delegate else changes
+        operations.log_writes(ledger, operation, ours)
     return operation
 
 
@@ -97,18 +86,15 @@ def _finish(plan: Plan, operation: int, written: list[FileChange]) -> None:
     ledger = plan.stash.ledger
     with ledger.transaction():
         if plan.delegate:
-            _log_writes(ledger, operation, written)
+            operations.log_writes(ledger, operation, written)
         for (kind, key), value in plan.mark_changes().items():
-            before = plan.marks_seen[kind, key]
-            ledger.rows("INSERT INTO mark_changes VALUES (?, ?, ?, ?, ?)", operation, kind, key, before, value)
-            ledger.set_mark(kind, key, value)
+            operations.change_mark(ledger, operation, MarkChange(kind, key, plan.marks_seen[kind, key], value))
         _record(plan, [(change.path, change.after) for change in written], operation)
         if plan.target is not None:
             status = operations.UNDONE if plan.kind == "undo" else operations.DONE
-            query = "UPDATE operations SET status = ?1 WHERE id = ?2 AND status != ?1 RETURNING id"
-            if not ledger.rows(query, status, plan.target):
+            if not operations.set_status(ledger, plan.target, status):
                 raise Stale(f"Operation {plan.target} was just turned by another reviewer. Look again.")
-        ledger.rows("UPDATE operations SET status = ? WHERE id = ?", operations.DONE, operation)
+        operations.set_status(ledger, operation, operations.DONE)
 
 
 def _abandon(plan: Plan, operation: int, changes: list[FileChange]) -> None:
@@ -116,14 +102,8 @@ def _abandon(plan: Plan, operation: int, changes: list[FileChange]) -> None:
     ledger = plan.stash.ledger
     with suppress(OSError, ReviewerError):
         # An interrupt can arrive after the ledger has committed.
-        if ledger.value("SELECT status FROM operations WHERE id = ?", operation) != operations.DONE:
+        if operations.status_of(ledger, operation) != operations.DONE:
             recovery.roll_back(ledger, plan.folder, operation, [] if plan.delegate else changes)
-
-
-def _log_writes(ledger: Ledger, operation: int, changes: list[FileChange]) -> None:
-    ledger.store(data for change in changes for data in (change.before, change.after) if data is not None)
-    rows = [(operation, path, _digest(before), _digest(after)) for path, before, after in changes]
-    ledger.many("INSERT OR REPLACE INTO writes VALUES (?, ?, ?, ?)", rows)
 
 
 def _record(plan: Plan, contents: list[tuple[str, bytes | None]], operation: int | None) -> None:
@@ -133,7 +113,3 @@ def _record(plan: Plan, contents: list[tuple[str, bytes | None]], operation: int
         if (ref := plan.host.ref_of(path))
     ]
     versions.record(plan.stash.ledger, files, plan.stash.settings.clock(), operation, lambda _: None)
-
-
-def _digest(data: bytes | None) -> str | None:
-    return None if data is None else digest_of(data)
