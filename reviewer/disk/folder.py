@@ -9,6 +9,7 @@ from pathlib import Path
 
 from reviewer.errors import Refused, Unreadable, cause_of
 from reviewer.markdown.limits import MAX_FILE_BYTES
+from reviewer.memory.refs import is_markdown
 
 UNTRUSTED = 0
 _SKIPPED_FOLDERS = {"node_modules", "__pycache__"}
@@ -76,7 +77,7 @@ class Folder:
                 if entry.is_dir(follow_symlinks=False):
                     if is_searched(name):
                         waiting.append(prefix + name)
-                elif name.endswith(".md"):
+                elif is_markdown(name):
                     try:
                         yield prefix + name, _stamp(entry.stat(follow_symlinks=False), now)
                     except OSError:

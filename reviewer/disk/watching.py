@@ -5,6 +5,8 @@ import threading
 from collections.abc import Iterator
 from pathlib import Path
 
+from reviewer.memory.refs import is_markdown
+
 _TICK_MS = 1000
 _POLL_SECONDS = 2.0
 
@@ -32,7 +34,7 @@ def watch(root: Path, stop: threading.Event) -> Iterator[set[str] | None]:
             yield (
                 None
                 if number == 0 or any(_may_be_folder(root, path) for path in paths)
-                else {path for path in paths if path.endswith(".md")}
+                else {path for path in paths if is_markdown(path)}
             )
     except (OSError, RuntimeError):  # out of watches, or a file system without events
         while not stop.wait(_POLL_SECONDS):
@@ -41,6 +43,6 @@ def watch(root: Path, stop: threading.Event) -> Iterator[set[str] | None]:
 
 def _may_be_folder(root: Path, path: str) -> bool:
     """A moved folder is one event for all the files in it."""
-    if path.startswith(".") or "/." in path or path.endswith(".md"):
+    if path.startswith(".") or "/." in path or is_markdown(path):
         return False
     return (root / path).is_dir() or not (root / path).exists()

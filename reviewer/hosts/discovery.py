@@ -6,6 +6,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from reviewer.memory.refs import is_markdown
+
 
 class Candidate(NamedTuple):
     label: str
@@ -54,8 +56,12 @@ def find_candidates(environment: Mapping[str, str], home: Path, here: Path) -> l
     for folder in (here, *here.parents):
         stores += [(f"{folder.name}'s", folder / ".claude" / name) for name in ("agent-memory", "agent-memory-local")]
     found += [Candidate(f"Claude Code, {owner} subagents", folder) for owner, folder in stores]
-    usable = {c.path: c for c in reversed(found) if any(c.path.glob("*.md")) or any(c.path.glob("*/*.md"))}
+    usable = {c.path: c for c in reversed(found) if _holds_markdown(c.path, "*", "*/*")}
     candidates = list(reversed(usable.values()))
-    if (here / "memories").is_dir() or (here != home and any(here.glob("*.md"))):
+    if (here / "memories").is_dir() or (here != home and _holds_markdown(here, "*")):
         candidates.append(Candidate("This folder", here))
     return candidates
+
+
+def _holds_markdown(folder: Path, *patterns: str) -> bool:
+    return any(is_markdown(path.name) for pattern in patterns for path in folder.glob(pattern))

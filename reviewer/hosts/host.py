@@ -1,5 +1,6 @@
 """Any folder of Markdown. The other hosts extend this one with what they need."""
 
+import os
 from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from typing import NamedTuple, Protocol
@@ -11,6 +12,7 @@ from reviewer.hosts.claude_code.index import INDEX_NAME, Budget, is_index
 from reviewer.markdown.document import Document
 from reviewer.markdown.splice import Fields
 from reviewer.memory.model import Memory, Problem
+from reviewer.memory.refs import file_of, is_markdown, ref_of_file
 from reviewer.memory.summary import summarise
 from reviewer.settings import Settings
 
@@ -74,13 +76,16 @@ class Host:
         return None
 
     def path_of(self, ref: str) -> str:
-        return f"{self._prefix}{ref}.md"
+        path = self._prefix + file_of(ref)
+        if not path.endswith(".md") and os.path.lexists(self.folder.root / f"{path}.md"):
+            return f"{path}.md"  # `a.mdx.md` has the ref `a.mdx` too
+        return path
 
     def ref_of(self, path: str) -> str | None:
         """None for a file that is not a memory."""
-        if not path.startswith(self._prefix) or not path.endswith(".md"):
+        if not path.startswith(self._prefix) or not is_markdown(path):
             return None
-        ref = path[len(self._prefix) : -3]
+        ref = ref_of_file(path[len(self._prefix) :])
         if not is_searched(ref.rpartition("/")[0]):
             return None
         return None if path.rpartition("/")[2] == INDEX_NAME and self._is_index(path) else ref

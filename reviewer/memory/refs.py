@@ -3,6 +3,21 @@
 import re
 
 _PREFIX = re.compile(r"^(?:[^/\s]+//)?(?:memory:|memories/)")
+ENDINGS = (".md", ".markdown", ".mdx", ".mdc")
+
+
+def is_markdown(name: str) -> bool:
+    return name.lower().endswith(ENDINGS)
+
+
+def ref_of_file(name: str) -> str:
+    """Only `.md` is left off, so that `a.md` and `a.mdx` are two memories."""
+    return name.removesuffix(".md")
+
+
+def file_of(ref: str) -> str:
+    keeps_ending = "." in ref and is_markdown(ref) and not ref.endswith(".md")
+    return ref if keeps_ending else f"{ref}.md"
 
 
 def ref_of_link(link: str) -> str:

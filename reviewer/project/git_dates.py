@@ -5,6 +5,8 @@ import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 
+from reviewer.memory.refs import ENDINGS
+
 _TIMEOUT_SECONDS = 60
 
 
@@ -35,7 +37,7 @@ class GitDates:
         # The whole repository's Markdown, since a note may have been moved in from another folder.
         command = ["git", "-c", "log.showSignature=false", "-c", "core.fsmonitor=false", "log", "--raw",
                    "--root", "--no-abbrev", "--no-renames", "--no-relative", "--no-color", "--format=@%at",
-                   "--", ":(top)*.md"]  # fmt: skip
+                   "--", *(f":(top,icase)*{ending}" for ending in ENDINGS)]  # fmt: skip
         try:
             done = subprocess.run(command, cwd=self._root, capture_output=True, timeout=_TIMEOUT_SECONDS)
         except (OSError, subprocess.TimeoutExpired):

@@ -19,7 +19,7 @@ from reviewer.ledger.versions import BASELINE, FileState
 from reviewer.markdown.document import Document, read_document
 from reviewer.memory.links import Links
 from reviewer.memory.model import Memory
-from reviewer.memory.refs import ref_of_link
+from reviewer.memory.refs import is_markdown, ref_of_link
 from reviewer.memory.summary import unreadable
 from reviewer.project.git_dates import GitDates
 from reviewer.settings import Settings
@@ -109,6 +109,7 @@ class Stash:
         close = self.links.named(ref) or [
             other for other in refs if f"/{unicodedata.normalize('NFC', other)}".endswith(f"/{wanted}")
         ]
+        close = close or [other for other in refs if is_markdown(other) and other.rpartition(".")[0] == ref]
         if len(close) == 1:
             return self.memories[close[0]]
         from rapidfuzz import process
@@ -176,6 +177,8 @@ class Stash:
                 continue
             if not ref.isascii() and any("\ud800" <= char <= "\udfff" for char in ref):
                 oddities[visible(ref)] = "Its name is not valid UTF-8. Rename the file."
+            elif not path.endswith(".md") and self.host.path_of(ref) != path:
+                oddities[f"{ref} (hidden)"] = f"{path} and {path}.md would have the same ref. Rename one."
             elif stamp == UNTRUSTED or stamp != self._stamps.get(ref):
                 stale.add(ref)
                 if len(stale) == _FIRST_BATCH and not self.memories:

@@ -14,6 +14,7 @@ from reviewer.hosts.host import Host, Memories
 from reviewer.markdown.document import read_document
 from reviewer.markdown.splice import Fields, with_body, with_fields
 from reviewer.memory.model import Memory, Problem
+from reviewer.memory.refs import file_of
 from reviewer.memory.states import RETIRED, State
 from reviewer.text.substitution import substitute
 
@@ -64,7 +65,7 @@ class ClaudeCodeHost(Host):
 
     def _retire(self, changes: Changeset, memory: Memory, memories: Memories) -> None:
         store = self._store_of(memory.ref)
-        files = " and ".join(f"{ref.removeprefix(store)}.md" for ref in memory.successors)
+        files = " and ".join(file_of(ref.removeprefix(store)) for ref in memory.successors)
         advice = f"Read {files} instead." if files else "Do not rely on it."
         self._set_notice(changes, memory.ref, f"This note {_WHY[memory.state]}. {advice}")
         if self._unlist(changes, memory.ref):
@@ -100,7 +101,7 @@ class ClaudeCodeHost(Host):
         """A link to a merged note leads on to the one that holds its claims now."""
         survivor = memories[absorbed.successors[0]]
         store = self._store_of(absorbed.ref)
-        old_names = {absorbed.name, absorbed.ref.removeprefix(store), f"{absorbed.ref.removeprefix(store)}.md"}
+        old_names = {absorbed.name, absorbed.ref.removeprefix(store), file_of(absorbed.ref.removeprefix(store))}
         new_name = survivor.name or survivor.ref.removeprefix(store)
         old_names.discard(new_name)
 
@@ -133,7 +134,7 @@ class ClaudeCodeHost(Host):
                 listed.add(ref)
                 if ref in memories and memories[ref].state in RETIRED:
                     yield Problem("index_disagrees", ref, f"{where} lists it, but it is {memories[ref].state}.", "host")
-                elif not (self.folder.root / f"{ref}.md").exists():
+                elif not (self.folder.root / self.path_of(ref)).exists():
                     yield Problem("dead_index_line", ref, f"{where} points at a file that is not there.", "host")
             if cut_off := index.budget("").cut_off:
                 message = f"The agent never loads its last {len(cut_off)} lines, from: {cut_off[0][:80]}"

@@ -8,12 +8,14 @@ from urllib.parse import quote, unquote
 from reviewer.disk.folder import Folder
 from reviewer.errors import Unreadable
 from reviewer.markdown.encoding import UTF8, as_text, decode, newline_of
+from reviewer.memory.refs import ENDINGS, file_of, ref_of_file
 
 INDEX_NAME = "MEMORY.md"
 MAX_LINES = 200
 MAX_BYTES = 25_000
 
-_ENTRY = re.compile(r"\s*[-*+]\s+(?:\*\*)?\[(.*?)\]\(<?([^()<>]+?\.md)>?(?:#[^)]*)?\)(?:\*\*)?[\s—–:-]*(.*)")
+_FILE = rf"[^()<>]+?(?i:{'|'.join(map(re.escape, ENDINGS))})"
+_ENTRY = re.compile(rf"\s*[-*+]\s+(?:\*\*)?\[(.*?)\]\(<?({_FILE})>?(?:#[^)]*)?\)(?:\*\*)?[\s—–:-]*(.*)")
 
 
 class Entry(NamedTuple):
@@ -44,7 +46,7 @@ class Index:
         for row, line in enumerate(self.lines):
             fenced ^= line.lstrip().startswith("```")
             if not fenced and (entry := _ENTRY.match(line)) and "://" not in entry[2]:
-                found.append(Entry(row, posixpath.normpath(unquote(entry[2]))[:-3], entry[3].strip()))
+                found.append(Entry(row, ref_of_file(posixpath.normpath(unquote(entry[2]))), entry[3].strip()))
         return found
 
     def entries_for(self, target: str) -> list[Entry]:
@@ -72,7 +74,7 @@ class Index:
     def append(self, target: str, hook: str) -> None:
         title = re.sub(r"[-_\[\]]+", " ", posixpath.basename(target)).strip().capitalize()
         link = re.sub(r"[\s()<>%#]", lambda found: quote(found[0]), target)
-        self.insert(len(self.lines), f"- [{title}]({link}.md) — {hook[:150]}{self._newline}")
+        self.insert(len(self.lines), f"- [{title}]({file_of(link)}) — {hook[:150]}{self._newline}")
 
     def replace_hook(self, entry: Entry, hook: str) -> None:
         if entry.hook:
