@@ -5,14 +5,13 @@ import os
 import sqlite3
 import threading
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from reviewer.errors import Refused, ReviewerError, cause_of
-from reviewer.ledger import schema
-from reviewer.memory.digests import digest_of
+from reviewer.ledger import blobs, schema
 
 LEDGER_NAME = "ledger.sqlite"
 _WAIT_SECONDS = 30
@@ -30,6 +29,7 @@ class LedgerDamaged(LedgerError):
 
 class Ledger:
     def __init__(self, folder: Path, read_only: bool) -> None:
+        _require_sqlite()
         self.path = folder / LEDGER_NAME
         self.read_only = read_only
         self.notices: list[str] = []
@@ -107,18 +107,35 @@ class Ledger:
         """ "ok", or the first fault that SQLite finds."""
         return str(self.value("PRAGMA quick_check(1)"))
 
-    def store(self, contents: Iterable[bytes]) -> None:
-        self.many("INSERT OR IGNORE INTO blobs VALUES (?, ?)", ((digest_of(data), data) for data in contents))
+    def store(self, contents: Iterable[tuple[bytes, str | None]]) -> None:
+        """Each content comes with the digest of the version that it replaces."""
+        with self.transaction():
+            for data, previous in contents:
+                blobs.store(self._connection, data, previous)
 
     def blob(self, digest: str | None) -> bytes | None:
         if digest is None:
             return None
-        content = self.value("SELECT content FROM blobs WHERE digest = ?", digest)
+        with self._guard:
+            try:
+                content = blobs.read(self._connection, digest)
+            except sqlite3.Error as error:
+                raise self._explain(error) from None
+            except blobs.Damaged:
+                raise LedgerError(
+                    f"{self.path}: stored version {digest[:12]} is damaged. Restore it from a backup."
+                ) from None
         if content is None:
             raise Refused("That version held purged text, so it was erased with it.")
-        if digest_of(content) != digest:
-            raise LedgerError(f"{self.path}: stored version {digest[:12]} is damaged. Restore it from a backup.")
-        return bytes(content)
+        return content
+
+    def rewrite_blobs(self, change: Callable[[str, bytes], bytes]) -> dict[str, str]:
+        with self.transaction():
+            return blobs.rewrite(self._connection, change)
+
+    def compact(self) -> None:
+        """Write the file anew, so that no free page is left in it."""
+        self.rows("VACUUM")
 
     def mark(self, kind: str, key: str) -> str | None:
         value: str | None = self.value("SELECT value FROM marks WHERE kind = ? AND key = ?", kind, key)
@@ -166,18 +183,30 @@ class Ledger:
                 source.close()
         self._inode = None if self.read_only else self.path.stat().st_ino
         connection.execute("PRAGMA secure_delete = ON")
+        connection.execute("PRAGMA temp_store = MEMORY")  # no copy of a note in the system's temporary folder
         if self._format() < len(schema.MIGRATIONS):
-            with connection:
-                connection.execute("BEGIN IMMEDIATE")
-                for step in schema.MIGRATIONS[self._format() :]:  # again: another process may have been first
-                    for statement in step:
-                        connection.execute(statement)
-                connection.execute(f"PRAGMA application_id = {schema.APPLICATION_ID}")
-                connection.execute(f"PRAGMA user_version = {len(schema.MIGRATIONS)}")
+            self._migrate()
         elif not self.read_only and self.path.stat().st_size <= _CHECK_WHOLE_UP_TO_BYTES:
             report = connection.execute("PRAGMA quick_check(1)").fetchone()[0]
             if report != "ok":
                 raise _damage("its pages are inconsistent")
+
+    def _migrate(self) -> None:
+        connection = self._connection
+        with connection:
+            connection.execute("BEGIN IMMEDIATE")
+            found = self._format()  # again: another process may have been first
+            for steps in schema.MIGRATIONS[found:]:
+                for step in steps:
+                    if isinstance(step, str):
+                        connection.execute(step)
+                    else:
+                        step(connection)
+            connection.execute(f"PRAGMA application_id = {schema.APPLICATION_ID}")
+            connection.execute(f"PRAGMA user_version = {len(schema.MIGRATIONS)}")
+        if found:
+            with suppress(sqlite3.OperationalError):  # without room for it, the free pages are used up later
+                connection.execute("VACUUM")
 
     def _format(self) -> int:
         version, owner, tables = self._connection.execute(
@@ -213,6 +242,15 @@ class Ledger:
         return LedgerDamaged(
             f"{self.path} is damaged ({error}) and was set aside as {aside.name}. Your memories are untouched. "
             "History and seals start again from now; lock again what you had sealed."
+        )
+
+
+def _require_sqlite() -> None:
+    if sqlite3.sqlite_version_info < schema.OLDEST_SQLITE:
+        needed = ".".join(map(str, schema.OLDEST_SQLITE))
+        raise ReviewerError(
+            f"This Python has SQLite {sqlite3.sqlite_version}, and the ledger needs {needed} or later. "
+            "Install reviewer with a newer Python, such as one from `uv python install`."
         )
 
 

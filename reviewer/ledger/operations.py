@@ -120,7 +120,11 @@ def set_status(ledger: Ledger, operation: int, status: str) -> bool:
 
 
 def log_writes(ledger: Ledger, operation: int, changes: list[FileChange]) -> None:
-    ledger.store(data for change in changes for data in (change.before, change.after) if data is not None)
+    for path, before, after in changes:
+        if before is not None:
+            ledger.store([(before, _last_written(ledger, path, before))])
+        if after is not None:
+            ledger.store([(after, _digest(before))])
     rows = [(operation, path, _digest(before), _digest(after)) for path, before, after in changes]
     ledger.many("INSERT OR REPLACE INTO writes VALUES (?, ?, ?, ?)", rows)
 
@@ -146,6 +150,14 @@ def last_marked_at(ledger: Ledger, kind: str, key: str) -> float | None:
     query = "SELECT max(at) FROM operations JOIN mark_changes ON id = operation WHERE mark_changes.kind = ? AND key = ?"
     moment: float | None = ledger.value(query, kind, key)
     return moment
+
+
+def _last_written(ledger: Ledger, path: str, data: bytes) -> str | None:
+    """The version to store `data` against, where it is not stored yet."""
+    if ledger.value("SELECT 1 FROM blobs WHERE digest = ?", digest_of(data)):
+        return None
+    digest: str | None = ledger.value("SELECT after FROM writes WHERE path = ? ORDER BY operation DESC LIMIT 1", path)
+    return digest
 
 
 def _digest(data: bytes | None) -> str | None:

@@ -3,6 +3,14 @@
 A released format never changes: append a step to MIGRATIONS instead.
 """
 
+import sqlite3
+from collections.abc import Callable
+
+from reviewer.ledger import blobs
+
+Step = str | Callable[[sqlite3.Connection], None]
+
+OLDEST_SQLITE = (3, 35, 0)  # for RETURNING
 APPLICATION_ID = 0x52564C47  # "RVLG"
 
 _FORMAT_1 = (
@@ -31,4 +39,13 @@ _FORMAT_1 = (
     "CREATE TABLE facts (key TEXT PRIMARY KEY, value TEXT NOT NULL)",
 )
 
-MIGRATIONS: tuple[tuple[str, ...], ...] = (_FORMAT_1,)
+_FORMAT_2 = (
+    blobs.compress_format_1,
+    "CREATE TABLE attributes (path TEXT PRIMARY KEY, mode INTEGER NOT NULL, extended TEXT NOT NULL) WITHOUT ROWID",
+    """CREATE TABLE renames (
+        id INTEGER PRIMARY KEY, old TEXT NOT NULL, new TEXT NOT NULL, at REAL NOT NULL,
+        last_operation INTEGER NOT NULL)""",
+    "CREATE TABLE purges (id INTEGER PRIMARY KEY, request TEXT NOT NULL)",
+)
+
+MIGRATIONS: tuple[tuple[Step, ...], ...] = (_FORMAT_1, _FORMAT_2)

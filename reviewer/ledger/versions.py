@@ -91,7 +91,7 @@ def record(
         content = (memory.digest, memory.content_hash, memory.body_digest, memory.state)
         added.append((previous, Version(ref, at, operation, *content, since, dated_by)))
     with ledger.transaction():
-        ledger.store(data for _, _, data in news if data is not None)
+        ledger.store((data, digests.get(ref)) for ref, _, data in news if data is not None)
         ledger.many("UPDATE versions SET latest = 0 WHERE ref = ? AND latest", [(p.ref,) for p, _ in added if p])
         marks = ", ".join("?" * len(Version._fields))
         ledger.many(f"INSERT INTO versions ({_COLUMNS}, latest) VALUES ({marks}, 1)", [v for _, v in added])

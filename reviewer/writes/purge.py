@@ -74,8 +74,6 @@ def _still_on_disk(stash: Stash, traces: set[str]) -> Iterator[str]:
 
 def _erase_records(stash: Stash, refs: list[str], digests: set[str]) -> None:
     ledger = stash.ledger
-    live = {memory.digest for memory in stash.memories.values()}
-    ledger.many("DELETE FROM blobs WHERE digest = ?", [(digest,) for digest in digests - live])
     for ref in refs:
         path = stash.host.path_of(ref)
         # A name can be made of the secret, so the log loses it too. Such an operation cannot be turned.
@@ -101,10 +99,7 @@ def _erase_records(stash: Stash, refs: list[str], digests: set[str]) -> None:
 
 def _erase_traces(ledger: Ledger, traces: set[str], keep: set[str]) -> None:
     """Copies in what we stored of other files: an index line, a merge, a quoted sentence."""
-    for (digest,) in ledger.rows("SELECT digest FROM blobs"):
-        content = ledger.value("SELECT content FROM blobs WHERE digest = ?", digest)
-        if digest not in keep and _holds(as_text(content), traces):
-            ledger.rows("DELETE FROM blobs WHERE digest = ?", digest)
+    ledger.rewrite_blobs(lambda digest, data: b"" if digest not in keep and _holds(as_text(data), traces) else data)
     for table, text in (
         ("findings", "data"),
         ("marks", "key || value"),

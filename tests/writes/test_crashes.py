@@ -177,7 +177,7 @@ def test_a_full_ledger_refuses_the_action_and_still_lists_new_files(stash, open_
     fill(stash)
     review = open_review()
     review.stash.ledger.rows("PRAGMA max_page_count = 1")
-    stash.add("long", "x" * 50_000)
+    stash.add("long", random.Random(0).randbytes(50_000).hex())
     before = stash.snapshot()
     review.refresh()
     assert "long" in states(review) and "not being recorded" in only(review.notices())
