@@ -189,7 +189,8 @@ def _append(tokens: list[Token], token: Token) -> None:
         if joined := _with_unit(last, token.text, token.end):
             tokens[-1] = joined
             return
-        if last.text in lexicon.NUMBER_WORDS and token.text in lexicon.NUMBER_WORDS and not last.sort:
+        both_spelled_out = last.text in lexicon.NUMBER_WORDS and token.text in lexicon.NUMBER_WORDS
+        if both_spelled_out and token.kind == "number" and not last.sort:
             tokens[-1] = last._replace(key=str(int(last.key) + int(token.key)), end=token.end)
             return
     before = tuple(each.text for each in tokens[-2:])
