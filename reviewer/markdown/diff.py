@@ -1,11 +1,11 @@
 """Line diffs with the changed words marked."""
 
-import difflib
 import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from reviewer.markdown.encoding import as_text
+from reviewer.markdown.matching import LineMatcher
 
 Span = tuple[int, int]
 
@@ -27,15 +27,28 @@ class DiffLine(NamedTuple):
 
 
 def unified(change: FileChange) -> str:
-    old = "/dev/null" if change.before is None else f"a/{change.path}"
-    new = "/dev/null" if change.after is None else f"b/{change.path}"
-    lines = difflib.unified_diff(_lines(change.before), _lines(change.after), old, new, lineterm="")
-    return "".join(f"{line}\n" for line in lines)
+    old, new = _lines(change.before), _lines(change.after)
+    lines = []
+    for group in LineMatcher(old, new).get_grouped_opcodes():
+        lines.append(f"@@ -{_range(group[0][1], group[-1][2])} +{_range(group[0][3], group[-1][4])} @@")
+        for tag, old_start, old_end, new_start, new_end in group:
+            lines += [f"{' ' if tag == 'equal' else '-'}{line}" for line in old[old_start:old_end]]
+            lines += [f"+{line}" for line in new[new_start:new_end] if tag != "equal"]
+    if not lines:
+        return ""
+    source = "/dev/null" if change.before is None else f"a/{change.path}"
+    target = "/dev/null" if change.after is None else f"b/{change.path}"
+    return "".join(f"{line}\n" for line in (f"--- {source}", f"+++ {target}", *lines))
+
+
+def _range(start: int, end: int) -> str:
+    length = end - start
+    return f"{start + 1}" if length == 1 else f"{start + bool(length)},{length}"
 
 
 def word_diff(change: FileChange) -> Iterator[DiffLine]:
     old, new = _lines(change.before), _lines(change.after)
-    for number, group in enumerate(difflib.SequenceMatcher(None, old, new).get_grouped_opcodes(_CONTEXT_LINES)):
+    for number, group in enumerate(LineMatcher(old, new).get_grouped_opcodes(_CONTEXT_LINES)):
         if number:
             yield DiffLine("…", "")
         for tag, old_start, old_end, new_start, new_end in group:
