@@ -35,7 +35,9 @@ def to_json(value: object) -> str:
 def with_marks(memory: Memory, sealed: str | None, held: str | None) -> Memory:
     """The memory as the person sees it: the file, plus what the ledger alone knows."""
     if sealed:
-        intact = Sealed(*json.loads(sealed)).content_hash == memory.content_hash
+        seal = Sealed(*json.loads(sealed))
+        # The digest counts too, since an earlier release may have read the same bytes differently.
+        intact = seal.content_hash == memory.content_hash or seal.digest == memory.digest
         memory = memory._replace(seal="intact" if intact else "broken")
     if held:
         fields = json.loads(held)

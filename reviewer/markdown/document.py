@@ -1,17 +1,21 @@
 """One file's text, split into header and body."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 
 from reviewer.errors import Unreadable
 from reviewer.markdown.encoding import UTF8, Encoding, decode, newline_of, with_newline
 from reviewer.markdown.header import Header, Value
 
-_OPENER = re.compile(r"\s*?(?:^|(?<=[\r\n]))---[ \t]*(?:\r\n|\n|\r)")
+_OPENER = re.compile(r"\s*+(?:^|(?<=[\r\n]))---[ \t]*(?:\r\n|\n|\r)")
 _CLOSER = re.compile(r"(?<=[\r\n])(?:---|\.\.\.)[ \t]*(?:\r\n|\n|\r|\Z)")
 _KEY = r"[ \t]*\{?[\"']?[\w.-]+[\"']?[ \t]*:(?:\s|\Z)"
 _KEY_LINE = re.compile(rf"(?:^|\r){_KEY}", re.M)
 _STARTS_WITH_KEY = re.compile(_KEY)
+_ANY_KEY_LINE = re.compile(r"(?:^|(?<=\r))[^\s#*>|:-][^:\r\n]*+:(?:\s|\Z)", re.M)  # Obsidian's `Due Date:`
+_OTHER_OPENER = re.compile(r"\s*+(?:\+\+\+|\{)")
+_FOREIGN_OPENER = re.compile(r"""\s*+(?:\+\+\+|;;;|---[ \t]*(?:toml|json|yaml|js)\b|\{\s*+")""")
 _ONLY_COMMENTS = re.compile(r"(?:\s*+#[^\r\n]*+)*+\s*+")
 
 
@@ -20,7 +24,7 @@ class Document:
     text: str
     encoding: Encoding
     header: Header
-    header_span: tuple[int, int] | None  # between the two `---` lines
+    header_span: tuple[int, int] | None  # between its two fences; of JSON, the braces too
     body_start: int
 
     @property
@@ -31,6 +35,18 @@ class Document:
     @property
     def newline(self) -> str:
         return newline_of(self.text)
+
+    @property
+    def has_unread_header(self) -> bool:
+        """Whether it starts with what was meant as a header, but is shown as part of the body."""
+        if self.header_span:
+            return False
+        from reviewer.markdown.standard_reader import form_of
+
+        if form_of(self.text) == "YAML":
+            fenced = self.body.lstrip().split("\n---", 1)
+            return len(fenced) == 2 and bool(_ANY_KEY_LINE.match(fenced[0].lstrip("-").lstrip()))
+        return bool(_FOREIGN_OPENER.match(self.text))
 
     def get(self, key: str) -> Value:
         """A key at the top, else under `metadata:`, where Claude Code nests its own."""
@@ -74,6 +90,14 @@ def parse_document(text: str, encoding: Encoding = UTF8) -> Document:
             if _starts_with_header(text[closer.end() :]):
                 raise Unreadable("It has a second header under the first. Edit the two into one.")
             return Document(text, encoding, parse_header(source), (opener.end(), closer.start()), closer.end())
+        if _ANY_KEY_LINE.search(source):
+            with suppress(Unreadable):  # then it is prose between two rules
+                return Document(text, encoding, parse_header(source), (opener.end(), closer.start()), closer.end())
+    if _OTHER_OPENER.match(text):
+        from reviewer.markdown import other_headers
+
+        if found := other_headers.find(text):
+            return Document(text, encoding, *found)
     return Document(text, encoding, Header(), None, 0)
 
 

@@ -2,59 +2,75 @@
 
 import codecs
 import re
+from contextlib import suppress
 from typing import NamedTuple
 
 from reviewer.errors import Unreadable
+from reviewer.markdown.limits import MAX_FILE_BYTES
 
 
 class Encoding(NamedTuple):
     codec: str = "utf-8"
     bom: bytes = b""
+    doubtful: bool = False  # the bytes could well mean other letters
 
     def encode(self, text: str) -> bytes:
         try:
             return self.bom + text.encode(self.codec)
         except UnicodeEncodeError:
-            # Windows-1252 has no room for most scripts, and no character may be lost.
+            # A legacy encoding has no room for most scripts, and no character may be lost.
             return text.encode("utf-8", "surrogateescape")
 
 
 UTF8 = Encoding()
 
-_MARKED = (
-    Encoding("utf-8", codecs.BOM_UTF8),
-    Encoding("utf-32-le", codecs.BOM_UTF32_LE),
-    Encoding("utf-32-be", codecs.BOM_UTF32_BE),
-    Encoding("utf-16-le", codecs.BOM_UTF16_LE),
-    Encoding("utf-16-be", codecs.BOM_UTF16_BE),
-)
-_HIGH_RUN = re.compile(rb"[\x80-\xff]{4,}")
-_UTF8_LETTER = re.compile(rb"[\xc2-\xc5][\x80-\xbf]|[\xe2-\xed][\x80-\xbf]{2}")
+_WITH_BOM = {
+    codecs.BOM_UTF32_LE: "utf-32-le",
+    codecs.BOM_UTF32_BE: "utf-32-be",
+    codecs.BOM_UTF16_LE: "utf-16-le",
+    codecs.BOM_UTF16_BE: "utf-16-be",
+    codecs.BOM_UTF8: "utf-8",
+}
+# What editors save. Among all that chardet knows, a short note often fits a DOS or Mac code page best.
+_CANDIDATES = """utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 utf-32-le utf-32-be cp1250 cp1251 cp1252
+    cp1253 cp1255 cp1256 cp874 koi8-r cp932 euc_jis_2004 cp949 gb18030 big5hkscs""".split()
+_SURE_FROM = 0.17  # chardet gives one sentence of another script about 0.2 to 0.5, and a few accents under 0.15
+_WESTERN = "cp1252"
+_GARBLED = re.compile(r"[^\x00-\x7f]{3}")
+_GARBLED_UTF8 = re.compile(r"[ÂÃ][\xa0-\xbf]|â€")
 _SAVE_AS_UTF8 = "Save it as UTF-8."
 
 
 def decode(data: bytes) -> tuple[str, Encoding]:
-    encoding = next((e for e in _MARKED if data.startswith(e.bom)), None) or _unmarked(data)
+    if b"\0" not in data and not data.startswith(codecs.BOM_UTF8):
+        with suppress(UnicodeDecodeError):  # nothing to detect, and chardet takes an escape code for binary
+            return data.decode(), UTF8
+    encoding = _detect(data)
     try:
-        return data[len(encoding.bom) :].decode(encoding.codec), encoding
+        text = data[len(encoding.bom) :].decode(encoding.codec)
     except UnicodeDecodeError as error:
-        if encoding == UTF8 and not _HIGH_RUN.search(data) and not _UTF8_LETTER.search(data):
-            try:
-                return data.decode("cp1252"), Encoding("cp1252")
-            except UnicodeDecodeError:
-                pass
         raise Unreadable(
             f"Byte {error.start} is not valid {encoding.codec}, and the encoding is unclear. {_SAVE_AS_UTF8}"
         ) from None
+    if "\0" in text and not encoding.bom and not encoding.codec.startswith("utf-16"):
+        raise Unreadable(f"It holds NUL bytes, so it is damaged or not text. {_SAVE_AS_UTF8}")
+    if encoding.encode(text) != data or (encoding.codec == _WESTERN and _GARBLED_UTF8.search(text)):
+        raise Unreadable(f"It mixes ways of storing letters, so the encoding is unclear. {_SAVE_AS_UTF8}")
+    if encoding.codec == _WESTERN and _GARBLED.search(text):
+        encoding = encoding._replace(doubtful=True)
+    return text, encoding
 
 
-def _unmarked(data: bytes) -> Encoding:
-    if b"\0" not in data:
-        return UTF8
-    even, odd = data[0::2].count(0), data[1::2].count(0)
-    if max(even, odd) > len(data) / 8 and min(even, odd) < max(even, odd) / 4:
-        return Encoding("utf-16-le" if odd > even else "utf-16-be")
-    raise Unreadable(f"It holds NUL bytes, so it is damaged or not text. {_SAVE_AS_UTF8}")
+def _detect(data: bytes) -> Encoding:
+    import chardet
+
+    found = chardet.detect(data, include_encodings=_CANDIDATES, compat_names=False, max_bytes=MAX_FILE_BYTES)
+    codec = found["encoding"] or _WESTERN
+    if codec in ("utf-8-sig", "utf-16", "utf-32"):  # Python would write these back in its own byte order
+        return next(Encoding(name, bom) for bom, name in _WITH_BOM.items() if data.startswith(bom))
+    if found["confidence"] < _SURE_FROM:
+        return Encoding(_WESTERN, doubtful=codec != _WESTERN)
+    return Encoding(codec)
 
 
 def as_text(data: bytes | None) -> str:

@@ -1,9 +1,10 @@
 """A header's values, and where each key stands."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 Value = str | list["Value"] | dict[str, "Value"]
+Form = Literal["YAML", "TOML", "JSON"]
 
 
 class Entry(NamedTuple):
@@ -21,5 +22,6 @@ class Header:
     values: dict[str, Value] = field(default_factory=dict)
     entries: dict[str, Entry] = field(default_factory=dict)
     repeated: dict[str, bool] = field(default_factory=dict)  # key: whether its values differ
+    form: Form = "YAML"
     braced: bool = False
     lenient: bool = False  # some text was read as meant, not as YAML would

@@ -19,7 +19,7 @@ _PROSE = re.compile(rf"{_LINE_START}((?:{'|'.join(_PROSE_KEYS)}):[ \t]+)([^\s\"'
 _LOOKS_LIKE_SYNTAX = re.compile(r"^[`@*&!%\[{,?#-]|\s#|:(?:\s|$)")
 _SWALLOWED_KEY = re.compile(r"[\r\n][ \t]+(?:beliefState|captureMode|contradictedBy|supersededBy):")
 _ENTRY_START = re.compile(rf"{_LINE_START}(?=[^\s#-])", re.M)
-_INLINE_VALUE = re.compile(r"([ \t]*(?:- )?([\w.-]+):[ \t]+)([^\s].*)", re.S)
+_INLINE_VALUE = re.compile(r"([ \t]*(?:- )?([\w.-][\w. -]*):[ \t]+)([^\s].*)", re.S)
 
 
 def mask_prose(text: str) -> str:

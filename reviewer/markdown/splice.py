@@ -26,7 +26,9 @@ def with_fields(document: Document, fields: Fields) -> Document:
 def respelled(document: Document, key: str, value: str | list[str] | None) -> Document:
     """Write the key in our own spelling, even if it already has this value."""
     expected = {k: v for k, v in {**document.header.values, key: value}.items() if v is not None}
-    return _verified(document, _splice(document, key, value), expected, document.body)
+    changed = _verified(document, _splice(document, key, value), expected, document.body)
+    _require_seen_by_others(document, changed, key)
+    return changed
 
 
 def with_body(document: Document, body: str) -> Document:
@@ -52,11 +54,33 @@ def _verified(before: Document, text: str, values: Mapping[str, object], body: s
     return after
 
 
+def _require_seen_by_others(before: Document, after: Document, key: str) -> None:
+    """A header that a standard reader could read must stay so, and show it the change."""
+    from reviewer.markdown.standard_reader import values_of
+
+    was, now = (values_of(each.text[: each.body_start]) for each in (before, after))
+    if was is None or was.keys() != before.header.values.keys():
+        return
+    if now is None or (key in now) != (key in after.header.values):
+        raise Refused("Other programs would misread its header after this change. Edit it by hand.")
+
+
 def _splice(document: Document, key: str, value: str | list[str] | None) -> str:
     text, newline, header = document.text, document.newline, document.header
+    if document.has_unread_header:
+        raise Refused(
+            "It starts with a header that is not valid YAML, TOML or JSON, and a second one would hide that. "
+            "Edit the header, or keep marks out of the files with --states ledger."
+        )
     if document.header_span is None:
         return f"---{newline}{key}:{_spell(value, newline)}{newline}---{newline}{text}"
     start, end = document.header_span
+    if header.form != "YAML":
+        from reviewer.markdown.other_headers import with_json_key, with_toml_key
+
+        if header.form == "TOML":
+            return text[:start] + with_toml_key(text[start:end], key, value, newline) + text[end:]
+        return text[:start] + with_json_key(text[start:end], key, value) + text[end:]
     entry = header.entries.get(key)
     if header.braced:
         raise Refused("Its header is written in braces. Edit it into `key: value` lines first.")

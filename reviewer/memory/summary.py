@@ -37,6 +37,8 @@ def summarise(ref: str, data: bytes, misreadings: Callable[[Document], list[str]
         return memory._replace(misread=tuple(misread)) if misread else memory
     except Unreadable as error:
         return unreadable(ref, str(error), digest)
+    except Exception as error:  # a fault of ours on one file must not close the stash
+        return unreadable(ref, f"Reading it failed ({type(error).__name__}: {error}). Please report this.", digest)
 
 
 def unreadable(ref: str, cause: str, digest: str = "") -> Memory:
@@ -55,6 +57,8 @@ def _summary(ref: str, digest: str, document: Document) -> Memory:
     body = document.body.strip()
     if not document.text.strip():
         problems.append("It is empty. If it held something, `reviewer log` has the earlier version.")
+    if document.encoding.doubtful:
+        problems.append(f"Its encoding is unclear, and it is read as {document.encoding.codec}. Save it as UTF-8.")
     stated = " ".join(document.scalar("description").split())
     tags = tuple(tag.strip() for item in document.strings("tags") for tag in item.split(",") if tag.strip())
     contradicted_by = _links(document, State.CONTRADICTED)

@@ -82,7 +82,7 @@ AMBIGUOUS = {
     "second header": b"---\ntitle: x\n---\n\n---\nbeliefState: contradicted\n---\nx",
     "twice": b"---\nbeliefState: active\nbeliefState: archived\n---\nx",
     "cannot be read near line": b"---\ntags: [a, b\nbeliefState: active\n---\nx",
-    "encoding is unclear": "배포는 목요일에 한다".encode("cp949"),
+    "encoding is unclear": "The café is naïve ".encode() + b"\xe9 and so on",
     "NUL": b"\x00\x00\x00\x01binary\x00\x00",
     "over 64 KB": b"---\na: " + b"x" * 70_000 + b"\n---\nx",
     "nested over": b"---\na: " + b"[" * 40 + b"]" * 40 + b"\n---\nx",
@@ -133,3 +133,26 @@ def test_dates_mind_zones_and_whole_days():
     assert parse_date("2026-03-14T02:00:00+02:00") == parse_date("2026-03-14")
     assert parse_date("2026-03-14T23:59:00Z") < end_of("2026-03-14") < parse_date("2026-03-15")
     assert age(parse_date("2026-03-14"), parse_date("2026-03-17")) == "3d"
+
+
+@pytest.mark.parametrize(
+    ("text", "codec"),
+    [("배포는 목요일에 한다", "cp949"), ("デプロイは木曜日に行う。", "sjis"), ("数据库端口是5432，周四部署。", "gbk"),
+     ("Порт базы данных равен 5432", "cp1251"), ("Zoë owns it.", "cp1252"), ("It’s – fine at 20 °C", "cp1252"),
+     ("a +AGE- b ~{ab~}", "ascii")],
+)  # fmt: skip
+def test_a_legacy_encoding_is_read_and_kept_through_a_lock(stash, open_review, text, codec):
+    stash.write("a", text.encode(codec))
+    review = open_review(layout="plain")
+    review.lock("memories/a")
+    assert (review.body("memories/a"), review.memory("memories/a").problems) == (text, ())
+    assert stash.path("a").read_bytes().endswith(text.encode(codec))
+
+
+@pytest.mark.parametrize("header", ["", "---\nname: deploy\ndescription: about the deploy\n---\n"])
+def test_too_few_letters_to_tell_the_encoding_by_are_a_named_problem(header):
+    assert "encoding is unclear" in only(summarise("a", f"{header}Deploy day: 火曜\n".encode("sjis")).problems)
+
+
+def test_a_fault_of_ours_on_one_file_is_a_problem_of_that_file():
+    assert "ZeroDivisionError" in only(summarise("a", b"A fact.", lambda document: 1 / 0).problems)

@@ -2,6 +2,7 @@
 
 import re
 
+from reviewer.errors import Refused
 from reviewer.markdown.document import Document, parse_document
 from reviewer.markdown.encoding import UTF8, with_newline
 from reviewer.markdown.splice import respelled
@@ -18,6 +19,9 @@ _DEEP_ITEM = re.compile(r"\n(?: {3,}|\t| (?=-))")
 def misreadings(document: Document) -> list[str]:
     if document.header_span is None:
         return []
+    if document.header.form != "YAML":
+        is_marked = document.header.values.keys() & _MARK_KEYS
+        return [f"akm sees no mark in a {document.header.form} header."] if is_marked else []
     causes = []
     if document.encoding != UTF8:
         kind = "a BOM" if document.encoding.codec == "utf-8" else f"the {document.encoding.codec} encoding"
@@ -40,6 +44,8 @@ def misreadings(document: Document) -> list[str]:
 
 
 def mend(document: Document) -> Document:
+    if document.header.form != "YAML":
+        raise Refused(f"akm would not see a mark in its {document.header.form} header. Edit the header into YAML.")
     if document.newline == "\r":
         document = parse_document(with_newline(document.text, "\n"))
     assert document.header_span
