@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -19,9 +20,6 @@ from reviewer.writes.plan import Plan
 
 if TYPE_CHECKING:
     from reviewer.recall.ask import Recall
-
-
-from functools import partial
 
 Target = str | Memory  # a Memory is also a promise: the action is refused if its file has changed since
 
@@ -152,4 +150,4 @@ class Base:
 
     def watch(self, stop: threading.Event) -> Iterator[set[str] | None]:
         """What to pass to `refresh`, each time the disk changes and about once a second."""
-        return watch(self.root, stop)
+        return watch(self.root, self.root if self.read_only else self.state_folder, stop)

@@ -59,7 +59,7 @@ def log(review: Review, as_json: bool, ref: str, limit: int | None) -> None:
 @click.option("--seen", is_flag=True, help="Mark them as seen. A broken seal is resealed only if it is named.")
 @with_review
 def changes(review: Review, as_json: bool, refs: tuple[str, ...], seen: bool) -> None:
-    """Show what others added, edited, restated or deleted since you last looked."""
+    """Show what others added, edited, renamed or deleted since you last looked."""
     found = review.changes(*refs)
     if seen:
         report_outcome(review.mark_seen(*found) if refs else review.mark_all_seen(), as_json)
@@ -68,7 +68,8 @@ def changes(review: Review, as_json: bool, refs: tuple[str, ...], seen: bool) ->
     else:
         for record in (change_record(review, change) for change in found):
             seal = "  SEAL BROKEN" if record["seal_broken"] else ""
-            say([one_line(f"{record['kind']} {record['ref']}  (noticed {record['at']}){seal}")])
+            origin = f"{record['renamed_from']} to " if record["renamed_from"] else ""
+            say([one_line(f"{record['kind']} {origin}{record['ref']}  (noticed {record['at']}){seal}")])
             say_diff(record["diff"])
         if not found:
             warn("Nothing has changed since you last looked.")

@@ -60,6 +60,7 @@ def change_record(review: Review, change: Change) -> Record:
         "path": review.path_of(change.ref),
         "kind": change.kind,
         "at": timestamp(change.at),
+        "renamed_from": change.renamed_from or None,
         "seal_broken": change.seal_broken,
         "diff": unified(review.diff_of_change(change)),
     }

@@ -1,10 +1,11 @@
 """Replace files so that a failure at any step can be turned back by renames alone, even on a full disk."""
 
 import os
-import stat
 from contextlib import suppress
 from pathlib import Path
 
+from reviewer.disk import attributes
+from reviewer.disk.attributes import Attributes
 from reviewer.disk.changeset import naming
 from reviewer.disk.folder import Folder
 from reviewer.errors import Refused, Stale
@@ -20,18 +21,33 @@ def require_unchanged(folder: Folder, path: str, expected: bytes | None) -> None
         raise Stale(f"{path}: it changed on disk just now, so nothing was written. Look at it again.")
 
 
-def stage(folder: Folder, change: FileChange) -> None:
+def require_replaceable(folder: Folder, path: str) -> None:
+    place = folder.locate(path)
+    if not os.access(place, os.W_OK):
+        raise Refused(f"{path}: the file is read-only. Make it writable first.")
+    if attributes.is_open_for_writing(place):
+        raise Refused(
+            f"{path}: a program has it open for writing, and all that it wrote after our change would be lost. "
+            "Nothing was written. Try again once it has closed the file."
+        )
+
+
+def is_hard_linked(folder: Folder, path: str) -> bool:
+    return folder.locate(path).stat().st_nlink > 1
+
+
+def stage(folder: Folder, change: FileChange, remembered: Attributes | None) -> None:
+    """`remembered` is for a file that is not there now."""
     place = folder.locate(change.path)
     if change.before is not None:
-        if not os.access(place, os.W_OK):
-            raise Refused(f"{change.path}: the file is read-only. Make it writable first.")
+        require_replaceable(folder, change.path)
         try:
             os.link(place, _beside(place, "old"))
         except OSError:  # a file system without hard links
             _write(_beside(place, "old"), change.before, like=place)
     if change.after is not None:
         place.parent.mkdir(parents=True, exist_ok=True)
-        _write(_beside(place, "new"), change.after, like=place)
+        _write(_beside(place, "new"), change.after, like=place, remembered=remembered)
 
 
 def swap(folder: Folder, change: FileChange) -> None:
@@ -47,7 +63,7 @@ def swap(folder: Folder, change: FileChange) -> None:
         raise Stale(f"{change.path}: it changed on disk just now, so nothing was written. Look at it again.")
 
 
-def put_back(folder: Folder, change: FileChange) -> bool:
+def put_back(folder: Folder, change: FileChange, remembered: Attributes | None) -> bool:
     """False where someone has since written the file, which is then left as they wrote it."""
     place = folder.locate(change.path)
     with naming(change.path):
@@ -62,7 +78,7 @@ def put_back(folder: Folder, change: FileChange) -> bool:
     old = _beside(place, "old")
     if not old.is_file() or old.is_symlink() or old.read_bytes() != change.before:
         old.unlink(missing_ok=True)
-        _write(old, change.before, like=place)
+        _write(old, change.before, like=place, remembered=remembered)
     os.replace(old, place)
     return True
 
@@ -90,14 +106,14 @@ def _beside(place: Path, which: str) -> Path:
     return place.with_name(f".reviewer-{fingerprint(place.name)}.{which}")
 
 
-def _write(place: Path, data: bytes, like: Path) -> None:
+def _write(place: Path, data: bytes, like: Path, remembered: Attributes | None = None) -> None:
     with open(place, "xb") as file:
-        with suppress(FileNotFoundError):
-            status = like.stat()
-            os.chmod(place, stat.S_IMODE(status.st_mode))
-            if hasattr(os, "fchown"):
-                with suppress(PermissionError):
-                    os.fchown(file.fileno(), status.st_uid, status.st_gid)
+        if hasattr(os, "fchown"):
+            with suppress(FileNotFoundError, PermissionError):
+                status = like.stat()
+                os.fchown(file.fileno(), status.st_uid, status.st_gid)
+        if kept := attributes.read(like) or remembered:
+            attributes.apply(place, kept)
         file.write(data)
         file.flush()
         os.fsync(file.fileno())

@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
 
+from reviewer.disk import attributes
+from reviewer.disk.attributes import Attributes
 from reviewer.errors import Refused, Unreadable, cause_of
 from reviewer.markdown.limits import MAX_FILE_BYTES
 from reviewer.memory.refs import is_markdown
@@ -51,6 +53,9 @@ class Folder:
             return None
         except OSError as error:
             raise Unreadable(f"It cannot be opened: {cause_of(error)}. Check its permissions.") from None
+
+    def attributes(self, path: str) -> Attributes | None:
+        return attributes.read(self._prefix + path)
 
     def stamp(self, path: str) -> int:
         try:

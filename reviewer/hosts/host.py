@@ -90,6 +90,10 @@ class Host:
             return None
         return None if path.rpartition("/")[2] == INDEX_NAME and self._is_index(path) else ref
 
+    def is_index_file(self, path: str) -> bool:
+        """Whether its lines each stand for themselves, as pointers to memories."""
+        return path.rpartition("/")[2] == INDEX_NAME and self._is_index(path)
+
     def _is_index(self, path: str) -> bool:
         return is_index(self.folder, path)
 

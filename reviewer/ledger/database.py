@@ -6,7 +6,7 @@ import sqlite3
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -51,6 +51,8 @@ class Ledger:
                 return self._connection.execute(query, values).fetchall()
             except sqlite3.Error as error:
                 raise self._explain(error) from None
+            except UnicodeEncodeError as error:
+                raise Refused(f"{error.object[:80]!a} is not valid UTF-8, so it cannot be stored.") from None
 
     def value(self, query: str, *values: object) -> Any:
         rows = self.rows(query, *values)
@@ -161,6 +163,27 @@ class Ledger:
 
     def set_fact(self, key: str, value: object) -> None:
         self.rows("INSERT OR REPLACE INTO facts VALUES (?, ?)", key, json.dumps(value, ensure_ascii=False))
+
+    def is_in_place(self) -> bool:
+        """Whether the file at its path is still the one that is open."""
+        try:
+            status = self.path.stat()
+        except OSError:
+            return self.read_only
+        return self.read_only or (status.st_ino == self._inode and status.st_size > 0)
+
+    def reattach(self) -> bool:
+        """Open the file at its path. If there is none, the deleted one is written back first, and True returned."""
+        with self._guard:
+            try:
+                is_deleted = not self.path.exists()
+                if is_deleted:
+                    with closing(sqlite3.connect(self.path)) as copy:
+                        self._connection.backup(copy)
+                self._connect()
+            except sqlite3.Error as error:
+                raise self._explain(error) from None
+        return is_deleted
 
     def close(self) -> None:
         with self._guard:

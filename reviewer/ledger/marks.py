@@ -26,6 +26,8 @@ class Unseen(NamedTuple):
     before_content_hash: str
     after: str | None
     at: float
+    renamed_from: str = ""
+    never_seen: bool = False  # it was added and deleted since the person last looked
 
 
 def to_json(value: object) -> str:

@@ -1,25 +1,52 @@
 """Setting up our own folder in a stash, or finding out why the stash can only be read."""
 
 import os
+from pathlib import Path
 
 from reviewer.disk.folder import Folder
 from reviewer.errors import Refused, cause_of
 from reviewer.ledger.database import LEDGER_NAME, Ledger, LedgerError
+
+_LOST = (
+    "was emptied or deleted, and its history and seals with it. Your memories are untouched. "
+    "Put back a backup of the ledger, or lock again what you had sealed."
+)
 
 
 def open_ledger(folder: Folder, state_folder: str) -> tuple[Ledger, str]:
     """The ledger, and why it is read-only, if it is."""
     place, read_only = folder.root / state_folder, _prepare(folder, state_folder)
     is_new = not os.path.exists(place / LEDGER_NAME)
+    was_lost = _is_lost(place)
     try:
         ledger = Ledger(place, bool(read_only))
     except LedgerError as error:
         if not is_new:
             raise
         ledger, read_only = Ledger(place, True), str(error).rstrip(".")
+    if was_lost:
+        ledger.notices.append(f"{ledger.path} {_LOST}")
     if read_only:
         ledger.notices.append(f"Open for reading only: {read_only}.")
     return ledger, read_only
+
+
+def bring_back(folder: Folder, state_folder: str, ledger: Ledger) -> None:
+    """For a ledger whose file was deleted, emptied or replaced while it was open."""
+    if cause := _prepare(folder, state_folder):
+        raise LedgerError(f"{ledger.path} is gone and cannot be put back: {cause}.")
+    was_emptied = ledger.path.exists() and not ledger.path.stat().st_size
+    if ledger.reattach():
+        ledger.notices.append(f"{ledger.path} was deleted, and has been put back with all its history.")
+    else:
+        ledger.notices.append(f"{ledger.path} {_LOST if was_emptied else 'was replaced; the new one is open.'}")
+
+
+def _is_lost(place: Path) -> bool:
+    """The other two files are made only once a ledger is there."""
+    ledger = place / LEDGER_NAME
+    has_content = os.path.isfile(ledger) and ledger.stat().st_size
+    return not has_content and any(os.path.exists(place / name) for name in ("write.lock", "cache.sqlite"))
 
 
 def _prepare(folder: Folder, state_folder: str) -> str:

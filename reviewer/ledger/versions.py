@@ -117,10 +117,13 @@ def _note_unseen(ledger: Ledger, previous: Version | None, version: Version) -> 
     before, content_hash = (previous.digest, previous.content_hash) if previous else (None, "")
     if content_hash == version.content_hash:
         return
-    if waiting := ledger.mark(UNSEEN, version.ref):
-        before, content_hash, *_ = Unseen(*json.loads(waiting))
-        # Added and deleted between two looks: it is listed, since its text would be out of sight otherwise.
-        if before is None and version.digest is None and previous:
-            before, content_hash = previous.digest, previous.content_hash
     unseen = Unseen(before, content_hash, version.digest, version.at)
-    ledger.set_mark(UNSEEN, version.ref, None if content_hash == version.content_hash else to_json(unseen))
+    if waiting := ledger.mark(UNSEEN, version.ref):
+        earlier = Unseen(*json.loads(waiting))
+        # Added and deleted between two looks: it is listed, since its text would be out of sight otherwise.
+        if earlier.before is None and version.digest is None and previous:
+            unseen = unseen._replace(never_seen=True)
+        else:
+            unseen = earlier._replace(after=version.digest, at=version.at)
+    is_news = unseen.before_content_hash != version.content_hash or unseen.renamed_from
+    ledger.set_mark(UNSEEN, version.ref, to_json(unseen) if is_news else None)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from reviewer.memory.chain import walk
+from reviewer.memory.chain import groups, walk
 from reviewer.memory.model import Memory
 
 
@@ -19,20 +19,30 @@ class Links:
         self._memories = memories
         self._sources: defaultdict[str, set[str]] = defaultdict(set)  # by the last part of a link
         self._named: defaultdict[str, set[str]] = defaultdict(set)
+        self.renamed: dict[str, str] = {}  # where each ref that was given up leads now
+        self._cycles: set[str] | None = None
+        self._ends: dict[str, list[str]] | None = None
         for memory in memories.values():
             self.add(memory)
 
     def add(self, memory: Memory) -> None:
         """Entries are never removed: each is checked against the memories when read."""
+        self.changed()
         for link in memory.contradicted_by + memory.superseded_by:
             self._sources[_last_part(link)].add(memory.ref)
         if memory.name:
             self._named[memory.name].add(memory.ref)
 
+    def changed(self) -> None:
+        """Call it when a memory is gone."""
+        self._cycles = self._ends = None
+
     def follow(self, source: str, link: str) -> str:
         """The ref that a link means: itself, else a neighbour by that `name:` or file name."""
         if link in self._memories:
             return link
+        if self.renamed.get(link) in self._memories:
+            return self.renamed[link]
         folder, last = source.rpartition("/")[0], _last_part(link)
         named = [ref for ref in self.named(link) if ref.rpartition("/")[0] == folder]
         if len(named) == 1:
@@ -53,12 +63,33 @@ class Links:
     def predecessors(self, ref: str) -> list[str]:
         memory = self._memories.get(ref)
         names = {_last_part(ref), memory.name if memory else ""}
+        names.update(_last_part(old) for old, new in self.renamed.items() if new == ref)
         sources = set().union(*(self._sources.get(name, ()) for name in names))
         return sorted(source for source in sources if ref in self.successors(source))
 
+    def is_on_cycle(self, ref: str) -> bool:
+        """Whether its successors lead back to it. One pass answers for all memories."""
+        cycles = self._cycles
+        if cycles is None:
+            found = groups(self._linking(), self.successors)
+            rings = (group for group in found if len(group) > 1 or group[0] in self.successors(group[0]))
+            self._cycles = cycles = {member for ring in rings for member in ring}
+        return ref in cycles
+
     def ends(self, ref: str) -> list[str]:
-        """Where following a memory's links stops."""
-        return [end for end, _ in walk(ref, self._onward) if not self._onward(end)]
+        """Where following a memory's links stops. One pass answers for all memories."""
+        ends = self._ends
+        if ends is None:
+            ends = {}
+            for group in groups(self._linking(), self._onward):
+                onward = [other for member in group for other in self._onward(member)]
+                reached = (ends.get(other, []) if self._onward(other) else [other] for other in onward)
+                ends.update(dict.fromkeys(group, list(dict.fromkeys(end for each in reached for end in each))))
+            self._ends = ends
+        return ends.get(ref, [])
+
+    def _linking(self) -> list[str]:
+        return [memory.ref for memory in list(self._memories.values()) if memory.successors]
 
     def _onward(self, ref: str) -> list[str]:
         memory = self._memories.get(ref)

@@ -8,7 +8,7 @@ from reviewer.ledger.marks import SEAL, UNSEEN, Sealed, Unseen
 from reviewer.markdown.diff import FileChange
 from reviewer.stash.stash import Stash
 
-ChangeKind = Literal["added", "edited", "restated", "unlocked", "deleted"]
+ChangeKind = Literal["added", "edited", "restated", "unlocked", "deleted", "renamed"]
 
 
 class Change(NamedTuple):
@@ -18,6 +18,7 @@ class Change(NamedTuple):
     before: str | None  # digests
     after: str | None
     seal_broken: bool = False
+    renamed_from: str = ""
 
 
 def list_changes(stash: Stash) -> list[Change]:
@@ -25,7 +26,9 @@ def list_changes(stash: Stash) -> list[Change]:
     found = {}
     for ref, value in stash.ledger.marks(UNSEEN).items():
         unseen = Unseen(*json.loads(value))
-        found[ref] = Change(ref, _kind(stash, ref, unseen.before, unseen.after), unseen.at, unseen.before, unseen.after)
+        change = Change(ref, _kind(stash, ref, unseen.before, unseen.after), unseen.at, unseen.before, unseen.after)
+        is_rename = unseen.renamed_from and unseen.after
+        found[ref] = change._replace(kind="renamed", renamed_from=unseen.renamed_from) if is_rename else change
     found |= {change.ref: change for change in broken_seals(stash)}
     return sorted(found.values(), key=lambda c: (not c.seal_broken, c.kind != "deleted", -c.at, c.ref))
 

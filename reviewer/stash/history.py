@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from reviewer.errors import Refused
-from reviewer.ledger import operations, versions
+from reviewer.ledger import operations, renames, versions
 from reviewer.ledger.marks import HELD, SEAL, with_marks
 from reviewer.ledger.operations import Operation, Quote
 from reviewer.markdown.diff import FileChange
@@ -42,11 +42,14 @@ def timeline(stash: Stash, ref: str) -> list[Event]:
     ledger = stash.ledger
     known = versions.of_ref(ledger, ref)
     ours = {each.id: _event(each) for each in operations.about(ledger, ref)}
+    former_refs = {rename.at: rename.old for rename in renames.leading_to(ledger, ref)}
     events = []
     for previous, version in zip([None, *known], known, strict=False):
         before = previous.digest if previous else None
         if version.operation in ours:
             event = ours.pop(version.operation)
+        elif previous and version.at in former_refs:
+            event = Event(version.at, OUTSIDE, "renamed", f"Renamed from {former_refs[version.at]}")
         else:
             kind = _outside_kind(previous, version)
             event = Event(version.at, OUTSIDE, kind, f"{kind.capitalize()} {ref}")
@@ -84,14 +87,18 @@ def known_at(stash: Stash, moment: float) -> dict[str, Memory]:
     if baseline and moment < baseline["at"]:
         ledger.notices.append(f"The ledger starts on {day(baseline['at'])}; nothing is recorded before that.")
     sealed, held = (operations.marks_at(ledger, kind, moment) for kind in (SEAL, HELD))
+    ref_then: dict[str, str] = {}
+    for rename in renames.every(ledger):
+        if rename.at > moment:
+            ref_then[rename.new] = ref_then.pop(rename.old, rename.old)
     then = {}
     for ref, version in versions.latest_by(ledger, moment).items():
         with suppress(Refused):
             if (data := ledger.blob(version.digest)) is not None:
-                memory = stash.host.summarise(ref, data)
+                memory = stash.host.summarise(ref_then.get(ref, ref), data)
                 if memory.since is None:
                     memory = memory._replace(since=version.since, dated_by=version.dated_by)
-                then[ref] = with_marks(memory, sealed.get(ref), held.get(ref))
+                then[memory.ref] = with_marks(memory, sealed.get(ref), held.get(ref))
     return then
 
 

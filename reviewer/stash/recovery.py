@@ -3,7 +3,7 @@
 from reviewer.disk import files
 from reviewer.disk.folder import Folder
 from reviewer.errors import Refused, cause_of
-from reviewer.ledger import operations
+from reviewer.ledger import file_attributes, operations
 from reviewer.ledger.database import Ledger, LedgerError
 from reviewer.markdown.diff import FileChange
 
@@ -27,7 +27,10 @@ def recover(ledger: Ledger, folder: Folder) -> None:
 
 
 def roll_back(ledger: Ledger, folder: Folder, operation: int, changes: list[FileChange]) -> list[str]:
-    kept = [change.path for change in reversed(changes) if not files.put_back(folder, change)]
+    kept = []
+    for change in reversed(changes):
+        if not files.put_back(folder, change, file_attributes.recall(ledger, change.path)):
+            kept.append(change.path)
     files.flush(folder, changes)
     files.tidy(folder, [change.path for change in changes])
     operations.set_status(ledger, operation, operations.ROLLED_BACK)

@@ -11,10 +11,10 @@ from reviewer.disk.changeset import naming
 from reviewer.disk.folder import UNTRUSTED, Folder
 from reviewer.errors import Refused, ReviewerError, Unreadable
 from reviewer.hosts.detection import host_for
-from reviewer.ledger import versions
+from reviewer.ledger import file_attributes, renames, versions
 from reviewer.ledger.database import LedgerDamaged, LedgerError
 from reviewer.ledger.marks import HELD, SEAL, with_marks
-from reviewer.ledger.state_folder import open_ledger
+from reviewer.ledger.state_folder import bring_back, open_ledger
 from reviewer.ledger.versions import BASELINE, FileState
 from reviewer.markdown.document import Document, read_document
 from reviewer.memory.links import Links
@@ -71,8 +71,12 @@ class Stash:
 
     def refresh(self, paths: Iterable[str] | None = None, progress: Progress | None = None) -> None:
         """Catch up with the disk: all of it, or the paths that a watcher named."""
+        if not os.path.isdir(self.folder.root):
+            self._warn_once(self._gone)
+            self._announce(set())
+            return
         try:
-            self._refresh(paths, progress)
+            self._refresh(None if self._keep_state_folder() else paths, progress)
         except LedgerDamaged as damage:
             self.ledger.notices.append(str(damage))
             self._matches_ledger = False
@@ -93,6 +97,7 @@ class Stash:
 
     @contextmanager
     def write_lock(self) -> Iterator[None]:
+        self._keep_state_folder()
         with self.ledger.write_lock():
             if not self.read_only:
                 recovery.recover(self.ledger, self.folder)
@@ -130,6 +135,31 @@ class Stash:
         with naming(self.host.path_of(memory.ref)):
             return read_document(self.source(memory))
 
+    @property
+    def _gone(self) -> str:
+        return f"{self.folder.root} is gone. Put it back, even empty, before you quit: then its history returns too."
+
+    def _keep_state_folder(self) -> bool:
+        """True if the ledger had to be opened again."""
+        with self.ledger.threads_wait():
+            if self.ledger.is_in_place():
+                return False
+            if not os.path.isdir(self.folder.root):
+                raise Refused(self._gone)
+            bring_back(self.folder, self.host.state_folder, self.ledger)
+            self.cache.clear()
+            self._matches_ledger, self._commits_seen = False, -1
+            return True
+
+    def _follow_renames(self) -> None:
+        if renames.unnoticed(self.ledger):
+            with suppress(LedgerError), self.write_lock():
+                with self.ledger.transaction():
+                    pairs = renames.unnoticed(self.ledger)  # again: another process may have been first
+                    for old, new in pairs:
+                        renames.notice(self.ledger, old, new)
+                self.reload(ref for pair in pairs for ref in pair)
+
     def _first_marks(self, kind: str) -> dict[str, str]:
         try:
             return self.ledger.marks(kind)
@@ -152,6 +182,9 @@ class Stash:
             done += len(batch)
             if progress:
                 progress(done, len(ordered))
+        if ordered or paths is None:
+            self._follow_renames()
+            self._update_renamed()
         if paths is None:
             self._set_baseline(complete=True)
 
@@ -226,11 +259,17 @@ class Stash:
         readable = [each for each in files if each.memory is None or each.memory.digest]
         now = self.settings.clock()
         latest = versions.record(self.ledger, readable, now, None, git.date_of) if git else {}
+        if git:
+            paths = [self.host.path_of(each.ref) for each in readable if each.memory]
+            file_attributes.remember(self.ledger, {path: self.folder.attributes(path) for path in paths})
         if refs:
             self._update_marks(refs)
+        if any(each.memory is None for each in files):
+            self._update_renamed()
         for ref, memory, _ in files:
             if memory is None:
                 self.memories.pop(ref, None)
+                self.links.changed()
                 self._stamps.pop(ref, None)
                 continue
             self._stamps[ref] = stamps[ref] if memory.digest and git else UNTRUSTED
@@ -241,6 +280,10 @@ class Stash:
             [(self._stamps[ref], memory) for ref, memory, _ in files if memory],
             [ref for ref, memory, _ in files if memory is None],
         )
+
+    def _update_renamed(self) -> None:
+        self.links.renamed = renames.current_refs(self.ledger)
+        self.links.changed()
 
     def _update_marks(self, refs: list[str]) -> None:
         for kind, known in self._marks.items():

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 
-from reviewer.errors import Stale
+from reviewer.errors import Refused, Stale
 from reviewer.ledger import versions
 from reviewer.ledger.marks import SEAL, UNSEEN, Unseen
 from reviewer.memory.digests import digest_of
@@ -34,6 +34,8 @@ def revert(stash: Stash, changes: Sequence[Change]) -> Plan:
     plan = Plan(stash, "revert", f"Restored the earlier {named([c.ref for c in changes])}")
     if all(change.kind == "added" for change in changes):
         plan.summary = f"Archived the added {named([c.ref for c in changes])}"
+    elif all(change.renamed_from for change in changes):
+        plan.summary = f"Gave {named([c.ref for c in changes])} the earlier name"
     for change in changes:
         _expect(plan, change)
         if change.before is None:
@@ -41,7 +43,9 @@ def revert(stash: Stash, changes: Sequence[Change]) -> Plan:
         plan.set_mark(UNSEEN, change.ref, None)
     plan.settle()
     for change in changes:
-        if change.before is not None:
+        if change.renamed_from:
+            _rename_back(plan, change)
+        elif change.before is not None:
             _write_version(plan, change.ref, change.before)
     return plan.checked()
 
@@ -60,6 +64,16 @@ def revert_to(stash: Stash, ref: str, digest: str, force: bool) -> Plan:
         if restored and restored.hot:
             plan.seal(ref)
     return plan.checked()
+
+
+def _rename_back(plan: Plan, change: Change) -> None:
+    now, earlier = plan.host.path_of(change.ref), plan.host.path_of(change.renamed_from)
+    if plan.read(earlier) is not None:
+        raise Refused(f"{earlier} is there again, and is not overwritten. Move it, or mark this change as seen.")
+    # Our own later marks on it stay, unless its text was changed along with its name.
+    plan.write(earlier, plan.read(now) if change.before == change.after else plan.stash.ledger.blob(change.before))
+    plan.write(now, None)
+    plan.may_rename.append((now, earlier))
 
 
 def _write_version(plan: Plan, ref: str, digest: str) -> None:

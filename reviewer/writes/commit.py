@@ -4,7 +4,7 @@ from contextlib import nullcontext, suppress
 
 from reviewer.disk import files
 from reviewer.errors import Refused, ReviewerError, Stale, cause_of
-from reviewer.ledger import operations, versions
+from reviewer.ledger import file_attributes, operations, renames, versions
 from reviewer.ledger.operations import MarkChange, Outcome
 from reviewer.markdown.diff import FileChange
 from reviewer.markdown.limits import MAX_FILE_BYTES
@@ -14,11 +14,10 @@ from reviewer.writes.plan import Plan
 
 def commit(plan: Plan) -> Outcome:
     stash, changes = plan.stash, plan.changes()
-    notes = tuple(dict.fromkeys(plan.notes))
     if stash.read_only:
         raise Refused(f"Nothing was written: {stash.read_only}. Make it writable, or review a copy.")
     if not changes and not plan.mark_changes() and plan.target is None:
-        return Outcome(None, "Nothing to change: it is so already.", (), notes)
+        return Outcome(None, "Nothing to change: it is so already.", (), _notes(plan))
     for change in changes:
         if len(change.after or b"") > MAX_FILE_BYTES:
             raise Refused(f"{change.path}: it would be over {MAX_FILE_BYTES // 2**20} MB. Split it.")
@@ -41,7 +40,11 @@ def commit(plan: Plan) -> Outcome:
             "Check the free space and the permissions, then try again."
         ) from None
     stash.reload(refs)
-    return Outcome(operation, plan.summary, tuple(change.path for change in changes), notes)
+    return Outcome(operation, plan.summary, tuple(change.path for change in changes), _notes(plan))
+
+
+def _notes(plan: Plan) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(plan.notes))
 
 
 def _verify(plan: Plan) -> None:
@@ -55,6 +58,8 @@ def _verify(plan: Plan) -> None:
 def _record_outside_edits(plan: Plan, changes: list[FileChange]) -> None:
     """What we are about to replace may be an edit that no refresh has seen yet."""
     _record(plan, [(change.path, change.before) for change in changes], None)
+    found = {change.path: plan.folder.attributes(change.path) for change in changes}
+    file_attributes.remember(plan.stash.ledger, found)
 
 
 def _begin(plan: Plan, changes: list[FileChange]) -> int:
@@ -75,7 +80,9 @@ def _write(plan: Plan, changes: list[FileChange]) -> list[FileChange]:
         return [change._replace(after=plan.folder.read(change.path)) for change in changes]
     files.tidy(plan.folder, [change.path for change in changes])
     for change in changes:
-        files.stage(plan.folder, change)
+        if change.before is not None and files.is_hard_linked(plan.folder, change.path):
+            plan.notes.append(f"{change.path} was a hard link. Its other name keeps the old text, as a separate file.")
+        files.stage(plan.folder, change, file_attributes.recall(plan.stash.ledger, change.path))
     for change in changes:
         files.swap(plan.folder, change)
     files.flush(plan.folder, changes)
@@ -90,6 +97,8 @@ def _finish(plan: Plan, operation: int, written: list[FileChange]) -> None:
         for (kind, key), value in plan.mark_changes().items():
             operations.change_mark(ledger, operation, MarkChange(kind, key, plan.marks_seen[kind, key], value))
         _record(plan, [(change.path, change.after) for change in written], operation)
+        for old, new in plan.renames():
+            renames.carry(ledger, old, new)
         if plan.target is not None:
             status = operations.UNDONE if plan.kind == "undo" else operations.DONE
             if not operations.set_status(ledger, plan.target, status):

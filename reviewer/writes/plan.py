@@ -30,6 +30,7 @@ class Plan(Changeset):
         self.evidence: list[Quote] = []
         self.target: int | None = None
         self.delegate: Callable[[], None] | None = None  # another program writes the files instead of us
+        self.may_rename: list[tuple[str, str]] = []  # old path, new path
         self.marks_seen: dict[MarkKey, str | None] = {}
         self._marks_wanted: dict[MarkKey, str | None] = {}
         self._touched: dict[str, Touched] = {}
@@ -108,6 +109,15 @@ class Plan(Changeset):
         """The memories whose file or marks this plan changes."""
         by_file = (self.host.ref_of(change.path) for change in self.changes())
         return {*filter(None, by_file), *(key for kind, key in self.mark_changes() if kind in (SEAL, HELD))}
+
+    def renames(self) -> list[tuple[str, str]]:
+        """The memories that this plan deletes under one ref and creates under another."""
+        if not self.may_rename:
+            return []
+        changes = [(ref, change) for change in self.changes() if (ref := self.host.ref_of(change.path))]
+        gone = {change.path: ref for ref, change in changes if change.after is None}
+        created = {change.path: ref for ref, change in changes if change.before is None}
+        return [(gone[old], created[new]) for old, new in self.may_rename if old in gone and new in created]
 
     def settle(self) -> "Plan":
         """Add what the host needs, carry seals over the person's own edits, and check the result."""

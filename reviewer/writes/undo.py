@@ -1,8 +1,10 @@
 """Undo and redo are operations too: they write stored bytes, and are logged."""
 
 from reviewer.errors import Refused, Stale
-from reviewer.ledger import operations
+from reviewer.ledger import operations, renames
 from reviewer.ledger.operations import Operation
+from reviewer.markdown.diff import FileChange
+from reviewer.markdown.merge import reapply
 from reviewer.stash.stash import Stash
 from reviewer.writes.plan import Plan
 
@@ -32,14 +34,18 @@ def _reverse(stash: Stash, operation: Operation, kind: str) -> Plan:
     backwards = kind == "undo"
     plan = Plan(stash, kind, f"{'Undid' if backwards else 'Redid'}: {operation.summary}")
     plan.target = operation.id
-    for path, before, after in operations.writes_of(stash.ledger, operation.id):
+    for path, before, after in _writes_now(plan, operation):
         expected, wanted = (after, before) if backwards else (before, after)
-        if plan.read(path) not in (expected, wanted):
-            raise Stale(
-                f"{path}: it was changed after operation {operation.id} ({operation.summary}), and {kind} would "
-                "overwrite that. Restore the earlier version from Changes first, or pick another operation "
-                "from the log."
-            )
+        found = plan.read(path)
+        if found not in (expected, wanted):
+            is_index = found is not None and stash.host.is_index_file(path)
+            wanted = reapply(expected or b"", wanted or b"", found or b"") if is_index else None
+            if wanted is None:
+                advice = "Put its line back as it was" if is_index else "Restore the earlier version from Changes"
+                raise Stale(
+                    f"{path}: it was changed after operation {operation.id} ({operation.summary}), and {kind} would "
+                    f"overwrite that. {advice} first, or pick another operation from the log."
+                )
         plan.write(path, wanted)
     for mark in operations.mark_changes_of(stash.ledger, operation.id):
         if plan.mark(mark.kind, mark.key) == (mark.after if backwards else mark.before):
@@ -47,3 +53,17 @@ def _reverse(stash: Stash, operation: Operation, kind: str) -> Plan:
     if operation.kind in AKM_KINDS and backwards:
         plan.notes.append("The file is back as it was. akm's own record still says accepted.")
     return plan.checked()
+
+
+def _writes_now(plan: Plan, operation: Operation) -> list[FileChange]:
+    """What it wrote, under the names that those files have now."""
+    ledger = plan.stash.ledger
+    writes = {write.path: write for write in operations.writes_of(ledger, operation.id)}
+    for rename in renames.every(ledger):
+        if rename.last_operation >= operation.id:
+            old, new = plan.host.path_of(rename.old), plan.host.path_of(rename.new)
+            if old in writes and new in writes:  # the operation was itself this rename
+                plan.may_rename += [pair for pair in ((old, new), (new, old)) if pair not in plan.may_rename]
+            elif old in writes:
+                writes[new] = writes.pop(old)._replace(path=new)
+    return list(writes.values())

@@ -13,6 +13,7 @@ from reviewer.ui.panes.pane import Pane
 from reviewer.ui.text import ACCENT, BAD, BLANK, GOOD, MUTED, WARNING, Block, line
 
 _KIND_STYLES = {"added": GOOD, "deleted": BAD}
+_WAYS_BACK = {"added": "archive it", "renamed": "give it the earlier name"}
 
 
 class ChangesPane(Pane[Change]):
@@ -28,22 +29,22 @@ class ChangesPane(Pane[Change]):
             (f"{age(item.at, self.controller.now):>4} ", MUTED),
             (f"{item.kind:<9}", _KIND_STYLES.get(item.kind, WARNING)),
             ("SEAL BROKEN " if item.seal_broken else "", f"bold {BAD}"),
-            item.ref,
+            f"{item.renamed_from} → {item.ref}" if item.renamed_from else item.ref,
         )
 
     def describe(self, item: Change) -> Iterator[Block]:
         seen, revert = self.controller.keys.key("seen"), self.controller.keys.key("revert")
-        yield line(
-            (item.ref, "bold"), f" was {item.kind} outside reviewer.", (f"  Noticed {timestamp(item.at)}", MUTED)
-        )
+        what = f"renamed from {item.renamed_from}" if item.renamed_from else item.kind
+        yield line((item.ref, "bold"), f" was {what} outside reviewer.", (f"  Noticed {timestamp(item.at)}", MUTED))
         if item.seal_broken:
             keep = "reseal it as it is now" if item.after else "let it go"
             yield line((f"You had sealed it. Press {revert} to restore that text, or {seen} to {keep}.", BAD))
         else:
-            back = "archive it" if item.kind == "added" else "restore the earlier version"
+            back = _WAYS_BACK.get(item.kind, "restore the earlier version")
             yield line((f"Press {seen} to mark it as seen, or {revert} to {back}.", MUTED))
         yield BLANK
-        yield from diff_blocks([self.review.diff_of_change(item)])
+        if item.before != item.after:
+            yield from diff_blocks([self.review.diff_of_change(item)])
 
     def when_empty(self) -> str:
         return "Nothing has changed since you last looked. What an agent adds, edits or deletes will be listed here."

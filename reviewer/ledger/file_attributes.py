@@ -1,0 +1,28 @@
+"""The mode and extended attributes that each file last had, so that a deleted one comes back with them."""
+
+import json
+from collections.abc import Mapping
+
+from reviewer.disk.attributes import Attributes
+from reviewer.ledger.database import Ledger
+
+_PERMISSIONS = 0o777  # a ledger may come from anyone, so it grants no more than these
+
+
+def remember(ledger: Ledger, found: Mapping[str, Attributes | None]) -> None:
+    query = "SELECT path, mode, extended FROM attributes WHERE path IN (SELECT value FROM json_each(?))"
+    known = set(ledger.rows(query, json.dumps(list(found))))
+    rows = {(path, each.mode, _spelled(each.extended)) for path, each in found.items() if each}
+    if news := rows - known:
+        ledger.many("INSERT OR REPLACE INTO attributes VALUES (?, ?, ?)", sorted(news))
+
+
+def recall(ledger: Ledger, path: str) -> Attributes | None:
+    for mode, extended in ledger.rows("SELECT mode, extended FROM attributes WHERE path = ?", path):
+        values = {name: bytes.fromhex(value) for name, value in json.loads(extended).items()}
+        return Attributes(mode & _PERMISSIONS, values)
+    return None
+
+
+def _spelled(extended: dict[str, bytes]) -> str:
+    return json.dumps({name: value.hex() for name, value in sorted(extended.items())}) if extended else "{}"
