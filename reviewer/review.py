@@ -25,11 +25,12 @@ if TYPE_CHECKING:  # these load heavy libraries
     from reviewer.recall.ask import Reply
     from reviewer.recall.diagnosis import Diagnosis
     from reviewer.recall.evidence import Row
+    from reviewer.writes.purge.preview import PurgePreview
 
 __all__ = [
     "KINDS", "VIEWS", "Candidate", "Change", "Diagnosis", "Event", "Examination", "Filter", "Flag", "Outcome",
     "Preview", "Proposal", "Reply", "Review", "Row", "ScanReport", "Shelved", "View", "find_akm_stash",
-    "find_candidates",
+    "find_candidates", "PurgePreview",
 ]  # fmt: skip
 
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Self
 
 from reviewer.disk.watching import watch
 from reviewer.errors import Refused, ReviewerError
+from reviewer.ledger import erasing
 from reviewer.ledger.operations import Outcome
 from reviewer.memory.model import Memory
 from reviewer.progress import Report, silent
@@ -59,6 +60,11 @@ class Base:
         """Catch up with the disk: all of it, or the paths that `watch` named."""
         progress = partial(self.report, "Reading files") if paths is None else None
         self.stash.refresh(paths, progress)
+        if paths is None and erasing.unfinished(self.stash.ledger) and not self.read_only:
+            from reviewer.writes.purge.erase import finish_interrupted
+
+            finish_interrupted(self.stash)
+            self._drop_what_was_read()
 
     def notices(self) -> list[str]:
         """What the person should be told, such as a rolled-back operation. Each is returned once."""
@@ -98,6 +104,11 @@ class Base:
                 self.stash.host.publish()
         except ReviewerError as error:
             self.stash.ledger.notices.append(f"Your changes are written, but not indexed. {error}")
+
+    def _drop_what_was_read(self) -> None:
+        """After a purge."""
+        self.queue.reset()
+        self._recall, self._to_publish = None, True
 
     def _each(self, targets: Sequence[Target]) -> list[Memory]:
         if not targets:

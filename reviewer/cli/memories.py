@@ -2,13 +2,14 @@
 
 import sys
 from contextlib import suppress
+from getpass import getpass
 
 import click
 
 from reviewer.cli.options import force_option, reason_option, stack, time_options, with_review
 from reviewer.cli.output import emit, report_outcome, say, warn
 from reviewer.cli.records import memory_record
-from reviewer.errors import NeedsConfirmation, Refused
+from reviewer.errors import Refused
 from reviewer.markdown.encoding import as_text
 from reviewer.memory.model import Memory
 from reviewer.review import Review
@@ -172,16 +173,32 @@ def edit(review: Review, as_json: bool, ref: str, force: bool) -> None:
 
 
 @commands.command()
-@click.argument("ref")
-@click.option("--confirm", metavar="REF", default="", help="The ref again, in place of typing it.")
+@click.argument("ref", default="")
+@click.option("--text", help="Erase only this, from every file. `-` reads it from stdin, not from the shell's history.")
+@click.option("--line", type=click.IntRange(1), help="Erase only the claims on this line of the memory.")
+@click.option("--dry-run", is_flag=True, help="Show what would go, and stop.")
+@click.option(
+    "--confirm", metavar="REF", default="", help="The ref again, or `purge` without one, in place of typing it."
+)
 @with_review
-def purge(review: Review, as_json: bool, ref: str, confirm: str) -> None:
+def purge(
+    review: Review, as_json: bool, ref: str, text: str | None, line: int | None, dry_run: bool, confirm: str
+) -> None:
     """Erase a leaked secret from the stash and the ledger. This cannot be undone."""
-    try:
-        outcome = review.purge(ref, confirm)
-    except NeedsConfirmation:
-        if confirm:
-            raise
-        warn(f"This erases {ref} and all its stored versions, and cannot be undone. Type its full ref to go on:")
-        outcome = review.purge(ref, sys.stdin.readline().strip())
-    report_outcome(outcome, as_json)
+    if text == "-":
+        text = getpass("Text to erase: ") if sys.stdin.isatty() else sys.stdin.read()
+    if text is not None and not text.strip():  # an unset shell variable must not purge the whole memory
+        raise click.UsageError("--text is empty.")
+    if not ref and not text:
+        raise click.UsageError("Name the memory with REF, or the text with --text.")
+    if dry_run or not confirm:
+        preview = review.preview_purge(ref, text=text or "", line=line)
+        if dry_run:
+            if as_json:
+                emit(vars(preview))
+            else:
+                say(map(one_line, preview.lines()))
+            return
+        warn(*map(one_line, preview.lines()), f"This cannot be undone. Type {preview.confirmation} to go on:")
+        confirm = sys.stdin.readline().strip()
+    report_outcome(review.purge(ref, confirm, text=text or "", line=line), as_json)

@@ -101,6 +101,10 @@ def tidy(folder: Folder, paths: list[str]) -> None:
                 _beside(folder.locate(path), which).unlink()
 
 
+def is_temporary(name: str) -> bool:
+    return name.startswith(".reviewer-") and name.endswith((".old", ".new"))
+
+
 def _beside(place: Path, which: str) -> Path:
     """Short, whatever the memory's name, and not `.md`, so that no host indexes it."""
     return place.with_name(f".reviewer-{fingerprint(place.name)}.{which}")

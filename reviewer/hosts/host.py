@@ -139,5 +139,9 @@ class Host:
     def unshelve(self, changes: Changeset, shelved: Shelved) -> None:
         changes.write(self.path_of(shelved.ref), changes.read(shelved.path))
 
+    def index_lines(self, path: str, data: bytes, refs: list[str]) -> list[str]:
+        """The lines of one version of an index that point at these memories."""
+        return []
+
     def forget(self, changes: Changeset, ref: str) -> None:
         """Remove what the host holds of a purged memory outside its own file."""

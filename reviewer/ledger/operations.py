@@ -10,6 +10,7 @@ from reviewer.memory.digests import digest_of
 
 # An operation's status. Only the second and third were ever visible on disk as a whole.
 PENDING, DONE, UNDONE, ROLLED_BACK = "pending", "done", "undone", "rolled back"
+PURGED = "purged"  # it wrote a memory that was purged, so it cannot be turned
 
 _VISIBLE = f"status IN ('{DONE}', '{UNDONE}')"
 _ORDINARY = "kind NOT IN ('undo', 'redo', 'purge')"

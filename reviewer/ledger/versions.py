@@ -47,6 +47,11 @@ def of_ref(ledger: Ledger, ref: str) -> list[Version]:
     return select(ledger, "ref = ?", ref)
 
 
+def every(ledger: Ledger) -> list[Version]:
+    """Oldest first."""
+    return select(ledger, "true")
+
+
 def latest_by(ledger: Ledger, moment: float) -> dict[str, Version]:
     return {version.ref: version for version in select(ledger, "at <= ?", moment)}
 

@@ -3,6 +3,7 @@
 import json
 from typing import Literal, NamedTuple
 
+from reviewer.errors import ReviewerError
 from reviewer.ledger import versions
 from reviewer.ledger.marks import SEAL, UNSEEN, Sealed, Unseen
 from reviewer.markdown.diff import FileChange
@@ -59,5 +60,12 @@ def _kind(stash: Stash, ref: str, before: str | None, after: str | None) -> Chan
 
 
 def diff_of(stash: Stash, change: Change) -> FileChange:
-    blob = stash.ledger.blob
-    return FileChange(stash.host.path_of(change.ref), blob(change.before), blob(change.after))
+    return FileChange(stash.host.path_of(change.ref), _stored(stash, change.before), _stored(stash, change.after))
+
+
+def _stored(stash: Stash, digest: str | None) -> bytes | None:
+    """One version that is lost must not hide the other changes."""
+    try:
+        return stash.ledger.blob(digest)
+    except ReviewerError as error:
+        return f"({error})\n".encode(errors="replace")

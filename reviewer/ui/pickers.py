@@ -101,16 +101,6 @@ async def pick_event(
     await controller.open(Picker(title, f"j k move   J K scroll   {hint}   esc closes", lambda _: (options, 0)))
 
 
-async def confirm_purge(controller: Controller, ref: str) -> None:
-    async def purge(typed: str) -> None:
-        if typed != ref:
-            raise Refused(f"That was not {ref}, so nothing was purged.")
-        await controller.perform(lambda _: controller.review.purge(ref, typed))
-
-    warning = f"Purge erases {ref} and all its stored versions, and cannot be undone. Type its ref to go on."
-    await controller.open(Prompt(warning, purge))
-
-
 def _plain(label: str, explanation: str, choose: Callable[[], Awaitable[object]]) -> Option:
     return Option(lambda _: line((f"  {label}", ACCENT)), partial(paragraphs, explanation), choose)
 

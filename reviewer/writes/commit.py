@@ -16,7 +16,7 @@ def commit(plan: Plan) -> Outcome:
     stash, changes = plan.stash, plan.changes()
     if stash.read_only:
         raise Refused(f"Nothing was written: {stash.read_only}. Make it writable, or review a copy.")
-    if not changes and not plan.mark_changes() and plan.target is None:
+    if not changes and not plan.mark_changes() and plan.target is None and not plan.logged_if_empty:
         return Outcome(None, "Nothing to change: it is so already.", (), _notes(plan))
     for change in changes:
         if len(change.after or b"") > MAX_FILE_BYTES:

@@ -30,6 +30,7 @@ class Plan(Changeset):
         self.evidence: list[Quote] = []
         self.target: int | None = None
         self.delegate: Callable[[], None] | None = None  # another program writes the files instead of us
+        self.logged_if_empty = False
         self.may_rename: list[tuple[str, str]] = []  # old path, new path
         self.marks_seen: dict[MarkKey, str | None] = {}
         self._marks_wanted: dict[MarkKey, str | None] = {}

@@ -1,8 +1,13 @@
 """Small stashes, written the way an agent would."""
 
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
+from reviewer.ledger import blobs
 from reviewer.memory.dates import parse_date
+
+SECRET = "tok_9f8e7d6c5b4a"
 
 
 class Clock:
@@ -68,3 +73,17 @@ def states(review):
 def only(items):
     assert len(items) == 1, items
     return items[0]
+
+
+def holders(stash, text=SECRET):
+    """The files that hold a text, a ledger's compressed versions included."""
+
+    def contents(path):
+        yield path.read_bytes()
+        if path.name == "ledger.sqlite":
+            with closing(sqlite3.connect(path)) as ledger:
+                yield from [blobs.read(ledger, digest) for (digest,) in ledger.execute("SELECT digest FROM blobs")]
+
+    spellings = [text.encode(codec) for codec in ("utf-8", "utf-16-le")]
+    files = sorted(path for path in stash.root.rglob("*") if path.is_file())
+    return [path.name for path in files if any(each in data for data in list(contents(path)) for each in spellings)]

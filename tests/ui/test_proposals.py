@@ -92,10 +92,15 @@ async def test_forget_and_purge(stash, sit):
     stash.add("leak", "The token is tok_12345678.")
     stash.add("vpn", "Use the VPN.")
     async with sit() as person:
-        await person.press("X")
+        await person.press("X", "enter")
+        assert "Files deleted" in person.sees
         await person.type("yes")
         assert stash.path("leak").exists()
         await person.press("X")
+        await person.type("tok_12345678")
+        await person.type("leak")
+        assert "The token is (purged)." in stash.read("leak")
+        await person.press("X", "enter")
         await person.type("leak")
         await person.press("F")
         await person.type("the vpn")

@@ -162,6 +162,13 @@ class ClaudeCodeHost(Host):
     def budgets(self) -> list[Budget]:
         return [index.budget(store + INDEX_NAME) for store, index in self._indexes()]
 
+    def index_lines(self, path: str, data: bytes, refs: list[str]) -> list[str]:
+        store = path.removesuffix(INDEX_NAME)
+        with suppress(Unreadable):
+            index = Index(data)
+            return [line for ref in refs if ref.startswith(store) for _, line in index.remove(ref.removeprefix(store))]
+        return []
+
     def forget(self, changes: Changeset, ref: str) -> None:
         with self._index(changes, ref) as (index, target):
             index.remove(target)

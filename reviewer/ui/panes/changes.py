@@ -10,6 +10,7 @@ from reviewer.review import Change
 from reviewer.ui import pickers
 from reviewer.ui.diff_view import diff_blocks
 from reviewer.ui.panes.pane import Pane
+from reviewer.ui.purge import start_purge
 from reviewer.ui.text import ACCENT, BAD, BLANK, GOOD, MUTED, WARNING, Block, line
 
 _KIND_STYLES = {"added": GOOD, "deleted": BAD}
@@ -64,7 +65,7 @@ class ChangesPane(Pane[Change]):
         await pickers.show_history(self.controller, self.require_item().ref)
 
     async def do_purge(self) -> None:
-        await pickers.confirm_purge(self.controller, self.require_item().ref)
+        await start_purge(self.controller, self.require_item().ref)
 
     def do_open(self) -> None:
         if (change := self.require_item()).after is None:

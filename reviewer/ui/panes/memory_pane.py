@@ -13,6 +13,7 @@ from reviewer.ui import pickers
 from reviewer.ui.controller import Controller
 from reviewer.ui.dialogs import Option, Picker, Prompt
 from reviewer.ui.panes.pane import Item, Pane
+from reviewer.ui.purge import start_purge
 from reviewer.ui.text import line, paragraphs
 
 _AXES = {
@@ -81,7 +82,7 @@ class MemoryPane(Pane[Item]):
         await pickers.show_history(self.controller, self.chosen()[0].ref)
 
     async def do_purge(self) -> None:
-        await pickers.confirm_purge(self.controller, self.only_one().ref)
+        await start_purge(self.controller, self.only_one().ref)
 
     def do_promote(self) -> None:
         self.controller.display.go_to("proposals", self.review.promote(self.only_one()).finding.id)

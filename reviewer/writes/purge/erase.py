@@ -1,0 +1,184 @@
+"""Carry out a purge. It is recorded first and each step can run twice, so an interrupted one can be finished."""
+
+from collections.abc import Iterator
+from contextlib import closing
+
+from reviewer.disk import files
+from reviewer.errors import Refused, ReviewerError, Stale, cause_of
+from reviewer.ledger import erasing, versions
+from reviewer.ledger.database import LEDGER_NAME
+from reviewer.ledger.erasing import Blanked
+from reviewer.ledger.operations import Outcome
+from reviewer.markdown.encoding import as_text
+from reviewer.memory.digests import digest_of
+from reviewer.memory.summary import summarise
+from reviewer.stash.stash import Stash
+from reviewer.text.visible import counted, named
+from reviewer.writes.commit import commit
+from reviewer.writes.plan import Plan
+from reviewer.writes.purge import places
+from reviewer.writes.purge.erasure import Erasure
+
+NOT_COVERED = "Git history, backups and the agent's own logs and indexes are not covered. Revoke the secret too."
+
+
+def purge(stash: Stash, erasure: Erasure) -> Outcome:
+    with stash.write_lock():
+        _require_possible(stash, erasure)
+        number = erasing.begin(stash.ledger, erasure.to_json())
+        try:
+            return _finish(stash, number, erasure, is_first_try=True)
+        except (ReviewerError, OSError) as error:
+            raise ReviewerError(_not_finished(error)) from None
+
+
+def finish_interrupted(stash: Stash) -> None:
+    try:
+        with stash.write_lock():
+            for number, request in erasing.unfinished(stash.ledger):
+                outcome = _finish(stash, number, Erasure.from_json(request), is_first_try=False)
+                stash.ledger.notices.append(" ".join(["A purge was interrupted, and is now finished.", *outcome.notes]))
+    except (ReviewerError, OSError) as error:
+        stash.ledger.notices.append(_not_finished(error))
+
+
+def file_plan(stash: Stash, erasure: Erasure) -> Plan:
+    plan = Plan(stash, "purge", "Purged a memory" if erasure.refs else "Purged a text")
+    for path, digest in erasure.files.items():
+        if digest_of(plan.read(path) or b"") == digest:  # else it was written since, and nobody has seen that
+            plan.write(path, None)
+    if erasure.refs and plan.read(stash.host.path_of(erasure.owner)) is None:
+        stash.host.forget(plan, erasure.owner)
+    if erasure.edits_files:
+        for path, data in _holders(stash, erasure):
+            plan.write(path, erasure.eraser(stash.host.ref_of(path)).blank_file(data))
+            if plan.seen[path] != data:
+                raise Stale(f"{path}: it changed on disk just now, so nothing was written. Try again.")
+    return plan
+
+
+def repeats(stash: Stash, erasure: Erasure) -> list[str]:
+    """Of the files that the purge leaves as they are."""
+    plan = file_plan(stash, erasure)
+    left = ((path, plan.read(path) if path in plan.seen else data) for path, data in _holders(stash, erasure))
+    paths = (path for path, data in left if erasure.eraser(stash.host.ref_of(path)).found(as_text(data)))
+    return [f"{path} repeats some of its text. Edit or purge that too." for path in sorted(paths)]
+
+
+def left_in_others(erasure: Erasure) -> list[str]:
+    if not erasure.shared:
+        return []
+    pieces = counted(len(erasure.shared), "line or word", "lines or words")
+    return [
+        f"It shares {pieces} with {named(erasure.sharers)}. They stay there; if one is the secret, purge that text."
+    ]
+
+
+def other_ledgers(stash: Stash, erasure: Erasure) -> Iterator[str]:
+    for place in places.other_state_folders(stash):
+        if nested := places.open_nested(stash, place):
+            nested.close()
+            if (name := place.relative_to(stash.folder.root).as_posix()) in erasure.nested:
+                yield f"{name}/{LEDGER_NAME} is cleaned too."
+        else:
+            yield f"{place / LEDGER_NAME} may hold the text too, and is not cleaned. Open its stash, and purge there."
+
+
+def _require_possible(stash: Stash, erasure: Erasure) -> None:
+    """What can be foreseen is refused now, while nothing has been started."""
+    if cause := stash.read_only or stash.host.obstacle():
+        raise Refused(f"Nothing was purged: {cause.rstrip('.')}.")
+    changes = file_plan(stash, erasure).changes()
+    if not (changes or erasure.refs or erasure.nested or places.is_stored(stash, erasure.everything)):
+        raise Refused("That text is in no file and no stored version, so nothing was purged. Check its spelling.")
+    for path, before, after in changes:
+        files.require_replaceable(stash.folder, path)
+        if after and before and len(summarise("", after).problems) > len(summarise("", before).problems):
+            raise Refused(f"{path}: its header could not be read without that text. Name only the secret.")
+
+
+def _finish(stash: Stash, number: int, erasure: Erasure, is_first_try: bool) -> Outcome:
+    plan = file_plan(stash, erasure)
+    plan.logged_if_empty = is_first_try
+    written = commit(plan)
+    notes = [*written.notes, *_clean_state(stash, erasure)]
+    for place, inner in erasure.nested.items():
+        if nested := places.open_nested(stash, stash.folder.root / place):
+            with closing(nested), nested.write_lock():
+                nested.refresh()
+                notes += _clean_state(nested, inner)
+    notes += [*other_ledgers(stash, erasure), NOT_COVERED, *left_in_others(erasure), *repeats(stash, erasure)]
+    erasing.end(stash.ledger, number)
+    summary = f"Purged {erasure.owner}" if erasure.refs else "Purged the text"
+    return Outcome(written.operation, summary, written.changed, tuple(notes))
+
+
+def _clean_state(stash: Stash, erasure: Erasure) -> list[str]:
+    ledger = stash.ledger
+    with ledger.transaction():
+        erasing.forget(ledger, erasure.refs, erasure.paths)
+        blanked = _blank_contents(stash, erasure)
+        erasing.repoint(ledger, blanked)
+        erasing.blank_records(ledger, lambda text, ref: erasure.eraser(ref).blank(text), erasure.owner, erasure.refs)
+    files.tidy(stash.folder, erasure.paths)
+    notes = [*_clean_loose_copies(stash, erasure), *_delete_damaged_ledgers(stash, erasure)]
+    ledger.compact()
+    now = {each.digest for each in blanked.values()}
+    stash.reload({*erasure.refs, *(each.ref for each in versions.every(ledger) if each.digest in now)})
+    stash.cache.clear()  # last, since a reload tells it which refs are gone
+    return notes
+
+
+def _blank_contents(stash: Stash, erasure: Erasure) -> dict[str, Blanked]:
+    """A file that still holds the text keeps its present version, which would only be recorded again."""
+    live = {digest_of(data): summarise("", data).content_hash for _, data in _holders(stash, erasure)}
+    of_owner = {version.digest for version in versions.of_ref(stash.ledger, erasure.owner)}
+    blanked = {}
+
+    def blank(digest: str, data: bytes) -> bytes:
+        eraser = erasure.eraser(erasure.owner if digest in of_owner else None)
+        if digest in live or (clean := eraser.blank_file(data)) == data:
+            return data
+        was, now = summarise("", data).content_hash, summarise("", clean)
+        # A seal on a version that says what the file still says must stay intact.
+        blanked[digest] = Blanked(now.digest, was if was in live.values() else now.content_hash, now.body_digest)
+        return clean
+
+    stash.ledger.rewrite_blobs(blank)
+    return blanked
+
+
+def _holders(stash: Stash, erasure: Erasure) -> Iterator[tuple[str, bytes]]:
+    for path, data in places.live_files(stash):
+        if erasure.eraser(stash.host.ref_of(path)).found(as_text(data)):
+            yield path, data
+
+
+def _clean_loose_copies(stash: Stash, erasure: Erasure) -> Iterator[str]:
+    for file in places.loose_copies(stash):
+        try:
+            data = file.read_bytes()
+            if files.is_temporary(file.name):
+                if erasure.everything.found(as_text(data)):
+                    file.unlink()
+            elif (clean := erasure.eraser(None).blank_file(data)) != data:
+                with open(file, "r+b") as edit:  # never empty, even for a moment: it is the only copy
+                    edit.write(clean.ljust(len(data)))
+                    edit.truncate(len(clean))
+        except PermissionError as error:
+            yield f"{file} may hold the text and cannot be cleaned: {cause_of(error)}. Delete it."
+
+
+def _delete_damaged_ledgers(stash: Stash, erasure: Erasure) -> Iterator[str]:
+    """One cannot be cleaned in part, and its compressed versions cannot be searched."""
+    for file in places.damaged_ledgers(stash):
+        if erasure.eraser(None).found(file.read_text("utf-8", "replace")):
+            file.unlink()
+            yield f"{file.name} held the text too, and was deleted."
+        else:
+            yield f"{file} is damaged, and may hold the text. Delete it."
+
+
+def _not_finished(error: Exception) -> str:
+    cause = cause_of(error).rstrip(".")
+    return f"A purge is not finished, so the text is still stored: {cause}. The next start takes it up again."

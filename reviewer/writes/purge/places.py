@@ -1,0 +1,84 @@
+"""Everywhere that a stash can hold a copy of a text."""
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from itertools import chain
+from pathlib import Path
+
+from reviewer.disk.files import is_temporary
+from reviewer.disk.folder import is_searched
+from reviewer.errors import ReviewerError, Unreadable
+from reviewer.ledger import erasing, versions
+from reviewer.ledger.database import LEDGER_NAME
+from reviewer.markdown.encoding import as_text
+from reviewer.stash.stash import Stash
+from reviewer.writes.purge.texts import Eraser
+
+_STATE_FOLDERS = (".reviewer", ".akm/reviewer")
+_AKM_COPIES = (".akm/archive", ".akm/memory-cleanup", ".akm/proposals")
+
+
+def live_files(stash: Stash) -> Iterator[tuple[str, bytes]]:
+    for below in ("", *_AKM_COPIES):
+        for path, _ in stash.folder.walk(below, []):
+            with suppress(Unreadable):
+                yield path, stash.folder.read(path) or b""
+
+
+def stored_digests(stash: Stash) -> list[tuple[str, str]]:
+    """Each stored content, once for each file that has had it."""
+    of_memories = ((stash.host.path_of(each.ref), each.digest) for each in versions.every(stash.ledger) if each.digest)
+    return list(dict.fromkeys([*of_memories, *erasing.written(stash.ledger)]))
+
+
+def content(stash: Stash, digest: str | None) -> bytes:
+    """Empty where it is damaged, or an earlier purge took it."""
+    with suppress(ReviewerError):
+        return stash.ledger.blob(digest) or b""
+    return b""
+
+
+def is_stored(stash: Stash, eraser: Eraser) -> bool:
+    """Whether any of our own files holds one of its texts."""
+    plain = (file.read_text("utf-8", "replace") for file in stash.state_folder.iterdir() if file.is_file())
+    loose = (as_text(file.read_bytes()) for file in loose_copies(stash))
+    packed = (as_text(content(stash, digest)) for _, digest in stored_digests(stash))
+    return any(map(eraser.found, chain(packed, loose, plain)))
+
+
+def loose_copies(stash: Stash) -> list[Path]:
+    """Edits that were not saved, and what a killed write left beside a note."""
+    left = (folder / name for folder, names in _folders(stash) for name in names if is_temporary(name))
+    return [file for file in (*sorted(stash.state_folder.glob("unsaved-*")), *left) if not file.is_symlink()]
+
+
+def damaged_ledgers(stash: Stash) -> list[Path]:
+    return sorted(stash.state_folder.glob("ledger.damaged-*"))
+
+
+def other_state_folders(stash: Stash) -> list[Path]:
+    """Those of stores below this folder, and of folders above it that were opened whole."""
+    roots = [*(folder for folder, _ in _folders(stash)), *stash.folder.root.parents]
+    places = (root / name for root in roots for name in _STATE_FOLDERS)
+    return [place for place in places if place != stash.state_folder and os.path.isfile(place / LEDGER_NAME)]
+
+
+def open_nested(stash: Stash, place: Path) -> Stash | None:
+    """None unless it lies inside this stash, and can be written."""
+    root = place.parent if place.name == _STATE_FOLDERS[0] else place.parent.parent
+    if stash.folder.root not in root.parents:
+        return None
+    with suppress(ReviewerError):
+        nested = Stash(root, replace(stash.settings, layout="auto"))
+        if nested.state_folder == place and not nested.read_only:
+            return nested
+        nested.close()
+    return None
+
+
+def _folders(stash: Stash) -> Iterator[tuple[Path, list[str]]]:
+    for folder, below, names in os.walk(stash.folder.root):
+        below[:] = sorted(name for name in below if is_searched(name) or name == ".akm")
+        yield Path(folder), names

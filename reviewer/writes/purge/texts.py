@@ -1,0 +1,119 @@
+"""Finding the texts of a purge in other texts, and blanking them."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import lru_cache
+
+from reviewer.errors import Unreadable
+from reviewer.markdown.claims import split_claims
+from reviewer.markdown.document import read_document
+from reviewer.markdown.encoding import as_text, decode
+
+BLANK = "(purged)"  # plain text to YAML, TOML and JSON alike
+
+_SHORTEST_PHRASE = 8
+_WORD = re.compile(r"\w+")
+_TOKEN = re.compile(r"[A-Za-z0-9_+-]{8,}")
+_PART = re.compile(r"[A-Za-z0-9]{8,}")
+_LETTER_BESIDE_DIGIT = re.compile(r"[A-Za-z](?=\d)|\d(?=[A-Za-z])")
+_PUBLIC_ID = re.compile(r"[0-9a-f]{7,12}|[0-9a-f]{40}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|\d{4}-\d\d-\d\d.*")
+_LABELLED = re.compile(
+    r"""(?:token|secret|passw(?:or)?d|passphrase|(?:api|access|private)[ _-]?key)["'*`]{0,3}"""
+    r"""(?: is | ?[:=]["'*` ]{0,4})["'`]?([^\s"'`]{6,})""",
+    re.I,
+)
+
+
+class Eraser:
+    """A value is found anywhere, and a phrase only as whole words. Neither minds how its lines are wrapped."""
+
+    def __init__(self, values: Iterable[str], phrases: Iterable[str]) -> None:
+        self._values = [(max(value.split(), key=len), value) for value in values]
+        self._phrases: defaultdict[str, list[str]] = defaultdict(list)  # by their longest word
+        for phrase in phrases:
+            self._phrases[max(_WORD.findall(phrase), key=len, default="")].append(phrase)
+
+    def found(self, text: str) -> set[str]:
+        return {wanted for wanted, pattern in self._candidates(text) if pattern.search(text)}
+
+    def blank(self, text: str) -> str:
+        for _, pattern in sorted(self._candidates(text), key=lambda each: (-len(each[0]), each[0])):
+            text = pattern.sub(BLANK, text)
+        return text
+
+    def blank_file(self, data: bytes) -> bytes:
+        try:
+            text, encoding = decode(data)
+        except Unreadable:
+            for _, value in self._values:
+                data = data.replace(value.encode("utf-16-le"), BLANK.encode("utf-16-le"))
+            return self.blank(data.decode("utf-8", "surrogateescape")).encode("utf-8", "surrogateescape")
+        return encoding.encode(self.blank(text))
+
+    def _candidates(self, text: str) -> Iterator[tuple[str, re.Pattern[str]]]:
+        yield from ((value, _pattern(value, False)) for part, value in self._values if part in text)
+        words = set(_WORD.findall(text)) if self._phrases else set()
+        for word in words & self._phrases.keys():
+            possible = (phrase for phrase in self._phrases[word] if words >= _words_of(phrase))
+            yield from ((phrase, _pattern(phrase, True)) for phrase in possible)
+
+
+def likely_secrets(text: str) -> set[str]:
+    """Values that look random, or are called a secret. `us-east-1`, `python3-dev` and commit ids are neither."""
+    labelled = {value.rstrip(".,;)") for value in _LABELLED.findall(text)}
+    random = {token for token in _TOKEN.findall(text) if _looks_random(token) and not _PUBLIC_ID.fullmatch(token)}
+    return random | {value for value in labelled if len(value) >= 6 and _has_letters_and_digits(value)}
+
+
+def phrases_of(data: bytes) -> set[str]:
+    """The pieces by which a copy of a file is known: its description, its claims, and words shaped like keys."""
+    whole = body = as_text(data)
+    found = {token for token in _TOKEN.findall(whole) if _has_letters_and_digits(token) and not token[:4].isdigit()}
+    with suppress(Unreadable):
+        document = read_document(data)
+        body = document.body
+        found.add(document.scalar("description"))
+    for claim in split_claims(body):
+        if claim.kind != "heading":
+            found.update(claim.text.split("\n") if claim.kind == "code" else [claim.text])
+    return {phrase.strip() for phrase in found if len(phrase.strip()) >= _SHORTEST_PHRASE} - {BLANK}
+
+
+def claims_on_line(data: bytes, number: int) -> list[str]:
+    """Lines count from 1, from the top of the file. In the header or in code, it is that line's own text."""
+    lines = as_text(data).split("\n")
+    if not 0 < number <= len(lines):
+        return []
+    line, body = lines[number - 1], read_document(data).body
+    rows_above = len(lines) - body.count("\n") - 1
+    if number <= rows_above:
+        texts = [re.split(r"[:=]", line, maxsplit=1)[-1].strip(" \t\"',")]
+    else:
+        start = sum(len(each) + 1 for each in lines[rows_above : number - 1])
+        claims = (claim for claim in split_claims(body) if claim.start < start + len(line) and claim.end > start)
+        texts = [line.strip() if claim.kind == "code" else claim.text for claim in claims]
+    return [text for text in texts if _WORD.search(text)]
+
+
+def _looks_random(token: str) -> bool:
+    turns = ((len(part), len(_LETTER_BESIDE_DIGIT.findall(part))) for part in _PART.findall(token))
+    return any((length >= 12 and count >= 3) or (length >= 20 and count >= 1) for length, count in turns)
+
+
+def _has_letters_and_digits(text: str) -> bool:
+    return any(map(str.isalpha, text)) and any(map(str.isdigit, text))
+
+
+@lru_cache(maxsize=50_000)
+def _words_of(phrase: str) -> frozenset[str]:
+    return frozenset(_WORD.findall(phrase))
+
+
+@lru_cache(maxsize=50_000)
+def _pattern(text: str, whole_words: bool) -> re.Pattern[str]:
+    spelled = r"\s+".join(map(re.escape, text.split()))
+    if whole_words:
+        spelled = (r"\b" if _WORD.match(text[0]) else "") + spelled + (r"\b" if _WORD.match(text[-1]) else "")
+    return re.compile(spelled)
