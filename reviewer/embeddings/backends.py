@@ -1,14 +1,17 @@
 """What turns texts into vectors without a server: a small ONNX model, or their words alone."""
 
+import os
 import re
 import zlib
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
+from reviewer.embeddings.telemetry import turn_off_telemetry
 from reviewer.errors import ModelUnavailable
 from reviewer.text.tokens import content_keys
 
@@ -16,7 +19,7 @@ Vectors = NDArray[Any]
 
 _MAX_TOKENS = 128
 _MAX_CHARS = 2000
-_BATCH = 64
+_MOST_THREADS = 8
 _OTHER_SCRIPTS = re.compile(r"[^\W\x00-\u036f\u1e00-\u1eff]")
 
 
@@ -49,30 +52,28 @@ class OnnxEmbedder:
         self._loaded: tuple[Any, Any] | None = None
 
     def embed(self, texts: Sequence[str]) -> Vectors:
+        """One text a run: a quantised model scales a batch as a whole, so its texts would sway each other."""
         session, tokenizer = self._load()
-        encoded = [each.ids for each in tokenizer.encode_batch([text[:_MAX_CHARS] for text in texts])]
-        order = sorted(range(len(texts)), key=lambda row: len(encoded[row]))  # like lengths waste no padding
         wanted = {each.name for each in session.get_inputs()}
-        parts = []
-        for start in range(0, len(order), _BATCH):
-            batch = [encoded[row] for row in order[start : start + _BATCH]]
-            ids = np.zeros((len(batch), max(1, len(batch[-1]))), np.int64)
-            mask = np.zeros_like(ids)
-            for row, each in enumerate(batch):
-                ids[row, : len(each)], mask[row, : len(each)] = each, 1
-            inputs = {"input_ids": ids, "attention_mask": mask, "token_type_ids": np.zeros_like(ids)}
-            hidden = session.run(None, {name: inputs[name] for name in wanted})[0]
-            parts.append(hidden if hidden.ndim == 2 else np.einsum("btd,bt->bd", hidden, mask.astype(np.float32)))
-        return np.concatenate(parts)[np.argsort(order)]
+
+        def vector_of(tokens: list[int]) -> Vectors:
+            ids = np.array([tokens or [0]], np.int64)
+            inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+            hidden: Vectors = session.run(None, {name: inputs[name] for name in wanted})[0][0]
+            return hidden if hidden.ndim == 1 else hidden.sum(axis=0)
+
+        encoded = [each.ids for each in tokenizer.encode_batch([text[:_MAX_CHARS] for text in texts])]
+        with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
+            return checked(list(pool.map(vector_of, encoded)), len(texts), self.name)
 
     def _load(self) -> tuple[Any, Any]:
         if self._loaded is None:
-            import onnxruntime
+            onnxruntime = _import_onnxruntime()
             from tokenizers import Tokenizer, Truncation
 
             options = onnxruntime.SessionOptions()
             options.log_severity_level = 4
-            options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+            options.intra_op_num_threads = 1  # the texts run side by side instead
             onnxruntime.disable_telemetry_events()
             try:
                 session = onnxruntime.InferenceSession(str(self._files[0]), options, providers=["CPUExecutionProvider"])
@@ -99,3 +100,23 @@ class EnglishOnly:
         english, other = ([text for text, flag in zip(texts, foreign, strict=True) if flag == f] for f in (False, True))
         parts = [self._model.embed(english)] if english else []
         return np.concatenate([*parts, LexicalEmbedder().embed(other)])[np.argsort(order)]
+
+
+def _import_onnxruntime() -> Any:
+    turn_off_telemetry()
+    try:
+        import onnxruntime
+    except ImportError as error:
+        raise ModelUnavailable(f"The embedding model needs onnxruntime, which cannot be loaded ({error}).") from None
+    return onnxruntime
+
+
+def checked(rows: Sequence[Any], count: int, model: str) -> Vectors:
+    """An empty vector, or one that is no number, is like no other: the scan would find nothing, and say all is well."""
+    if len(rows) == count and len({len(row) for row in rows}) == 1:
+        with np.errstate(over="ignore"):
+            vectors = np.array(rows, np.float32)
+            lengths = np.linalg.norm(vectors, axis=-1)
+        if np.isfinite(lengths).all() and lengths.all():
+            return vectors
+    raise ModelUnavailable(f"{model} gave no usable vector for some texts. Name another embedding model.")

@@ -4,16 +4,20 @@ import os
 from pathlib import Path
 from typing import Any
 
+from reviewer.embeddings.telemetry import turn_off_telemetry
 from reviewer.errors import ModelUnavailable, cause_of
 from reviewer.progress import Report
 
 BUILTIN_MODEL = "Xenova/all-MiniLM-L6-v2"
+_REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"  # the judge's thresholds were set with these weights
 
 
 def model_file(name: str, report: Report, download: bool) -> Path:
+    turn_off_telemetry()
     from huggingface_hub import try_to_load_from_cache
 
-    if isinstance(cached := try_to_load_from_cache(BUILTIN_MODEL, name), str) and os.path.isfile(cached):
+    cached = try_to_load_from_cache(BUILTIN_MODEL, name, revision=_REVISION)
+    if isinstance(cached, str) and os.path.isfile(cached):
         return Path(cached)
     if not download:
         raise ModelUnavailable("The embedding model is not downloaded yet; a scan does that.")
@@ -36,7 +40,7 @@ def model_file(name: str, report: Report, download: bool) -> Path:
     report(stage, 0, 0)
     logging.set_verbosity_error()  # type: ignore[no-untyped-call]
     try:
-        return Path(hf_hub_download(BUILTIN_MODEL, name, tqdm_class=Progress, token=False))
+        return Path(hf_hub_download(BUILTIN_MODEL, name, revision=_REVISION, tqdm_class=Progress, token=False))
     except Exception as error:  # the hub's, the HTTP client's or the disk's
         cause = cause_of(error).split(". ")[0].strip()[:120]
         raise ModelUnavailable(f"The embedding model {BUILTIN_MODEL} could not be downloaded ({cause}).") from None

@@ -2,9 +2,7 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
-from reviewer.embeddings.backends import Vectors
+from reviewer.embeddings.backends import Vectors, checked
 from reviewer.errors import ModelError, ModelUnavailable
 from reviewer.ollama_server import OllamaServer
 from reviewer.settings import Settings
@@ -23,9 +21,7 @@ class OllamaEmbedder:
         try:
             with self._server.explained():
                 parts = (self._server.client.embed(self._model, texts[n : n + 64]) for n in range(0, len(texts), 64))
-                vectors = np.array([vector for part in parts for vector in part.embeddings], np.float32)
+                vectors = [vector for part in parts for vector in part.embeddings]
         except ModelError as error:
             raise ModelUnavailable(str(error)) from None
-        if vectors.ndim != 2 or len(vectors) != len(texts):
-            raise ModelUnavailable(f"{self._model} gave no vector for some texts. Name an embedding model.")
-        return vectors
+        return checked(vectors, len(texts), self._model)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -88,6 +89,8 @@ def _choose(settings: Settings, report: Report, download: bool) -> Embedder:
     if choice == "lexical":
         return LexicalEmbedder()
     if choice == "builtin":
+        if not find_spec("onnxruntime"):  # then the model is not worth its download
+            raise ModelUnavailable("The embedding model needs onnxruntime, which is not installed.")
         files = (model_file(name, report, download) for name in (_MODEL_FILES[0], "tokenizer.json"))
         return EnglishOnly(OnnxEmbedder(BUILTIN_MODEL, *files))
     if choice.startswith("ollama:"):

@@ -38,7 +38,7 @@ def test_offline_the_gate_falls_back_to_words_and_says_so(stash, open_review, mo
     def offline(*_, **__):
         raise OSError("no network")
 
-    monkeypatch.setattr("huggingface_hub.try_to_load_from_cache", lambda *_: None)
+    monkeypatch.setattr("huggingface_hub.try_to_load_from_cache", lambda *_, **__: None)
     monkeypatch.setattr("huggingface_hub.hf_hub_download", offline)
     stash.add_conflict()
     report = open_review(embeddings="builtin").scan()
