@@ -3,7 +3,9 @@
 import os
 import shlex
 import subprocess
+import sys
 import tempfile
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,6 +13,9 @@ from pathlib import Path
 from reviewer.errors import Refused, ReviewerError, cause_of
 from reviewer.memory.model import Memory
 from reviewer.review import Outcome, Review
+from reviewer.text.visible import visible
+
+_AT_ONCE_SECONDS = 3  # the launcher of a windowed editor can take two
 
 
 def edit_memory(review: Review, memory: Memory, force: bool) -> Outcome:
@@ -34,7 +39,12 @@ def edited(review: Review, content: bytes) -> Iterator[bytes]:
     copy = Path(name)
     try:
         words = [word.strip('"') for word in shlex.split(editor, posix=os.name != "nt")]
-        status, result = subprocess.run([*words, name]).returncode, copy.read_bytes()
+        started = time.monotonic()
+        status = subprocess.run([*words, name]).returncode
+        may_be_open = not status and time.monotonic() - started < _AT_ONCE_SECONDS and copy.read_bytes() == content
+        if may_be_open:
+            may_be_open = not _wait_for_person(editor, copy)
+        result = copy.read_bytes()
     except (OSError, ValueError) as error:
         copy.unlink(missing_ok=True)
         raise Refused(f"The editor `{editor}` could not run: {cause_of(error)}. Set EDITOR to one that does.") from None
@@ -47,4 +57,14 @@ def edited(review: Review, content: bytes) -> Iterator[bytes]:
             raise Refused(f"{error} Your text is kept in {copy}.") from None
         copy.unlink()
         raise
-    copy.unlink()
+    if not may_be_open:
+        copy.unlink()
+
+
+def _wait_for_person(editor: str, copy: Path) -> bool:
+    """An editor with a window of its own returns before the edit is made. False if there is nobody to wait for."""
+    is_attended = sys.stdin.isatty()
+    step = "Save your edit there, then press Enter here." if is_attended else f"What you save stays in {copy}."
+    message = f"The editor `{editor}` returned at once. Have it wait, as in `code --wait`. {step}"
+    print(visible(message), file=sys.stderr, flush=True)
+    return is_attended and bool(sys.stdin.readline())

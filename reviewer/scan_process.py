@@ -5,6 +5,7 @@ import os
 import pickle
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Iterator
 from dataclasses import asdict, replace
@@ -20,12 +21,13 @@ Step = tuple[str, int, int]
 class ScanProcess:
     def __init__(self, root: Path, settings: Settings) -> None:
         self.cancelled = False
+        self._stderr = tempfile.TemporaryFile()  # noqa: SIM115  (a pipe that nobody reads would fill up)
         # -P keeps the current folder, which may be a stash, off the import path.
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", __spec__.name],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
+            stderr=self._stderr,
         )
         assert self._process.stdin
         with self._process.stdin as pipe:
@@ -34,19 +36,25 @@ class ScanProcess:
     def events(self) -> Iterator[Step | ScanReport]:
         """Progress, then the report. A cancelled scan just ends."""
         assert self._process.stdout
-        with self._process as process:
-            for line in self._process.stdout:
-                event = json.loads(line) if line.endswith(b"\n") else {}
-                if "error" in event:
-                    raise ReviewerError(event["error"])
-                if event:
-                    yield ScanReport(**event["report"]) if "report" in event else tuple(event["step"])
-        if process.returncode and not self.cancelled:
-            raise ReviewerError(f"The scan stopped with status {process.returncode}. Run `reviewer scan` to see why.")
+        with self._stderr:
+            with self._process as process:
+                for line in self._process.stdout:
+                    event = json.loads(line) if line.endswith(b"\n") else {}
+                    if "error" in event:
+                        raise ReviewerError(event["error"])
+                    if event:
+                        yield ScanReport(**event["report"]) if "report" in event else tuple(event["step"])
+            if process.returncode and not self.cancelled:
+                raise ReviewerError(f"The scan stopped with status {process.returncode}. {self._last_words()}")
 
     def cancel(self) -> None:
         self.cancelled = True
         self._process.kill()
+
+    def _last_words(self) -> str:
+        self._stderr.seek(0)
+        lines = self._stderr.read().decode(errors="replace").strip().splitlines()
+        return f"It said: {lines[-1][:300]}" if lines else "Run `reviewer scan` to see why."
 
 
 def _serve() -> None:
@@ -58,7 +66,8 @@ def _serve() -> None:
     root, settings = pickle.load(sys.stdin.buffer)
     try:
         with Review(root, settings, report=lambda *step: send(step=step)) as review:
-            send(report=asdict(review.scan()))
+            report = review.scan()
+            send(report=asdict(replace(report, notices=[*report.notices, *review.notices()])))
     except ReviewerError as error:
         send(error=str(error))
 

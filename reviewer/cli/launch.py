@@ -83,6 +83,8 @@ def _run(folder: Path, config: Config, scan_at_start: bool) -> None:
     warn(*review.notices())
     if app.failure:
         raise app.failure
+    if app.return_code:
+        raise SystemExit(app.return_code)
 
 
 def _require_terminal() -> None:

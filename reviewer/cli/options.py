@@ -2,7 +2,7 @@
 
 import functools
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, get_args
 
@@ -10,6 +10,7 @@ import click
 
 from reviewer.cli.config import load_config
 from reviewer.cli.output import Progress, warn
+from reviewer.errors import Refused
 from reviewer.memory.dates import end_of
 from reviewer.review import Review, find_akm_stash
 from reviewer.settings import JudgeChoice, LayoutChoice, StateStore
@@ -49,6 +50,15 @@ time_options = stack(
 )
 
 
+def _require_text(arguments: Iterable[object]) -> None:
+    """Python keeps the bytes that it cannot decode as lone surrogates. A path may hold those, but no text may."""
+    for argument in arguments:
+        if isinstance(argument, tuple):
+            _require_text(argument)
+        elif isinstance(argument, str) and any("\ud800" <= char <= "\udfff" for char in argument):
+            raise Refused(f"The argument {argument[:80]!a} is not valid UTF-8. Check the terminal's encoding.")
+
+
 def with_review(command: Command) -> Command:
     """Call the command with the open stash and `as_json`, then pass on what the core has to say."""
 
@@ -57,6 +67,7 @@ def with_review(command: Command) -> Command:
     @layout_options
     @functools.wraps(command)
     def run(stash: Path | None, **given: Any) -> None:
+        _require_text(given.values())
         stash = stash or find_akm_stash(os.environ, Path.home())
         if stash is None:
             raise click.UsageError(

@@ -2,7 +2,7 @@
 
 import hashlib
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from reviewer.memory.refs import ENDINGS
@@ -11,7 +11,8 @@ _TIMEOUT_SECONDS = 60
 
 
 class GitDates:
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, warn: Callable[[str], None]) -> None:
+        self._warn = warn
         self._root = root
         self._by_blob: dict[str, float] | None = None
 
@@ -40,7 +41,10 @@ class GitDates:
                    "--", *(f":(top,icase)*{ending}" for ending in ENDINGS)]  # fmt: skip
         try:
             done = subprocess.run(command, cwd=self._root, capture_output=True, timeout=_TIMEOUT_SECONDS)
-        except (OSError, subprocess.TimeoutExpired):
+        except subprocess.TimeoutExpired:
+            self._warn(f"git took over {_TIMEOUT_SECONDS} s, so new memories are dated by their files, not by commits.")
+            return
+        except OSError:  # no git
             return
         moment = 0.0
         for line in done.stdout.splitlines():

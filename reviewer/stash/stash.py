@@ -87,7 +87,7 @@ class Stash:
         refs = list(refs)
         try:
             with self.write_lock():
-                self._absorb(refs, git or GitDates(self.folder.root))
+                self._absorb(refs, git or GitDates(self.folder.root, self._warn_once))
         except LedgerDamaged:
             raise
         except LedgerError as error:
@@ -170,7 +170,7 @@ class Stash:
     def _refresh(self, paths: Iterable[str] | None, progress: Progress | None) -> None:
         if recovery.is_needed(self.ledger):
             self.reload([])
-        stale, git = self._marked_elsewhere(), GitDates(self.folder.root)
+        stale, git = self._marked_elsewhere(), GitDates(self.folder.root, self._warn_once)
         if paths is None:
             stale |= self._differing_from_disk(git)
         else:

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from textual import events
-from textual.app import App, SystemCommand
+from textual.app import SystemCommand
 from textual.screen import Screen
 
 from reviewer.errors import BadSetting
@@ -16,9 +16,10 @@ from reviewer.review import Review
 from reviewer.ui.actions import Keymap, key_name
 from reviewer.ui.dialogs import Dialog
 from reviewer.ui.main_screen import SIDE_BY_SIDE_FROM, MainScreen
+from reviewer.ui.terminal_app import TerminalApp
 
 
-class ReviewerApp(App[None]):
+class ReviewerApp(TerminalApp[None]):
     TITLE = "reviewer"
     CSS_PATH = STYLES / "app.tcss"
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (SIDE_BY_SIDE_FROM, "-wide")]

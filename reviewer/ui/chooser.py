@@ -2,15 +2,16 @@
 
 from pathlib import Path
 
-from textual.app import App, ComposeResult
+from textual.app import ComposeResult
 from textual.widgets import OptionList, Static
 
 from reviewer.resources import SAMPLE_STASH, STYLES
 from reviewer.review import Candidate
+from reviewer.ui.terminal_app import TerminalApp
 from reviewer.ui.text import MUTED, line
 
 
-class Chooser(App[Path]):
+class Chooser(TerminalApp[Path]):
     TITLE = "reviewer"
     CSS_PATH = STYLES / "chooser.tcss"
     ENABLE_COMMAND_PALETTE = False

@@ -27,8 +27,9 @@ class Terminal:
         return self
 
     def __exit__(self, *_):
-        for each in (*psutil.Process(self._process.pid).children(), self._process):
-            each.kill()
+        if self._process.poll() is None:
+            for each in (*psutil.Process(self._process.pid).children(), self._process):
+                each.kill()
         self._process.wait()
         os.close(self._master)
 
@@ -49,6 +50,12 @@ class Terminal:
         self.drain()
         self.send(keys)
         return self.wait_for(text)
+
+    def terminate(self):
+        self._process.terminate()
+
+    def exit_code(self):
+        return self._process.wait(30)
 
     def drain(self, quiet=0.06):
         """Read until nothing has come for a while. Returns the milliseconds from the last key to the last output."""
