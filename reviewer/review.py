@@ -3,15 +3,13 @@
 from typing import TYPE_CHECKING
 
 from reviewer.api.history import History
-from reviewer.api.memories import Memories
-from reviewer.api.proposals import Proposals
 from reviewer.api.purging import Purging
 from reviewer.api.reports import Reports
+from reviewer.detectors.finding import Finding
 from reviewer.hosts.discovery import Candidate, find_akm_stash, find_candidates
 from reviewer.hosts.host import Shelved
 from reviewer.ledger.operations import Outcome
-from reviewer.proposals.findings import KINDS
-from reviewer.proposals.resolve import Proposal
+from reviewer.proposals.proposal import KINDS, Proposal
 from reviewer.proposals.scan_report import ScanReport
 from reviewer.recall.filter import Filter
 from reviewer.recall.views import VIEWS, View
@@ -21,18 +19,18 @@ from reviewer.stash.history import Event
 if TYPE_CHECKING:  # these load heavy libraries
     from reviewer.checkup.doctor import Examination
     from reviewer.judges.guard import Flag
-    from reviewer.proposals.decisions import Preview
+    from reviewer.proposals.preview import Preview
     from reviewer.recall.ask import Reply
     from reviewer.recall.diagnosis import Diagnosis
     from reviewer.recall.evidence import Row
     from reviewer.writes.purge.preview import PurgePreview
 
 __all__ = [
-    "KINDS", "VIEWS", "Candidate", "Change", "Diagnosis", "Event", "Examination", "Filter", "Flag", "Outcome",
-    "Preview", "Proposal", "Reply", "Review", "Row", "ScanReport", "Shelved", "View", "find_akm_stash",
+    "KINDS", "VIEWS", "Candidate", "Change", "Diagnosis", "Event", "Examination", "Filter", "Finding", "Flag",
+    "Outcome", "Preview", "Proposal", "Reply", "Review", "Row", "ScanReport", "Shelved", "View", "find_akm_stash",
     "find_candidates", "PurgePreview",
 ]  # fmt: skip
 
 
-class Review(Memories, Proposals, History, Purging, Reports):
+class Review(Reports, History, Purging):
     """An open stash. Its methods are in `api/`, one file per subject."""

@@ -86,8 +86,7 @@ def test_mem0_4536_no_run_of_accepts_retires_both_sides(stash, scanned):
     for number, ref in enumerate("abc", 1):
         stash.add(ref, PORT.format(number), f"2026-0{number}-01")
     review = scanned()
-    against_the_dates = next(proposal for proposal in review.proposals() if proposal.refs == ["a", "c"])
-    review.decisions.choose_winner(against_the_dates, "a")
+    review.decisions.choose_winner(only(review.proposals()), "a")
     review.accept(*review.proposals())
     assert list(states(review).values()).count("active") == 1 and review.check() == []
 

@@ -11,7 +11,7 @@ from reviewer.memory.model import Memory
 from reviewer.memory.states import State
 from reviewer.recall.filter import Filter
 from reviewer.stash import history
-from reviewer.writes import actions
+from reviewer.writes import actions, claims
 
 if TYPE_CHECKING:
     from reviewer.recall.successors import Successors
@@ -22,6 +22,7 @@ class Memories(Base):
         found = dict(self.stash.memories) if known_at is None else history.known_at(self.stash, known_at)
         if as_of is not None:
             found = history.true_at(self.stash, found, as_of)
+        found = {ref: memory for ref, memory in found.items() if memory.kind != "index"}
         order = {state: position for position, state in enumerate(State)}
         return Filter(sorted(found.values(), key=lambda memory: (order[memory.state], memory.ref))).apply(query)
 
@@ -33,6 +34,18 @@ class Memories(Base):
 
     def unlock(self, *targets: Target, reason: str = "") -> Outcome:
         return self.write(actions.unlock(self.stash, self._each(targets), reason))
+
+    def lock_claim(self, target: Target, line: int, reason: str = "") -> Outcome:
+        return self.write(claims.lock(self.stash, self.memory(target), line, reason))
+
+    def unlock_claim(self, target: Target, line: int, reason: str = "") -> Outcome:
+        return self.write(claims.unlock(self.stash, self.memory(target), line, reason))
+
+    def contradict_claim(
+        self, target: Target, line: int, by: Target | None = None, new: str = "", force: bool = False, reason: str = ""
+    ) -> Outcome:
+        successor = None if by is None else self.memory(by)
+        return self.write(claims.contradict(self.stash, self.memory(target), line, successor, new, force, reason))
 
     def contradict(
         self, *targets: Target, by: Target | None = None, new: str = "", force: bool = False, reason: str = ""

@@ -6,10 +6,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from reviewer.api.base import Base, Target
+from reviewer.detectors.keys import pair_key
 from reviewer.errors import Refused, ReviewerError
 from reviewer.ledger.marks import DECISION
 from reviewer.ledger.operations import Outcome
-from reviewer.proposals.resolve import Proposal, pair_key
+from reviewer.proposals.proposal import Proposal
 from reviewer.proposals.scan_report import ScanReport, last_scan
 from reviewer.writes import actions
 
@@ -40,6 +41,22 @@ class Proposals(Base):
     def accept(self, *targets: str | Proposal, lock: bool = False, force: bool = False) -> Outcome:
         return self.decisions.accept(self._proposals(targets), lock, force)
 
+    def accept_all(self, kind: str | None = None, lock: bool = False) -> Outcome:
+        """Every pending proposal that has no warning."""
+        return self.decisions.accept_in_bulk([each for each in self.proposals() if kind in (None, each.kind)], lock)
+
+    def adjusted(self, proposal: Proposal, winner: str | None, plain: bool, draft: str | None) -> Proposal:
+        """With the person's choices. `winner` is a ref, or `ref:line` for one of two claims in a file."""
+        if winner:
+            ref, colon, line = winner.rpartition(":")
+            by_line = colon and line.isdigit() and winner not in self.stash.memories
+            name = ref if by_line else winner
+            name = name if name in proposal.refs else self.memory(name).ref
+            proposal = self.decisions.choose_winner(proposal, f"{name}:{line}" if by_line else name)
+        if plain and proposal.finding.draft is not None and not proposal.finding.plain:
+            proposal = self.decisions.toggle_plain(proposal)
+        return proposal if draft is None else self.decisions.set_draft(proposal, draft)
+
     def reject(
         self, *targets: str | Proposal, both_true: bool = False, force: bool = False, reason: str = ""
     ) -> Outcome:
@@ -47,7 +64,8 @@ class Proposals(Base):
 
     def both_true(self, a: Target, b: Target) -> Outcome:
         """For a pair that has no proposal to reject, such as two hot memories."""
-        plan = actions.start(self.stash, "reject", "Both true:", pair := [self.memory(a), self.memory(b)])
+        pair = [self.memory(a), self.memory(b)]
+        plan = actions.start(self.stash, "reject", "Both true:", [memory for memory in pair if not memory.outside])
         plan.set_mark(DECISION, pair_key(*pair), "both true")
         return self.write(plan)
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from reviewer.api.base import Base, Target
 from reviewer.ledger.marks import PIN
 from reviewer.ledger.operations import Outcome
-from reviewer.proposals.resolve import Proposal
+from reviewer.proposals.proposal import Proposal
 from reviewer.writes.plan import Plan
 
 if TYPE_CHECKING:

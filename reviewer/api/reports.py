@@ -3,8 +3,14 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from reviewer.api.memories import Memories
+from reviewer.api.proposals import Proposals
+from reviewer.api.questions import Questions
+from reviewer.detectors.finding import Finding, problem
+from reviewer.errors import Refused
+from reviewer.hosts.host import Fault
 from reviewer.ledger.operations import Outcome
-from reviewer.memory.model import Problem
+from reviewer.memory.states import State
 from reviewer.writes import actions
 
 if TYPE_CHECKING:
@@ -12,14 +18,13 @@ if TYPE_CHECKING:
     from reviewer.checkup.health import Health
 
 
-from reviewer.api.questions import Questions
+class Reports(Memories, Proposals, Questions):
+    def check(self, strict: bool = False) -> list[Finding]:
+        """What fails the check: with `strict`, warnings too."""
+        from reviewer.checkup.check import findings
 
-
-class Reports(Questions):
-    def check(self) -> list[Problem]:
-        from reviewer.checkup.check import problems
-
-        return [*problems(self.stash, self.queue), *self._failing_pins()]
+        found = [*findings(self.stash, self.queue, self.report), *self._failing_pins()]
+        return [each for each in found if not each.warning] + [each for each in found if each.warning and strict]
 
     def health(self) -> "Health":
         from reviewer.checkup.health import health
@@ -31,16 +36,33 @@ class Reports(Questions):
 
         return examine(self.stash, self.report, again)
 
-    def mend(self, *problems: Problem) -> Outcome:
-        return self.write(actions.mend(self.stash, problems))
+    def mend(self, *findings: Finding) -> Outcome:
+        return self.write(actions.mend(self.stash, [Fault(each.kind, each.ref, each.message) for each in findings]))
 
-    def _failing_pins(self) -> Iterator[Problem]:
+    def fix(self, finding: Finding, force: bool = False) -> Outcome:
+        """For a finding whose remedy needs nothing more from the person: `host`, `archive` or `restore`."""
+        if finding.remedy == "host":
+            return self.mend(finding)
+        return (self.archive if finding.remedy == "archive" else self.restore)(finding.ref, force=force)
+
+    def state_for_successor(self, finding: Finding) -> State:
+        """What its memory becomes once a successor is picked."""
+        return State.SUPERSEDED if self.memory(finding.ref).state == State.SUPERSEDED else State.CONTRADICTED
+
+    def dismiss_conflict(self, finding: Finding) -> Outcome:
+        if not finding.kind.endswith("_conflict"):
+            raise Refused("This finding is not a conflict between two memories.")
+        if finding.remedy == "proposal":
+            return self.reject(finding.target, both_true=True)
+        return self.both_true(finding.ref, self.stash.lookup(finding.target) or finding.target)
+
+    def _failing_pins(self) -> Iterator[Finding]:
         for question, ref in self.pins().items():
             if (expected := self.stash.memories.get(ref)) is None:
-                yield Problem(
+                yield problem(
                     "pinned_question", ref, f"“{question}” should lead to it, but it is gone.", "ask", question
                 )
                 continue
             layer, message = self.diagnose(self.ask(question), expected)
             if layer != "none":
-                yield Problem("pinned_question", ref, f"“{question}” fails in the {layer}. {message}", "ask", question)
+                yield problem("pinned_question", ref, f"“{question}” fails in the {layer}. {message}", "ask", question)

@@ -43,7 +43,7 @@ class Health:
 
 
 def health(stash: Stash) -> Health:
-    memories, now = list(stash.memories.values()), stash.settings.clock()
+    memories, now = [m for m in list(stash.memories.values()) if m.kind != "index"], stash.settings.clock()
     states, ages = Counter(m.state for m in memories), Counter(_age(m, now) for m in memories if m.current)
     decisions: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for judge, decision in map(json.loads, stash.ledger.marks(TALLY).values()):

@@ -19,6 +19,9 @@ commands = click.Group()
 
 refs_argument = click.argument("refs", metavar="REF...", nargs=-1, required=True)
 marking = stack(refs_argument, force_option, reason_option)
+line_option = click.option(
+    "--line", type=click.IntRange(1), metavar="N", help="Only the claim on this line of the file."
+)
 successor_options = stack(
     click.option("--by", metavar="REF", help="The memory that replaces it."),
     click.option("--new", metavar="TEXT", default="", help="Write a new memory as the successor."),
@@ -47,6 +50,12 @@ def list_memories(
     )
     if not memories:
         warn("No memory matches." if query or as_of or known_at else f"{review.root} holds no memory.")
+
+
+def _only(refs: tuple[str, ...]) -> str:
+    if len(refs) > 1:
+        raise click.UsageError("--line takes one REF.")
+    return refs[0]
 
 
 def _mark(memory: Memory) -> str:
@@ -80,31 +89,46 @@ def show(review: Review, as_json: bool, ref: str) -> None:
 
 @commands.command()
 @refs_argument
+@line_option
 @reason_option
 @with_review
-def lock(review: Review, as_json: bool, refs: tuple[str, ...], reason: str) -> None:
+def lock(review: Review, as_json: bool, refs: tuple[str, ...], line: int | None, reason: str) -> None:
     """Confirm memories: make them hot, and seal their content."""
-    report_outcome(review.lock(*refs, reason=reason), as_json)
+    outcome = review.lock_claim(_only(refs), line, reason) if line else review.lock(*refs, reason=reason)
+    report_outcome(outcome, as_json)
 
 
 @commands.command()
 @refs_argument
+@line_option
 @reason_option
 @with_review
-def unlock(review: Review, as_json: bool, refs: tuple[str, ...], reason: str) -> None:
+def unlock(review: Review, as_json: bool, refs: tuple[str, ...], line: int | None, reason: str) -> None:
     """Open memories to proposals again."""
-    report_outcome(review.unlock(*refs, reason=reason), as_json)
+    outcome = review.unlock_claim(_only(refs), line, reason) if line else review.unlock(*refs, reason=reason)
+    report_outcome(outcome, as_json)
 
 
 @commands.command()
 @successor_options
+@line_option
 @marking
 @with_review
 def contradict(
-    review: Review, as_json: bool, refs: tuple[str, ...], by: str | None, new: str, force: bool, reason: str
+    review: Review,
+    as_json: bool,
+    refs: tuple[str, ...],
+    line: int | None,
+    by: str | None,
+    new: str,
+    force: bool,
+    reason: str,
 ) -> None:
     """Mark memories as wrong, with or without a successor."""
-    report_outcome(review.contradict(*refs, by=by, new=new, force=force, reason=reason), as_json)
+    if line:
+        report_outcome(review.contradict_claim(_only(refs), line, by, new, force, reason), as_json)
+    else:
+        report_outcome(review.contradict(*refs, by=by, new=new, force=force, reason=reason), as_json)
 
 
 @commands.command()

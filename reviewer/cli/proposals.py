@@ -25,7 +25,7 @@ def _print(review: Review, proposals: Sequence[Proposal], as_json: bool, diffs: 
         details = (f"{record['reason']} {record['policy']}", *(f"! {warning}" for warning in record["warnings"]))
         say(
             [
-                one_line(f"{proposal.id}  {proposal.headline}  [{record['judge']}]"),
+                one_line(f"{proposal.id}  {proposal.headline}  [{record['judge']}: {proposal.detector}]"),
                 *(f"    {one_line(d)}" for d in details),
             ]
         )
@@ -66,7 +66,9 @@ def proposals(review: Review, as_json: bool, ids: tuple[str, ...], diff: bool) -
 @click.option("--all", "everything", is_flag=True, help="Every pending proposal that has no warning.")
 @click.option("--kind", type=click.Choice(KINDS), help="With --all: only this kind.")
 @click.option("--lock", is_flag=True, help="Also lock the memory that stays.")
-@click.option("--winner", metavar="REF", help="The memory that wins, in place of the suggestion.")
+@click.option(
+    "--winner", metavar="REF", help="The memory that wins, in place of the suggestion. REF:LINE names a claim."
+)
 @click.option("--plain", is_flag=True, help="Write the plain union in place of a model's draft.")
 @click.option(
     "--draft", type=click.Path(exists=True, dir_okay=False, path_type=Path), help="A file with the body to write."
@@ -90,19 +92,11 @@ def accept(
         raise click.UsageError("Name proposals by ID, or pass --all; --kind goes with --all.")
     if (winner or plain or draft) and len(ids) != 1:
         raise click.UsageError("--winner, --plain and --draft go with one ID.")
-    decisions = review.decisions
     if everything:
-        report_outcome(
-            decisions.accept_in_bulk([p for p in review.proposals() if kind in (None, p.kind)], lock), as_json
-        )
+        report_outcome(review.accept_all(kind, lock), as_json)
         return
     chosen = list(map(review.proposal, ids))
-    if winner:
-        chosen = [decisions.choose_winner(chosen[0], review.memory(winner).ref)]
-    if plain and chosen[0].finding.draft is not None and not chosen[0].finding.plain:
-        chosen = [decisions.toggle_plain(chosen[0])]
-    if draft:
-        chosen = [decisions.set_draft(chosen[0], as_text(draft.read_bytes()))]
+    chosen[0] = review.adjusted(chosen[0], winner, plain, as_text(draft.read_bytes()) if draft else None)
     outcome = review.accept(*chosen, lock=lock, force=force)
     report_outcome(outcome, as_json)
     if outcome.skipped:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 from reviewer.markdown.diff import unified
 from reviewer.memory.dates import timestamp
 from reviewer.memory.model import Memory
-from reviewer.review import Change, Event, Proposal, Review
+from reviewer.review import Change, Event, Finding, Proposal, Review
 
 if TYPE_CHECKING:
     from reviewer.review import Preview
@@ -41,8 +41,9 @@ def proposal_record(proposal: Proposal, preview: "Preview") -> Record:
         "refs": proposal.refs,
         "retires": proposal.retires,
         "successor": proposal.winner.ref if proposal.winner else None,
+        "detector": finding.detector,
         "judge": finding.judge,
-        "evidence": [quote._asdict() for quote in finding.evidence],
+        "evidence": [{"ref": each.ref, "text": each.text, "line": each.line or None} for each in preview.evidence],
         "warnings": preview.warnings,
         "diff": "".join(map(unified, preview.changes)),
         "reason": finding.reason,
@@ -52,6 +53,10 @@ def proposal_record(proposal: Proposal, preview: "Preview") -> Record:
         "drafted_by": None if finding.plain else finding.drafted_by or None,
         "notes": preview.notes,
     }
+
+
+def finding_record(finding: Finding) -> Record:
+    return {"kind": finding.kind, "ref": finding.ref, "message": finding.message}
 
 
 def change_record(review: Review, change: Change) -> Record:

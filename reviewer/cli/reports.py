@@ -6,6 +6,7 @@ import click
 
 from reviewer.cli.options import model_options, with_review
 from reviewer.cli.output import emit, say, warn
+from reviewer.cli.records import finding_record
 from reviewer.review import Review
 from reviewer.text.visible import counted, one_line
 
@@ -14,28 +15,26 @@ commands = click.Group()
 
 @commands.command()
 @click.option("--mend", is_flag=True, help="First fix the index lines and headers that the host misreads.")
+@click.option("--strict", is_flag=True, help="Fail on warnings too.")
 @with_review
-def check(review: Review, as_json: bool, mend: bool) -> None:
+def check(review: Review, as_json: bool, mend: bool, strict: bool) -> None:
     """List what to settle before a long run. Exits 1 if there is anything."""
-    problems = review.check()
-    if mend and (mendable := [problem for problem in problems if problem.fix == "host"]):
+    every = review.check(strict=True)
+    if mend and (mendable := [each for each in every if each.remedy == "host"]):
         outcome = review.mend(*mendable)
         warn(outcome.summary, *outcome.notes)
-        problems = review.check()
-    if review.last_scan() is None:
-        warn("This stash has not been scanned, so conflicts between background memories are not known yet.")
+        every = review.check(strict=True)
+    findings, warnings = [each for each in every if not each.warning], [each for each in every if each.warning]
+    ok = not (every if strict else findings)
     if as_json:
-        emit({"ok": not problems, "findings": [{"kind": p.kind, "ref": p.ref, "message": p.message} for p in problems]})
-    else:
-        say(one_line(f"{problem.kind}  {problem.ref}: {problem.message}") for problem in problems)
-        say(
-            [
-                f"{counted(len(problems), 'finding')}. The app's Check tab leads to each fix."
-                if problems
-                else "All clear."
-            ]
+        emit(
+            {"ok": ok, "findings": list(map(finding_record, findings)), "warnings": list(map(finding_record, warnings))}
         )
-    if problems:
+    else:
+        say(one_line(f"{'warning: ' * each.warning}{each.kind}  {each.ref}: {each.message}") for each in every)
+        counts = [counted(len(some), noun) for some, noun in ((findings, "finding"), (warnings, "warning")) if some]
+        say([f"{' and '.join(counts)}. The app's Check tab leads to each fix." if counts else "All clear."])
+    if not ok:
         raise SystemExit(1)
 
 

@@ -8,10 +8,10 @@ from typing import NamedTuple, Protocol
 from reviewer.disk.changeset import Changeset, Touched
 from reviewer.disk.folder import Folder, is_searched
 from reviewer.errors import Refused
-from reviewer.hosts.claude_code.index import INDEX_NAME, Budget, is_index
+from reviewer.hosts.claude_code.index import INDEX_NAME, Budget, is_index, lists_notes
 from reviewer.markdown.document import Document
 from reviewer.markdown.splice import Fields
-from reviewer.memory.model import Memory, Problem
+from reviewer.memory.model import FileKind, Memory
 from reviewer.memory.refs import file_of, is_markdown, ref_of_file
 from reviewer.memory.summary import summarise
 from reviewer.settings import Settings
@@ -26,6 +26,15 @@ class Shelved(NamedTuple):
     path: str
     when: str
     reason: str
+
+
+class Fault(NamedTuple):
+    """A breach of the host's own conventions."""
+
+    kind: str
+    ref: str
+    message: str
+    mendable: bool = True
 
 
 class HostProposal(NamedTuple):
@@ -88,20 +97,26 @@ class Host:
         ref = ref_of_file(path[len(self._prefix) :])
         if not is_searched(ref.rpartition("/")[0]):
             return None
-        return None if path.rpartition("/")[2] == INDEX_NAME and self._is_index(path) else ref
+        return ref
 
     def is_index_file(self, path: str) -> bool:
         """Whether its lines each stand for themselves, as pointers to memories."""
-        return path.rpartition("/")[2] == INDEX_NAME and self._is_index(path)
-
-    def _is_index(self, path: str) -> bool:
-        return is_index(self.folder, path)
+        return path.rpartition("/")[2] == INDEX_NAME and is_index(self.folder, path)
 
     def summarise(self, ref: str, data: bytes) -> Memory:
-        return summarise(ref, data, self.misreadings)
+        memory = summarise(ref, data, self.misreadings)
+        return memory._replace(kind=self._kind_of(ref, data)) if f"/{ref}.md".endswith(f"/{INDEX_NAME}") else memory
+
+    def _kind_of(self, ref: str, data: bytes) -> FileKind:
+        """Of a file that is named like an index."""
+        return "index" if lists_notes(data) else "main"
 
     def misreadings(self, document: Document) -> list[str]:
         return []
+
+    def takes_header(self, memory: Memory) -> bool:
+        """False where the marks of this file belong in the ledger."""
+        return memory.kind != "index"
 
     def header_for_new(self, ref: str, description: str) -> Fields:
         return {"description": description}
@@ -120,15 +135,11 @@ class Host:
     def publish(self) -> None:
         """Tell the host, once after a batch of operations, that files have changed."""
 
-    def problems(self, memories: Memories) -> Iterator[Problem]:
+    def faults(self, memories: Memories) -> Iterator[Fault]:
         yield from ()
 
-    def mend(self, changes: Changeset, problem: Problem, memories: Memories) -> None:
-        raise Refused(f"{problem.ref}: this needs an edit by hand.")
-
-    def index_hooks(self) -> Iterator[tuple[str, str]]:
-        """What an index says of each memory, by ref."""
-        yield from ()
+    def mend(self, changes: Changeset, fault: Fault, memories: Memories) -> None:
+        raise Refused(f"{fault.ref}: this needs an edit by hand.")
 
     def budgets(self) -> list[Budget]:
         return []

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 from reviewer.judges.rules.statement import FRAMING, Statement, is_value, keys_of, statement_of
 from reviewer.judges.rules.subjects import differ_by_class
 from reviewer.markdown.claims import split_claims
+from reviewer.text.literals import literals, spellings
 from reviewer.text.tokens import Token, tokenise
 
 
@@ -32,13 +33,15 @@ def _lacking(change: Literal["drops", "invents"], text: str, other: str) -> list
     verbatim, flat = set(other_claims), " ".join(other.split())
     known = {token.key for claim in other_claims for token in tokenise(claim)}
     clauses = [clause for claim in other_claims for clause in statement_of(claim).clauses]
-    found = []
+    spelled, found = spellings(other), []
     for claim in split_claims(text):
         if claim.text in verbatim:
             continue
         statement = statement_of(claim.text)
         facts = [token for token in statement.said if _is_fact(token) and token.key not in known]
         found += [Flag(change, _what(token), statement.written([token])) for token in facts]
+        named = {flag.text for flag in found}
+        found += [Flag(change, "spelling", s) for s in literals(claim.text) if s not in spelled and s not in named]
         spans = claim.text.split("`")[1::2] if claim.kind != "code" else claim.text.split("\n")[1:-1]
         found += [Flag(change, "command", s) for s in spans if " " in s.strip() and " ".join(s.split()) not in flat]
         words = keys_of(statement.said) - FRAMING

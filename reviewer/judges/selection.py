@@ -19,10 +19,11 @@ T = TypeVar("T")
 
 _FAILURES_IN_A_ROW = 6  # then the model is left alone, and what remains counts as failed
 _WORTH_A_SECOND_OPINION = 0.6
+_FIRM = 0.75  # a rule's confidence, from which no second opinion is asked
 
 
 class Judges:
-    def __init__(self, stash: Stash, embeddings: Embeddings, report: Report) -> None:
+    def __init__(self, stash: Stash, embeddings: Embeddings, report: Report, use_model: bool = True) -> None:
         settings = stash.settings
         self.builtin = BuiltinJudge(embeddings)
         self.model: Model | None = None
@@ -30,10 +31,10 @@ class Judges:
         self.label = BUILTIN  # for the top line
         self.why = ""
         self._model_judge: Judge | None = None
-        self._model_alone = settings.judge == "ollama"
+        self._model_alone = use_model and settings.judge == "ollama"
         self._in_a_row = 0
         self._gave_up = ""
-        if settings.judge != "builtin":
+        if use_model and settings.judge != "builtin":
             self._connect_model(stash, report)
 
     @property
@@ -47,7 +48,11 @@ class Judges:
             verdict = self._call(lambda: model_judge.judge(a, b)) if model_judge else None
             return (verdict, model_judge.name) if verdict and model_judge else None
         first = self.builtin.judge(a, b)
-        doubtful = first.unsure and (first.relation != "none" or nearest or similarity >= _WORTH_A_SECOND_OPINION)
+        doubtful = (
+            first.unsure
+            and first.confidence < _FIRM
+            and (first.relation != "none" or nearest or similarity >= _WORTH_A_SECOND_OPINION)
+        )
         if doubtful and model_judge and (second := self._call(lambda: model_judge.judge(a, b))):
             return second, model_judge.name
         return first, BUILTIN

@@ -29,7 +29,8 @@ class Verdict:
     only_b: tuple[str, ...] = ()
     clashes: tuple[Clash, ...] = ()
     shared: tuple[tuple[str, str], ...] = ()  # claims that say the same
-    unsure: bool = False
+    unsure: bool = True  # false only where it is provable
+    rule: str = ""  # the id of the rule that decided
 
     def reversed(self) -> "Verdict":
         clashes, shared = tuple(clash.reversed() for clash in self.clashes), tuple((b, a) for a, b in self.shared)
@@ -38,6 +39,8 @@ class Verdict:
 
 class Judge(Protocol):
     @property
-    def name(self) -> str: ...
+    def name(self) -> str:
+        """What a proposal shows as its judge."""
 
-    def judge(self, a: Note, b: Note) -> Verdict: ...
+    def judge(self, a: Note, b: Note) -> Verdict:
+        """Both notes have their vectors. Quote claims exactly, and raise `ModelError` rather than guess."""

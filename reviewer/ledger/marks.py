@@ -8,9 +8,10 @@ from reviewer.memory.refs import ref_of_link
 from reviewer.memory.states import CAPTURE_KEY, LINK_KEYS, STATE_KEY, STATES, State
 
 SEAL = "seal"  # by ref: the version that a person locked
+CLAIM_SEAL = "claim seal"  # by ref: the claims that a person locked one by one
 UNSEEN = "unseen"  # by ref: an outside change that nobody has looked at
 HELD = "held"  # by ref: header keys kept here instead of in the file
-DECISION = "decision"  # by pair of texts: accepted, rejected or both true
+DECISION = "decision"  # by the claims or texts in question: accepted, rejected or both true
 TALLY = "tally"  # by finding: its judge and what the person decided
 KEPT = "kept"  # a layout's own
 PIN = "pin"  # by question: the ref that should answer it
@@ -19,6 +20,12 @@ PIN = "pin"  # by question: the ref that should answer it
 class Sealed(NamedTuple):
     digest: str
     content_hash: str
+
+
+class SealedClaim(NamedTuple):
+    text: str  # on one line
+    digest: str  # of a version that holds it
+    at: float
 
 
 class Unseen(NamedTuple):
@@ -34,13 +41,19 @@ def to_json(value: object) -> str:
     return json.dumps(value, ensure_ascii=False, sort_keys=True)
 
 
-def with_marks(memory: Memory, sealed: str | None, held: str | None) -> Memory:
+def sealed_claims(value: str | None) -> list[SealedClaim]:
+    return [SealedClaim(*each) for each in json.loads(value or "[]")]
+
+
+def with_marks(memory: Memory, sealed: str | None, held: str | None, claims: str | None = None) -> Memory:
     """The memory as the person sees it: the file, plus what the ledger alone knows."""
     if sealed:
         seal = Sealed(*json.loads(sealed))
         # The digest counts too, since an earlier release may have read the same bytes differently.
         intact = seal.content_hash == memory.content_hash or seal.digest == memory.digest
         memory = memory._replace(seal="intact" if intact else "broken")
+    if claims:
+        memory = memory._replace(sealed_claims=tuple(claim.text for claim in sealed_claims(claims)))
     if held:
         fields = json.loads(held)
         if STATE_KEY in fields:

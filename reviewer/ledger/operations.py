@@ -140,6 +140,13 @@ def mark_changes_of(ledger: Ledger, operation: int) -> list[MarkChange]:
     return list(map(MarkChange._make, rows))
 
 
+def last_to_mark(ledger: Ledger, kind: str, after: int) -> tuple[int, bool]:
+    """The latest operation that changed any mark, and whether one of this kind has changed since `after`."""
+    latest = int(ledger.value("SELECT coalesce(max(operation), 0) FROM mark_changes"))
+    query = "SELECT 1 FROM mark_changes WHERE operation > ? AND kind = ? LIMIT 1"
+    return latest, latest != after and bool(ledger.value(query, after, kind))
+
+
 def marks_at(ledger: Ledger, kind: str, moment: float) -> dict[str, str | None]:
     """The marks of one kind as operations had left them by then."""
     query = """SELECT key, after FROM mark_changes JOIN operations ON id = operation

@@ -61,6 +61,10 @@ def present(ledger: Ledger) -> list[tuple[str, str, float, DatedBy]]:
     return ledger.rows("SELECT ref, digest, since, dated_by FROM versions WHERE latest AND digest IS NOT NULL")
 
 
+def ever_had_other_state(ledger: Ledger, ref: str, state: str) -> bool:
+    return bool(ledger.value("SELECT 1 FROM versions WHERE ref = ? AND state != ? LIMIT 1", ref, state))
+
+
 def bodies_differ(ledger: Ledger, ref: str, one: str, other: str) -> bool:
     query = "SELECT count(DISTINCT body) > 1 FROM versions WHERE ref = ? AND digest IN (?, ?)"
     return bool(ledger.value(query, ref, one, other))
@@ -81,13 +85,17 @@ def record(
         return known
     baseline = ledger.fact(BASELINE)
     first_look = baseline is None or not baseline["complete"]
-    added = []
+    # A ledger from before indexes were versioned meets them now, and nobody added them.
+    first_indexes = first_look or not baseline.get("indexes")
+    added, unnoticed = [], set()
     for ref, memory, data in news:
         previous = known.get(ref)
         if memory is None or data is None:
             added.append((previous, Version(ref, now, operation, None, "", "", "", now, "")))
             continue
-        at_baseline = first_look and previous is None and operation is None
+        at_baseline = (first_look if memory.kind == "note" else first_indexes) and not previous and operation is None
+        if at_baseline:
+            unnoticed.add(ref)
         at = baseline["at"] if at_baseline and baseline else now
         dating = _kept_date(ledger, memory, previous, operation, at_baseline)
         if dating is None and memory.since is None and (committed := git_date(data)):
@@ -101,7 +109,7 @@ def record(
         marks = ", ".join("?" * len(Version._fields))
         ledger.many(f"INSERT INTO versions ({_COLUMNS}, latest) VALUES ({marks}, 1)", [v for _, v in added])
         for previous, version in added:
-            if operation is None and (previous or not first_look):
+            if operation is None and version.ref not in unnoticed:
                 _note_unseen(ledger, previous, version)
     return known | {version.ref: version for _, version in added}
 
@@ -109,13 +117,15 @@ def record(
 def _kept_date(
     ledger: Ledger, memory: Memory, previous: Version | None, operation: int | None, at_baseline: bool
 ) -> tuple[float, DatedBy] | None:
-    """Reviewing never makes a memory newer, nor does renaming it or changing its header."""
-    if previous and previous.digest and (operation is not None or previous.body == memory.body_digest):
+    """Reviewing never makes a memory newer, nor does renaming it, restoring it or changing its header."""
+    if previous and previous.digest and previous.body == memory.body_digest:
         return previous.since, previous.dated_by
     if at_baseline:
         return None
     rows = ledger.rows("SELECT since, dated_by FROM versions WHERE body = ? ORDER BY id LIMIT 1", memory.body_digest)
-    return (rows[0][0], rows[0][1]) if rows else None
+    if rows:
+        return rows[0][0], rows[0][1]
+    return (previous.since, previous.dated_by) if previous and previous.digest and operation is not None else None
 
 
 def _note_unseen(ledger: Ledger, previous: Version | None, version: Version) -> None:

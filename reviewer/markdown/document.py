@@ -33,6 +33,10 @@ class Document:
         return with_newline(self.text[self.body_start :], "\n")
 
     @property
+    def first_body_line(self) -> int:
+        return with_newline(self.text[: self.body_start], "\n").count("\n") + 1
+
+    @property
     def newline(self) -> str:
         return newline_of(self.text)
 

@@ -1,6 +1,7 @@
 """Dates as people and agents spell them, as seconds since the epoch in UTC."""
 
 import re
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from functools import lru_cache
 
@@ -8,6 +9,7 @@ DAY = 86_400.0
 
 _DAY_AND_MONTH = re.compile(r"(\d{1,2})([/.-])(\d{1,2})\2\d{4}\b")
 _YEAR_FIRST = re.compile(r"(\d{4})\s*[/.년年]\s*(\d{1,2})\s*[/.월月]\s*(\d{1,2})\s*[.일日]?")
+_IN_TEXT = re.compile(r"(?<!\d)(20\d\d)(?:[-_/.年년] ?(\d\d?)[-_/.月월] ?(\d\d?)|(\d\d)(\d\d))(?!\d)")
 _EPOCH = re.compile(r"\d{10}(\d{3})?")
 
 
@@ -48,6 +50,15 @@ def _parse_loosely(text: str) -> datetime:
 def _known_zone(name: str | None, offset: int | None) -> int:
     """A zone's abbreviation means different things in different places, so only an offset counts."""
     return offset or 0
+
+
+def date_in(text: str) -> float | None:
+    """The first date that a file name or a sentence writes with its year first."""
+    for found in _IN_TEXT.finditer(text):
+        with suppress(ValueError):
+            year, month, of_month = map(int, filter(None, found.groups()))
+            return datetime(year, month, of_month, tzinfo=UTC).timestamp()
+    return None
 
 
 def end_of(text: str) -> float:

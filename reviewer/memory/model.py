@@ -1,10 +1,13 @@
 """The summary of a memory that lists, rules and scans work from. It holds no body."""
 
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Protocol
 
 from reviewer.memory.states import CURRENT, State
 
-DatedBy = Literal["header", "git", "first seen", "baseline", ""]
+# An index lists notes. A main file holds facts of its own, and is loaded at every start.
+# Instructions and the notes of a neighbour, which is another agent, lie outside the stash and are only read.
+FileKind = Literal["note", "index", "main", "instructions", "neighbour"]
+DatedBy = Literal["header", "name", "text", "git", "first seen", "baseline", ""]
 Seal = Literal["", "intact", "broken"]
 
 
@@ -29,10 +32,38 @@ class Memory(NamedTuple):
     misread: tuple[str, ...] = ()  # what the agent's own tool reads differently from us
     dated_by: DatedBy = ""
     seal: Seal = ""
+    kind: FileKind = "note"
+    store: str = ""  # the agent whose memory it is, where a stash holds several
+    sealed_claims: tuple[str, ...] = ()  # each on one line
+
+    @property
+    def outside(self) -> bool:
+        return self.kind in ("instructions", "neighbour")
+
+    @property
+    def retirable(self) -> bool:
+        """Whether a proposal may take the whole file out of use."""
+        return self.kind == "note" and not self.hot and not self.sealed_claims
+
+    @property
+    def shared_scope(self) -> str:
+        """Its scope, whichever agent keeps it. Memories are compared only where this is equal."""
+        return self.scope.removeprefix(f"store={self.store}").strip() if self.store else self.scope
 
     @property
     def current(self) -> bool:
         return self.state in CURRENT
+
+    @property
+    def compared(self) -> bool:
+        """A deprecated memory is still read, since it may be folded into a newer one."""
+        return (self.current or self.state == State.DEPRECATED) and not self.parent
+
+    @property
+    def keep_priority(self) -> tuple[object, ...]:
+        """Among notes that say the same, the highest is kept."""
+        confirmed = (self.seal == "intact", self.hot, bool(self.sealed_claims), self.state == State.ASSERTED)
+        return (self.current, *confirmed, self.expires is None, self.since or 0, -len(self.ref), self.ref)
 
     @property
     def successors(self) -> tuple[str, ...]:
@@ -42,22 +73,18 @@ class Memory(NamedTuple):
         return self.expires is not None and self.expires < now
 
 
-class Problem(NamedTuple):
-    """Something to settle before a long run, and the action that settles it."""
-
-    kind: str
-    ref: str
-    message: str
-    fix: Literal["edit", "changes", "proposal", "successor", "restore", "archive", "host", "ask", "none"] = "edit"
-    detail: str = ""  # what the fix needs: a proposal's id, a question, another ref
-
-
 def newer_of(a: Memory, b: Memory) -> Memory | None:
-    """None where the dates are equal or unknown.
+    return a if is_later(a, b) else b if is_later(b, a) else None
 
-    A baseline date only says that the memory existed by then, so it can prove "older" but never "newer".
-    """
-    if a.since is None or b.since is None or a.since == b.since:
-        return None
-    newer = a if a.since > b.since else b
-    return None if newer.dated_by == "baseline" else newer
+
+class HasDate(Protocol):
+    @property
+    def since(self) -> float | None: ...
+
+    @property
+    def dated_by(self) -> DatedBy: ...
+
+
+def is_later(a: HasDate, b: HasDate) -> bool:
+    """A baseline date only says that a text existed by then, so it can prove "older" but never "newer"."""
+    return a.since is not None and b.since is not None and a.since > b.since and a.dated_by != "baseline"

@@ -7,9 +7,9 @@ from collections.abc import Callable
 from reviewer.errors import Unreadable
 from reviewer.markdown.document import Document, read_document
 from reviewer.markdown.header import Value
-from reviewer.memory.dates import end_of, parse_date
+from reviewer.memory.dates import date_in, end_of, parse_date
 from reviewer.memory.digests import digest_of, fingerprint
-from reviewer.memory.model import Memory
+from reviewer.memory.model import DatedBy, Memory
 from reviewer.memory.refs import ref_of_link
 from reviewer.memory.states import CAPTURE_KEY, LINK_KEYS, STATE_KEY, STATES, State
 
@@ -64,6 +64,9 @@ def _summary(ref: str, digest: str, document: Document) -> Memory:
     contradicted_by = _links(document, State.CONTRADICTED)
     superseded_by = _links(document, State.SUPERSEDED)
     since = _date(document, DATE_KEYS, parse_date, problems)
+    dated_by: DatedBy = "" if since is None else "header"
+    if since is None and (since := date_in(ref.rpartition("/")[2])) is not None:
+        dated_by = "name"
     rest = {k: v for k, v in document.header.values.items() if k not in _READ_APART and (k, v) != ("type", "memory")}
     marks = [state if state != State.UNKNOWN else document.get(STATE_KEY), hot, sorted(tags)]
     header = json.dumps([*marks, contradicted_by, superseded_by, _canonical(rest)], sort_keys=True)
@@ -85,7 +88,7 @@ def _summary(ref: str, digest: str, document: Document) -> Memory:
         contradicted_by=contradicted_by,
         superseded_by=superseded_by,
         problems=tuple(problems),
-        dated_by="" if since is None else "header",
+        dated_by=dated_by,
     )
 
 

@@ -6,15 +6,17 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from reviewer.detectors.finding import Finding, about
+from reviewer.detectors.verdicts import finding_of
 from reviewer.embeddings.store import local_embeddings
 from reviewer.errors import Refused, cause_of
 from reviewer.judges.rules.judge import BuiltinJudge
 from reviewer.judges.verdict import Clash
 from reviewer.markdown.encoding import as_text
 from reviewer.memory.refs import ref_of_link
-from reviewer.proposals import findings
-from reviewer.proposals.findings import Finding
+from reviewer.proposals import store
 from reviewer.proposals.queue import Queue
+from reviewer.stash.claim_dates import ClaimDates
 from reviewer.stash.notes import Note, attach_vectors, load_notes
 from reviewer.stash.stash import Stash
 
@@ -28,7 +30,7 @@ def import_plan(stash: Stash, queue: Queue, file: Path) -> tuple[int, list[str]]
     for number, operation in enumerate(_planned(file), 1):
         try:
             for finding in reader.findings_for(operation):
-                findings.save(stash.ledger, [finding])
+                store.save(stash.ledger, [finding])
                 if queue.of_finding(finding.id) is None:
                     raise Refused(
                         f"it would change a hot or retired memory, or was rejected before ({', '.join(finding.refs)})."
@@ -72,10 +74,10 @@ class _Reader:
             yield self._pair(operation["ref"], operation["contradictedByRef"], reason, conflict=True)
         else:
             memory = self._note(operation["ref"]).memory
-            finding = findings.about([memory], "none", JUDGE, reason, f"akm {kind}")
+            finding = about([memory], "imported", "archive" if kind == "delete" else "promote", reason, f"akm {kind}")
             if kind not in ("delete", "promote"):
                 raise ValueError(kind)
-            yield replace(finding, kind="archive" if kind == "delete" else "promote", state=memory.state, unsure=True)
+            yield replace(finding, judge=JUDGE, details={"state": memory.state}, unsure=True)
 
     def _pair(self, loser: str, winner: str, reason: str, conflict: bool) -> Finding:
         """akm names only the two notes; our own alignment finds the claims, so that none is lost."""
@@ -98,8 +100,14 @@ class _Reader:
             clash = Clash(a.claims[row].text, b.claims[column].text)
             only_a, only_b = (tuple(text for text in own if text not in clash) for own in (ours.only_a, ours.only_b))
             verdict = replace(ours, relation="conflict", clashes=(clash,), only_a=only_a, only_b=only_b)
-        finding = findings.of_pair(a, b, replace(verdict, reason=reason, unsure=not agreed), JUDGE)
-        return replace(finding, winner=b.ref, kind="contradict" if conflict else None)
+        finding = finding_of(
+            ClaimDates(self._stash),
+            a,
+            b,
+            replace(verdict, reason=reason, unsure=ours.unsure or not agreed, rule="imported"),
+            JUDGE,
+        )
+        return replace(finding, winner=b.ref, details={"kind": "contradict"} if conflict else {})
 
     def _note(self, link: str) -> Note:
         memory = self._stash.memories.get(ref_of_link(link))

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from dataclasses import replace
 
+from reviewer.detectors.finding import Anchor, Finding
 from reviewer.errors import NeedsConfirmation, Refused, Stale, Unreadable
 from reviewer.hosts.host import HostProgram
 from reviewer.judges import guard
@@ -13,10 +14,9 @@ from reviewer.markdown.document import parse_document
 from reviewer.markdown.encoding import as_text
 from reviewer.memory.dates import parse_date
 from reviewer.memory.digests import fingerprint
-from reviewer.proposals import findings
-from reviewer.proposals.findings import Finding
+from reviewer.proposals import store
+from reviewer.proposals.proposal import Proposal
 from reviewer.proposals.queue import Queue
-from reviewer.proposals.resolve import Proposal
 from reviewer.stash.stash import Stash
 from reviewer.writes.plan import Plan
 
@@ -33,24 +33,13 @@ def fetch(stash: Stash, queue: Queue) -> None:
     found = []
     for each in program.pending():
         ref = stash.host.ref_of(each.path)
-        refs = (ref,) if ref else ()
+        anchors, reason = (Anchor(ref),) if ref else (), f"Proposed by akm's {each.source} pass."
+        finding = Finding(fingerprint(JUDGE, each.id), "host-queue", "hosted", anchors, reason, judge=JUDGE)
         external = {"id": each.id, "path": each.path, "created": each.created}
-        finding = Finding(
-            fingerprint(JUDGE, each.id),
-            "none",
-            refs,
-            ("",) * len(refs),
-            JUDGE,
-            f"Proposed by akm's {each.source} pass.",
-        )
-        found.append(
-            replace(
-                finding, kind="rewrite" if ref else "promote", draft=each.content, drafted_by=JUDGE, external=external
-            )
-        )
+        found.append(replace(finding, draft=each.content, drafted_by=JUDGE, external=external))
     ids = {finding.id for finding in found}
-    findings.save(stash.ledger, found)
-    findings.withdraw(stash.ledger, [f.id for f in queue.findings() if f.external and f.id not in ids])
+    store.save(stash.ledger, found)
+    store.withdraw(stash.ledger, [f.id for f in queue.findings() if f.external and f.id not in ids])
 
 
 def plan_for(stash: Stash, proposal: Proposal) -> Plan:
@@ -84,11 +73,11 @@ def staleness(stash: Stash, finding: Finding) -> str:
     try:
         created, modified = parse_date(finding.external["created"]), (stash.folder.root / path).stat().st_mtime
     except OSError:
-        ever_seen = finding.refs and versions.select(stash.ledger, "ref = ?", finding.refs[0])
+        ever_seen = finding.refs and versions.of_ref(stash.ledger, finding.ref)
         return f"{path} has been deleted since akm proposed this. Reject it." if ever_seen else ""
     except ValueError:
         return f"akm gives no usable time for this proposal, so {path} may be newer. Decide it in akm."
-    known = versions.select(stash.ledger, "ref = ?", finding.refs[0]) if finding.refs else []
+    known = versions.of_ref(stash.ledger, finding.ref) if finding.refs else []
     then = [version.content_hash for version in known if version.at <= created][-1:]
     if then and then[0] == known[-1].content_hash:
         return ""

@@ -14,7 +14,8 @@ class Suggestion(NamedTuple):
     why: str
 
 
-def suggest(policy: Policy, a: Memory, b: Memory, copies: dict[str, int]) -> Suggestion:
+def suggest(policy: Policy, a: Memory, b: Memory, support: tuple[int, int] = (0, 0)) -> Suggestion:
+    """`support` counts the notes that say what each does."""
     fitting = (op for matcher, op in policy.overrides.items() if matches(matcher, a) or matches(matcher, b))
     operator = next(fitting, policy.default)
     if operator == "ask":
@@ -33,7 +34,7 @@ def suggest(policy: Policy, a: Memory, b: Memory, copies: dict[str, int]) -> Sug
         for what, of_a, of_b in (
             ("is sealed", a.seal == "intact", b.seal == "intact"),
             ("is asserted", a.state == State.ASSERTED, b.state == State.ASSERTED),
-            ("is repeated by more notes", copies.get(a.ref, 0), copies.get(b.ref, 0)),
+            ("is repeated by more notes", *support),
         ):
             if of_a != of_b:
                 winner = a if of_a > of_b else b

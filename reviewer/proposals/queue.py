@@ -3,11 +3,15 @@
 import threading
 from collections import defaultdict
 
+from reviewer.detectors.finding import Finding
+from reviewer.detectors.keys import pair_key
 from reviewer.errors import Refused, Stale
+from reviewer.ledger import operations
 from reviewer.ledger.marks import DECISION
-from reviewer.proposals import findings
-from reviewer.proposals.findings import Finding
-from reviewer.proposals.resolve import ID_STEM, Proposal, resolve
+from reviewer.proposals import store
+from reviewer.proposals.present import Present
+from reviewer.proposals.proposal import ID_STEM, Proposal
+from reviewer.proposals.remedies.registry import resolve
 from reviewer.stash.stash import Stash
 
 _SHORTEST_ID = 4
@@ -59,6 +63,9 @@ class Queue:
             self._catch_up()
             return self._decided
 
+    def present(self) -> Present:
+        return Present(self._stash, self.decided())
+
     def find(self, proposal_id: str) -> Proposal:
         stem = proposal_id[:ID_STEM]
         known = [each for each in self.findings() if len(stem) >= _SHORTEST_ID and each.id.startswith(stem)]
@@ -70,17 +77,18 @@ class Queue:
             raise Refused(f"{proposal_id}: no one proposal has this id. `reviewer proposals` lists them.")
         if pending:
             raise Stale(f"{proposal_id} is stale: it has been reworked as {pending[0].id}. Look at that first.")
-        for ref, wording in zip(known[0].refs, known[0].wordings, strict=True):
-            memory = self._stash.memories.get(ref)
-            if memory is None or memory.text_hash != wording:
-                path = self._stash.host.path_of(ref)
+        for anchor in known[0].anchors:
+            if not self.present().placed([anchor]):
+                path = (
+                    anchor.ref if anchor.ref in self._stash.outside.memories else self._stash.host.path_of(anchor.ref)
+                )
                 raise Stale(f"{proposal_id} is stale: {path} has changed since the scan. Scan again.")
         raise Stale(f"{proposal_id} is no longer pending: it was decided, or a memory's state has changed.")
 
     def _catch_up(self) -> None:
         ledger = self._stash.ledger
         dirty: set[str] = set()
-        for finding_id, self._revision, finding in findings.since(ledger, self._revision):  # noqa: B020
+        for finding_id, self._revision, finding in store.since(ledger, self._revision):  # noqa: B020
             dirty.add(finding_id)
             self._findings.pop(finding_id, None)
             if finding:
@@ -95,7 +103,7 @@ class Queue:
                     dirty.update(self._by_ref.get(each, ()))
         for finding_id in dirty:
             finding = self._findings.get(finding_id)
-            proposal = finding and resolve(finding, self._stash, self._decided)
+            proposal = finding and resolve(finding, Present(self._stash, self._decided))
             if self._proposals.pop(finding_id, None) or proposal:
                 self._ordered = None
             if proposal:
@@ -103,14 +111,17 @@ class Queue:
 
     def _touched_by_decisions(self) -> set[str]:
         ledger = self._stash.ledger
-        latest = ledger.value("SELECT coalesce(max(operation), 0) FROM mark_changes")
-        query = "SELECT 1 FROM mark_changes WHERE operation > ? AND kind = ? LIMIT 1"
-        changed = latest != self._operation and ledger.value(query, self._operation, DECISION)
-        self._operation = latest
+        self._operation, changed = operations.last_to_mark(ledger, DECISION, self._operation)
         if not changed:
             return set()
         before, self._decided = self._decided, ledger.marks(DECISION)
         if before.keys() - self._decided.keys():
             return set(self._findings)
         new = self._decided.keys() - before.keys()
-        return {each for each, (_, proposal) in self._proposals.items() if not new.isdisjoint(proposal.decision_keys)}
+        return {each for each, (_, proposal) in self._proposals.items() if not new.isdisjoint(_keys_of(proposal))}
+
+
+def _keys_of(proposal: Proposal) -> tuple[str, ...]:
+    """A person may also say of two whole notes that both are true."""
+    by_notes = (pair_key(proposal.memories[-1], memory) for memory in proposal.memories[:-1])
+    return (*proposal.decision_keys, *by_notes)

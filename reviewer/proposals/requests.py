@@ -2,14 +2,13 @@
 
 from dataclasses import replace
 
+from reviewer.detectors.finding import Finding, about, identify
 from reviewer.errors import Refused
-from reviewer.judges.verdict import BUILTIN
 from reviewer.memory.model import Memory
-from reviewer.proposals import findings
-from reviewer.proposals.apply import promotion_path
-from reviewer.proposals.findings import Finding
+from reviewer.proposals import store
+from reviewer.proposals.proposal import Proposal
 from reviewer.proposals.queue import Queue
-from reviewer.proposals.resolve import Proposal
+from reviewer.proposals.remedies.promote import promotion_path
 from reviewer.stash.notes import note_of
 from reviewer.stash.stash import Stash
 
@@ -28,8 +27,8 @@ def rewrite(stash: Stash, queue: Queue, memory: Memory) -> Proposal:
     draft, name = writer.rewrite(model, note), f"ollama:{model.name}"
     if draft.strip() == note.body.strip():
         raise Refused(f"{model.name} would leave {memory.ref} as it is.")
-    finding = findings.about([memory], "none", name, "You asked for a rewrite.", f"rewrite {model.digest}")
-    return _offer(stash, queue, replace(finding, kind="rewrite", draft=draft, drafted_by=name))
+    finding = about([memory], "requested", "rewrite", "You asked for a rewrite.", f"rewrite {model.digest}")
+    return _offer(stash, queue, replace(finding, judge=name, draft=draft, drafted_by=name))
 
 
 def promote(stash: Stash, queue: Queue, memory: Memory) -> Proposal:
@@ -42,15 +41,15 @@ def promote(stash: Stash, queue: Queue, memory: Memory) -> Proposal:
     ):
         if unstable:
             raise Refused(f"{memory.ref} {cause}. Only a stable memory is promoted; settle that first.")
-    finding = findings.about([memory], "none", BUILTIN, f"You asked to copy it to {promotion_path(memory)}.", "promote")
-    return _offer(stash, queue, replace(finding, kind="promote"))
+    finding = about([memory], "requested", "promote", f"You asked to copy it to {promotion_path(memory)}.", "promote")
+    return _offer(stash, queue, finding)
 
 
 def _offer(stash: Stash, queue: Queue, finding: Finding) -> Proposal:
     """Asking again is the person's own word, so an earlier decision does not silence it."""
     while finding.id in queue.decided():
-        finding = replace(finding, id=findings.identify(finding.id, []))
-    findings.save(stash.ledger, [finding])
+        finding = replace(finding, id=identify(finding.id, []))
+    store.save(stash.ledger, [finding])
     proposal = queue.of_finding(finding.id)
     if proposal is None:
         raise Refused(f"{finding.refs[0]} changed meanwhile. Ask again.")

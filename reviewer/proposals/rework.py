@@ -2,36 +2,42 @@
 
 from collections.abc import Iterator
 
+from reviewer.detectors.finding import Finding
+from reviewer.detectors.upkeep import upkeep
 from reviewer.judges.verdict import BUILTIN
 from reviewer.memory.model import Memory
-from reviewer.proposals import findings
-from reviewer.proposals.findings import Finding
+from reviewer.proposals import store
 from reviewer.proposals.queue import Queue
-from reviewer.proposals.resolve import is_compared
-from reviewer.proposals.upkeep import upkeep
 from reviewer.stash.notes import attach_vectors, load_notes
 from reviewer.stash.stash import Stash
 
 
 def rework(stash: Stash, queue: Queue, refs: set[str]) -> None:
     """With the built-in judge, so that it never waits for a model. The next scan asks the model."""
-    related = queue.findings(refs)
-    known = {finding.id for finding in related}
-    pairs = {findings.identify("", pair): pair for finding in related for pair in _successor_pairs(stash, finding)}
+    overtaken = (finding for finding in queue.findings(refs) if queue.of_finding(finding.id) is None)
+    pairs = {frozenset((a.ref, b.ref)): (a, b) for finding in overtaken for a, b in _successor_pairs(stash, finding)}
     earlier = {each for ref in refs for each in stash.links.predecessors(ref)}
-    found = [each for each in upkeep(stash, map(stash.memories.__getitem__, earlier)) if each.kind == "revive"]
-    if pairs := {key: pair for key, pair in pairs.items() if key not in known}:
-        from reviewer.embeddings.store import local_embeddings
-        from reviewer.judges.rules.judge import BuiltinJudge
-
-        embeddings = local_embeddings(stash.settings, stash.cache)
-        judge = BuiltinJudge(embeddings)
-        for notes in (load_notes(stash, pair) for pair in pairs.values()):
-            attach_vectors(embeddings, notes)
-            if len(notes) == 2 and (verdict := judge.judge(*notes)).relation != "none":
-                found.append(findings.of_pair(notes[0], notes[1], verdict, BUILTIN))
+    found = [each for each in upkeep(stash, map(stash.memories.__getitem__, earlier)) if each.remedy == "revive"]
+    pending = {frozenset(proposal.refs) for pair in pairs for proposal in queue.about(min(pair))}
+    if wanted := [pair for key, pair in pairs.items() if key not in pending]:
+        found += _judged(stash, wanted)
     if found:
-        findings.save(stash.ledger, found)
+        store.save(stash.ledger, found)
+
+
+def _judged(stash: Stash, pairs: list[tuple[Memory, Memory]]) -> Iterator[Finding]:
+    from reviewer.detectors.verdicts import finding_of
+    from reviewer.embeddings.store import local_embeddings
+    from reviewer.judges.rules.judge import BuiltinJudge
+    from reviewer.stash.claim_dates import ClaimDates
+
+    embeddings, dates = local_embeddings(stash.settings, stash.cache), ClaimDates(stash)
+    judge = BuiltinJudge(embeddings)
+    for notes in (load_notes(stash, pair) for pair in pairs):
+        if len(notes) == 2 and all(note.short for note in notes):
+            attach_vectors(embeddings, notes)
+            if (verdict := judge.judge(*notes)).relation != "none":
+                yield finding_of(dates, notes[0], notes[1], verdict, BUILTIN)
 
 
 def _successor_pairs(stash: Stash, finding: Finding) -> Iterator[tuple[Memory, Memory]]:
@@ -39,10 +45,10 @@ def _successor_pairs(stash: Stash, finding: Finding) -> Iterator[tuple[Memory, M
         return
     standing_for: dict[str, Memory] = {}
     moved = set()
-    for ref, wording in zip(finding.refs, finding.wordings, strict=True):
+    for ref, wording in dict.fromkeys(anchor[:2] for anchor in finding.anchors):
         memory = stash.memories.get(ref)
-        for end in [ref] if memory and is_compared(memory) else stash.links.ends(ref):
-            if (heir := stash.memories.get(end)) and is_compared(heir):
+        for end in [ref] if memory and memory.compared else stash.links.ends(ref):
+            if (heir := stash.memories.get(end)) and heir.compared and heir.kind == "note":
                 standing_for[end] = heir
                 if end not in finding.refs or (end == ref and heir.text_hash != wording):
                     moved.add(end)

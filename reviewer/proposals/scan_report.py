@@ -1,11 +1,15 @@
 """What a scan did. It is kept in the ledger, and light enough to read at start-up."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
+from reviewer.detectors.finding import RULES_VERSION
 from reviewer.ledger.database import Ledger
+from reviewer.memory.digests import fingerprint
+from reviewer.stash.stash import Stash
 from reviewer.text.visible import counted
 
 LAST_SCAN = "last scan"
+_SCANNED = "scanned"
 
 
 @dataclass(frozen=True)
@@ -21,6 +25,7 @@ class ScanReport:
     failures: list[str]
     notices: list[str]
     at: float
+    held_back: int = 0  # weaker guesses, which a later scan offers once there is room
 
     def __str__(self) -> str:
         parts = [
@@ -28,10 +33,26 @@ class ScanReport:
             f"{counted(self.pairs_judged, 'pair')} judged ({self.judge})",
         ]
         parts += [f"{self.judged_no_action:,} all hot"] if self.judged_no_action else []
+        parts += [f"{counted(self.held_back, 'weaker guess', 'weaker guesses')} held back"] if self.held_back else []
         parts += [f"{self.failed:,} FAILED"] if self.failed else []
         return ", ".join(parts) + "."
 
 
 def last_scan(ledger: Ledger) -> ScanReport | None:
     stored = ledger.fact(LAST_SCAN)
-    return ScanReport(**stored) if stored else None
+    known = {each.name for each in fields(ScanReport)}
+    return ScanReport(**{key: value for key, value in stored.items() if key in known}) if stored else None
+
+
+def scan_signature(stash: Stash) -> str:
+    """Of all that the stored findings were worked out from."""
+    every = (*stash.memories.values(), *stash.outside.memories.values())
+    return fingerprint(RULES_VERSION, *sorted(f"{m.ref} {m.text_hash} {m.state} {m.scope} {m.hot}" for m in every))
+
+
+def mark_scanned(stash: Stash, signature: str) -> None:
+    stash.ledger.set_fact(_SCANNED, signature)
+
+
+def is_caught_up(stash: Stash) -> bool:
+    return bool(stash.ledger.fact(_SCANNED) == scan_signature(stash))

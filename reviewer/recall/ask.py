@@ -1,9 +1,11 @@
 """Answer a question with labelled rows."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import combinations
 from typing import NamedTuple
 
+from reviewer.detectors.keys import claims_key, pair_key
 from reviewer.embeddings.store import Embeddings
 from reviewer.judges.rules.judge import BuiltinJudge
 from reviewer.memory.links import Links
@@ -11,7 +13,6 @@ from reviewer.memory.model import Memory
 from reviewer.memory.states import State
 from reviewer.proposals.policy import suggest
 from reviewer.proposals.queue import Queue
-from reviewer.proposals.resolve import pair_key
 from reviewer.recall.evidence import Evidence, Rivalry, Row, seeds_of
 from reviewer.recall.index import Hit, Index
 from reviewer.recall.views import View, read_question
@@ -76,8 +77,8 @@ class Recall:
         wanted = {(ref, memory.text_hash) for ref, memory in memories.items()}
         if self._index is None or self._index[0] != wanted:
             held = {ref: note for ref, note in self._notes.items() if (ref, note.memory.text_hash) in wanted}
-            loaded = load_notes(self._stash, (m for ref, m in memories.items() if ref not in held))
-            self._notes = held | {note.ref: note for note in loaded}
+            loaded = map(_facts_of, load_notes(self._stash, (m for ref, m in memories.items() if ref not in held)))
+            self._notes = held | {note.ref: note for note in loaded if note.claims}
             self._index = (wanted, Index([self._notes[ref] for ref in sorted(self._notes)], self.embeddings))
         return self._index[1]
 
@@ -85,10 +86,11 @@ class Recall:
         if a not in self._notes or b not in self._notes:
             return False
         first, second = self._notes[a], self._notes[b]
-        settled = (
-            first.memory.scope != second.memory.scope or pair_key(first.memory, second.memory) in self._queue.decided()
-        )
-        return not settled and self._judge.judge(first, second).relation == "conflict"
+        decided = self._queue.decided()
+        if first.memory.scope != second.memory.scope or not (first.short and second.short):
+            return False
+        clashes = () if pair_key(first.memory, second.memory) in decided else self._judge.judge(first, second).clashes
+        return any(claims_key("conflict", first.memory, (clash.a, clash.b)) not in decided for clash in clashes)
 
     def _rivalries(self, seeds: Sequence[Hit], memories: Mapping[str, Memory], past: bool) -> Iterator[Rivalry]:
         """Pending conflicts, and any among the best hits that no scan has met yet. Only over the claim asked about."""
@@ -98,26 +100,38 @@ class Recall:
         for ref in waiting:
             for proposal in self._queue.about(ref):
                 finding, pair = proposal.finding, frozenset(proposal.refs)
-                if finding.relation == "conflict" and pair not in seen and pair <= memories.keys():
+                is_rivalry = finding.relation == "conflict" and len(pair) > 1 and pair <= memories.keys()
+                over_it = (
+                    each.alone or each.text == asked.get(ref, each.text) for each in finding.anchors if each.ref == ref
+                )
+                if is_rivalry and pair not in seen and any(over_it):
                     seen.add(pair)
-                    if asked.get(ref) not in finding.own.get(ref, ()):
-                        waiting += [other for other in proposal.refs if other not in waiting][: 50 - len(waiting)]
-                        a, b = proposal.refs
-                        yield Rivalry(a, b, proposal.winner.ref if proposal.winner else "")
+                    waiting += [other for other in proposal.refs if other not in waiting][: 50 - len(waiting)]
+                    *others, last = proposal.refs
+                    yield from (Rivalry(each, last, last if proposal.winner else "") for each in others if each != last)
         current = [hit for hit in seeds[:_RIVALS_CHECKED] if memories[hit.note.ref].current]
         for first, second in combinations(current, 2):
             one, other = memories[first.note.ref], memories[second.note.ref]
             if frozenset((one.ref, other.ref)) not in seen and self.conflict_between(one.ref, other.ref):
                 verdict = self._judge.judge(first.note, second.note)
                 if first.text not in verdict.only_a or second.text not in verdict.only_b:
-                    winner = suggest(self._stash.settings.policy, one, other, {}).winner
+                    winner = suggest(self._stash.settings.policy, one, other).winner
                     yield Rivalry(one.ref, other.ref, winner.ref if winner else "")
 
     def _text(self, memory: Memory, hit: Hit | None) -> str:
         note = self._notes.get(memory.ref)
-        if note and len(note.body) <= _SHORT_BODY:
+        if note and len(note.body) <= _SHORT_BODY and memory.kind == "note":
             return note.body.strip() or memory.description
         return hit.text if hit else memory.description
+
+
+def _facts_of(note: Note) -> Note:
+    """An index line only leads to a note, which answers for itself."""
+    if note.memory.kind == "note":
+        return note
+    return replace(
+        note, claims=[claim for claim in note.claims if claim.kind != "heading" and not note.entry_of(claim)]
+    )
 
 
 def _in_scope(memory: Memory, scope: Sequence[str]) -> bool:

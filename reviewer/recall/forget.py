@@ -3,14 +3,15 @@
 import re
 from dataclasses import replace
 
+from reviewer.detectors.finding import Evidence, Finding, about
 from reviewer.errors import Refused
 from reviewer.judges.rules.statement import FRAMING, is_value
-from reviewer.ledger.operations import Quote
+from reviewer.markdown.claims import flat
+from reviewer.markdown.edits import without
 from reviewer.memory.states import State
-from reviewer.proposals import drafts, findings
-from reviewer.proposals.findings import Finding
+from reviewer.proposals import store
+from reviewer.proposals.proposal import Proposal
 from reviewer.proposals.queue import Queue
-from reviewer.proposals.resolve import Proposal
 from reviewer.recall.ask import Recall
 from reviewer.recall.index import title_keys
 from reviewer.stash.notes import Note
@@ -57,14 +58,16 @@ def forget(stash: Stash, queue: Queue, recall: Recall, intent: str) -> tuple[lis
     newer = _replacements(stash, queue, set(matched)) if _OLD.search(intent) else set()
     found, notes = [], []
     for ref, (note, claims) in matched.items():
-        whole = len(claims) == len(note.claims)
+        whole = len(claims) == len(note.claims) and note.memory.kind == "note"
         if ref in newer:
             notes.append(f"{ref} is kept: it is the newer one.")
-        elif note.memory.hot and note.memory.state != State.ARCHIVED:
+        elif (
+            note.memory.hot or {*map(flat, claims)} & {*note.memory.sealed_claims}
+        ) and note.memory.state != State.ARCHIVED:
             notes.append(f"{ref} matches, but is hot. Archive or edit it yourself.")
         elif whole or note.memory.current:
             found.append(_finding(note, claims, whole, intent))
-    findings.save(stash.ledger, found)
+    store.save(stash.ledger, found)
     return list(filter(None, (queue.of_finding(finding.id) for finding in found))), notes
 
 
@@ -76,9 +79,9 @@ def _replacements(stash: Stash, queue: Queue, refs: set[str]) -> set[str]:
 
 def _finding(note: Note, claims: list[str], whole: bool, intent: str) -> Finding:
     reason = f"You asked to forget “{intent}”, and {'all' if whole else 'part'} of this note is about that."
-    finding = findings.about([note.memory], "none", JUDGE, reason, f"forget {intent}")
-    finding = replace(finding, evidence=tuple(Quote(note.ref, text) for text in claims[:40]))
+    finding = about([note.memory], "requested", "archive" if whole else "revise", reason, f"forget {intent}")
+    finding = replace(finding, judge=JUDGE, evidence=tuple(Evidence(note.ref, text) for text in claims[:40]))
     if whole:
         state = note.memory.state
-        return replace(finding, kind="archive", state="" if state == State.ARCHIVED else state)
-    return replace(finding, kind="revise", draft=drafts.without(note.body, claims), own={note.ref: claims})
+        return replace(finding, details={"state": "" if state == State.ARCHIVED else state})
+    return replace(finding, draft=without(note.body, claims), anchors=(finding.anchors[0]._replace(own=tuple(claims)),))

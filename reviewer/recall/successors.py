@@ -25,7 +25,11 @@ def likely_successors(stash: Stash, queue: Queue, old: list[Memory]) -> Successo
 
     memory = old[0]
     barred = {ref for each in old for ref in (each.ref, *(r for r, _ in walk(each.ref, stash.links.predecessors)))}
-    able = [m for m in list(stash.memories.values()) if m.current and not m.parent and m.ref not in barred]
+    able = [
+        m
+        for m in list(stash.memories.values())
+        if m.current and m.kind != "index" and not m.parent and m.ref not in barred
+    ]
     close = process.extract(_label(memory), list(map(_label, able)), scorer=fuzz.token_set_ratio, limit=_READ_CLOSELY)
     own = _keys(stash, memory)
     scores = {}

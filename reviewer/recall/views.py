@@ -51,8 +51,7 @@ _LOOKING_BACK = re.compile(r"\b(?:before|prior to|until|once(?! an? | per ))\b",
 _DENIED_AFTER = re.compile(r"\s*(?:\S+\s+){0,2}?\S*?(?:말고|아니라|아닌|빼고|제외)")
 _ASKS_ABOUT_A_NEGATIVE = re.compile(r"^\W*(?:what|which|who|why|do|does|did|is|are|was|were)\b", re.I)
 _FRAMING = re.compile(
-    r"""\b(?:(?:did|do)\ we\ have\ )?on\ (?:record|file)\b
-    |\b(?:give|tell|show|remind)(?:\ me)?\b(?=\ the|\ what|\ wh|\ how)
+    r"""\b(?:give|tell|show|remind)(?:\ me)?\b(?=\ the|\ what|\ wh|\ how)
     |\bdo\ (?:you|we)\ (?:know|remember|recall)\b
     |\b(?:according\ to|in)\ (?:your|the|my|our)\ (?:memory|notes|records)\b
     |\b(?:answer|recorded|believed?)\b|알려\s*줘|알려\s*주세요|무엇\w*|뭐\w*|어떻게|언제\w*|어디\w*|얼마\w*|누구\w*|몇""",

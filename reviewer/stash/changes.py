@@ -5,8 +5,9 @@ from typing import Literal, NamedTuple
 
 from reviewer.errors import ReviewerError
 from reviewer.ledger import versions
-from reviewer.ledger.marks import SEAL, UNSEEN, Sealed, Unseen
+from reviewer.ledger.marks import SEAL, UNSEEN, Sealed, SealedClaim, Unseen
 from reviewer.markdown.diff import FileChange
+from reviewer.stash.claim_seals import broken_claim_seals
 from reviewer.stash.stash import Stash
 
 ChangeKind = Literal["added", "edited", "restated", "unlocked", "deleted", "renamed"]
@@ -20,6 +21,7 @@ class Change(NamedTuple):
     after: str | None
     seal_broken: bool = False
     renamed_from: str = ""
+    claims: tuple[SealedClaim, ...] = ()  # where the seal was on single claims: those that are gone
 
 
 def list_changes(stash: Stash) -> list[Change]:
@@ -50,7 +52,16 @@ def broken_seals(stash: Stash) -> list[Change]:
                 kind = "unlocked"
             latest = versions.latest(stash.ledger, [ref]).get(ref)
             broken.append(Change(ref, kind, latest.at if latest else stash.settings.clock(), sealed, now, True))
-    return broken
+    whole = {change.ref for change in broken}
+    return broken + [_lost(stash, ref, claims) for ref, claims in broken_claim_seals(stash).items() if ref not in whole]
+
+
+def _lost(stash: Stash, ref: str, claims: list[SealedClaim]) -> Change:
+    latest, unseen = versions.latest(stash.ledger, [ref])[ref], stash.ledger.mark(UNSEEN, ref)
+    before = (unseen and Unseen(*json.loads(unseen)).before) or claims[-1].digest
+    return Change(
+        ref, "edited" if latest.digest else "deleted", latest.at, before, latest.digest, True, claims=tuple(claims)
+    )
 
 
 def _kind(stash: Stash, ref: str, before: str | None, after: str | None) -> ChangeKind:

@@ -1,10 +1,13 @@
 """A memory with its text, split into claims."""
 
 import json
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+import posixpath
+import re
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import TYPE_CHECKING
+from urllib.parse import unquote
 
 from reviewer.errors import Refused
 from reviewer.markdown.claims import Claim, split_claims
@@ -17,8 +20,10 @@ if TYPE_CHECKING:
     from reviewer.embeddings.store import Embeddings
 
 
-_CACHED_FROM = 500  # memories
-_CACHE_KIND = "claims 1"  # raise it whenever a body would be split differently
+SHORT_NOTE = 12  # claims. Up to here a note is about one thing, and is compared as a whole
+_CACHED_FROM = 200  # memories
+_CACHE_KIND = "claims 2"  # raise it whenever a body would be split differently, or a claim get another role
+_ENTRY = re.compile(r"\W{0,4}(?:\[[^\]]*\]\(<?([^()<>#]+?)\.md>?(?:#[^)]*)?\)|\[\[([^\]|#]+)[^\]]*\]\])\**")
 
 
 @dataclass(slots=True)
@@ -33,25 +38,54 @@ class Note:
     def ref(self) -> str:
         return self.memory.ref
 
+    @property
+    def short(self) -> bool:
+        return len(self.claims) <= SHORT_NOTE
+
+    def entry_of(self, claim: Claim) -> tuple[str, int] | None:
+        """Where the claim is part of an index line: the ref that the line lists, and where its link ends."""
+        found = _ENTRY.match(self.body, claim.block) if self.memory.kind in ("index", "main") else None
+        if found is None:
+            return None
+        target = posixpath.join(posixpath.dirname(self.ref), unquote(found[1] or found[2]))
+        return posixpath.normpath(target), found.end()
+
+
+def claims_of(document: Document) -> list[Claim]:
+    """With their lines and roles."""
+    return list(_claims(document.body, document.first_body_line))
+
+
+@lru_cache(maxsize=64)
+def _claims(body: str, first_line: int) -> tuple[Claim, ...]:
+    from reviewer.text.roles import role_of
+
+    return tuple(claim._replace(role=role_of(claim)) for claim in split_claims(body, first_line))
+
 
 def note_of(memory: Memory, document: Document) -> Note:
     body, title = document.body, document.scalar("description") or document.scalar("title")
-    claims = split_claims(body)
+    claims = claims_of(document)
     said = [claim for claim in claims if claim.kind != "heading"] or claims
     return Note(memory, body, title, said or ([Claim(title, 0, 0, "")] if title else []))
 
 
-def load_notes(stash: Stash, memories: Iterable[Memory]) -> list[Note]:
+def load_notes(
+    stash: Stash, memories: Iterable[Memory], on_fault: Callable[[Memory, Exception], None] | None = None
+) -> list[Note]:
     """Those that can be read and that say something. In bulk, their claims are cached by content."""
     wanted, notes, fresh = list(memories), [], []
     in_bulk = len(wanted) >= _CACHED_FROM
     cached = dict(stash.cache.get(_CACHE_KIND, [memory.digest for memory in wanted])) if in_bulk else {}
     for memory in wanted:
-        with suppress(Refused):
+        try:
             note = _unpacked(memory, cached.get(memory.digest))
             if note is None:
                 fresh.append(note := note_of(memory, stash.document(memory)))
             notes.append(note)
+        except Exception as error:  # a fault of ours on one note must not stop the rest
+            if on_fault and not isinstance(error, Refused):
+                on_fault(memory, error)
     if in_bulk:
         stash.cache.put(_CACHE_KIND, [(note.memory.digest, _packed(note)) for note in fresh])
     return [note for note in notes if note.claims]

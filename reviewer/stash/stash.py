@@ -13,7 +13,7 @@ from reviewer.errors import Refused, ReviewerError, Unreadable
 from reviewer.hosts.detection import host_for
 from reviewer.ledger import file_attributes, renames, versions
 from reviewer.ledger.database import LedgerDamaged, LedgerError
-from reviewer.ledger.marks import HELD, SEAL, with_marks
+from reviewer.ledger.marks import CLAIM_SEAL, HELD, SEAL, with_marks
 from reviewer.ledger.state_folder import bring_back, open_ledger
 from reviewer.ledger.versions import BASELINE, FileState
 from reviewer.markdown.document import Document, read_document
@@ -22,8 +22,10 @@ from reviewer.memory.model import Memory
 from reviewer.memory.refs import is_markdown, ref_of_link
 from reviewer.memory.summary import unreadable
 from reviewer.project.git_dates import GitDates
+from reviewer.project.locate import project_of
 from reviewer.settings import Settings
 from reviewer.stash import recovery
+from reviewer.stash.outside import Outside
 from reviewer.text.visible import visible
 
 Progress = Callable[[int, int], None]  # done, total
@@ -47,10 +49,11 @@ class Stash:
         self.links = Links(self.memories)
         self.listeners: list[Callable[[set[str]], None]] = []
         self._stamps: dict[str, int] = {}
-        self._marks = {kind: self._first_marks(kind) for kind in (SEAL, HELD)}
+        self._marks = {kind: self._first_marks(kind) for kind in (SEAL, HELD, CLAIM_SEAL)}
         self._commits_seen = self.ledger.outside_commits()
         self._matches_ledger = False
         self._preloaded = False
+        self._outside: Outside | None = None
 
     def close(self) -> None:
         self.ledger.close()
@@ -123,8 +126,30 @@ class Stash:
         hint = f"Did you mean {' or '.join(close[:3])}?" if close else "`reviewer list` shows the refs."
         raise Refused(f"{name}: no one memory has this ref. {hint}")
 
+    @property
+    def project(self) -> Path | None:
+        return project_of(self.folder.root)
+
+    @property
+    def outside(self) -> Outside:
+        """Read on first use, and again after each full refresh."""
+        if self._outside is None:
+            self._outside = Outside(self.project, self.folder.root / self.host.memory_folder)
+        return self._outside
+
+    def lookup(self, ref: str) -> Memory | None:
+        """A memory of the stash, or a file outside it that it is compared with."""
+        return self.memories.get(ref) or self.outside.memories.get(ref)
+
+    def file_of(self, memory: Memory) -> Path:
+        if memory.outside and self.project:
+            return self.project / memory.ref
+        return self.folder.root / self.host.path_of(memory.ref)
+
     def source(self, memory: Memory) -> bytes:
         """The bytes that it was read from, even if the file has moved on since."""
+        if memory.outside:
+            return self.outside.sources.get(memory.ref, b"")
         with suppress(Refused, LedgerError):  # not recorded, or damaged
             return self.ledger.blob(memory.digest) or b""
         path = self.host.path_of(memory.ref)
@@ -132,7 +157,7 @@ class Stash:
             return self.folder.read(path) or b""
 
     def document(self, memory: Memory) -> Document:
-        with naming(self.host.path_of(memory.ref)):
+        with naming(memory.ref if memory.outside else self.host.path_of(memory.ref)):
             return read_document(self.source(memory))
 
     @property
@@ -172,6 +197,7 @@ class Stash:
             self.reload([])
         stale, git = self._marked_elsewhere(), GitDates(self.folder.root, self._warn_once)
         if paths is None:
+            self._forget_outside()
             stale |= self._differing_from_disk(git)
         else:
             stale.update(filter(None, map(self.host.ref_of, paths)))
@@ -187,6 +213,11 @@ class Stash:
             self._update_renamed()
         if paths is None:
             self._set_baseline(complete=True)
+
+    def _forget_outside(self) -> None:
+        known, self._outside = self._outside, None
+        if known and known.memories:
+            self._announce(set(known.memories))
 
     def _marked_elsewhere(self) -> set[str]:
         commits = self.ledger.outside_commits()
@@ -248,10 +279,10 @@ class Stash:
 
     def _set_baseline(self, complete: bool) -> None:
         baseline = self.ledger.fact(BASELINE)
-        if baseline is None or (complete and not baseline["complete"]):
+        if baseline is None or (complete and not baseline.get("indexes")):
             with suppress(LedgerError):
                 at = baseline["at"] if baseline else self.settings.clock()
-                self.ledger.set_fact(BASELINE, {"at": at, "complete": complete})
+                self.ledger.set_fact(BASELINE, {"at": at, "complete": complete, "indexes": complete})
 
     def _absorb(self, refs: list[str], git: GitDates | None) -> None:
         stamps = {ref: self.folder.stamp(self.host.path_of(ref)) for ref in refs}  # before the read
@@ -301,7 +332,7 @@ class Stash:
 
     def _put(self, memory: Memory) -> None:
         ref = memory.ref
-        self.memories[ref] = memory = with_marks(memory, self._marks[SEAL].get(ref), self._marks[HELD].get(ref))
+        self.memories[ref] = memory = with_marks(memory, *(marks.get(ref) for marks in self._marks.values()))
         self.links.add(memory)
 
     def _announce(self, refs: set[str]) -> None:

@@ -32,6 +32,7 @@ STOP_WORDS = ARTICLES | AUXILIARIES | PREPOSITIONS | PRONOUNS | JOINTS | CONDITI
 
 NEGATIONS = words("not no never cannot none nobody nothing neither nor avoid avoids stopped")
 KOREAN_NEGATION = ("않", "없", "아니", "아닙", "금지", "말것", "마세요", "못하", "못한")
+CHINESE_NEGATION, CHINESE_COPULAS, CHINESE_PARTICLES = "不没沒无無未勿别別禁", "是为為", "的了"
 JAPANESE_NEGATION = ("ない", "ません", "禁止")
 
 # Each word on the right is read as the first word, negated.
@@ -44,14 +45,14 @@ OPPOSITES = groups(
 )
 SYNONYMS = groups(
     """required require requires need needs needed mandatory; allowed permitted permit permits;
-    automatic automatically automated; spend spending expense expenses budget;
+    automatic automatically automated;
     database db databases; production prod; repository repo repositories repos; config configuration;
     directory folder folders directories dir; delete remove removed removes deleted erase; start begin begins;
     keep kept retain retained retains retention; maximum max limit limited limits cap capped caps;
     minimum min; postgres postgresql; kubernetes k8s; documentation docs; environment env; run ran running;
     write wrote written; build built; send sent; hold held; day daily; week weekly; month monthly;
     quarter quarterly; year yearly annually; night nightly; hour hourly;
-    film films movie movies; synchronous sync synchronously; fail failure failures;
+    synchronous sync synchronously; fail failure failures;
     deploy deployment deployments; approve approval approvals; rotate rotation; expire expiry expiration;
     skip skips skipped bypass bypasses bypassed; show shows shown display displays displayed; abort halt halts;
     large larger bigger; quick quickly fast; immediately instantly; verify verified verifies check checks checked"""
@@ -89,14 +90,12 @@ ANTONYMS = groups(
     fixed constant / exponential random; writable / readonly; append / overwrite replace"""
 )
 OMISSIONS = words("skip ignore omit")
-# "A before B" excludes "B before A".
-ORDERING_WORDS = words("before after override overrides precedes outranks beats replaces supersedes precedence")
 SUBJECT_CLASSES = groups(
     """production staging development dev sandbox preview canary local ci qa 운영 스테이징 개발 本番 ステージング;
     linux macos windows android ios; frontend backend; client server; read write; upload download;
     inbound outbound; request response; primary replica secondary; internal external; minimum maximum;
     unit integration e2e; free paid premium enterprise; weekday weekend; input output; soft hard;
-    breakfast lunch dinner; morning afternoon evening; connect idle; access refresh; first second third"""
+    morning afternoon evening; connect idle; access refresh; first second third"""
 )
 
 VERBS = words(
@@ -127,7 +126,7 @@ PROPERTY_NOUNS = words(
     lead manager job profession occupation religion sport genre capital"""
 )
 EVENT_VERBS = words(
-    """spent bought paid took saw ran ate drank got found went made had met hit sold won lost grabbed picked
+    """spent bought paid took saw ran got found went made had met hit sold won lost picked
     ordered failed passed crashed finished walked measured observed reported showed lasted returned logged
     processed fixed added shipped merged caught"""
 )
@@ -140,29 +139,15 @@ REMOVAL_WORDS = words("removed deprecated retired dropped decommissioned discont
 
 # They frame a statement, and say nothing of what it is about.
 FRAMING_WORDS = words(
-    """want wants try trying aim aiming goal goals target plan planning hope hoping think feel know going new
-    set setting start keep get getting make help add thing things excited motivated love glad remember
+    """want wants try trying aim aiming goal goals target plan planning hope think feel know going new
+    set setting start keep get getting make help add thing things remember
     use using used uses need needs run runs go goes take takes put let able sure good great better big"""
 )
-ASIDES = (
-    "speaking of", "talking of", "talking about", "by the way", "on the topic of", "on the subject of",
-    "on a different note", "on another note", "that reminds me", "which reminds me", "you know", "see also",
-    "that makes sense", "thanks", "thank you",
-)  # fmt: skip
-
 LIKING = words(
     """like likes liked love loves loved loving enjoy enjoys enjoyed enjoying prefer prefers preferred adore
-    adores appreciate appreciates appreciating fan fond keen into drawn favorite favourite favors favours lean
-    leaning interested admire liking fascinated obsessed gravitating"""
+    adores appreciate appreciates fan fond keen into drawn favorite favourite favors favours lean leaning liking"""
 )
 DISLIKING = words("dislike dislikes disliked disliking hate hates hated detest loathe avoid avoids tired bored")
-# What is liked is the name or genre beside these, not the medium itself.
-MEDIUM_WORDS = words(
-    """film music book novel story work writing style acting genre topic theme song album performance actor
-    actress director author artist band sound stuff idea reading listening watching visiting exploring
-    explore focus feature deal delve big huge type era narrative place destination region trip travel"""
-)
-
 NUMBER_WORDS = {
     word: value
     for values, names in (
@@ -182,7 +167,7 @@ UNITS = {
         ("time", 3600, "h hr hrs hour hours 시간 時間"),
         ("time", 86400, "d day days 일 日 日間"),
         ("time", 604800, "week weeks 주 週間"),
-        ("time", 2592000, "month months 개월 ヶ月"),
+        ("time", 2628000, "month months 개월 ヶ月"),
         ("time", 31536000, "year years 년"),
         ("size", 1, "byte bytes"),
         ("size", 2**10, "kb kib kilobytes"),

@@ -43,6 +43,8 @@ _TOKEN = re.compile(
     re.X,
 )
 _PLAIN_WORDS = re.compile(r"[A-Za-z][a-z]*(?:-[A-Za-z][a-z]*)*|[A-Z]+s?|(?:[A-Z]\.)+[A-Z]|(?:[A-Z][a-z]*){2}")
+_LONGEST_COMPOUND = 4  # Han characters. In Japanese, kana end a run sooner
+_VOWEL = re.compile(r"[aeiouy]|[^\x00-\x7f]")
 _HOSTS = (".com", ".org", ".net", ".io", ".dev", ".lan")
 _BEFORE_NT = {"don": "do", "doesn": "does", "didn": "did", "isn": "is", "aren": "are", "wasn": "was",
               "weren": "were", "won": "will", "hasn": "has", "haven": "have", "shouldn": "should",
@@ -56,6 +58,7 @@ def _plain_stem(word: str) -> str:
             word.endswith(ending)
             and len(word) - len(ending) >= 3 - (ending in ("ed", "ies"))
             and not word.endswith("ss")
+            and _VOWEL.search(word[: -len(ending)] + replacement)  # `https` is no plural
         ):
             word = word[: -len(ending)] + replacement
             break
@@ -111,9 +114,11 @@ def _read(group: str, written: str, start: int, in_code: bool, first: bool) -> I
         yield Token(lower, key, "number", start, end, "" if group == "version" and lower[0] != "v" else group)
     elif group in ("url", "flag", "code"):
         sort = group if group != "code" else "path" if "/" in written else "constant" if written.isupper() else "code"
-        yield Token(lower, stem(lower) if lower.isalpha() else lower.rstrip("/"), "code", start, end, sort)
+        yield Token(lower, _code_key(group, written), "code", start, end, sort)
     elif group == "hangul":
         yield from _korean(written, start)
+    elif group == "japanese" and len(written) > _LONGEST_COMPOUND and written[0] >= "\u4e00":
+        yield from _chinese(written, start)
     elif group == "japanese":
         kind: Kind = "negation" if written in lexicon.JAPANESE_NEGATION else "word"
         yield Token(written, written, kind, start, end, _CLASS.get(written, ""))
@@ -123,6 +128,11 @@ def _read(group: str, written: str, start: int, in_code: bool, first: bool) -> I
         yield Token("is", "is", "stop", start, end)
     elif group == "mark":
         yield Token(lower, lower, "mark", start, end)
+
+
+def _code_key(group: str, written: str) -> str:
+    lower = written.lower()
+    return written if group == "flag" else stem(lower) if lower.isalpha() else lower.rstrip("/")
 
 
 def _word(written: str, start: int, first: bool) -> Token:
@@ -166,6 +176,17 @@ def _clock(lower: str) -> str:
     if lower.endswith("m"):
         hour = hour % 12 + (12 if lower.endswith("pm") else 0)
     return f"{hour}:{minute:02}"
+
+
+def _chinese(written: str, start: int) -> Iterator[Token]:
+    """Nothing shows where its words end, so each character counts as one."""
+    for at, char in enumerate(written, start):
+        if char in lexicon.CHINESE_NEGATION:
+            yield Token(char, "not", "negation", at, at + 1)
+        elif char in lexicon.CHINESE_COPULAS:
+            yield Token("is", "is", "stop", at, at + 1)
+        elif char not in lexicon.CHINESE_PARTICLES:
+            yield Token(char, char, "word", at, at + 1)
 
 
 def _korean(written: str, start: int) -> Iterator[Token]:

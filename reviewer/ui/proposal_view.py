@@ -33,13 +33,14 @@ if TYPE_CHECKING:
 _KIND_STYLES = {"conflict": BAD, "duplicate": "$text-primary", "overlap": "$text-primary", "none": MUTED}
 _CHARS_PER_ROW = 14  # of the pane's height; a longer note is cut to its deciding lines, to leave the diff in sight
 _EXCERPT_LINES = 6
-_AROUND = 120
 
 
 def proposal_row(proposal: Proposal, selected: bool) -> Content:
     finding = proposal.finding
     if finding.external:
         about = f"{finding.external['path']} (akm)"
+    elif len(set(proposal.refs)) == 1:
+        about = proposal.refs[0]
     elif proposal.winner:
         about = f"{named([memory.ref for memory in proposal.losers])} → {proposal.winner.ref}"
     else:
@@ -59,7 +60,7 @@ def proposal_detail(
     drafted = f", draft by {finding.drafted_by}" if finding.drafted_by and not finding.plain else ""
     relation = proposal.kind if finding.relation == "none" else finding.relation
     yield line((f"{relation.capitalize()}. ", "bold"), finding.reason)
-    yield line((f"Judge: {finding.judge}{drafted}. {proposal.policy}", MUTED))
+    yield line((f"Judge: {finding.judge}, {finding.detector}{drafted}. {proposal.policy}", MUTED))
     for warning in preview.warnings[:8]:
         yield Hanging(line(("! ", f"bold {WARNING}")), line((warning, WARNING)))
     if len(preview.warnings) > 8:
@@ -71,45 +72,51 @@ def proposal_detail(
     if proposal.undecided:
         yield line((f"{keys.key('swap')} picks a winner, and again the other.", ACCENT))
     yield BLANK
-    if len(proposal.memories) > 1:
-        yield Columns(
-            *(_side(review, proposal, memory, height) for memory in (proposal.memories[0], proposal.memories[-1]))
-        )
-        if len(proposal.memories) > 2:
-            yield line((f"And {len(proposal.memories) - 2:,} more like the left one.", MUTED))
-    elif proposal.memories:
-        yield from _side(review, proposal, proposal.memories[0], height)
+    yield from _sides(review, proposal, preview, height)
     yield BLANK
     yield from diff_blocks(preview.changes, preview.flags)
     yield from (line((note, MUTED)) for note in preview.notes)
 
 
-def _side(review: Review, proposal: Proposal, memory: Memory, height: int) -> list[Content]:
+def _sides(review: Review, proposal: Proposal, preview: "Preview", height: int) -> Iterator[Block]:
+    memories = proposal.memories
+    if len(memories) < 2:
+        yield from (row for memory in memories for row in _side(review, proposal, preview, memory, False, height))
+        return
+    ends = ((memories[0], False), (memories[-1], True))
+    yield Columns(*(_side(review, proposal, preview, memory, last, height) for memory, last in ends))
+    if len(memories) > 2:
+        yield line((f"And {len(memories) - 2:,} more like the left one.", MUTED))
+
+
+def _side(
+    review: Review, proposal: Proposal, preview: "Preview", memory: Memory, last: bool, height: int
+) -> list[Content]:
     role = ("", "")
     if proposal.winner:
-        loses = "revised " if proposal.kind == "revise" else "goes "
-        role = ("stays ", f"bold {GOOD}") if memory is proposal.winner else (loses, f"bold {BAD}")
-    evidence = proposal.finding.evidence
-    quotes = [quote.text for quote in evidence if quote.ref == memory.ref] or [quote.text for quote in evidence]
+        loses = "goes " if memory.ref in proposal.retires else "revised "
+        role = ("stays ", f"bold {GOOD}") if last else (loses, f"bold {BAD}")
+    evidence = [each for each in preview.evidence if each.ref == memory.ref]
+    if proposal.refs.count(memory.ref) > 1:  # both sides stand in one file
+        holding = {anchor.text for anchor in proposal.winning or proposal.finding.anchors[-1:]}
+        evidence = [each for each in evidence if (each.text in holding) == last] or evidence[-1 if last else 0 :][:1]
+    quotes = [each.text for each in evidence or preview.evidence]
     body = review.body(memory).strip("\n")
-    rows = [(raw, places(raw, quotes)) for raw in body.split("\n")]
-    if len(body) > height * _CHARS_PER_ROW:
-        rows = [
-            (excerpt := _around(raw, found), places(excerpt, quotes))
-            for raw, found in ([row for row in rows if row[1]] or rows)[:_EXCERPT_LINES]
-        ]
-        rows.append(("…", []))
-    side = proposal.finding.refs.index(memory.ref) % 2
-    values = [pair[side] for clash in proposal.finding.clashes for pair in clash.values]
-    text = [marked(raw, _stretches(raw, found, values)) for raw, found in rows]
+    values = [value for anchor in proposal.finding.anchors if anchor.text in quotes for value in anchor.values]
+    if evidence and (len(body) > height * _CHARS_PER_ROW or not all(quote in body for quote in quotes)):
+        shown = [(each.line, " ".join(each.text.split())) for each in evidence[:_EXCERPT_LINES]]
+        text = [line((f"{number}: ", MUTED)) + marked(raw, _accents(raw, values)) for number, raw in shown]
+    else:
+        rows = body[: height * _CHARS_PER_ROW].split("\n")
+        lines = [part for quote in quotes for part in quote.split("\n")]
+        text = [marked(raw, _stretches(raw, places(raw, lines), values)) for raw in rows]
     return [line(role, (memory.ref, "bold")), status_line(memory), *text]
+
+
+def _accents(raw: str, values: list[str]) -> list[tuple[tuple[int, int], str]]:
+    return [(span, f"{MARKED} {ACCENT}") for span in places(raw, values)]
 
 
 def _stretches(raw: str, deciding: list[tuple[int, int]], values: list[str]) -> list[tuple[tuple[int, int], str]]:
     inner = [(start + a, start + b) for start, end in deciding for a, b in places(raw[start:end], values)]
     return [*((span, "underline") for span in deciding), *((span, f"{MARKED} {ACCENT}") for span in inner)]
-
-
-def _around(raw: str, found: list[tuple[int, int]]) -> str:
-    start, end = max(0, found[0][0] - _AROUND) if found else 0, (found[0][1] if found else _AROUND) + _AROUND
-    return f"{'…' if start else ''}{raw[start:end]}{'…' if end < len(raw) else ''}"

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from itertools import count
 
 from reviewer.errors import NeedsConfirmation, Refused, Unreadable
+from reviewer.hosts.host import Fault
 from reviewer.ledger.marks import SEAL, UNSEEN
 from reviewer.markdown.claims import split_claims
 from reviewer.markdown.document import parse_document, read_document
 from reviewer.markdown.splice import with_fields
 from reviewer.memory.dates import timestamp
-from reviewer.memory.model import Memory, Problem
+from reviewer.memory.model import Memory
 from reviewer.memory.refs import link_to, slug
 from reviewer.memory.states import CAPTURE_KEY, LINK_KEYS, STATE_KEY, VERBS, State
 from reviewer.memory.summary import scopes_of
@@ -51,6 +52,7 @@ def unlock(stash: Stash, memories: Sequence[Memory], reason: str = "") -> Plan:
         if memory.hot:
             plan.set_belief(memory.ref, {CAPTURE_KEY: "background"})
         plan.set_mark(SEAL, memory.ref, None)
+        plan.set_claim_seals(memory.ref, [])
     return plan.settle()
 
 
@@ -82,6 +84,8 @@ def retire(
 
 
 def add_retirement(plan: Plan, ref: str, state: State, successor: str | None, absorbed: bool = False) -> None:
+    if (memory := plan.memory(ref)) and memory.kind == "index":
+        raise Refused(f"{ref} is an index, which the agent loads whatever its state. Contradict single lines of it.")
     fields: dict[str, str | list[str] | None] = {STATE_KEY: state.value}
     if successor:
         fields |= dict.fromkeys(LINK_KEYS.values())
@@ -123,11 +127,11 @@ def edit(stash: Stash, memory: Memory, data: bytes, force: bool = False) -> Plan
     return plan
 
 
-def mend(stash: Stash, problems: Sequence[Problem]) -> Plan:
+def mend(stash: Stash, faults: Sequence[Fault]) -> Plan:
     """Fix what `check` found in the host's own conventions: an index line, or a header that it misreads."""
-    plan = Plan(stash, "mend", f"Mended {named([problem.ref for problem in problems])}")
-    for problem in problems:
-        stash.host.mend(plan, problem, stash.memories)
+    plan = Plan(stash, "mend", f"Mended {named([fault.ref for fault in faults])}")
+    for fault in faults:
+        stash.host.mend(plan, fault, stash.memories)
     return plan.settle()
 
 
@@ -151,6 +155,8 @@ def confirm_hot(memories: Sequence[Memory], verb: str, force: bool) -> None:
     if hot and not force:
         verb_to_be, them = ("is", "it") if len(hot) == 1 else ("are", "them")
         raise NeedsConfirmation(f"{named(hot)} {verb_to_be} hot. Really {verb} {them}?")
+    if not force and (partly := [memory.ref for memory in memories if memory.sealed_claims]):
+        raise NeedsConfirmation(f"A claim of {named(partly)} is locked. Really {verb} the memory?")
 
 
 def _write_successor(plan: Plan, old: Memory, text: str) -> str:

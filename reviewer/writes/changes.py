@@ -5,7 +5,9 @@ from collections.abc import Sequence
 
 from reviewer.errors import Refused, Stale
 from reviewer.ledger import versions
-from reviewer.ledger.marks import SEAL, UNSEEN, Unseen
+from reviewer.ledger.marks import CLAIM_SEAL, SEAL, UNSEEN, Unseen, sealed_claims
+from reviewer.markdown.document import read_document
+from reviewer.markdown.edits import put_back
 from reviewer.memory.digests import digest_of
 from reviewer.memory.states import State
 from reviewer.stash.changes import Change
@@ -17,12 +19,19 @@ from reviewer.writes.plan import Plan
 
 def mark_seen(stash: Stash, changes: Sequence[Change]) -> Plan:
     """Accept the files as they now are. A broken seal is set again on the new text."""
-    verb = "Resealed" if all(change.seal_broken and change.after for change in changes) else "Marked as seen:"
+    verb = (
+        "Resealed"
+        if all(each.seal_broken and each.after and not each.claims for each in changes)
+        else "Marked as seen:"
+    )
     plan = Plan(stash, "seen", f"{verb} {named([change.ref for change in changes])}")
     for change in changes:
         _expect(plan, change)
         plan.set_mark(UNSEEN, change.ref, None)
-        if change.seal_broken and change.after:
+        if change.claims:
+            sealed = sealed_claims(plan.mark(CLAIM_SEAL, change.ref))
+            plan.set_claim_seals(change.ref, [claim for claim in sealed if claim not in change.claims])
+        elif change.seal_broken and change.after:
             actions.add_lock(plan, change.ref)
         elif change.seal_broken:
             plan.set_mark(SEAL, change.ref, None)
@@ -40,14 +49,25 @@ def revert(stash: Stash, changes: Sequence[Change]) -> Plan:
         _expect(plan, change)
         if change.before is None:
             actions.add_retirement(plan, change.ref, State.ARCHIVED, None)
-        plan.set_mark(UNSEEN, change.ref, None)
+        if change.claims and change.after:
+            add_put_back(plan, change)  # the rest of the edit still waits to be seen
+        else:
+            plan.set_mark(UNSEEN, change.ref, None)
     plan.settle()
     for change in changes:
         if change.renamed_from:
             _rename_back(plan, change)
-        elif change.before is not None:
+        elif change.before is not None and not (change.claims and change.after):
             _write_version(plan, change.ref, change.before)
     return plan.checked()
+
+
+def add_put_back(plan: Plan, change: Change) -> None:
+    """Bring back the sealed claims alone, and keep the other edits to the file."""
+    body = plan.document(plan.host.path_of(change.ref)).body
+    for claim in change.claims:
+        body = put_back(claim.text, read_document(plan.stash.ledger.blob(claim.digest) or b"").body, body)
+    plan.set_body(change.ref, body)
 
 
 def revert_to(stash: Stash, ref: str, digest: str, force: bool) -> Plan:

@@ -6,12 +6,15 @@ from collections.abc import Callable
 
 from reviewer.disk.changeset import Changeset, Touched, naming
 from reviewer.errors import Refused, Stale
-from reviewer.ledger.marks import HELD, KEPT, SEAL, Sealed, to_json, with_marks
+from reviewer.ledger.marks import CLAIM_SEAL, HELD, KEPT, SEAL, Sealed, SealedClaim, sealed_claims, to_json, with_marks
 from reviewer.ledger.operations import Quote
+from reviewer.markdown.diff import FileChange
+from reviewer.markdown.document import read_document
 from reviewer.markdown.splice import Fields, with_body, with_fields
 from reviewer.memory.chain import leads_to
 from reviewer.memory.digests import digest_of
 from reviewer.memory.model import Memory
+from reviewer.stash.claim_seals import missing_from
 from reviewer.stash.stash import Stash
 
 MarkKey = tuple[str, str]
@@ -28,6 +31,7 @@ class Plan(Changeset):
         self.summary = summary
         self.reason = reason
         self.evidence: list[Quote] = []
+        self.by_proposal = False
         self.target: int | None = None
         self.delegate: Callable[[], None] | None = None  # another program writes the files instead of us
         self.logged_if_empty = False
@@ -44,7 +48,9 @@ class Plan(Changeset):
             return None
         if (ref, data) not in self._summaries:
             self._summaries[ref, data] = self.host.summarise(ref, data)
-        return with_marks(self._summaries[ref, data], self.mark(SEAL, ref), self.mark(HELD, ref))
+        return with_marks(
+            self._summaries[ref, data], self.mark(SEAL, ref), self.mark(HELD, ref), self.mark(CLAIM_SEAL, ref)
+        )
 
     def expect(self, shown: Memory) -> Memory:
         """Refuse unless the file is still what the person was shown."""
@@ -59,7 +65,8 @@ class Plan(Changeset):
     def set_belief(self, ref: str, fields: Fields, absorbed: bool = False) -> None:
         """Set belief keys, in the header or, where headers are to be left alone, in the ledger."""
         held = json.loads(self.mark(HELD, ref) or "{}")
-        if self.stash.settings.states == "ledger":
+        memory = self.memory(ref)
+        if self.stash.settings.states == "ledger" or (memory and not self.host.takes_header(memory)):
             self.set_mark(HELD, ref, to_json(held | dict(fields)))
         else:
             self.set_fields(ref, held | dict(fields), absorbed)
@@ -106,10 +113,13 @@ class Plan(Changeset):
         memory = self.memory(ref)
         self.set_mark(SEAL, ref, to_json(Sealed(memory.digest, memory.content_hash)) if memory else None)
 
+    def set_claim_seals(self, ref: str, sealed: list[SealedClaim]) -> None:
+        self.set_mark(CLAIM_SEAL, ref, to_json(sealed) if sealed else None)
+
     def refs(self) -> set[str]:
         """The memories whose file or marks this plan changes."""
         by_file = (self.host.ref_of(change.path) for change in self.changes())
-        return {*filter(None, by_file), *(key for kind, key in self.mark_changes() if kind in (SEAL, HELD))}
+        return {*filter(None, by_file), *(key for kind, key in self.mark_changes() if kind in (SEAL, HELD, CLAIM_SEAL))}
 
     def renames(self) -> list[tuple[str, str]]:
         """The memories that this plan deletes under one ref and creates under another."""
@@ -132,7 +142,21 @@ class Plan(Changeset):
                 was = self.host.summarise(ref, change.before)
                 if with_marks(was, sealed, None).seal == "intact" or sealed != self.marks_seen[SEAL, ref]:
                     self.seal(ref)
+            if ref and change.before is not None and self.mark(CLAIM_SEAL, ref):
+                self._release_claims(ref, change)
         return self.checked()
+
+    def _release_claims(self, ref: str, change: FileChange) -> None:
+        """A sealed claim that the person changes is no longer sealed. No proposal may change one."""
+        sealed = sealed_claims(self.mark(CLAIM_SEAL, ref))
+        with naming(change.path):
+            before, after = (missing_from(read_document(data or b"").body, sealed) for data in change[1:])
+        changed = [claim for claim in after if claim not in before]
+        if changed and self.by_proposal:
+            raise Refused(
+                f"{change.path}: this would change the locked claim “{changed[0].text[:80]}”. Unlock it first."
+            )
+        self.set_claim_seals(ref, [claim for claim in sealed if claim not in changed])
 
     def checked(self) -> "Plan":
         for ref in sorted(self.refs()):

@@ -14,11 +14,11 @@ import time
 from pathlib import Path
 
 from rapidfuzz import fuzz, process
+from reviewer.proposals.resolve import is_compared
 
 from reviewer import Review, Settings
 from reviewer.disk.cache import Cache
 from reviewer.embeddings.store import Embeddings
-from reviewer.proposals.resolve import is_compared
 from reviewer.stash.notes import load_notes
 from reviewer.ui.panes.groups import Groups
 from tests.bench.generate import generate

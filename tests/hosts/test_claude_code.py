@@ -21,13 +21,14 @@ def stash(tmp_path):
     return store
 
 
-def test_the_index_is_no_memory_and_each_store_is_a_scope(stash, scanned):
+def test_the_index_is_no_memory_and_no_note_is_retired_for_another_agents(stash, scanned):
     other = Stash(stash.root, "qa")
     other.write("MEMORY", "- [Old](old.md) — port\n")
     other.add("old", "The staging database listens on port 1.", "2026-09-01")
     review = scanned()
     assert (review.stash.host.name, len(review.memories()), review.check()[1:]) == ("claude-code", 4, [])
-    assert only(review.proposals()).refs == ["dev/old", "dev/new"]
+    conflict = only(review.proposals())
+    assert (conflict.kind, conflict.winner.ref, conflict.retires) == ("revise", "qa/old", [])
     assert (stash.root / ".reviewer/.gitignore").read_text() == "*\n"
 
 
@@ -82,7 +83,7 @@ def test_check_finds_and_mends_dead_lines_orphans_and_lines_that_disagree(stash,
         ("index_disagrees", "dev/old"),
         ("orphan", "dev/orphan"),
     ]
-    assert run("check", "--mend").data == {"ok": True, "findings": []}
+    assert run("check", "--mend").data == {"ok": True, "findings": [], "warnings": []}
 
 
 def test_a_memory_file_that_is_no_index_is_a_memory(tmp_path, open_review):

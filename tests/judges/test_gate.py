@@ -31,7 +31,7 @@ def test_a_large_scope_skips_stock_sentences_about_other_things_but_finds_the_co
     assert first.pairs_judged <= 101 and set(only(open_review().proposals()).refs) == {"bal", "later"}
     monkeypatch.setattr("reviewer.stash.notes.split_claims", None)
     again = open_review().scan()
-    assert (again.pairs_judged, again.proposals) == (first.pairs_judged, 1)
+    assert (again.pairs_judged, again.proposals) == (0, 1)
 
 
 def test_offline_the_gate_falls_back_to_words_and_says_so(stash, open_review, monkeypatch):

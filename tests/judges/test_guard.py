@@ -1,7 +1,7 @@
 import pytest
 
 from reviewer.judges import guard
-from reviewer.proposals import drafts
+from reviewer.markdown import edits
 
 SOURCE = "Ask Ines before a release. A 429 pauses the sender. Never run `make wipe all` on /srv/data."
 
@@ -46,4 +46,4 @@ def test_numbers_that_change_subjects_are_flagged():
     ],
 )
 def test_cutting_a_claim_leaves_a_tidy_note(body, rest):
-    assert drafts.without(body, ["Cut."]) == rest
+    assert edits.without(body, ["Cut."]) == rest

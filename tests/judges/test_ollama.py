@@ -109,7 +109,7 @@ def test_a_bad_draft_is_flagged_and_a_plain_union_is_offered(stash, ollama, scan
     assert (proposal.finding.judge, proposal.finding.drafted_by) == ("builtin", "ollama:stub:latest")
     assert review.decisions.accept_in_bulk([proposal]).operation is None
     plain = review.decisions.toggle_plain(proposal)
-    assert review.decisions.accept_in_bulk([plain]).operation and "429" in review.body("two")
+    assert review.accept(plain).operation and "429" in review.body("two")
 
 
 def test_a_persons_own_draft_survives_a_rescan(stash, ollama, scanned):

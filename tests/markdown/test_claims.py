@@ -31,10 +31,10 @@ def test_a_note_splits_into_sentences_items_rows_and_whole_code():
         ("It runs v1.2.3, e.g. on `a. b`.", "Ports"),
         ("The second\nsentence is wrapped.", "Ports"),
         ("Limits:", "Ports"),
-        ("one item", "Ports Limits:"),
-        ("another", "Ports Limits:"),
-        ("| api | 80 |", "Ports | service | port |"),
-        ("```sh\nmake. all\n```", "Ports | service | port |"),
+        ("one item", "Ports > Limits:"),
+        ("another", "Ports > Limits:"),
+        ("| api | 80 |", "Ports > Limits: > | service | port |"),
+        ("```sh\nmake. all\n```", "Ports > Limits:"),
     ]
 
 

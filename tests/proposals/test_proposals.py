@@ -1,7 +1,6 @@
 import pytest
 
 from reviewer.errors import Refused, Stale
-from reviewer.proposals import scan
 from reviewer.settings import Policy
 from tests.support.stashes import note, only, states
 
@@ -13,14 +12,14 @@ def test_the_sample_stash_gives_the_proposals_that_it_was_written_for(sample, sc
     assert [(p.kind, p.refs[0]) for p in review.proposals()] == [
         ("contradict", "billing/refund-cutoff"),
         ("supersede", "busan/log-retention"),
-        ("revise", "deploy/canary"),
         ("supersede", "infra/staging-db-port"),
-        ("contradict", "team/review-approvals"),
         ("retire", "testing/run-tests-2"),
-        ("merge", "billing/webhook-retries"),
         ("archive", "billing/fares-include-tax"),
         ("archive", "infra/summer-capacity"),
-        ("retire", "infra/backups"),  # last: by words alone, the judge is unsure of a rewording
+        ("revise", "deploy/canary"),  # from here on, nothing is provable
+        ("contradict", "team/review-approvals"),
+        ("retire", "infra/backups"),
+        ("merge", "billing/webhook-retries"),
     ]
     assert len(set(states(review).values())) == 6
 
@@ -142,16 +141,15 @@ def test_a_deprecated_copy_is_folded_in_and_never_survives(stash, scanned):
     assert only(scanned().proposals()).winner.ref == "a"
 
 
-def test_a_chain_of_accepts_is_reworked_and_ends_in_one_current_memory(stash, scanned):
+def test_three_values_of_one_fact_are_one_decision(stash, scanned):
     for number, ref in enumerate("abc", 1):
         stash.add(ref, PORT.format(number), f"2026-0{number}-01")
     review = scanned()
-    by_pair = {"".join(proposal.refs): proposal for proposal in review.proposals()}
-    review.accept(by_pair["bc"])
-    with pytest.raises(Stale):
-        review.accept(by_pair["ab"].id)
-    review.accept(only(review.proposals()))
+    proposal = only(review.proposals())
+    review.accept(proposal)
     assert states(review) == {"c": "active", "a": "superseded", "b": "superseded"}
+    with pytest.raises(Stale):
+        review.accept(proposal.id)
 
 
 def test_a_conflict_follows_a_memory_into_its_successor_without_a_scan(stash, scanned):
@@ -191,12 +189,11 @@ def test_promote_copies_a_stable_memory_and_refuses_a_disputed_one(stash, scanne
     assert stash.snapshot() == before
 
 
-def test_a_large_stash_is_rescanned_only_where_it_changed(stash, scanned, monkeypatch):
-    monkeypatch.setattr(scan, "_INCREMENTAL_FROM", 2)
+def test_a_stash_is_rescanned_only_where_it_changed(stash, scanned):
     stash.add_conflict()
     stash.add_overlap()
     review = scanned()
     assert (review.scan().pairs_judged, len(review.proposals())) == (0, 2)
     stash.add("newer", PORT.format(7000), "2026-09-01")
     review.refresh()
-    assert (review.scan().pairs_judged, len(review.proposals())) == (2, 4)
+    assert (review.scan().pairs_judged, len(review.proposals())) == (2, 2)

@@ -11,7 +11,7 @@ async def test_a_scan_fills_the_queue_and_one_key_decides_each(sample, sit):
         await person.press("S")
         assert all(text in person.reads for text in ("48 hours", "Judge: builtin", "+ beliefState: contradicted"))
         queue = [proposal.finding.id for proposal in person.review.proposals()]
-        for position, key in enumerate("arbl", 1):
+        for position, key in enumerate("arlrrrb", 1):
             await person.press(key)
             assert person.on.finding.id == queue[position]
         assert person.review.memory("infra/staging-db-moved").seal == "intact"
@@ -20,7 +20,7 @@ async def test_a_scan_fills_the_queue_and_one_key_decides_each(sample, sit):
         await person.press("w", "w", "a")
         assert states(person.review)["team/review-approvals"] == "contradicted"
         await person.press("j", "u")
-        assert person.on.finding.id == queue[4]
+        assert person.on.finding.id == queue[7]
 
 
 async def test_a_flagged_draft_can_be_swapped_for_the_union_or_edited(stash, sit, ollama, monkeypatch):

@@ -9,11 +9,11 @@ from reviewer.disk.folder import Folder
 from reviewer.errors import Unreadable
 from reviewer.hosts.akm import dialect, lock
 from reviewer.hosts.akm.program import AkmProgram
-from reviewer.hosts.host import Host, Memories, Shelved
+from reviewer.hosts.host import Fault, Host, Memories, Shelved
 from reviewer.markdown.document import Document, read_document
 from reviewer.markdown.splice import Fields, with_fields
 from reviewer.memory.dates import day
-from reviewer.memory.model import Memory, Problem
+from reviewer.memory.model import FileKind, Memory
 from reviewer.memory.states import RETIRED, STATE_KEY, State
 
 AT_RISK = "akm 0.8 may delete a contradicted memory unless it is hot. Lock it to keep the record."
@@ -39,8 +39,8 @@ class AkmHost(Host):
     def program(self) -> AkmProgram | None:
         return AkmProgram(self.settings.akm, self.folder.root) if self.settings.akm else None
 
-    def _is_index(self, path: str) -> bool:
-        return False
+    def _kind_of(self, ref: str, data: bytes) -> FileKind:
+        return "note"
 
     def misreadings(self, document: Document) -> list[str]:
         return dialect.misreadings(document)
@@ -103,13 +103,13 @@ class AkmHost(Host):
         if self.program:
             self.program.run("index")
 
-    def problems(self, memories: Memories) -> Iterator[Problem]:
+    def faults(self, memories: Memories) -> Iterator[Fault]:
         for memory in memories.values():
             if memory.misread:
-                yield Problem("misread_by_host", memory.ref, " ".join(memory.misread), "host")
+                yield Fault("misread_by_host", memory.ref, " ".join(memory.misread))
 
-    def mend(self, changes: Changeset, problem: Problem, memories: Memories) -> None:
-        self._mend(changes, problem.ref)
+    def mend(self, changes: Changeset, fault: Fault, memories: Memories) -> None:
+        self._mend(changes, fault.ref)
 
     def shelved(self) -> list[Shelved]:
         found = []

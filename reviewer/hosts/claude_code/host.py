@@ -9,11 +9,11 @@ from itertools import islice
 from reviewer.disk.changeset import Changeset, Touched, naming
 from reviewer.disk.folder import Folder, is_searched
 from reviewer.errors import Unreadable
-from reviewer.hosts.claude_code.index import INDEX_NAME, Budget, Index, is_index
-from reviewer.hosts.host import Host, Memories
+from reviewer.hosts.claude_code.index import INDEX_NAME, Budget, Index, is_index, lists_notes
+from reviewer.hosts.host import Fault, Host, Memories
 from reviewer.markdown.document import read_document
 from reviewer.markdown.splice import Fields, with_body, with_fields
-from reviewer.memory.model import Memory, Problem
+from reviewer.memory.model import FileKind, Memory
 from reviewer.memory.refs import file_of
 from reviewer.memory.states import RETIRED, State
 from reviewer.text.substitution import substitute
@@ -34,21 +34,26 @@ class ClaudeCodeHost(Host):
 
     @classmethod
     def recognises(cls, folder: Folder) -> bool:
-        return any(_is_store(folder, store) for store in _stores(folder))
+        stores = _stores(folder)
+        holds_agents = bool(stores) and folder.root.name.startswith("agent-memory")
+        return holds_agents or any(_is_store(folder, store) for store in stores)
 
-    def _is_index(self, path: str) -> bool:
-        return path.count("/") <= 1 or super()._is_index(path)
+    def _kind_of(self, ref: str, data: bytes) -> FileKind:
+        return "index" if lists_notes(data, if_empty=True) else "main"
 
     def summarise(self, ref: str, data: bytes) -> Memory:
         memory = super().summarise(ref, data)
-        store = self._store_of(ref)
-        return memory._replace(scope=f"store={store[:-1]} {memory.scope}".strip()) if store else memory
+        store = self._store_of(ref)[:-1]
+        return memory._replace(scope=f"store={store} {memory.scope}".strip(), store=store) if store else memory
+
+    def takes_header(self, memory: Memory) -> bool:
+        return memory.kind == "note"
 
     def header_for_new(self, ref: str, description: str) -> Fields:
         return {"name": ref.rpartition("/")[2], "description": description}
 
     def follow_up(self, changes: Changeset, touched: list[Touched], memories: Memories) -> None:
-        for before, after, absorbed, replaced in touched:
+        for before, after, absorbed, replaced in (each for each in touched if each.after.kind == "note"):
             if after.state in RETIRED:
                 if before is None or (before.state, before.successors) != (after.state, after.successors):
                     self._retire(changes, after, memories)
@@ -111,7 +116,7 @@ class ClaudeCodeHost(Host):
             )
 
         for memory in list(memories.values()):
-            if memory.current and not memory.hot and self._store_of(memory.ref) == store:
+            if memory.current and memory.retirable and self._store_of(memory.ref) == store:
                 path = self.path_of(memory.ref)
                 if memory.ref not in (absorbed.ref, survivor.ref) and self._mentions(path, old_names):
                     document = changes.document(path)
@@ -125,39 +130,35 @@ class ClaudeCodeHost(Host):
             return any(f"[[{name}" in body for name in names if name)
         return False
 
-    def problems(self, memories: Memories) -> Iterator[Problem]:
-        listed, indexed_stores = set(), set()
+    def faults(self, memories: Memories) -> Iterator[Fault]:
+        listed, indexed_stores = set(), {}
         for store, index in self._indexes():
-            indexed_stores.add(store)
+            indexed_stores[store] = "".join(index.lines)
             for entry in index.entries():
                 ref, where = store + entry.target, f"{store}{INDEX_NAME} line {entry.row + 1}"
                 listed.add(ref)
                 if ref in memories and memories[ref].state in RETIRED:
-                    yield Problem("index_disagrees", ref, f"{where} lists it, but it is {memories[ref].state}.", "host")
+                    yield Fault("index_disagrees", ref, f"{where} lists it, but it is {memories[ref].state}.")
                 elif not (self.folder.root / self.path_of(ref)).exists():
-                    yield Problem("dead_index_line", ref, f"{where} points at a file that is not there.", "host")
+                    yield Fault("dead_index_line", ref, f"{where} points at a file that is not there.")
             if cut_off := index.budget("").cut_off:
                 message = f"The agent never loads its last {len(cut_off)} lines, from: {cut_off[0][:80]}"
-                yield Problem("index_cut_off", f"{store}MEMORY", f"{message}. Retire or merge notes.", "none")
+                yield Fault("index_cut_off", f"{store}MEMORY", f"{message}. Retire or merge notes.", mendable=False)
         for memory in memories.values():
-            if memory.current and memory.ref not in listed and self._store_of(memory.ref) in indexed_stores:
-                yield Problem(
-                    "orphan", memory.ref, f"{INDEX_NAME} has no line for it, so the agent is not told of it.", "host"
-                )
+            store = self._store_of(memory.ref)
+            named = memory.ref in listed or file_of(memory.ref.removeprefix(store)) in indexed_stores.get(store, "")
+            if memory.current and memory.kind == "note" and store in indexed_stores and not named:
+                yield Fault("orphan", memory.ref, f"{INDEX_NAME} has no line for it, so the agent is not told of it.")
 
-    def mend(self, changes: Changeset, problem: Problem, memories: Memories) -> None:
-        if problem.kind == "orphan":
-            self._list(changes, memories[problem.ref])
-        elif problem.detail:
-            with self._index(changes, problem.ref) as (index, target):
+    def mend(self, changes: Changeset, fault: Fault, memories: Memories) -> None:
+        if fault.kind == "orphan":
+            self._list(changes, memories[fault.ref])
+        elif fault.ref in memories and memories[fault.ref].current:
+            with self._index(changes, fault.ref) as (index, target):
                 for entry in index.entries_for(target):
-                    index.replace_hook(entry, memories[problem.ref].description)
+                    index.replace_hook(entry, memories[fault.ref].description)
         else:
-            self._unlist(changes, problem.ref)
-
-    def index_hooks(self) -> Iterator[tuple[str, str]]:
-        for store, index in self._indexes():
-            yield from ((store + entry.target, entry.hook) for entry in index.entries())
+            self._unlist(changes, fault.ref)
 
     def budgets(self) -> list[Budget]:
         return [index.budget(store + INDEX_NAME) for store, index in self._indexes()]

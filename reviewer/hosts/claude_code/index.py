@@ -94,10 +94,13 @@ class Index:
 
 
 def is_index(folder: Folder, path: str) -> bool:
-    """OpenClaw keeps the memory itself under the same name, so the content has to tell."""
     try:
-        data = folder.read(path)
+        return lists_notes(folder.read(path))
     except Unreadable:
         return False
+
+
+def lists_notes(data: bytes | None, if_empty: bool = False) -> bool:
+    """Some agents keep the memory itself under the index's name, so the content has to tell."""
     lines = [line for line in as_text(data).split("\n") if line.strip() and not line.startswith("#")]
-    return bool(lines) and sum(bool(_ENTRY.match(line)) for line in lines) * 2 >= len(lines)
+    return sum(bool(_ENTRY.match(line)) for line in lines) * 2 >= len(lines) if lines else if_empty

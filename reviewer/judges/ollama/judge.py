@@ -52,9 +52,7 @@ class ModelJudge:
         if other_way == one_way:
             return verdict
         said = "coexist" if other_way == "none" else other_way
-        return replace(
-            verdict, unsure=True, confidence=0.4, reason=f"{verdict.reason} In the other order it said {said}."
-        )
+        return replace(verdict, confidence=0.4, reason=f"{verdict.reason} In the other order it said {said}.")
 
     def ask(self, a: Note, b: Note) -> Verdict:
         """The model's own word, in this order, unchecked."""
@@ -89,13 +87,15 @@ class ModelJudge:
         except (LookupError, TypeError):
             raise ModelError(f"{self._model.name} cited a claim that is not in the notes. Try another model.") from None
         clashes = (Clash(*pair),) if relation == "conflict" else ()
-        return Verdict(relation, 0.75, f"The model says: {reason[:240]}", only_a, only_b, clashes, (pair,))
+        return Verdict(
+            relation, 0.75, f"The model says: {reason[:240]}", only_a, only_b, clashes, (pair,), rule="model"
+        )
 
     def _checked(self, a: Note, b: Note, verdict: Verdict) -> Verdict:
         """Whatever the model says, a claim counts as its note's own until the other note is seen to hold its facts."""
         rules = self._builtin.judge(a, b)
         if verdict.relation == rules.relation == "conflict":
-            return replace(rules, reason=verdict.reason, confidence=max(rules.confidence, 0.85), unsure=False)
+            return replace(rules, reason=verdict.reason, confidence=max(rules.confidence, 0.85), unsure=True)
         disputed = {text for clash in verdict.clashes for text in clash[:2]}
         own = []
         for note, other, by_model, by_rules in (
@@ -108,7 +108,8 @@ class ModelJudge:
         if relation != "conflict":
             relation = "overlap" if all(own) else "duplicate"
         doubted = rules.relation == "conflict" or (relation == "conflict" and rules.relation == "duplicate")
-        return replace(verdict, relation=relation, only_a=own[0], only_b=own[1], unsure=doubted)
+        confidence = 0.5 if doubted else verdict.confidence
+        return replace(verdict, relation=relation, only_a=own[0], only_b=own[1], confidence=confidence)
 
 
 def _loses_facts(claim: str, other: Note) -> bool:

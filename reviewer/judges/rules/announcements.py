@@ -3,11 +3,9 @@
 from reviewer.judges.rules.grammar import CHANGE, is_event
 from reviewer.judges.rules.pairing import MOST_UNEXPLAINED, Dispute, Pairing
 from reviewer.judges.rules.statement import FRAMING, is_value, keys_of
-from reviewer.judges.rules.subjects import differ_by_class, subject_of
+from reviewer.judges.rules.subjects import differ_by_class
 from reviewer.text import lexicon
 from reviewer.text.tokens import CONTENT
-
-_MOVES = lexicon.CHANGE_VERBS - {"went", "up", "down"}
 
 
 def withdrawn(pair: Pairing) -> Dispute | None:
@@ -39,21 +37,3 @@ def withdrawn(pair: Pairing) -> Dispute | None:
     was = a.written(t for t in a.tokens if t.key == old[0].key)
     values = ((was, b.written(rivals[:1])),) if len(old) == 1 and len(rivals) == 1 else ()
     return Dispute(0.85 if marked else 0.7, f"One says that “{b.written(old)}” no longer holds.", values)
-
-
-def moved_to(pair: Pairing) -> Dispute | None:
-    """B says that its subject "moved to" a value, and A still gives that subject another of the same sort."""
-    a, b = pair.a, pair.b
-    texts = [token.text for token in b.tokens]
-    verb = next((n for n, text in enumerate(texts[:-2]) if text in _MOVES and texts[n + 1] == "to"), 0)
-    subject = keys_of(b.tokens[:verb])
-    new = next((token for token in b.tokens[verb + 2 :][:2] if token.kind in CONTENT), None)
-    if not subject or subject != keys_of(subject_of(a)) or a.negated or b.negated or is_event(a.tokens):
-        return None
-    if new is None or new.key in pair.note_a or not (new.sort or new.kind == "name"):
-        return None
-    for before, old in zip(a.tokens[a.verb :], a.tokens[a.verb + 1 :], strict=False):
-        if (old.kind, old.sort) == (new.kind, new.sort) and old.key not in b.keys and (old.sort or before.text == "in"):
-            was, now = a.written([old]), b.written([new])
-            return Dispute(0.7, f"One has “{was}”, and the other says that it changed to “{now}”.", ((was, now),))
-    return None

@@ -56,7 +56,7 @@ def coverage(pair: Pairing, own: Reading, other: Reading, likeness: WordLikeness
         return 0
     if not _denials_agree(claim, other.statements) or swapped_words(claim, twin) or find_clash(pair):
         return 0
-    return 0.95 if _is_quoted(claim, twin) else min(_REWORDED_AT_BEST, 0.6 + score - _ENOUGH)
+    return 0.9 if _is_quoted(claim, twin) else min(_REWORDED_AT_BEST, 0.6 + score - _ENOUGH)
 
 
 def _is_quoted(claim: Statement, twin: Statement) -> bool:

@@ -22,18 +22,6 @@ _PROPERTY_NOUNS = stems(lexicon.PROPERTY_NOUNS)
 _ALTERNATIVE_OF = {stem(word): group[0] for group in lexicon.ALTERNATIVES for word in group}
 _QUALIFYING = lexicon.CONDITIONS | {"for", "during", "before", "after"}
 _LONGEST_VALUE = 9
-_LONG_CLAIM = 7  # content words
-
-
-def one_number_apart(a: Statement, b: Statement) -> Dispute | None:
-    """Two long claims that match in all but one number are two tellings of one thing, wherever it stands."""
-    if len(a.said) != len(b.said) or len(a.keys) < _LONG_CLAIM:
-        return None
-    differing = [(x, y) for x, y in zip(a.said, b.said, strict=True) if x.key != y.key]
-    if len(differing) != 1 or not all(token.kind == "number" and token.sort != "date" for token in differing[0]):
-        return None
-    old, new = a.written([differing[0][0]]), b.written([differing[0][1]])
-    return Dispute(0.8, f"The same sentence has “{old}” in one and “{new}” in the other.", ((old, new),))
 
 
 def other_holder(a: Statement, b: Statement) -> Dispute | None:

@@ -12,24 +12,26 @@ from reviewer.judges.rules import stances
 from reviewer.judges.rules.clashes import find_clash
 from reviewer.judges.rules.coverage import coverage
 from reviewer.judges.rules.frames import other_holder
-from reviewer.judges.rules.near_copies import WordLikeness, replaced_in_place, suspect
+from reviewer.judges.rules.near_copies import WordLikeness, suspect
 from reviewer.judges.rules.pairing import Dispute, Pairing
+from reviewer.judges.rules.proof import context_of, is_provable, share_title, subject_size
 from reviewer.judges.rules.reading import Reading, read
-from reviewer.judges.rules.renames import outdated_names
 from reviewer.judges.rules.statement import FRAMING, statement_of
 from reviewer.judges.rules.subjects import differ_by_class, fill_one_template, have_other_subjects
 from reviewer.judges.verdict import BUILTIN, Clash, Verdict
+from reviewer.markdown.claims import Claim, flat
 from reviewer.stash.notes import Note
 from reviewer.text import lexicon
+from reviewer.text.literals import literals
+from reviewer.text.roles import label_of
 from reviewer.text.tokens import stems
 from reviewer.text.visible import counted
 
-SURE = 0.75
+_FIRM = 0.75
 _ALIGNED = 0.4  # cosine below which two claims are not compared
 _ONE_MATTER = 0.6
 _RIVALS_PER_CLAIM = 3
-_LONG_NOTE = 12  # claims; among so many, a loose match is more often chance than conflict
-_CLOSE_IN_LONG_NOTES = 0.72
+_CLOSE_IN_LONG_NOTES = 0.72  # among so many claims, a loose match is more often chance
 _TIME_WORDS = stems(lexicon.words("old new current previous former updated revised latest original corrected"))
 _READINGS_KEPT = 4096
 
@@ -54,33 +56,36 @@ class BuiltinJudge:
         similarity = a.vectors.astype("float32") @ b.vectors.astype("float32").T
         if verdict := _by_stances(first, second):
             return verdict
-        renamed = [*outdated_names(first, second), *((x, y, d.reversed()) for y, x, d in outdated_names(second, first))]
-        if not renamed and _about_different_things(first, second):
-            return Verdict("none", 0.9, "", tuple(c.text for c in a.claims), tuple(c.text for c in b.claims))
+        if _about_different_things(first, second):
+            return Verdict(
+                "none", 0.9, "", tuple(c.text for c in a.claims), tuple(c.text for c in b.claims), unsure=False
+            )
         side_a = _side(first, second, similarity, self._likeness)
         side_b = _side(second, first, similarity.T, self._likeness)
-        disputes = renamed or _disputes(first, second, side_a, side_b, similarity, self._likeness)
+        # The claims of a long note are compared one by one, by `claim_pairs`.
+        disputes = _disputes(first, second, side_a, side_b, similarity, self._likeness) if a.short and b.short else []
         only_a = tuple(a.claims[n].text for n in side_a.own if all(n != x for x, _, _ in disputes))
         only_b = tuple(b.claims[n].text for n in side_b.own if all(n != y for _, y, _ in disputes))
         if disputes:
             best = disputes[0][2]
             clashes = tuple(Clash(a.claims[x].text, b.claims[y].text, each.values) for x, y, each in disputes)
-            return Verdict(
-                "conflict", best.confidence, best.reason, only_a, only_b, clashes, unsure=best.confidence < SURE
-            )
+            sure = all(is_provable((a, a.claims[x]), (b, b.claims[y]), d.rule, d.values) for x, y, d in disputes)
+            return Verdict("conflict", best.confidence, best.reason, only_a, only_b, clashes, (), not sure, best.rule)
         matches = side_a.matches if len(only_a) <= len(only_b) else [(x, y) for y, x in side_b.matches]
         shared = tuple((a.claims[x].text, b.claims[y].text) for x, y in matches)
         if matches and not (only_a and only_b):
-            confidence = round(max(side.confidence for side in (side_a, side_b) if not side.own), 2)
+            sure = (not only_a and _is_contained(a, b)) or (not only_b and _is_contained(b, a))
+            weakest = max(side.confidence for side in (side_a, side_b) if not side.own)
+            confidence, rule = (0.99, "same-text") if sure else (round(min(weakest, 0.9), 2), "reworded")
             reason = "One says all that the other does, and more." if only_a or only_b else "Both make the same claims."
-            return Verdict("duplicate", confidence, reason, only_a, only_b, shared=shared, unsure=confidence < SURE)
+            return Verdict("duplicate", confidence, reason, only_a, only_b, (), shared, not sure, rule)
         if _overlap(side_a, side_b):
             reason = f"They share {counted(len(matches), 'claim')}, and each has more of its own."
             # A merge drops a reworded claim, and would set two that disagree unnoticed side by side.
             on_one_matter = (similarity[side_a.own][:, side_b.own] >= _ONE_MATTER).any()
-            unsure = bool(on_one_matter) or min(side_a.confidence, side_b.confidence) < SURE
-            return Verdict("overlap", 0.7 if unsure else 0.8, reason, only_a, only_b, shared=shared, unsure=unsure)
-        return Verdict("none", 0.5, "", only_a, only_b, shared=shared, unsure=True)
+            doubtful = on_one_matter or min(side_a.confidence, side_b.confidence) < _FIRM
+            return Verdict("overlap", 0.6 if doubtful else 0.8, reason, only_a, only_b, shared=shared, rule="overlap")
+        return Verdict("none", 0.5, "", only_a, only_b, shared=shared)
 
     def _read(self, note: Note) -> Reading:
         key = (note.ref, note.memory.text_hash)
@@ -103,14 +108,13 @@ class BuiltinJudge:
 def _side(reading: Reading, other: Reading, similarity: Vectors, likeness: WordLikeness) -> Side:
     own, matches, weakest = [], [], 0.99
     nearest = similarity.argmax(axis=1).tolist()
-    long = max(len(reading.statements), len(other.statements)) > _LONG_NOTE
+    long = not (reading.note.short and other.note.short)
     verbatim = {claim.text: column for column, claim in enumerate(other.note.claims)}
+    in_place = {(claim.context, claim.text): column for column, claim in enumerate(other.note.claims)}
     for row, statement in enumerate(reading.statements):
         claim = reading.note.claims[row]
-        column = verbatim.get(claim.text, nearest[row])
+        column = in_place.get((claim.context, claim.text), verbatim.get(claim.text, nearest[row]))
         twin, close = other.note.claims[column], float(similarity[row, column])
-        if not statement.said and claim.text != twin.text and any(each.keys for each in reading.statements):
-            continue  # an aside
         if claim.kind == "code" or twin.kind == "code" or not statement.keys:
             sure = float(" ".join(claim.text.split()) == " ".join(twin.text.split()))
         elif long and close < _CLOSE_IN_LONG_NOTES:
@@ -119,7 +123,7 @@ def _side(reading: Reading, other: Reading, similarity: Vectors, likeness: WordL
             sure = coverage(
                 Pairing(statement, other.statements[column], close, reading.keys, other.keys), reading, other, likeness
             )
-        if sure and not _contexts_differ(claim.context, twin.context):
+        if sure and other.spellings.issuperset(literals(claim.text)) and not _contexts_differ(claim, twin):
             matches.append((row, column))
             weakest = min(weakest, sure)
         else:
@@ -127,12 +131,31 @@ def _side(reading: Reading, other: Reading, similarity: Vectors, likeness: WordL
     return Side(own, matches, weakest)
 
 
-def _contexts_differ(a: str, b: str) -> bool:
-    return (
-        a != b
-        and bool(a and b)
-        and have_other_subjects(first := statement_of(a), second := statement_of(b), first.keys & second.keys)
-    )
+def _is_contained(note: Note, other: Note) -> bool:
+    """Every claim stands in the other word for word, in the same context."""
+    places = {(flat(claim.text), context_of(claim)) for claim in other.claims}
+    named = share_title(note, other) or all(subject_size(claim) > 1 for claim in note.claims)
+    return named and all((flat(claim.text), context_of(claim)) in places for claim in note.claims)
+
+
+def _contexts_differ(a: Claim, b: Claim) -> bool:
+    first, second = context_of(a), context_of(b)
+    if first == second or not (first and second):
+        return False
+    if first[:-1] == second[:-1] and a.heading == b.heading:
+        return not (subject_size(a) and subject_size(b))  # under two parent items, or in two tables
+    own_a, own_b = statement_of(" ".join(first)), statement_of(" ".join(second))
+    return have_other_subjects(own_a, own_b, own_a.keys & own_b.keys)
+
+
+def _can_conflict(a: Note, x: Claim, b: Note, y: Claim) -> bool:
+    roles = {x.role, y.role}
+    if "pointer" in roles or "standing" not in roles or _contexts_differ(x, y):
+        return False
+    if any(label_of(claim) and not subject_size(claim) for claim in (x, y)):  # "Score: 95%": of what?
+        titled = bool(a.title and b.title) and share_title(a, b)
+        return roles == {"standing"} and context_of(x) == context_of(y) and (titled or bool(context_of(x)))
+    return True
 
 
 def _about_different_things(a: Reading, b: Reading) -> bool:
@@ -160,13 +183,11 @@ def _disputes(
         return []
     found = []
     among = similarity[own_a][:, own_b]
-    long = max(len(a.statements), len(b.statements)) > _LONG_NOTE
-    least = _CLOSE_IN_LONG_NOTES if long else _ALIGNED
     agree = any(len(side.matches) * 3 >= len(side.matches) + len(side.own) for side in (side_a, side_b))
-    for row in (among.max(axis=1) >= least).nonzero()[0].tolist():
+    for row in (among.max(axis=1) >= _ALIGNED).nonzero()[0].tolist():
         for column in (-among[row]).argsort(kind="stable")[:_RIVALS_PER_CLAIM].tolist():
             x, y, close = own_a[row], own_b[column], float(among[row, column])
-            if close < least or _contexts_differ(a.note.claims[x].context, b.note.claims[y].context):
+            if close < _ALIGNED or not _can_conflict(a.note, a.note.claims[x], b.note, b.note.claims[y]):
                 continue
             if fill_one_template(a.statements[x], b.statements[y], a.keys & b.keys):
                 continue
@@ -179,8 +200,8 @@ def _disputes(
                 and y in side_b.own
                 and close >= max(among[row].max(), among[:, column].max())
             ):
-                dispute = suspect(pair, likeness) or replaced_in_place(pair, a, b)
-            if dispute and (dispute.confidence >= SURE or agree or not long):
+                dispute = suspect(pair, likeness)
+            if dispute:
                 found.append((dispute.confidence, close, x, y, dispute))
     chosen: list[tuple[int, int, Dispute]] = []
     for _, _, x, y, dispute in sorted(found, reverse=True):
@@ -205,36 +226,25 @@ def _by_stances(a: Reading, b: Reading) -> Verdict | None:
     for first in a.stances:
         for second in (each for each in b.stances if stances.same_thing(first, each)):
             if first.likes != second.likes:
-                return _stance_conflict(a, b, first.claim, second.claim, 0.85)
+                return _stance_conflict(a, b, first.claim, second.claim)
             agreed.append((first.claim, second.claim))
-    for one, other in ((a, b), (b, a)):
-        for stance in one.stances:
-            if (
-                stance.changed
-                and stance.holder == "self"
-                and not any(stances.same_thing(stance, s) for s in other.stances)
-            ):
-                for statement in other.statements:
-                    if stances.is_personal(statement) and stances.mentions(statement, stance):
-                        claims = (stance.claim, statement.text) if one is a else (statement.text, stance.claim)
-                        return _stance_conflict(a, b, *claims, 0.65)
     if not agreed:
         return None
     only_a, only_b = _beyond_stances(a, b), _beyond_stances(b, a)
     if only_a and only_b:
         return None
     return Verdict(
-        "duplicate", 0.7, "Both state the same preference.", only_a, only_b, shared=tuple(agreed), unsure=True
+        "duplicate", 0.7, "Both state the same preference.", only_a, only_b, shared=tuple(agreed), rule="preference"
     )
 
 
-def _stance_conflict(a: Reading, b: Reading, claim_a: str, claim_b: str, confidence: float) -> Verdict:
+def _stance_conflict(a: Reading, b: Reading, claim_a: str, claim_b: str) -> Verdict:
     only_a, only_b = (
         tuple(text for text in _beyond_stances(one, other) if text != claim)
         for one, other, claim in ((a, b, claim_a), (b, a, claim_b))
     )
     reason = "One likes what the other does not."
-    return Verdict("conflict", confidence, reason, only_a, only_b, (Clash(claim_a, claim_b),), unsure=confidence < SURE)
+    return Verdict("conflict", 0.8, reason, only_a, only_b, (Clash(claim_a, claim_b),), rule="preference")
 
 
 def _beyond_stances(reading: Reading, other: Reading) -> tuple[str, ...]:

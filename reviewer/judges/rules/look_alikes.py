@@ -21,7 +21,19 @@ def says_otherwise(pair: Pairing, novel: Sequence[Token], own: Reading, other: R
         return True  # its subject may be a name too: a capital at the start does not tell
     if _is_edited_copy(own, other) and (novel or _small_words(claim) - _small_words(twin)):
         return True
-    return bool(antonyms(claim, twin)) or _regroups_values(claim, twin) or _is_narrowed(claim, twin)
+    return (
+        bool(antonyms(claim, twin))
+        or _trades_places(claim, twin)
+        or _regroups_values(claim, twin)
+        or _is_narrowed(claim, twin)
+    )
+
+
+def _trades_places(claim: Statement, twin: Statement) -> bool:
+    """ "A overrides B" has all its words in "B overrides A"."""
+    first, second = ([token.key for token in frame_of(each)] for each in (claim, twin))
+    pivots = (n for n in range(1, len(first) - 1) if first[n] not in ("is", "and", "or"))
+    return any([*first[n + 1 :], first[n], *first[:n]] == second for n in pivots)
 
 
 def _lacking(statement: Statement, reading: Reading) -> list[Token]:

@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from reviewer.judges.rules.grammar import is_event
 from reviewer.judges.rules.opposites import antonyms
 from reviewer.judges.rules.pairing import Dispute, Pairing
-from reviewer.judges.rules.reading import Reading
 from reviewer.judges.rules.statement import FRAMING, Statement, differing_stretch, is_value, keys_of
 from reviewer.judges.rules.subjects import CLASS_OF, differ_by_class, differ_in_one_slot, subject_of
 from reviewer.text import lexicon
@@ -15,7 +14,6 @@ WordLikeness = Callable[[Sequence[str], Sequence[str]], list[float]]  # of each 
 
 _CONFIDENCE = 0.65
 _SYNONYM = 0.55
-_FEWEST_FOR_A_COPY = 3  # claims
 _OPPOSED_SMALL_WORDS = ({"to", "from"}, {"on", "off"}, {"with", "without"}, {"over", "under"}, {"above", "below"},
                         {"up", "down"}, {"<", ">"}, {"<=", ">="}, {"==", "!="}, {"and", "or"})  # fmt: skip
 
@@ -71,24 +69,10 @@ def suspect(pair: Pairing, likeness: WordLikeness) -> Dispute | None:
         denial, claim = (a, b) if a.negated else (b, a)
         denied = frozenset().union(*(clause.keys for clause in denial.clauses if clause.negated))
         if len(denied & claim.keys) * 3 >= len(denied) * 2 and len(denied & claim.keys) >= 2:
-            return Dispute(_CONFIDENCE, "They agree otherwise, but one denies what the other states.")
+            return Dispute(_CONFIDENCE, "They agree otherwise, but one denies what the other states.", rule="near-copy")
     return None
 
 
-def replaced_in_place(pair: Pairing, a: Reading, b: Reading) -> Dispute | None:
-    """Two notes are the same word for word, but for one sentence on the same matter."""
-    differing = [(x, y) for x, y in zip(a.statements, b.statements, strict=False) if x.text != y.text]
-    if len(a.statements) != len(b.statements) or differing != [(pair.a, pair.b)] or a.title.keys != b.title.keys:
-        return None
-    if len(a.statements) < _FEWEST_FOR_A_COPY or is_event(pair.a.tokens) or is_event(pair.b.tokens):
-        return None
-    head, _, _, tail = differing_stretch(pair.a, pair.b)
-    if max(len(keys_of(head)), len(keys_of(tail))) < 2 or pair.a.keys <= pair.b.keys or pair.b.keys <= pair.a.keys:
-        return None
-    return Dispute(_CONFIDENCE, "One is a copy of the other, with this sentence rewritten.")
-
-
 def _dispute(old: str, new: str) -> Dispute:
-    return Dispute(
-        _CONFIDENCE, f"They agree otherwise, but one has “{old}” where the other has “{new}”.", ((old, new),)
-    )
+    reason = f"They agree otherwise, but one has “{old}” where the other has “{new}”."
+    return Dispute(_CONFIDENCE, reason, ((old, new),), "near-copy")

@@ -1,8 +1,8 @@
-"""Two claims that say the same but for an opposite word, or with their order turned round."""
+"""Two claims that say the same but for an opposite word."""
 
 from reviewer.judges.rules.grammar import is_event
 from reviewer.judges.rules.pairing import Dispute, Pairing
-from reviewer.judges.rules.statement import FRAMING, Statement, keys_of
+from reviewer.judges.rules.statement import FRAMING, Statement
 from reviewer.judges.rules.subjects import differ_by_class
 from reviewer.text import lexicon
 from reviewer.text.tokens import Token, stem
@@ -42,19 +42,3 @@ def _is_said_of_the_subject(statement: Statement, word: Token) -> bool:
     before = statement.tokens[position - 1].text if position else "the"
     in_subject = position < statement.verb and not word.text.endswith("s")
     return not in_subject and before not in lexicon.ARTICLES | {"on", "for", "of", "if", "when", "after"}
-
-
-def turned_round(pair: Pairing) -> Dispute | None:
-    a, b = pair.a, pair.b
-    if len(a.clauses) > 1 or len(b.clauses) > 1 or a.negated != b.negated or (a.keys ^ b.keys) - FRAMING:
-        return None
-    for word in lexicon.ORDERING_WORDS & {t.text for t in a.tokens[1:]} & {t.text for t in b.tokens[1:]}:
-        (first_a, last_a), (first_b, last_b) = _sides(a, word), _sides(b, word)
-        if (first_a - last_a) & (last_b - first_b) and (last_a - first_a) & (first_b - last_b):
-            return Dispute(0.85, "They give the same two things in opposite orders.")
-    return None
-
-
-def _sides(statement: Statement, word: str) -> tuple[frozenset[str], frozenset[str]]:
-    position = [token.text for token in statement.tokens].index(word)
-    return keys_of(statement.tokens[:position]), keys_of(statement.tokens[position + 1 :])

@@ -23,6 +23,7 @@ class Dispute(NamedTuple):
     confidence: float
     reason: str
     values: tuple[tuple[str, str], ...] = ()
+    rule: str = ""
 
     def reversed(self) -> "Dispute":
         return self._replace(values=tuple((b, a) for a, b in self.values))

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from reviewer.judges.rules.stances import Stance, stances_of
 from reviewer.judges.rules.statement import Statement, keys_of, statement_of
 from reviewer.stash.notes import Note
+from reviewer.text.literals import spellings
 from reviewer.text.tokens import content_keys
 
 _MOST_CLAIMS_FOR_STANCES = 6  # a longer note is not about one preference
@@ -20,6 +21,7 @@ class Reading(NamedTuple):
     present: frozenset[str]  # of what it says holds now
     topic: frozenset[str]  # of words in its title, or in several claims
     stances: list[Stance]
+    spellings: set[str]
 
     def near(self, claim: Statement) -> list[Statement]:
         """The few claims that share most words with this one: a rewording may split or join sentences."""
@@ -42,4 +44,5 @@ def read(note: Note) -> Reading:
         present,
         framing.union(key for key, count in uses.items() if count > 1),
         stances_of(statements) if len(statements) <= _MOST_CLAIMS_FOR_STANCES else [],
+        spellings(f"{note.title}\n{note.body}"),
     )

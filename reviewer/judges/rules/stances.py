@@ -7,7 +7,6 @@ from reviewer.judges.rules.statement import FRAMING, Statement, ends_clause
 from reviewer.text import lexicon
 from reviewer.text.tokens import CONTENT, Token, stems
 
-_MEDIA = stems(lexicon.MEDIUM_WORDS) | FRAMING
 ATTITUDES = stems(lexicon.LIKING | lexicon.DISLIKING)
 _PERSONS = frozenset({"i", "me", "my", "myself", "we", "user", "he", "she", "they"})
 _NOT_A_SUBJECT = lexicon.words("is are was were feels feel sounds looks seems just bit lot much more things")
@@ -32,15 +31,7 @@ def stances_of(statements: Sequence[Statement]) -> list[Stance]:
 
 def same_thing(a: Stance, b: Stance) -> bool:
     smaller, larger = sorted((a.thing, b.thing), key=len)
-    return a.holder == b.holder and (smaller == larger or (len(smaller) > 1 and smaller <= larger))
-
-
-def mentions(statement: Statement, stance: Stance) -> bool:
-    """As a phrase of its own: "indie pop" does not mention "pop"."""
-    return any(
-        phrase == stance.thing or (len(stance.thing) > 1 and stance.thing <= phrase)
-        for phrase in _phrases(statement.said)
-    )
+    return a.holder == b.holder and (smaller <= larger)
 
 
 def is_personal(statement: Statement) -> bool:
@@ -115,7 +106,7 @@ def _ends_object(tokens: Sequence[Token], position: int) -> bool:
 def _phrases(tokens: Sequence[Token], names_only: bool = False) -> Iterator[frozenset[str]]:
     phrase: list[Token] = []
     for token in tokens:
-        counts = token.kind == "name" or (token.kind in CONTENT and token.key not in _MEDIA and not names_only)
+        counts = token.kind == "name" or (token.kind in CONTENT and token.key not in FRAMING and not names_only)
         counts = counts and token.text not in lexicon.LIKING | lexicon.DISLIKING
         if phrase and (not counts or (token.kind == "word" and phrase[-1].kind == "name")):
             if token.text in ("and", "of") and phrase[-1].kind == "word":

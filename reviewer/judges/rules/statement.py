@@ -30,7 +30,7 @@ class Clause:
 @dataclass(frozen=True, slots=True)
 class Statement:
     text: str
-    said: tuple[Token, ...]  # all but asides
+    said: tuple[Token, ...]
     tokens: tuple[Token, ...]  # what it says holds now
     past: tuple[Token, ...]  # content that it says held once, or holds not
     clauses: tuple[Clause, ...]
@@ -60,9 +60,7 @@ def keys_of(tokens: Iterable[Token]) -> frozenset[str]:
 
 @lru_cache(maxsize=20_000)
 def statement_of(text: str) -> Statement:
-    every = tokenise(text)
-    said = [token for part in _parts(every[:_MAX_TOKENS]) if not _is_aside(part) for token in part]
-    said += every[_MAX_TOKENS:]
+    said = tokenise(text)
     past = set(_past_positions(said[:_MAX_TOKENS]))
     tokens = tuple(token for position, token in enumerate(said) if position not in past)
     clauses = tuple(
@@ -146,16 +144,6 @@ def _parts(tokens: Iterable[Token]) -> Iterator[list[Token]]:
             part = []
     if part:
         yield part
-
-
-def _is_aside(part: list[Token]) -> bool:
-    """Words that only steer a conversation, such as "by the way". One that holds a value is no aside."""
-    opening = " ".join(token.text for token in part[:6]).removeprefix("and ").removeprefix("but ")
-    if any(token.kind in ("number", "code", "negation") for token in part):
-        return False
-    if opening.startswith(lexicon.ASIDES):
-        return len(part) <= 10 and (part[-1].text in _CLAUSE_MARKS or len(keys_of(part)) <= 2)
-    return opening.startswith("that is ") and len(keys_of(part)) <= 2 and all(t.kind != "name" for t in part)
 
 
 def _past_positions(tokens: list[Token]) -> Iterator[int]:

@@ -4,15 +4,13 @@ from collections.abc import Iterator
 
 from textual.content import Content
 
-from reviewer.errors import Refused
-from reviewer.memory.model import Problem
-from reviewer.memory.states import State
+from reviewer.review import Finding
 from reviewer.ui import pickers
 from reviewer.ui.controller import Controller
 from reviewer.ui.memory_view import memory_detail
 from reviewer.ui.panes.memory_pane import edit_in_editor
 from reviewer.ui.panes.pane import Pane
-from reviewer.ui.text import ACCENT, BLANK, WARNING, Block, line
+from reviewer.ui.text import ACCENT, BLANK, MUTED, WARNING, Block, line
 
 _FIXES = {
     "edit": "opens it in your editor",
@@ -27,7 +25,7 @@ _FIXES = {
 }
 
 
-class CheckPane(Pane[Problem]):
+class CheckPane(Pane[Finding]):
     tab = "check"
     noun = "finding"
 
@@ -36,17 +34,17 @@ class CheckPane(Pane[Problem]):
         self.checked = False
         self._request = 0
 
-    def key_of(self, item: Problem) -> str:
-        return f"{item.kind} {item.ref} {item.detail}"
+    def key_of(self, item: Finding) -> str:
+        return f"{item.kind} {item.ref} {item.target}"
 
-    def row(self, item: Problem, width: int) -> Content:
-        return line((f" {item.kind.replace('_', ' '):<18}", WARNING), item.ref)
+    def row(self, item: Finding, width: int) -> Content:
+        return line((f" {item.kind.replace('_', ' '):<18}", MUTED if item.warning else WARNING), item.ref)
 
-    def describe(self, item: Problem) -> Iterator[Block]:
+    def describe(self, item: Finding) -> Iterator[Block]:
         keys = self.controller.keys
         both = f"; {keys.key('both_true')} says that both are true" if item.kind.endswith("_conflict") else ""
         yield line(item.message)
-        yield line((f"{keys.key('fix')} {_FIXES[item.fix]}{both}.", ACCENT))
+        yield line((f"{keys.key('fix')} {_FIXES[item.remedy]}{both}.", ACCENT))
         yield BLANK
         if memory := self.review.by_ref.get(item.ref):
             yield from memory_detail(self.review, memory, [], "")
@@ -57,37 +55,30 @@ class CheckPane(Pane[Problem]):
     def reload(self) -> None:
         self._request = request = self._request + 1
 
-        def arrived(problems: list[Problem] | None) -> None:
+        def arrived(problems: list[Finding] | None) -> None:
             if problems is not None and request == self._request:
                 self.checked = True
                 self.show_items(problems)
 
-        self.controller.background.in_turn(lambda: self.review.check() if request == self._request else None, arrived)
+        self.controller.background.in_turn(
+            lambda: self.review.check(strict=True) if request == self._request else None, arrived
+        )
         self.show_detail()
 
     async def do_fix(self) -> None:
-        problem, controller, review = self.require_item(), self.controller, self.review
-        if problem.fix == "host":
-            await controller.perform(lambda _: review.mend(problem))
-        elif problem.fix == "proposal":
-            controller.display.go_to("proposals", review.proposal(problem.detail).finding.id)
-        elif problem.fix in ("changes", "ask", "none"):
-            controller.display.go_to(problem.fix.replace("none", "memories"), problem.detail or problem.ref)
-        elif problem.fix == "edit":
-            await edit_in_editor(controller, review.memory(problem.ref))
-        elif problem.fix == "successor":
-            memory = review.memory(problem.ref)
-            state = State.SUPERSEDED if memory.state == State.SUPERSEDED else State.CONTRADICTED
-            await pickers.pick_successor(controller, state, [memory], first=problem.detail)
+        finding, controller, review = self.require_item(), self.controller, self.review
+        if finding.remedy == "proposal":
+            controller.display.go_to("proposals", review.proposal(finding.target).finding.id)
+        elif finding.remedy in ("changes", "ask", "none"):
+            controller.display.go_to(finding.remedy.replace("none", "memories"), finding.target or finding.ref)
+        elif finding.remedy == "edit":
+            await edit_in_editor(controller, review.memory(finding.ref))
+        elif finding.remedy == "successor":
+            state, memory = review.state_for_successor(finding), review.memory(finding.ref)
+            await pickers.pick_successor(controller, state, [memory], first=finding.target)
         else:
-            act, memory = review.archive if problem.fix == "archive" else review.restore, review.memory(problem.ref)
-            await controller.perform(lambda force: act(memory, force=force))
+            await controller.perform(lambda force: review.fix(finding, force))
 
     async def do_both_true(self) -> None:
-        problem = self.require_item()
-        if not problem.kind.endswith("_conflict"):
-            raise Refused("This finding is not a conflict between two memories.")
-        if problem.fix == "proposal":
-            await self.controller.perform(lambda _: self.review.reject(problem.detail, both_true=True))
-        else:
-            await self.controller.perform(lambda _: self.review.both_true(problem.ref, problem.detail))
+        finding = self.require_item()
+        await self.controller.perform(lambda _: self.review.dismiss_conflict(finding))

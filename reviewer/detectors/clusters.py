@@ -1,39 +1,44 @@
 """Gather duplicates into one finding per cluster: a survivor, and every note that it makes needless."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
-from reviewer.judges.verdict import BUILTIN, Judge, Verdict
-from reviewer.ledger.operations import Quote
+from reviewer.detectors.anchors import quote
+from reviewer.detectors.finding import Finding, about
+from reviewer.detectors.survey import Survey
+from reviewer.detectors.verdicts import finding_of
+from reviewer.judges.verdict import BUILTIN, Verdict
 from reviewer.memory.chain import walk
-from reviewer.proposals.findings import Finding, about, of_pair
-from reviewer.proposals.resolve import keep_priority
 from reviewer.stash.notes import Note
 
 Duplicate = tuple[Note, Note, Verdict, str]  # and the judge's name
+Copies = dict[str, list[Note]]
+_QUOTES_KEPT = 10
 
 
-def exact_copies(notes: Sequence[Note]) -> dict[str, list[Note]]:
+def exact_copies(notes: Sequence[Note]) -> Copies:
     """Notes that are word for word the same, under the ref of the one to keep, which comes first."""
     groups: defaultdict[str, list[Note]] = defaultdict(list)
     for note in notes:
         groups[note.memory.text_hash].append(note)
-    ordered = (sorted(group, key=lambda note: keep_priority(note.memory), reverse=True) for group in groups.values())
+    ordered = (sorted(group, key=lambda note: note.memory.keep_priority, reverse=True) for group in groups.values())
     return {group[0].ref: group for group in ordered}
 
 
-def cluster(pairs: Sequence[Duplicate], copies: dict[str, list[Note]], judge: Judge) -> Iterator[Finding]:
+def cluster(
+    survey: Survey, pairs: Sequence[Duplicate], copies: Copies, judge: Callable[[Note, Note], Verdict | None]
+) -> Iterator[Finding]:
     """Likeness does not carry over a chain, so each member is judged against the survivor itself."""
     known: defaultdict[str, dict[str, tuple[Verdict, str]]] = defaultdict(dict)
-    for a, b, verdict, name in pairs:
-        known[a.ref][b.ref] = (verdict, name)
-        known[b.ref][a.ref] = (verdict.reversed(), name)
+    for a, b, ruling, name in pairs:
+        known[a.ref][b.ref] = (ruling, name)
+        known[b.ref][a.ref] = (ruling.reversed(), name)
     waiting = [copies[ref][0] for ref in sorted(copies) if ref in known or len(copies[ref]) > 1]
 
     def fitness(note: Note) -> tuple[object, ...]:
         verdicts = [verdict for verdict, _ in known[note.ref].values()]
-        return (not any(v.only_b for v in verdicts), any(v.only_a for v in verdicts), keep_priority(note.memory))
+        return (not any(v.only_b for v in verdicts), any(v.only_a for v in verdicts), note.memory.keep_priority)
 
     taken: set[str] = set()
 
@@ -47,30 +52,25 @@ def cluster(pairs: Sequence[Duplicate], copies: dict[str, list[Note]], judge: Ju
         for ref, _ in walk(survivor.ref, untaken_twins):
             if ref != survivor.ref:
                 other = copies[ref][0]
-                verdict, name = known[survivor.ref].get(ref) or (judge.judge(survivor, other), judge.name)
-                if verdict.relation == "duplicate" and not verdict.only_b:
+                verdict, name = known[survivor.ref].get(ref) or (judge(survivor, other), BUILTIN)
+                if verdict and verdict.relation == "duplicate" and not verdict.only_b:
                     members.append((other, verdict, name))
         taken |= {survivor.ref, *(note.ref for note, _, _ in members)}
         if members or len(copies[survivor.ref]) > 1:
-            yield _finding(survivor, members, copies)
+            yield _finding(survey, survivor, members, copies)
 
 
-def _finding(survivor: Note, members: list[tuple[Note, Verdict, str]], copies: dict[str, list[Note]]) -> Finding:
+def _finding(survey: Survey, survivor: Note, members: list[tuple[Note, Verdict, str]], copies: Copies) -> Finding:
     group = [each for note in (survivor, *(note for note, _, _ in members)) for each in copies[note.ref]]
+    whole = about([note.memory for note in group], "same-text", "retire", "They are word for word the same.")
     if not members:
-        quotes = tuple(Quote(note.ref, claim.text) for note in group[:2] for claim in survivor.claims[:10])
-        return replace(
-            about([n.memory for n in group], "duplicate", BUILTIN, "They are word for word the same."), evidence=quotes
-        )
+        quotes = tuple(quote(note, claim) for note in group[:2] for claim in note.claims[:_QUOTES_KEPT])
+        return replace(whole, relation="duplicate", evidence=quotes)
     weakest, verdict, name = min(members, key=lambda member: member[1].confidence)
-    pair = of_pair(survivor, weakest, verdict, name)
-    whole = about([note.memory for note in group], "duplicate", name, pair.reason)
-    own = next((list(each.only_a) for _, each, _ in members if each.only_a), [])
+    own = next((each.only_a for _, each, _ in members if each.only_a), ())
     return replace(
-        pair,
+        finding_of(survey.dates, survivor, weakest, verdict, name),
         id=whole.id,
-        refs=whole.refs,
-        wordings=whole.wordings,
-        own={survivor.ref: own},
+        anchors=(whole.anchors[0]._replace(own=own), *whole.anchors[1:]),
         unsure=any(each.unsure for _, each, _ in members),
     )

@@ -1,0 +1,145 @@
+"""Two claims that are nearly one sentence, but disagree: in one file, a long note, an index or the instructions."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from rapidfuzz.distance import Indel
+
+from reviewer.detectors.anchors import anchor_of, quote
+from reviewer.detectors.finding import Finding, identify
+from reviewer.detectors.scope import Passage, Scope
+from reviewer.detectors.survey import Survey
+from reviewer.judges.rules.clashes import find_clash
+from reviewer.judges.rules.near_copies import suspect
+from reviewer.judges.rules.pairing import Dispute, Pairing
+from reviewer.judges.rules.proof import context_of, frame_around, is_provable, subject_size
+from reviewer.judges.rules.statement import FRAMING, statement_of
+from reviewer.text.literals import literals
+from reviewer.text.roles import plain
+
+_LEADS = 4  # a claim's rarest words, by which its twins are looked up
+_NEAR_TWIN = 0.5  # the share of their words that two claims have in common
+_COPY_FROM_WORDS = 5  # shared ones. Two shorter lines are alike by chance
+_COPIED = 0.72  # the share of the longer text that stands unchanged
+_MOST_EDITS = 4
+_PUNCTUATION = ".,;:()`*|"
+
+
+def detect(survey: Survey) -> Iterator[Finding]:
+    for scope in survey.scopes:
+        yield from _Twins(survey, scope).findings()
+
+
+class _Twins:
+    def __init__(self, survey: Survey, scope: Scope) -> None:
+        self._survey = survey
+        self._scope = scope
+        self._met: set[tuple[int, int]] = set()
+
+    def findings(self) -> Iterator[Finding]:
+        return self._survey.each(filter(_takes_part, self._scope.passages), self._of)
+
+    def _of(self, a: Passage) -> Iterator[Finding]:
+        for b in self._scope.near(a, _LEADS, shared=min(2, len(a.words) - 1)):
+            likeness = len(a.words & b.words) / len(a.words | b.words)
+            pair = (min(id(a), id(b)), max(id(a), id(b)))
+            if likeness < _NEAR_TWIN or pair in self._met or not _may_conflict(a, b):
+                continue
+            self._met.add(pair)
+            strict = None if _are_judged_as_notes(a, b) else _strict_clash(a, b, likeness)
+            if dispute := strict or _edited_copy(a, b):
+                yield self._finding(a, b, dispute)
+
+    def _finding(self, a: Passage, b: Passage, dispute: Dispute) -> Finding:
+        anchors = tuple(
+            anchor_of(self._survey.dates, each.note, each.claim, side)._replace(
+                values=tuple(v[side] for v in dispute.values)
+            )
+            for side, each in enumerate((a, b))
+        )
+        evidence = (quote(a.note, a.claim), quote(b.note, b.claim))
+        sure = is_provable((a.note, a.claim), (b.note, b.claim), dispute.rule, dispute.values)
+        finding = Finding(
+            identify("", anchors), dispute.rule, "conflict", anchors, dispute.reason, "conflict", evidence
+        )
+        return replace(finding, unsure=not sure, confidence=dispute.confidence)
+
+
+def _takes_part(passage: Passage) -> bool:
+    return passage.claim.role != "pointer" and len(passage.words) > 1 and not passage.is_description
+
+
+def _may_conflict(a: Passage, b: Passage) -> bool:
+    if not _takes_part(b) or a.text == b.text or (a.note.memory.outside and b.note.memory.outside):
+        return False
+    if a.note is b.note and a.claim.block == b.claim.block:
+        return False  # one paragraph sets them side by side on purpose
+    return "standing" in (a.claim.role, b.claim.role) and a.lists != b.note.ref and b.lists != a.note.ref
+
+
+def _are_judged_as_notes(a: Passage, b: Passage) -> bool:
+    first, second = a.note.memory, b.note.memory
+    one_store = first.kind == second.kind == "note" and first.scope == second.scope
+    return a.note is not b.note and one_store and a.note.short and b.note.short
+
+
+def _strict_clash(a: Passage, b: Passage, likeness: float) -> Dispute | None:
+    """Among so many claims, only a sentence that names its subject and differs in that one point."""
+    if not (subject_size(a.claim) and subject_size(b.claim)) or "row" in (a.claim.kind, b.claim.kind):
+        return None
+    if a.note is b.note and context_of(a.claim) != context_of(b.claim):
+        return None
+    first, second = statement_of(a.text), statement_of(b.text)
+    pair = Pairing(first, second, likeness, first.keys, second.keys)
+    dispute = find_clash(pair)
+    if dispute is None and "instructions" in (a.note.memory.kind, b.note.memory.kind):
+        dispute = suspect(pair, lambda words, _: [0] * len(words))  # a rule copied but for one word was changed
+    if dispute is None:
+        return None
+    if not dispute.values:
+        return None if (first.keys ^ second.keys) - FRAMING else dispute
+    old, new = dispute.values[0]
+    frame = frame_around(plain(a.text), old)
+    return dispute if len(dispute.values) == 1 and frame and frame == frame_around(plain(b.text), new) else None
+
+
+def _edited_copy(a: Passage, b: Passage) -> Dispute | None:
+    """A long line that stands in two notes, with a number or a name changed in one."""
+    first, second = plain(a.text).split(), plain(b.text).split()
+    if a.note is b.note or len(a.words & b.words) < _COPY_FROM_WORDS or not _stand_alike(a, b):
+        return None
+    edits = _edits(first, second)
+    changed = [(old, new) for _, old, new in edits if _is_value(old) and _is_value(new)]
+    kept = Indel.normalized_similarity(first, second)
+    if kept < _COPIED or not changed or len(edits) > _MOST_EDITS:
+        return None
+    old, new = changed[0]
+    position, *opening = edits[0]
+    is_value = opening == [old, new]
+    if all(opening) and (position <= 1 or not is_value) and Indel.normalized_similarity(*opening) < _COPIED:
+        return None  # it opens with another subject
+    reason = f"They are the same line, but one has “{old}” where the other has “{new}”."
+    values = tuple(changed) if len(changed) == len(edits) else ()
+    return Dispute(round(kept * (0.8 if len(edits) == 1 else 0.65), 2), reason, values, "edited-copy")
+
+
+def _stand_alike(a: Passage, b: Passage) -> bool:
+    first, second = context_of(a.claim), context_of(b.claim)
+    return not (first and second) or first[-1] == second[-1]
+
+
+def _edits(first: list[str], second: list[str]) -> list[tuple[int, str, str]]:
+    """Where each run of differing words starts, and what each text has there."""
+    edits, x, y = [], 0, 0
+    for start, other_start, size in Indel.opcodes(first, second).as_matching_blocks():
+        old, new = (" ".join(words).strip(_PUNCTUATION) for words in (first[x:start], second[y:other_start]))
+        if old != new:
+            edits.append((x, old, new))
+        x, y = start + size, other_start + size
+    return edits
+
+
+def _is_value(text: str) -> bool:
+    return 0 < len(text.split()) <= 3 and (
+        bool(literals(text)) or any(t.kind == "number" for t in statement_of(text).said)
+    )

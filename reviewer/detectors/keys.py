@@ -1,0 +1,17 @@
+"""What a person's decision is kept under. By text alone, so that it holds through a lock, a rename or other edits."""
+
+from collections.abc import Iterable
+
+from reviewer.markdown.claims import flat
+from reviewer.memory.digests import fingerprint
+from reviewer.memory.model import Memory
+
+
+def pair_key(a: Memory, b: Memory) -> str:
+    """For two whole notes."""
+    return fingerprint(min(a.scope, b.scope), *sorted((a.text_hash, b.text_hash)))
+
+
+def claims_key(matter: str, memory: Memory, texts: Iterable[str]) -> str:
+    """For some claims, one of which stands in `memory`."""
+    return fingerprint(matter, memory.shared_scope, *sorted(set(map(flat, texts))))

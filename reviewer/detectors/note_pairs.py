@@ -1,0 +1,124 @@
+"""Two notes of one store, judged as wholes: duplicates, overlaps, and conflicts between short notes."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import combinations
+
+from reviewer.detectors import clusters
+from reviewer.detectors.clusters import Copies
+from reviewer.detectors.finding import Finding
+from reviewer.detectors.keys import pair_key
+from reviewer.detectors.rulings import Ruling, Rulings
+from reviewer.detectors.survey import Survey
+from reviewer.detectors.verdicts import finding_of
+from reviewer.judges.candidates import Candidate, candidates
+from reviewer.judges.verdict import BUILTIN, Verdict
+from reviewer.stash.notes import Note, attach_vectors
+
+_MOST_HOLDERS = 6  # notes that may hold one claim. In more, it is boilerplate
+_REPORT_EVERY = 200  # pairs
+
+
+def detect(survey: Survey) -> Iterator[Finding]:
+    return _Pairs(survey).findings()
+
+
+class _Pairs:
+    def __init__(self, survey: Survey) -> None:
+        self._survey = survey
+        self._judges = survey.judges
+        self._rulings = Rulings(survey.stash.cache, survey.embeddings.name, reuse=not survey.judges.model_judges)
+        self._done = self._total = 0
+
+    def findings(self) -> Iterator[Finding]:
+        stores: defaultdict[str, list[Note]] = defaultdict(list)
+        for note in self._survey.notes:
+            if note.memory.kind == "note":
+                stores[note.memory.scope].append(note)
+        groups = [clusters.exact_copies(notes) for notes in stores.values() if len(notes) > 1]
+        work = list(zip(groups, self._candidates(groups), strict=True))
+        self._total = sum(len(pairs) for _, pairs in work)
+        for copies, pairs in work:
+            yield from self._in_store(copies, pairs)
+        if not self._judges.failures:
+            self._rulings.save()
+
+    def _candidates(self, groups: list[Copies]) -> Iterator[list[tuple[Note, Note, Candidate]]]:
+        """Pairs with a changed side. The rules read long notes as wholes only where they share text."""
+        every = [[group[0] for group in copies.values()] for copies in groups]
+        fresh = {note.ref for notes in every for note in notes if self._rulings.is_fresh(note)}
+        gated = [[note for note in notes if note.short or self._judges.model_judges] for notes in every]
+        gated = [notes if any(note.ref in fresh for note in notes) else [] for notes in gated]
+        vectors, row = attach_vectors(self._survey.embeddings, [note for notes in gated for note in notes]), 0
+        self._survey.report("Finding neighbours", 0, 0)
+        for notes, near in zip(every, gated, strict=True):
+            claims = vectors[row : (row := row + sum(len(note.claims) for note in near))]
+            asking = {number for number, note in enumerate(near) if note.ref in fresh}
+            pairs = [(near[each.a], near[each.b], each) for each in candidates(near, claims, asking)]
+            if not self._judges.model_judges:
+                pairs += [each for each in _sharing_text(notes) if each[0].ref in fresh or each[1].ref in fresh]
+            yield pairs
+
+    def _in_store(self, copies: Copies, pairs: list[tuple[Note, Note, Candidate]]) -> Iterator[Finding]:
+        survey, duplicates = self._survey, []
+        survey.all_hot += sum(len(group) > 1 and all(note.memory.hot for note in group) for group in copies.values())
+        for a, b, (verdict, judge) in self._ruled(copies, pairs):
+            self._rulings.add(a, b, (verdict, judge))
+            if verdict.relation == "duplicate":
+                duplicates.append((a, b, verdict, judge))
+            else:
+                finding = finding_of(survey.dates, a, b, verdict, judge)
+                anchors = tuple(each._replace(copies=len(copies[each.ref]) - 1) for each in finding.anchors)
+                yield replace(finding, anchors=anchors)
+        yield from clusters.cluster(survey, duplicates, copies, self._by_rules)
+
+    def _ruled(self, copies: Copies, pairs: list[tuple[Note, Note, Candidate]]) -> Iterator[tuple[Note, Note, Ruling]]:
+        survey = self._survey
+        yield from self._rulings.kept([group[0] for group in copies.values()])
+        for a, b, pair in pairs:
+            if self._judges.model_judges or self._done % _REPORT_EVERY == 0:
+                survey.report(f"Judging pairs ({self._judges.label})", self._done, self._total)
+            self._done += 1
+            ruling = survey.guarded((a.ref, b.ref), self._rule_on, a, b, pair)
+            if ruling and ruling[0].relation != "none":
+                yield a, b, ruling
+            elif ruling and ruling[1] != BUILTIN:
+                survey.dismissed.add(frozenset((a.ref, b.ref)))
+
+    def _rule_on(self, a: Note, b: Note, pair: Candidate) -> Ruling | None:
+        survey = self._survey
+        if not (a.memory.current or b.memory.current):
+            return None
+        self._embed(a, b)
+        all_hot = a.memory.hot and b.memory.hot
+        survey.all_hot += all_hot
+        # No proposal can come of these, so no model is asked. `check` names a conflict between hot notes.
+        if all_hot or (survey.decided and pair_key(a.memory, b.memory) in survey.decided):
+            return self._judges.builtin.judge(a, b), BUILTIN
+        ruling = self._judges.judge(a, b, pair.similarity, pair.nearest)
+        survey.pairs_judged += ruling is not None
+        return ruling
+
+    def _by_rules(self, a: Note, b: Note) -> Verdict | None:
+        self._embed(a, b)
+        return self._survey.guarded((a.ref, b.ref), self._judges.builtin.judge, a, b)
+
+    def _embed(self, *notes: Note) -> None:
+        if missing := [note for note in notes if note.vectors is None]:
+            attach_vectors(self._survey.embeddings, missing)
+
+
+def _sharing_text(notes: list[Note]) -> Iterator[tuple[Note, Note, Candidate]]:
+    """Pairs with a long side, in which half of the shorter note stands word for word in the other."""
+    if all(note.short for note in notes):
+        return
+    holders: defaultdict[str, list[int]] = defaultdict(list)
+    for number, note in enumerate(notes):
+        for text in dict.fromkeys(claim.text for claim in note.claims):
+            holders[text].append(number)
+    shared = Counter(pair for rows in holders.values() if len(rows) <= _MOST_HOLDERS for pair in combinations(rows, 2))
+    for (x, y), count in shared.items():
+        a, b = notes[x], notes[y]
+        if not (a.short and b.short) and count * 2 >= min(len(a.claims), len(b.claims)):
+            yield a, b, Candidate(x, y, 1.0, True)

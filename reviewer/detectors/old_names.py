@@ -1,0 +1,114 @@
+"""A name that one claim says was renamed or removed, and that earlier ones still use."""
+
+import re
+from collections.abc import Iterator
+
+from reviewer.detectors.finding import Finding
+from reviewer.detectors.overtaken import see
+from reviewer.detectors.scope import Passage, Scope, words_of
+from reviewer.detectors.survey import Survey
+from reviewer.text import status
+from reviewer.text.roles import plain
+
+_NAME = (
+    r"(?:`[^`\s]{3,120}`|(?<![\w`./-])(?=[\w./-]*(?:[a-z][A-Z]|\w[_/]\w|\w\.[a-z]))[A-Za-z_.][\w./-]{3,120}\w(?![\w`]))"
+)
+_NAMES = rf"{_NAME}(?:(?:,|,? and| ?/) {_NAME}){{0,4}}"
+_NOUN = r"(?: (?!(?:is|are|was|were|and|that|which|when|if)\b)[a-z]+){0,2}"
+_GONE = r"(?i:removed|deleted|retired|gone)"
+_HAS_BEEN = r"(?:was|were|has been|have been|is now|are now)"
+_REPLACED_BY = r"(?i:replaced|superseded) by\b"
+_SENDS_OFF = rf"(?:\bnow-{_GONE}|\b(?i:originally|formerly)|(?:^|[;(] ?)(?i:removed|deleted|replaced))"
+_NOT_FROM_A_PLACE = r"(?! (?:from|when|if|before|after|once|at|on (?!\d))\b)"
+_RENAMES = [
+    re.compile(pattern)
+    for pattern in (
+        rf"(?P<old>{_NAME}){_NOUN} (?:(?:was|is|has been|got) )?(?i:renamed|moved)(?: to)? (?P<new>{_NAME})",
+        rf"(?i:renamed|moved) (?:from )?(?P<old>{_NAME}) (?:to|→|->) (?P<new>{_NAME})",
+        rf"(?P<new>{_NAME}) \((?i:formerly|renamed from|moved from|previously) (?P<old>{_NAME})",
+    )
+]
+_ARROW = re.compile(rf"(?P<old>{_NAME}) ?(?:→|->) ?(?P<new>{_NAME})")
+_RENAMING = re.compile(r"\brenam", re.I)
+_REMOVALS = [
+    re.compile(pattern)
+    for pattern in (
+        rf"(?P<old>{_NAMES}){_NOUN} (?:{_HAS_BEEN} {_GONE}|(?:is|are) gone)\b{_NOT_FROM_A_PLACE}",
+        rf"(?P<old>{_NAMES}){_NOUN} no longer exists?\b",
+        rf"(?P<old>{_NAME}) (?:[—–(-] ?)?(?:{_GONE}(?=\)|$|\.| in | by )|(?:{_HAS_BEEN} )?{_REPLACED_BY})",
+        rf"{_SENDS_OFF} (?:the )?(?P<old>{_NAME})(?![\w ]{{0,30}} from\b)",
+    )
+]
+_FIRST_NAME = re.compile(rf"(?P<old>{_NAME})")
+_GONE_HEADING = re.compile(rf"\W*{_GONE}\b")
+_HINT = re.compile(
+    r"renam|moved|delet|retired|gone|formerly|previously|originally|no longer|replaced|superseded|→|->", re.I
+)
+_DISTINCTIVE = re.compile(r"^--\w|[a-z][A-Z]|\w[_/.-]\w")
+
+
+def detect(survey: Survey) -> Iterator[Finding]:
+    for scope in survey.scopes:
+        yield from _OldNames(survey, scope).findings()
+
+
+class _OldNames:
+    def __init__(self, survey: Survey, scope: Scope) -> None:
+        self._survey = survey
+        self._scope = scope
+        self._named: set[str] = set()
+
+    def findings(self) -> Iterator[Finding]:
+        hinting = (each for each in self._scope.passages if _HINT.search(f"{each.claim.heading} {each.text}"))
+        return self._survey.each(hinting, self._of)
+
+    def _of(self, by: Passage) -> Iterator[Finding]:
+        for old, new in _changed_names(by):
+            if old not in self._named and (stale := self._still_using(old, new, by)):
+                self._named.add(old)
+                yield self._finding(old, new, stale, by)
+
+    def _still_using(self, old: str, new: str, by: Passage) -> list[Passage]:
+        """None, if any later claim uses it as current: then the name lives on."""
+        holders = min((self._scope.holders.get(word, []) for word in words_of(old)), key=len, default=[])
+        using = [
+            each
+            for each in holders
+            if _whole(old).search(each.text)
+            and not (new and _whole(new).search(each.text))
+            and not (each.note is by.note and each.claim.section == by.claim.section)
+            and not status.looks_back(f"{each.claim.heading} {each.text}")
+        ]
+        if any(self._survey.is_later(each, by) for each in using):
+            return []
+        return [each for each in using if each.claim.role != "record" and not each.note.memory.outside]
+
+    def _finding(self, old: str, new: str, stale: list[Passage], by: Passage) -> Finding:
+        if new:
+            mended = [(each, _whole(old).sub(lambda _: new, each.text)) for each in stale]
+            reason = f"“{old}” was renamed to “{new}”, and is still used."
+        else:
+            mended = [(each, status.marked(each.text, f"`{old}` is gone, {see(each, by)}")) for each in stale]
+            reason = f"“{old}” is said to be gone, and is still used."
+        return self._survey.overtaken("old-name", reason, 0.8 if new else 0.75, mended, by)
+
+
+def _changed_names(passage: Passage) -> Iterator[tuple[str, str]]:
+    """Each old name, with the new one if there is one."""
+    text, heading = plain(passage.text), passage.claim.heading
+    about_renaming = _RENAMING.search(f"{passage.note.title} {heading} {text}")
+    for pattern in [*_RENAMES, _ARROW] if about_renaming else _RENAMES:
+        for found in pattern.finditer(text):
+            old, new = found["old"].strip("`"), found["new"].strip("`")
+            if _DISTINCTIVE.search(old) and old != new:
+                yield old, new
+    removed = [found["old"] for pattern in _REMOVALS for found in pattern.finditer(text)]
+    if _GONE_HEADING.match(heading) and (first := _FIRST_NAME.match(text)):
+        removed.append(first["old"])
+    for name in (name[0].strip("`") for names in removed for name in _FIRST_NAME.finditer(names)):
+        if _DISTINCTIVE.search(name):
+            yield name, ""
+
+
+def _whole(name: str) -> re.Pattern[str]:
+    return re.compile(rf"(?<![\w./-]){re.escape(name)}(?![\w/-]|\.\w)")

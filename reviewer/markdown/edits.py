@@ -1,0 +1,81 @@
+"""Edits to a body that touch single claims, and leave the rest of it as it is."""
+
+import re
+from collections.abc import Collection, Iterable
+
+from reviewer.markdown.claims import Claim, flat, split_claims
+
+_MARKER = re.compile(r"\s*(?:>\s*)*(?:(?:[-*+•]|\d+[.)])\s+(?:\[.\]\s+)?)?")
+_DIVIDER = "§\n"  # between the entries of a file that is one list
+
+
+def with_claims(body: str, replacements: Iterable[tuple[Claim, str]]) -> str:
+    """Put each text in its claim's place. An empty one cuts the claim, with a bullet or line that only it needed."""
+    for claim, text in sorted(replacements, key=lambda each: -each[0].start):
+        body = body[: claim.start] + text + body[claim.end :] if text else _cut(body, claim)
+    return body
+
+
+def without(body: str, texts: Collection[str]) -> str:
+    return with_claims(body, ((claim, "") for claim in split_claims(body) if claim.text in texts))
+
+
+def union(survivor: str, other: str, own: Collection[str]) -> str:
+    """The survivor's body, then the other's with all but its `own` claims cut out."""
+    said = [claim for claim in split_claims(other) if claim.kind != "heading"]
+    rest = without(other, {claim.text for claim in said if claim.text not in own}).strip("\n")
+    first, _, more = rest.partition("\n")
+    if first.startswith("#") and first in survivor.split("\n") and "\n#" not in more + survivor.partition(first)[2]:
+        rest = more.strip("\n")
+    both_lists = all(re.match(r"\s*[-*+] ", line) for line in (survivor.rstrip().rpartition("\n")[2], rest))
+    line_by_line = "\n" in survivor.strip() and all(
+        re.fullmatch(r"\w.*[.。]", line) for line in (survivor + rest).split("\n") if line
+    )
+    gap = "\n" if both_lists or (line_by_line and "\n\n" not in survivor.strip()) else "\n\n"
+    return f"{survivor.rstrip()}{gap}{rest}\n".lstrip("\n") if rest.strip() else survivor
+
+
+def put_back(text: str, old_body: str, body: str) -> str:
+    """Bring back a claim of `old_body` that `body` has lost or changed, and keep every other edit."""
+    from rapidfuzz import fuzz
+
+    old, new = split_claims(old_body), split_claims(body)
+    position = next(n for n, claim in enumerate(old) if flat(claim.text) == flat(text))
+    lost, present = old[position], {flat(claim.text): claim for claim in new}
+    if flat(text) in present:
+        return body
+    known = {flat(claim.text) for claim in old}
+    rewritten = [claim for claim in new if flat(claim.text) not in known and claim.heading == lost.heading]
+    closest = max(rewritten, key=lambda claim: fuzz.ratio(claim.text, text), default=None)
+    if closest and fuzz.ratio(closest.text, text) >= 70:
+        return with_claims(body, [(closest, lost.text)])
+    before = next((claim for claim in reversed(old[:position]) if flat(claim.text) in present), None)
+    after_at = present[flat(before.text)].end if before else 0
+    if before and before.block == lost.block:
+        return f"{body[:after_at]} {lost.text}{body[after_at:]}"
+    marker = old_body[old_body.rfind("\n", 0, lost.block) + 1 : lost.block]
+    entry = marker + (lost.text if lost.start == lost.block or marker.strip() else lost.text.lstrip())
+    gap = "\n" if marker.strip() or lost.kind == "row" else "\n\n"
+    if not before:
+        return f"{entry}{gap}{body}" if body.strip() else f"{entry}\n"
+    line_end = body.find("\n", after_at) % (len(body) + 1)
+    return f"{body[:line_end]}{gap}{entry}{body[line_end:]}"
+
+
+def _cut(body: str, claim: Claim) -> str:
+    before, after = body[: claim.start], body[claim.end :].lstrip(" ")
+    head, _, lead = before.rpartition("\n")
+    if not _MARKER.fullmatch(lead):
+        return (before if after[:1] not in ("", "\n") else before.rstrip(" ")) + after
+    if after[:1] not in ("", "\n"):
+        return before + after
+    if lead.strip() and re.match(r"\n[ \t]+[^\s*+-]", after):  # the item goes on below
+        return before + after.lstrip()
+    kept = before[: len(before) - len(lead)]
+    if kept.endswith(f"\n{_DIVIDER}"):
+        return kept.removesuffix(_DIVIDER) + after[1:]
+    if after.startswith(f"\n{_DIVIDER}"):
+        return kept + after[1:].removeprefix(_DIVIDER)
+    if kept.endswith("\n\n") and not after.strip():
+        return head
+    return kept + (after[1:].lstrip("\n") if not kept or kept.endswith("\n\n") else after[1:])

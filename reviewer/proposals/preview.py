@@ -1,0 +1,52 @@
+"""What a person is shown before deciding: the diff, the evidence, and each reason for a closer look."""
+
+from dataclasses import dataclass, field, replace
+
+from reviewer.detectors.finding import Evidence
+from reviewer.errors import Refused
+from reviewer.judges.guard import Flag
+from reviewer.markdown.diff import FileChange
+from reviewer.proposals import acceptance, host_queue
+from reviewer.proposals.present import with_current_line
+from reviewer.proposals.proposal import Proposal
+from reviewer.proposals.remedies.registry import REMEDIES
+from reviewer.stash.stash import Stash
+
+UNSURE = "The judge is unsure of this one."
+
+
+@dataclass(frozen=True)
+class Preview:
+    changes: list[FileChange] = field(default_factory=list)  # exactly what accepting writes
+    flags: list[Flag] = field(default_factory=list)
+    cautions: list[str] = field(default_factory=list)  # like flags, each keeps it out of a bulk accept
+    notes: list[str] = field(default_factory=list)
+    evidence: list[Evidence] = field(default_factory=list)  # with the lines on which it stands now
+
+    @property
+    def warnings(self) -> list[str]:
+        return [*map(str, self.flags), *self.cautions]
+
+
+def preview(proposal: Proposal, stash: Stash) -> Preview:
+    try:
+        shown = _of_plan(proposal, stash)
+    except Refused as error:
+        shown = Preview(cautions=[f"It cannot be accepted as it is. {error}"])
+    cautions = [*([UNSURE] if proposal.unsure else []), *proposal.cautions, *shown.cautions]
+    return replace(shown, cautions=cautions, evidence=[with_current_line(stash, e) for e in proposal.finding.evidence])
+
+
+def _of_plan(proposal: Proposal, stash: Stash) -> Preview:
+    if proposal.undecided:
+        return Preview(cautions=["No winner is suggested: pick one."])
+    if proposal.finding.external:
+        plan = host_queue.plan_for(stash, proposal)
+        cautions = [
+            *filter(None, [host_queue.staleness(stash, proposal.finding)]),
+            *host_queue.cautions(plan, proposal),
+        ]
+        return Preview(plan.changes(), host_queue.flags(plan), cautions)
+    plan = acceptance.plan_for(stash, proposal)
+    draft = REMEDIES[proposal.finding.remedy].draft(proposal, stash)
+    return Preview(plan.changes(), draft.flags if draft else [], notes=list(dict.fromkeys(plan.notes)))

@@ -1,0 +1,15 @@
+"""A proposal of the host's own, which `host_queue` has the host write."""
+
+from reviewer.detectors.finding import Finding
+from reviewer.proposals.present import Present
+from reviewer.proposals.proposal import Proposal
+from reviewer.proposals.remedies.remedy import Remedy
+
+
+class Hosted(Remedy):
+    def resolve(self, finding: Finding, present: Present) -> Proposal | None:
+        """Its file is checked when it is accepted, so that a stale one can still be rejected."""
+        if finding.id in present.decided:
+            return None
+        targets = tuple(filter(None, map(present.stash.memories.get, finding.refs)))
+        return Proposal(finding, "rewrite" if finding.refs else "promote", targets)

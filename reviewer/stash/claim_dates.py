@@ -1,0 +1,95 @@
+"""How old a claim is: as old as its line, not as its file."""
+
+import json
+import re
+from contextlib import suppress
+from typing import NamedTuple
+
+from reviewer.errors import Refused
+from reviewer.ledger import versions
+from reviewer.markdown.claims import Claim, flat
+from reviewer.markdown.encoding import as_text
+from reviewer.memory.dates import DAY, date_in
+from reviewer.memory.model import DatedBy
+from reviewer.project.blame import line_dates
+from reviewer.project.git import git, repository_of
+from reviewer.stash.notes import Note
+from reviewer.stash.stash import Stash
+from reviewer.text.roles import DATE
+
+# A date that says when the claim was made, unlike the one in "the freeze ends on 2026-04-01".
+_STAMPED = "as of|updated?|correct(?:ed|ion)|closed|decided|decision|resolved|fixed|done"
+_STAMP = re.compile(rf"(?:^\W*|[(\[]|\b(?:{_STAMPED})\W+(?:on )?){DATE}", re.I)
+
+
+class Dated(NamedTuple):
+    since: float | None
+    dated_by: DatedBy
+
+
+class ClaimDates:
+    def __init__(self, stash: Stash) -> None:
+        self._stash = stash
+        self._blamed: dict[str, dict[str, float]] = {}
+        self._head: bytes | None = None
+
+    def of(self, note: Note, claim: Claim) -> Dated:
+        """A date written at the claim or its heading; else when its line was added; else the date of its note."""
+        memory = note.memory
+        added = self._by_git(note, claim) or self._by_ledger(note, claim)
+        if (written := self._written(claim)) is not None:
+            same_day = added and added.since and 0 <= added.since - written < DAY
+            return added if added and same_day else Dated(written, "text")
+        return added or Dated(memory.since, memory.dated_by)
+
+    def _written(self, claim: Claim) -> float | None:
+        stamp = _STAMP.search(claim.text)
+        moment = date_in(stamp[0] if stamp else claim.heading)
+        return moment if moment is not None and moment <= self._stash.settings.clock() + DAY else None
+
+    def _by_git(self, note: Note, claim: Claim) -> Dated | None:
+        blamed = self._blame(note)
+        start, end = note.body.rfind("\n", 0, claim.start) + 1, note.body.find("\n", claim.end) % (len(note.body) + 1)
+        moments = [blamed.get(line.strip()) for line in note.body[start:end].split("\n") if line.strip()]
+        if not moments or None in moments:
+            return None
+        moment, stated = max(filter(None, moments), default=0.0), note.memory.since
+        # A note that is older than its first commit says so itself.
+        came_with_note = moment == min(blamed.values()) and note.memory.dated_by in ("header", "name")
+        return None if came_with_note and stated is not None and stated < moment else Dated(moment, "git")
+
+    def _by_ledger(self, note: Note, claim: Claim) -> Dated | None:
+        """For a note that others have edited. What a review wrote never makes a claim newer."""
+        known = [each for each in versions.of_ref(self._stash.ledger, note.ref) if each.digest]
+        if len({each.body for each in known}) < 2:
+            return None
+        first, low, high = known[0], 0, len(known) - 1
+        if self._holds(first, claim):
+            stated = note.memory.dated_by in ("header", "name") and (note.memory.since or 0) < first.since
+            return None if stated else Dated(first.since, first.dated_by)
+        while high - low > 1:
+            middle = (low + high) // 2
+            low, high = (low, middle) if self._holds(known[middle], claim) else (middle, high)
+        return None if known[high].operation else Dated(known[high].at, "first seen")
+
+    def _holds(self, version: versions.Version, claim: Claim) -> bool:
+        with suppress(Refused):
+            return flat(claim.text) in flat(as_text(self._stash.ledger.blob(version.digest)))
+        return False
+
+    def _blame(self, note: Note) -> dict[str, float]:
+        if note.ref not in self._blamed:
+            self._blamed[note.ref] = self._cached_blame(note) if repository_of(self._stash.folder.root) else {}
+        return self._blamed[note.ref]
+
+    def _cached_blame(self, note: Note) -> dict[str, float]:
+        stash = self._stash
+        if self._head is None:
+            self._head = git(stash.folder.root, "rev-parse", "HEAD") or b""
+        if not self._head:
+            return {}
+        head, dates = json.loads(dict(stash.cache.get("blame", [note.ref])).get(note.ref, b'["", {}]'))
+        if head != self._head.decode():
+            dates = line_dates(stash.file_of(note.memory))
+            stash.cache.put("blame", [(note.ref, json.dumps([self._head.decode(), dates]).encode())])
+        return dict(dates)
