@@ -8,6 +8,7 @@ from reviewer.disk.folder import Folder
 from reviewer.errors import Refused, Unreadable
 from reviewer.markdown.diff import FileChange
 from reviewer.markdown.document import Document, read_document
+from reviewer.markdown.encoding import encode_readably
 from reviewer.memory.model import Memory
 
 
@@ -48,7 +49,8 @@ class Changeset:
             return read_document(data)
 
     def save(self, path: str, document: Document) -> None:
-        self.write(path, document.encoding.encode(document.text))
+        with naming(path):
+            self.write(path, encode_readably(document.text, document.encoding))
 
     def changes(self) -> list[FileChange]:
         every = (FileChange(path, self.seen[path], data) for path, data in self._wanted.items())

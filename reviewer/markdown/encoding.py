@@ -61,6 +61,17 @@ def decode(data: bytes) -> tuple[str, Encoding]:
     return text, encoding
 
 
+def encode_readably(text: str, encoding: Encoding) -> bytes:
+    """A few more keys can tip the guess at a short note's encoding. UTF-8 needs no guess."""
+    data = encoding.encode(text)
+    with suppress(Unreadable):
+        if decode(data)[0] == text:
+            return data
+    if encoding.doubtful:  # what we read may be wrong, and must not replace the bytes
+        raise Unreadable(f"Its encoding is unclear, and it would read differently after this change. {_SAVE_AS_UTF8}")
+    return UTF8.encode(text)
+
+
 def _detect(data: bytes) -> Encoding:
     import chardet
 

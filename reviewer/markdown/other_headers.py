@@ -12,6 +12,7 @@ from reviewer.markdown.header import Header, Value
 from reviewer.markdown.limits import MAX_HEADER_CHARS, MAX_HEADER_DEPTH
 
 _TOML = re.compile(r"\s*+\+{3,}[ \t]*\r?\n(.*?)(?<=\n)\+{3,}[ \t]*(?:\r?\n|\Z)", re.S)
+_LONE_CR = re.compile(r"\r(?!\n)")
 _END_OF_LINE = re.compile(r"[ \t]*(?:\r\n|\n|\r|\Z)")
 _JSON_KEY = re.compile(r'\s*+,?\s*+("(?:[^"\\]|\\.)*+")\s*+:\s*+')
 _JSON = json.JSONDecoder(parse_int=str, parse_float=str)
@@ -19,7 +20,7 @@ _JSON = json.JSONDecoder(parse_int=str, parse_float=str)
 
 def find(text: str) -> tuple[Header, tuple[int, int], int] | None:
     """The header, its span and the start of the body. None if the file starts with no valid one."""
-    head = text[:MAX_HEADER_CHARS]
+    head = _LONE_CR.sub("\n", text[:MAX_HEADER_CHARS])  # TOML knows no such line end
     try:
         if standard_reader.form_of(head) == "TOML" and (found := _TOML.match(head)):
             return Header(_table(tomllib.loads(found[1]), 0), form="TOML"), found.span(1), found.end()
@@ -35,6 +36,8 @@ def find(text: str) -> tuple[Header, tuple[int, int], int] | None:
 def with_toml_key(source: str, key: str, value: str | list[str] | None, newline: str) -> str:
     import tomlkit
 
+    if newline == "\r":
+        return with_newline(with_toml_key(with_newline(source, "\n"), key, value, "\n"), newline)
     try:
         table = tomlkit.parse(source)
         if value is None:

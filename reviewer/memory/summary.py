@@ -57,6 +57,8 @@ def _summary(ref: str, digest: str, document: Document) -> Memory:
     body = document.body.strip()
     if not document.text.strip():
         problems.append("It is empty. If it held something, `reviewer log` has the earlier version.")
+    if document.text.lstrip()[:1] in "-+;{" and document.has_unread_header:
+        problems.append("It starts with a header that cannot be read, so its keys are not used. Mend it by hand.")
     if document.encoding.doubtful:
         problems.append(f"Its encoding is unclear, and it is read as {document.encoding.codec}. Save it as UTF-8.")
     stated = " ".join(document.scalar("description").split())

@@ -13,7 +13,7 @@ HEADERS = {
 }
 
 
-@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
 @pytest.mark.parametrize("form", HEADERS)
 def test_a_header_is_marked_in_its_own_form(tmp_path, open_review, form, newline):
     stash, original = Stash(tmp_path / "plain", ""), (HEADERS[form] + "Deploys\n").replace("\n", newline)
@@ -24,7 +24,7 @@ def test_a_header_is_marked_in_its_own_form(tmp_path, open_review, form, newline
     review.supersede("a", by="b")
     marked = values_of(stash.read("a").removesuffix(f"Deploys{newline}"))
     assert marked == values_of(HEADERS[form]) | {"beliefState": "superseded", "supersededBy": ["memory:b"]}
-    assert stash.read("a").count("\n") == stash.read("a").count(newline)
+    assert not {"\r", "\n"} & set(stash.read("a").replace(newline, ""))
     review.restore("a")
     assert (review.memory("a").state, review.memory("a").successors) == ("active", ())
     review.undo(), review.undo()
@@ -44,7 +44,8 @@ def test_a_broken_header_opens_but_is_never_given_a_second(stash, open_review, h
     stash.write("a", f"{header}Body")
     with pytest.raises(Refused, match="a.md: It starts with a header"):
         open_review().lock("a")
-    assert only(open_review().memories()).state == "active"
+    memory = only(open_review().memories())
+    assert memory.state == "active" and "header that cannot be read" in only(memory.problems)
 
 
 def test_a_mark_that_akm_would_not_see_is_refused(stash, open_review):

@@ -156,3 +156,15 @@ def test_too_few_letters_to_tell_the_encoding_by_are_a_named_problem(header):
 
 def test_a_fault_of_ours_on_one_file_is_a_problem_of_that_file():
     assert "ZeroDivisionError" in only(summarise("a", b"A fact.", lambda document: 1 / 0).problems)
+
+
+def test_a_mark_never_changes_how_a_short_note_is_read(stash, open_review):
+    text = "Η βάση δεδομένων τρέχει.\n"
+    stash.write("a", text.encode("cp1253"))
+    stash.add("the-other-note", "Newer.")
+    review = open_review()
+    review.supersede("a", by="the-other-note")
+    review.lock("a")
+    assert (review.body("a"), review.memory("a").problems) == (text, ())
+    review.undo(), review.undo()
+    assert stash.path("a").read_bytes() == text.encode("cp1253")

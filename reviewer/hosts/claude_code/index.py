@@ -15,7 +15,7 @@ MAX_LINES = 200
 MAX_BYTES = 25_000
 
 _FILE = rf"[^()<>]+?(?i:{'|'.join(map(re.escape, ENDINGS))})"
-_ENTRY = re.compile(rf"\s*[-*+]\s+(?:\*\*)?\[(.*?)\]\(<?({_FILE})>?(?:#[^)]*)?\)(?:\*\*)?[\s—–:-]*(.*)")
+_ENTRY = re.compile(rf"\s*[-*+]\s+(?:\*\*)?\[(.*?)\]\(<?({_FILE})>?(?:#[^)]{{0,200}})?\)(?:\*\*)?[\s—–:-]*(.*)")
 
 
 class Entry(NamedTuple):
