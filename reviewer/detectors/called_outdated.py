@@ -9,6 +9,7 @@ from reviewer.detectors.anchors import anchor_of, quote
 from reviewer.detectors.finding import Anchor, Finding, identify
 from reviewer.detectors.scope import Passage, Scope
 from reviewer.detectors.survey import Survey
+from reviewer.markdown.claims import Claim, split_claims
 from reviewer.stash.notes import Note
 from reviewer.text.roles import plain
 
@@ -19,6 +20,7 @@ _CALLS_IT_OVER = re.compile(
     {_OVER}(?=\ ?(?:[:.,;)\]—–(]|$|\d|by\b|as\ of\b|only\b|record\b))""",
     re.I | re.X,
 )
+_SHOUTS_IT_OVER = re.compile(rf"^#.*(?:\b{_OVER.upper()}\b|(?i:[(\[]{_OVER}[)\]]))")
 _NOTE = r"(?:\[\[([^\]|#]+)[^\]]*\]\]|\[[^\]]*\]\(([^()#]+?)\.md\)|`?([\w./-]+)\.md`?)"
 _BY = re.compile(rf"\b(?:by|see)\W{{1,3}}?{_NOTE}", re.I)
 _SUPERSEDES = re.compile(rf"(?:^\W*|\b(?:this|it) (?:note |memory )?|[(;—–] ?)supersedes:? {_NOTE}(?!'s)", re.I)
@@ -43,8 +45,14 @@ def _calls(scope: Scope) -> Iterator[tuple[Note, Note | None, Passage]]:
                 described = note if position < _OPENING_CLAIMS else None
             if described and (called := _CALLS_IT_OVER.search(text := plain(text))):
                 yield described, _linked(scope, note, _BY.search(text, called.end())), passage
+            elif described is note and _SHOUTS_IT_OVER.search(title := note.body.lstrip().partition("\n")[0]):
+                yield note, None, Passage(note, _title_claim(note, title), frozenset())
             elif "upersedes" in text and (old := _linked(scope, note, _SUPERSEDES.search(plain(text)))):
                 yield old, scope.by_ref.get(passage.lists, note), passage
+
+
+def _title_claim(note: Note, title: str) -> Claim:
+    return split_claims(title, note.claims[0].section or note.claims[0].line)[0]
 
 
 def _linked(scope: Scope, source: Note, link: re.Match[str] | None) -> Note | None:

@@ -19,9 +19,10 @@ from reviewer.text.roles import plain
 
 _LEADS = 4  # a claim's rarest words, by which its twins are looked up
 _NEAR_TWIN = 0.5  # the share of their words that two claims have in common
-_COPY_FROM_WORDS = 5  # shared ones. Two shorter lines are alike by chance
+_COPY_FROM_WORDS = 4  # shared ones. Two shorter lines are alike by chance
 _COPIED = 0.72  # the share of the longer text that stands unchanged
 _MOST_EDITS = 4
+_LOCATORS = ("line", "lines", "page", "step", "section")  # two of these name two places
 _PUNCTUATION = ".,;:()`*|"
 
 
@@ -66,13 +67,14 @@ class _Twins:
 
 
 def _takes_part(passage: Passage) -> bool:
-    return passage.claim.role != "pointer" and len(passage.words) > 1 and not passage.is_description
+    leads_in = passage.text.rstrip("* ").endswith(":")
+    return passage.claim.role != "pointer" and len(passage.words) > 1 and not leads_in
 
 
 def _may_conflict(a: Passage, b: Passage) -> bool:
     if not _takes_part(b) or a.text == b.text or (a.note.memory.outside and b.note.memory.outside):
         return False
-    if a.note is b.note and a.claim.block == b.claim.block:
+    if a.note is b.note and (a.claim.block == b.claim.block or a.is_description or b.is_description):
         return False  # one paragraph sets them side by side on purpose
     return "standing" in (a.claim.role, b.claim.role) and a.lists != b.note.ref and b.lists != a.note.ref
 
@@ -99,7 +101,7 @@ def _strict_clash(a: Passage, b: Passage, likeness: float) -> Dispute | None:
     if not dispute.values:
         return None if (first.keys ^ second.keys) - FRAMING else dispute
     old, new = dispute.values[0]
-    frame = frame_around(plain(a.text), old)
+    frame = "" if _abbreviates(old, new) else frame_around(plain(a.text), old)
     return dispute if len(dispute.values) == 1 and frame and frame == frame_around(plain(b.text), new) else None
 
 
@@ -109,14 +111,16 @@ def _edited_copy(a: Passage, b: Passage) -> Dispute | None:
     if a.note is b.note or len(a.words & b.words) < _COPY_FROM_WORDS or not _stand_alike(a, b):
         return None
     edits = _edits(first, second)
-    changed = [(old, new) for _, old, new in edits if _is_value(old) and _is_value(new)]
+    changed = [(old, new) for _, old, new in edits if _is_value(old) and _is_value(new) and not _abbreviates(old, new)]
     kept = Indel.normalized_similarity(first, second)
     if kept < _COPIED or not changed or len(edits) > _MOST_EDITS:
         return None
+    if len(edits) == 1 and first[edits[0][0] - 1].lower() in _LOCATORS:
+        return None
     old, new = changed[0]
     position, *opening = edits[0]
-    is_value = opening == [old, new]
-    if all(opening) and (position <= 1 or not is_value) and Indel.normalized_similarity(*opening) < _COPIED:
+    is_value, names_it = opening == [old, new], position <= (0 if old[0].isdigit() else 1)
+    if all(opening) and (names_it or not is_value) and Indel.normalized_similarity(*opening) < _COPIED:
         return None  # it opens with another subject
     reason = f"They are the same line, but one has “{old}” where the other has “{new}”."
     values = tuple(changed) if len(changed) == len(edits) else ()
@@ -137,6 +141,12 @@ def _edits(first: list[str], second: list[str]) -> list[tuple[int, str, str]]:
             edits.append((x, old, new))
         x, y = start + size, other_start + size
     return edits
+
+
+def _abbreviates(a: str, b: str) -> bool:
+    """A file's name and its whole path, or one value with a word more."""
+    short, long = sorted((a, b), key=len)
+    return long.endswith(f"/{short}") or short in long.replace(":", " ").split()
 
 
 def _is_value(text: str) -> bool:

@@ -9,7 +9,7 @@ from reviewer.stash.notes import Note
 from reviewer.text.roles import label_of
 
 _FIELD_FROM = 3  # notes, and different fillings
-_LONGEST_FIELD = 2  # words in a label. A longer one names a fact of its own
+_LONGEST_FIELD = 3  # words in a label. A longer one names a fact of its own
 _AMOUNT = re.compile(r"\S*\d\S*")
 
 

@@ -115,7 +115,7 @@ def _sharing_text(notes: list[Note]) -> Iterator[tuple[Note, Note, Candidate]]:
         return
     holders: defaultdict[str, list[int]] = defaultdict(list)
     for number, note in enumerate(notes):
-        for text in dict.fromkeys(claim.text for claim in note.claims):
+        for text in dict.fromkeys(claim.text for claim in note.claims if claim.role != "pointer"):
             holders[text].append(number)
     shared = Counter(pair for rows in holders.values() if len(rows) <= _MOST_HOLDERS for pair in combinations(rows, 2))
     for (x, y), count in shared.items():

@@ -14,12 +14,18 @@ _NAME = (
     r"(?:`[^`\s]{3,120}`|(?<![\w`./-])(?=[\w./-]*(?:[a-z][A-Z]|\w[_/]\w|\w\.[a-z]))[A-Za-z_.][\w./-]{3,120}\w(?![\w`]))"
 )
 _NAMES = rf"{_NAME}(?:(?:,|,? and| ?/) {_NAME}){{0,4}}"
-_NOUN = r"(?: (?!(?:is|are|was|were|and|that|which|when|if)\b)[a-z]+){0,2}"
+_THINGS = (
+    "field|flag|function|method|class|component|file|script|hook|module|label|var|variable|option|command|system"
+    "|helper|directory|folder|package|mechanism|tool|setting|endpoint|table|column|service|constant|type|job"
+)
+_NOUN = rf"(?: (?:{_THINGS})e?s?){{0,2}}"
 _GONE = r"(?i:removed|deleted|retired|gone)"
-_HAS_BEEN = r"(?:was|were|has been|have been|is now|are now)"
+_HAS_BEEN = r"(?:was|were|is|are|has been|have been)(?: now| \w+ly)?"
 _REPLACED_BY = r"(?i:replaced|superseded) by\b"
-_SENDS_OFF = rf"(?:\bnow-{_GONE}|\b(?i:originally|formerly)|(?:^|[;(] ?)(?i:removed|deleted|replaced))"
-_NOT_FROM_A_PLACE = r"(?! (?:from|when|if|before|after|once|at|on (?!\d))\b)"
+_SENDS_OFF = rf"(?:\bnow-{_GONE}|\b(?i:originally|formerly)(?= `)|(?:^|[;(] ?)(?i:removed|deleted|replaced))"
+_NOT_FROM_A_PLACE = (
+    r"(?! (?:from(?! (?:the )?(?:codebase|code|repo|repository|project)\b)|when|if|before|after|once|at|on (?!\d))\b)"
+)
 _RENAMES = [
     re.compile(pattern)
     for pattern in (
@@ -33,7 +39,7 @@ _RENAMING = re.compile(r"\brenam", re.I)
 _REMOVALS = [
     re.compile(pattern)
     for pattern in (
-        rf"(?P<old>{_NAMES}){_NOUN} (?:{_HAS_BEEN} {_GONE}|(?:is|are) gone)\b{_NOT_FROM_A_PLACE}",
+        rf"(?P<old>{_NAMES}){_NOUN} {_HAS_BEEN} {_GONE}\b{_NOT_FROM_A_PLACE}",
         rf"(?P<old>{_NAMES}){_NOUN} no longer exists?\b",
         rf"(?P<old>{_NAME}) (?:[—–(-] ?)?(?:{_GONE}(?=\)|$|\.| in | by )|(?:{_HAS_BEEN} )?{_REPLACED_BY})",
         rf"{_SENDS_OFF} (?:the )?(?P<old>{_NAME})(?![\w ]{{0,30}} from\b)",
@@ -44,7 +50,7 @@ _GONE_HEADING = re.compile(rf"\W*{_GONE}\b")
 _HINT = re.compile(
     r"renam|moved|delet|retired|gone|formerly|previously|originally|no longer|replaced|superseded|→|->", re.I
 )
-_DISTINCTIVE = re.compile(r"^--\w|[a-z][A-Z]|\w[_/.-]\w")
+_DISTINCTIVE = re.compile(r"^--\w|^\w*[a-z][A-Z]\w*$|\w[_/.]\w|^\.?[a-z]+-[a-z-]+$")
 
 
 def detect(survey: Survey) -> Iterator[Finding]:
@@ -69,7 +75,7 @@ class _OldNames:
                 yield self._finding(old, new, stale, by)
 
     def _still_using(self, old: str, new: str, by: Passage) -> list[Passage]:
-        """None, if any later claim uses it as current: then the name lives on."""
+        """None, if later claims go on using it: then the name lives on."""
         holders = min((self._scope.holders.get(word, []) for word in words_of(old)), key=len, default=[])
         using = [
             each
@@ -79,9 +85,11 @@ class _OldNames:
             and not (each.note is by.note and each.claim.section == by.claim.section)
             and not status.looks_back(f"{each.claim.heading} {each.text}")
         ]
-        if any(self._survey.is_later(each, by) for each in using):
+        earlier = [each for each in using if not self._survey.is_later(each, by)]
+        if len(earlier) <= 2 * (len(using) - len(earlier)):
             return []
-        return [each for each in using if each.claim.role != "record" and not each.note.memory.outside]
+        inside = (each for each in earlier if not each.note.memory.outside)
+        return [each for each in inside if each.claim.role != "record" and not status.narrates(each.text)]
 
     def _finding(self, old: str, new: str, stale: list[Passage], by: Passage) -> Finding:
         if new:

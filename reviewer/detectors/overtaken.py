@@ -5,12 +5,16 @@ from collections.abc import Iterator
 from reviewer.detectors.finding import Finding
 from reviewer.detectors.scope import Passage, Scope, words_of
 from reviewer.detectors.survey import Survey
+from reviewer.judges.rules.statement import statement_of
 from reviewer.text import status
+from reviewer.text.roles import plain
 
 _LEADS = 8  # a claim's rarest words, by which others on its matter are looked up
-_FEWEST_SHARED = 2.4  # words, weighted by rarity
-_SETTLED_FROM, _CORRECTED_FROM = 0.4, 0.55  # the share of the earlier claim that the later one repeats
+_FEWEST_SHARED = 1.8  # words, weighted by rarity
+_SETTLED_FROM, _ENDED_FROM, _REVISED_FROM = 0.6, 0.65, 0.3  # the share of the earlier claim that the later repeats
+_ONE_MATTER = 0.45  # cosine
 _OWN_NOTE_BONUS = 0.2  # an index line or description is known to be about its note
+_ONE_PARAGRAPH = 5  # claims. A note this short is about one matter, so less needs to be repeated
 _CUT_UP_TO = 160  # characters. A longer claim holds more than its status, so it is marked instead
 _STATUS_WORDS = words_of("open closed pending done fixed resolved status now still yet known issue bug todo note")
 
@@ -28,32 +32,55 @@ class _Overtaken:
     def findings(self) -> Iterator[Finding]:
         passages = self._scope.passages
         yield from self._survey.each(filter(_is_open, passages), self._settled)
-        yield from self._survey.each((each for each in passages if status.corrects(each.text)), self._corrected)
+        yield from self._survey.each((each for each in passages if _reports_change(each)), self._corrected)
 
     def _settled(self, stale: Passage) -> Iterator[Finding]:
         own_note = self._scope.of_note.get(stale.note.ref if stale.is_description else stale.lists, [])
-        near = dict.fromkeys((*self._scope.near(stale, _LEADS, shared=2), *own_note))
-        scored = [(self._share(stale, by) + _OWN_NOTE_BONUS * (by in own_note), by) for by in near if _is_settled(by)]
+        near = filter(_is_settled, dict.fromkeys((*self._scope.near(stale, _LEADS, shared=2), *own_note)))
+        scored = [(self._share(stale, by.words) + _OWN_NOTE_BONUS * (by in own_note), by) for by in near]
         for score, by in sorted(scored, key=lambda each: -each[0]):
-            if score >= _SETTLED_FROM and self._follows(by, stale):
+            if score >= _SETTLED_FROM and self._follows(by, stale) and self._are_on_one_matter(stale, by):
                 reason = "One calls the matter open, and a later claim reports it settled."
-                yield self._finding("settled-status", reason, score, stale, by)
+                yield self._finding("settled-status", reason, 0.35 + score / 2, stale, by)
                 return
 
     def _corrected(self, by: Passage) -> Iterator[Finding]:
-        near = (each for each in self._scope.near(by, _LEADS, shared=2) if _is_standing(each))
-        scored = [(self._share(stale, by), stale) for stale in near if not status.corrects(stale.text)]
+        near = (each for each in self._near_paragraph(by) if _is_standing(each) and not _tells_of_change(each))
+        scored = [(score, stale) for stale in near if (score := self._correction(stale, by))]
         for score, stale in sorted(scored, key=lambda each: -each[0]):
-            if score >= _CORRECTED_FROM and self._follows(by, stale, strictly=True) and not _agree(stale, by):
-                reason = "A later claim on the same matter says that something has changed, or was wrong."
-                yield self._finding("later-correction", reason, score * 0.85, stale, by)
+            if self._follows(by, stale, strictly=True):
+                reason = "A later claim on the same matter says that it has changed, or was wrong."
+                yield self._finding("later-correction", reason, score, stale, by)
                 return
 
-    def _share(self, stale: Passage, by: Passage) -> float:
+    def _near_paragraph(self, by: Passage) -> list[Passage]:
+        paragraph = self._scope.of_note[by.note.ref] if _is_one_paragraph(by) else [by]
+        said = {each.text for each in paragraph}
+        near = (other for each in paragraph for other in self._scope.near(each, _LEADS, shared=2))
+        return [other for other in dict.fromkeys(near) if other.text not in said]
+
+    def _correction(self, stale: Passage, by: Passage) -> float:
+        """How surely `by` takes `stale` back. A word such as "wrong" somewhere in a like sentence does not."""
+        if any(_bare(quote) in _bare(stale.text) for quote in status.refuted(by.text)):
+            return 0.85
+        ended = max((self._share(stale, words_of(clause)) for clause in status.ended(by.text)), default=0)
+        if ended >= _ENDED_FROM and not statement_of(stale.text).negated and self._are_on_one_matter(stale, by):
+            return 0.35 + ended / 2
+        if stale.note is by.note or not (_is_one_paragraph(stale) and _is_one_paragraph(by)):
+            return 0
+        revised = self._share(stale, words_of(by.note.body))
+        return 0.4 + revised / 4 if revised >= _REVISED_FROM and _share_a_topic(stale, by) else 0
+
+    def _share(self, stale: Passage, later: frozenset[str]) -> float:
         words, weight = stale.words - _STATUS_WORDS, self._scope.weight
-        shared = weight(words & (by.words | words_of(by.claim.heading)))
-        smaller = min(weight(words), weight(by.words - _STATUS_WORDS) * 1.5)
+        shared, smaller = weight(words & later), min(weight(words), weight(later - _STATUS_WORDS) * 1.5)
         return min(1.0, shared / smaller) if shared >= _FEWEST_SHARED and smaller else 0
+
+    def _are_on_one_matter(self, a: Passage, b: Passage) -> bool:
+        if not self._survey.embeddings.semantic:
+            return True
+        first, second = self._survey.embeddings.of_texts([a.text, b.text]).astype("float32")
+        return float(first @ second) >= _ONE_MATTER
 
     def _follows(self, by: Passage, stale: Passage, strictly: bool = False) -> bool:
         """Of two claims of one age, the lower in a file is the later."""
@@ -70,7 +97,7 @@ class _Overtaken:
     def _finding(self, rule: str, reason: str, score: float, stale: Passage, by: Passage) -> Finding:
         removable = len(stale.text) <= _CUT_UP_TO and not stale.lists and not stale.is_description
         becomes = "" if removable and rule == "settled-status" else status.marked(stale.text, see(stale, by))
-        return self._survey.overtaken(rule, reason, round(min(0.9, 0.3 + score * 0.6), 2), [(stale, becomes)], by)
+        return self._survey.overtaken(rule, reason, round(min(0.9, score), 2), [(stale, becomes)], by)
 
 
 def see(stale: Passage, by: Passage) -> str:
@@ -93,6 +120,23 @@ def _is_settled(passage: Passage) -> bool:
     return claim.role != "pointer" and (claim.box == "done" or status.is_settled(claim.text, claim.heading))
 
 
-def _agree(stale: Passage, by: Passage) -> bool:
-    """The earlier one tells of the same change."""
-    return status.looks_back(stale.text) or status.is_settled(stale.text)
+def _reports_change(passage: Passage) -> bool:
+    return status.announces_change(passage.text) or (_is_one_paragraph(passage) and status.is_settled(passage.text))
+
+
+def _tells_of_change(passage: Passage) -> bool:
+    return status.announces_change(passage.text) or status.is_settled(passage.text)
+
+
+def _is_one_paragraph(passage: Passage) -> bool:
+    return len(passage.note.claims) <= _ONE_PARAGRAPH and passage.note.memory.kind == "note"
+
+
+def _share_a_topic(a: Passage, b: Passage) -> bool:
+    """One heading, or one name from the code."""
+    same_heading = bool(a.claim.heading) and a.claim.heading == b.claim.heading
+    return same_heading or any(not word.isalnum() and word[0].isalpha() for word in a.words & words_of(b.note.body))
+
+
+def _bare(text: str) -> str:
+    return plain(text).casefold().strip(".,")

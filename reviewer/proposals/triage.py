@@ -26,14 +26,16 @@ class Triaged(NamedTuple):
 def triage(found: Iterable[Finding], notes: Mapping[str, Note], present: Present) -> Triaged:
     findings = list(_without_needless_merges(_one_per_fact(list(_distinct(found)), notes)))
     guesses = [each for each in findings if is_rationed(each, notes) and resolve(each, present)]
-    quota = max(1, sum(note.memory.kind == "note" for note in notes.values()) // NOTES_PER_GUESS)
+    quota = max(1, sum(not note.memory.outside for note in notes.values()) // NOTES_PER_GUESS)
     held_back = {each.id for each in sorted(guesses, key=lambda each: (-each.confidence, each.id))[quota:]}
     return Triaged([each for each in findings if each.id not in held_back], len(held_back))
 
 
 def is_rationed(finding: Finding, notes: Mapping[str, Note]) -> bool:
     long = any(len(notes[ref].claims) > _ONE_FACT for ref in finding.refs if ref in notes)
-    return finding.unsure and finding.judge == BUILTIN and long
+    # A note that was written only to give another value is as good as a correction.
+    corrects = any(each.alone and len(each.values) == 1 for each in finding.anchors)
+    return finding.unsure and finding.judge == BUILTIN and long and not corrects
 
 
 def _distinct(found: Iterable[Finding]) -> Iterator[Finding]:

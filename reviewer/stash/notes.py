@@ -22,7 +22,8 @@ if TYPE_CHECKING:
 
 SHORT_NOTE = 12  # claims. Up to here a note is about one thing, and is compared as a whole
 _CACHED_FROM = 200  # memories
-_CACHE_KIND = "claims 2"  # raise it whenever a body would be split differently, or a claim get another role
+_CACHE_KIND = "claims 3"  # raise it whenever a body would be split differently, or a claim get another role
+_LISTING = re.compile(r"(?:\|[^|\[]*\| *)?\**\[[^\]]*\]\([^()]+\.md\)\**(?: ?[:|—–-]|$)")
 _ENTRY = re.compile(r"\W{0,4}(?:\[[^\]]*\]\(<?([^()<>#]+?)\.md>?(?:#[^)]*)?\)|\[\[([^\]|#]+)[^\]]*\]\])\**")
 
 
@@ -66,6 +67,8 @@ def _claims(body: str, first_line: int) -> tuple[Claim, ...]:
 def note_of(memory: Memory, document: Document) -> Note:
     body, title = document.body, document.scalar("description") or document.scalar("title")
     claims = claims_of(document)
+    if memory.kind == "note":  # in an index, what follows a link is a claim of its own
+        claims = [claim._replace(role="pointer") if _LISTING.match(claim.text) else claim for claim in claims]
     said = [claim for claim in claims if claim.kind != "heading"] or claims
     return Note(memory, body, title, said or ([Claim(title, 0, 0, "")] if title else []))
 

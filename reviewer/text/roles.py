@@ -14,6 +14,7 @@ _LINK = re.compile(
 _WORD = re.compile(r"[^\W\d_]+")
 _MOST_WORDS_AROUND_LINKS = 2  # "See also", "Related to"
 _STARTS_WITH_DATE = re.compile(rf"[(\[]?(?:on |in )?{DATE}", re.I)
+_SOURCE = re.compile(rf"\(?\w+ #?\d+,? \(?{DATE}\)?\.?")  # "(Meeting 4, 2026-03-01)"
 _DONE = r"(?:done|completed?|finished|shipped|landed|merged|ended|succeeded|passed|failed|approved)"
 _WORK = """added built changed closed committed completed confirmed created deleted deployed did dropped finished fixed
     found got implemented landed made measured merged migrated moved opened pushed ran refactored released removed
@@ -40,7 +41,7 @@ def role_of(claim: Claim) -> Role:
     _, value = label_of(claim) or ("", text)
     if _LINK.search(value) and len(_WORD.findall(_LINK.sub("", value))) <= _MOST_WORDS_AROUND_LINKS * (value == text):
         return "pointer"
-    if claim.box == "done" or _STARTS_WITH_DATE.match(value) or _RECORD.search(text):
+    if claim.box == "done" or _STARTS_WITH_DATE.match(value) or _SOURCE.fullmatch(text) or _RECORD.search(text):
         return "record"
     return "standing"
 

@@ -8,14 +8,14 @@ _FINISHED = (
 )
 _CLOSING = "done|fixed|resolved|closed|implemented|shipped|landed|merged|decided|completed|solved|ruled"
 _OPEN = re.compile(
-    rf"""\b(?:not|never|n't)\ (?:yet\ |been\ |yet\ been\ )?(?:{_FINISHED})\b(?!\ (?:by|as|to|with|in\ a)\b)
+    rf"""\b(?:not|n't)\ (?:yet\ |been\ |yet\ been\ )?(?:{_FINISHED})\b(?!\ (?:by|as|to|with|in\ a)\b)
     |\bnot\ yet\b|\b(?:no|not|nothing)\b[^.;:]{{1,60}}\byet\b|\byet\ to\ be\b
     |\b(?:still|left|remains?|stays?)\ (?:open|missing|pending|broken|failing|unfixed|outstanding|to\ (?:do|be))\b
     |\b(?:is|are|status:?)\ (?:open|pending|outstanding|planned|in\ progress)\b|\b(?:half|partly|partially)\ fixed\b
     |\b(?:open|known|outstanding)\ (?:bug|issue|item|question|gap|defect|problem)s?\b
     |\b(?:awaiting|unverified|unimplemented|unresolved|unfixed|undecided|to-?do|tbd|wip)\b
     |(?:^|[(\[—–,:;]\ ?)(?:pending|in\ progress|planned|open)\b(?=\ ?(?:[)\].,:;—–]|$))
-    |\b(?:comes?\ later|(?:a|separate)\ later\ \w+|needs\ (?:a\ )?fix)\b
+    |\b(?:comes?\ later|separate\ later|needs\ (?:a\ )?fix)\b
     |尚未|待办|待定|未完成|未实现|未対応|미완료|미구현""",
     re.I | re.X,
 )
@@ -35,15 +35,28 @@ _SETTLED = re.compile(
     re.I | re.X,
 )
 _SETTLED_HEADING = re.compile(rf"(?<!not )(?<!fail )(?<!fail-)\b(?:{_CLOSING})\b", re.I)
-_CORRECTS = re.compile(
-    r"""(?:^|[(\[—–.]\ ?|~~\ )(?:correct(?:ed|ion)|reversed|updated?|revised|retracted|superseded|decision)\b
-        (?=\ ?(?:[:(,]|\d|on\b))
-    |\b(?:is|was|are|were|proved|turned\ out)\ (?:false|wrong|incorrect|mistaken)\b(?!\ (?:for|when|if|by)\b)
-    |\bno\ longer\b|\b(?:previously|originally|formerly)\b|\bused\ to\ (?:be|say|have)\b|\b(?:is|are)\ (?:now|gone)\b
-    |\ban?\ earlier\ (?:version|note)\b|\b(?:was|were|been)\ (?:removed|reverted|reversed|retired|dropped|deleted)\b
-    |~~\S""",
+_ENDS = re.compile(
+    r"""\bno\ longer\b|\b(?:is|are)\ gone\b|\bused\ to\ (?:be|say|have)\b
+    |\b(?:was|were|been)\ (?:removed|reverted|reversed|retired|deleted)\b""",
     re.I | re.X,
 )
+_REFUTES = re.compile(
+    r"\b(?:is|was|are|were|proved|turned out) (?:\w+ )?(?:false|wrong|incorrect|mistaken)\b|~~\S", re.I
+)
+_REVISES = re.compile(
+    r"""(?:^|[(\[—–.]\ ?)(?:correct(?:ed|ion)|reversed|updated?|revised|retracted|decision)\b(?=\ ?(?:[:(,]|\d|on\b))
+    |\b(?:previously|originally|formerly|retired|removed|deleted|reverted|replaced|(?:is|are|has|have)\ now)\b
+    |\ban?\ earlier\ (?:version|note)\b""",
+    re.I | re.X,
+)
+_QUOTED = re.compile(r'"([^"]{12,400})"|“([^”]{12,400})”|~~(.{12,600}?)~~', re.S)
+_CLAUSE_END = re.compile(r"[;:—()]\s|\s\(|,\s(?:but|though|so|and|which|because)\s")
+_CONDITION = re.compile(r"\b(?:if|when|once|until|unless|whenever)\b", re.I)
+_NARRATES = re.compile(
+    r"(?<!\bis )(?<!\bbe )(?<!\bare )(?<!\bthe )(?<!\ba )(?<=\w )[a-z]{3,}[^e]ed (?:an?|the|X|\d+)\b"
+)
+_SHORTEST_QUOTE = 4  # words
+_LONGEST_STATUS_HEADING = 4  # words before any aside. A longer heading is a sentence about something else
 _PAST = re.compile(
     r"""\b(?:was|were|had|old|former(?:ly)?|previous(?:ly)?|originally|legacy|historical|outdated|obsolete|stale|gone
     |remov\w+|delet\w+|dropped|retired|renam\w+|replac\w+|supersed\w+|deprecat\w+|moved
@@ -55,23 +68,43 @@ _MARK = re.compile(r"\((?:Outdated|Settled)[;:]")
 
 
 def is_open(text: str, heading: str = "") -> bool:
-    prose = _prose(text)
-    said = _OPEN.search(prose) or (_OPEN_HEADING.search(_prose(heading)) and not _SETTLED_HEADING.search(heading))
+    prose, label = _prose(text), _label(heading)
+    listed = _OPEN_HEADING.search(label) and not _SETTLED_HEADING.search(heading) and not looks_back(text)
+    said = _OPEN.search(prose) or listed
     return bool(said) and not _SETTLED.search(_OPEN.sub("", prose)) and "~~" not in text and not is_marked(text)
 
 
 def is_settled(text: str, heading: str = "") -> bool:
     prose = _prose(text)
-    return bool(_SETTLED.search(prose) or _SETTLED_HEADING.search(_prose(heading))) and not _OPEN.search(prose)
+    return bool(_SETTLED.search(prose) or _SETTLED_HEADING.search(_label(heading))) and not _OPEN.search(prose)
 
 
-def corrects(text: str) -> bool:
-    return bool(_CORRECTS.search(_prose(text)))
+def announces_change(text: str) -> bool:
+    prose = _prose(text)
+    return any(pattern.search(prose) for pattern in (_ENDS, _REFUTES, _REVISES))
+
+
+def ended(text: str) -> list[str]:
+    """The clauses which say that something no longer holds."""
+    clauses = (clause for clause in _CLAUSE_END.split(text) if not _CONDITION.search(clause))
+    return [clause for clause in clauses if _ENDS.search(_prose(clause))]
+
+
+def refuted(text: str) -> list[str]:
+    """What it quotes and calls false, or strikes out."""
+    quotes = [next(filter(None, found)) for found in _QUOTED.findall(text)]
+    quotes = [quote for quote in quotes if len(quote.split()) >= _SHORTEST_QUOTE]
+    return quotes if "~~" in text or _REFUTES.search(_prose(_QUOTED.sub("X", text))) else []
 
 
 def looks_back(text: str) -> bool:
     """It speaks of how things were, so an old name in it is no mistake."""
     return bool(_PAST.search(_prose(text)))
+
+
+def narrates(text: str) -> bool:
+    """It tells what somebody or something did: "the build printed a warning"."""
+    return bool(_NARRATES.search(_prose(text)))
 
 
 def is_marked(text: str) -> bool:
@@ -82,6 +115,11 @@ def marked(text: str, remark: str) -> str:
     """The claim with the remark before its closing marks, so that it stays one sentence or row."""
     stem = text.rstrip(".。!| ") if not text.endswith(("`", "*", ")")) else text
     return f"{stem} (Outdated: {remark}){text[len(stem) :]}"
+
+
+def _label(heading: str) -> str:
+    label = re.split(r"[(:—]", _prose(heading))[0]
+    return label if len(label.split()) <= _LONGEST_STATUS_HEADING else ""
 
 
 def _prose(text: str) -> str:

@@ -79,7 +79,7 @@ class BuiltinJudge:
             confidence, rule = (0.99, "same-text") if sure else (round(min(weakest, 0.9), 2), "reworded")
             reason = "One says all that the other does, and more." if only_a or only_b else "Both make the same claims."
             return Verdict("duplicate", confidence, reason, only_a, only_b, (), shared, not sure, rule)
-        if _overlap(side_a, side_b):
+        if _overlap(side_a, side_b) and any(a.claims[x].role == "standing" for x, _ in matches):
             reason = f"They share {counted(len(matches), 'claim')}, and each has more of its own."
             # A merge drops a reworded claim, and would set two that disagree unnoticed side by side.
             on_one_matter = (similarity[side_a.own][:, side_b.own] >= _ONE_MATTER).any()
@@ -151,6 +151,8 @@ def _contexts_differ(a: Claim, b: Claim) -> bool:
 def _can_conflict(a: Note, x: Claim, b: Note, y: Claim) -> bool:
     roles = {x.role, y.role}
     if "pointer" in roles or "standing" not in roles or _contexts_differ(x, y):
+        return False
+    if label_of(x) and label_of(y) and context_of(x) and context_of(y) and context_of(x) != context_of(y):
         return False
     if any(label_of(claim) and not subject_size(claim) for claim in (x, y)):  # "Score: 95%": of what?
         titled = bool(a.title and b.title) and share_title(a, b)
