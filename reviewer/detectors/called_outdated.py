@@ -11,6 +11,7 @@ from reviewer.detectors.scope import Passage, Scope
 from reviewer.detectors.survey import Survey
 from reviewer.markdown.claims import Claim, split_claims
 from reviewer.stash.notes import Note
+from reviewer.text import status
 from reviewer.text.roles import plain
 
 _OPENING_CLAIMS = 3
@@ -39,6 +40,8 @@ def _calls(scope: Scope) -> Iterator[tuple[Note, Note | None, Passage]]:
     for passages in scope.of_note.values():
         for position, passage in enumerate(passages):
             text, note = passage.text, passage.note
+            if status.is_marked(text):  # one claim is outdated, not its note
+                continue
             if note.memory.kind in ("index", "main"):
                 described = scope.by_ref.get(passage.lists)
             else:
