@@ -4,13 +4,14 @@ import json
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
 
-from reviewer.ledger import operations
+from reviewer.ledger import findings, operations
 from reviewer.ledger.database import Ledger
-from reviewer.ledger.marks import HELD, PIN, SEAL, UNSEEN, Sealed, Unseen, to_json
+from reviewer.ledger.marks import CLAIM_SEAL, HELD, PIN, SEAL, UNSEEN, Sealed, Unseen, sealed_claims, to_json
 from reviewer.ledger.operations import PURGED, Operation
 
 Blank = Callable[[str, str | None], str]  # takes a text, and the ref that it belongs to
 
+_NOT_FREE_TEXT = (SEAL, CLAIM_SEAL, UNSEEN, HELD)
 _REFS = "(SELECT value FROM json_each(?1))"
 _PATHS = "(SELECT value FROM json_each(?2))"
 _ON_THEM = f"""kind != 'purge' AND (id IN (SELECT operation FROM writes WHERE path IN {_PATHS})
@@ -71,12 +72,14 @@ def repoint(ledger: Ledger, blanked: Mapping[str, Blanked]) -> None:
         if digest in blanked:
             ledger.rows("UPDATE versions SET digest = ?, meaning = ?, body = ? WHERE id = ?", *blanked[digest], row)
 
-    def digest_now(digest: str | None) -> str | None:
-        return blanked[digest].digest if digest and digest in blanked else digest
+    def digest_now(digest: Any) -> Any:
+        return blanked[digest].digest if digest in blanked else digest
 
     def mark_now(kind: str, key: str, value: str) -> str:
         if kind == SEAL and (new := blanked.get(Sealed(*json.loads(value)).digest)):
             return to_json(Sealed(new.digest, new.content_hash))
+        if kind == CLAIM_SEAL:
+            return to_json([claim._replace(digest=digest_now(claim.digest)) for claim in sealed_claims(value)])
         if kind == UNSEEN:
             unseen = Unseen(*json.loads(value))
             if new := blanked.get(unseen.before or ""):
@@ -90,11 +93,23 @@ def repoint(ledger: Ledger, blanked: Mapping[str, Blanked]) -> None:
     _rewrite_marks(ledger, mark_now)
 
 
+def reword_claim_seals(ledger: Ledger, reword: Callable[[str, str], str | None]) -> None:
+    """`reword` takes a sealed text and its ref. Where it returns None, that seal ends."""
+
+    def mark_now(kind: str, key: str, value: str) -> str | None:
+        if kind != CLAIM_SEAL:
+            return value
+        kept = [each._replace(text=text) for each in sealed_claims(value) if (text := reword(each.text, key))]
+        return to_json(kept) if kept else None
+
+    _rewrite_marks(ledger, mark_now)
+
+
 def blank_records(ledger: Ledger, blank: Blank, owner: str, refs: list[str]) -> None:
     """In all that is not a file's content. What a scan can make again is deleted instead."""
 
     def mark_now(kind: str, key: str, value: str) -> str:
-        return value if kind in (SEAL, UNSEEN, HELD) else _blank_stored(value, lambda text: blank(text, key))
+        return value if kind in _NOT_FREE_TEXT else _blank_stored(value, lambda text: blank(text, key))
 
     _rewrite_marks(ledger, mark_now)
     for table in ("marks", "mark_changes"):
@@ -104,23 +119,27 @@ def blank_records(ledger: Ledger, blank: Blank, owner: str, refs: list[str]) -> 
     for each in operations.newest(ledger):
         quotes = tuple(quote._replace(text=blank(quote.text, quote.ref)) for quote in each.evidence)
         summary, reason = blank(each.summary, owner), blank(each.reason, owner)
+        if each.kind == "accept" and quotes != each.evidence:
+            reason = ""  # a judge wrote it, from pieces of those quotations
         if (summary, reason, quotes) != (each.summary, each.reason, each.evidence):
             query = "UPDATE operations SET summary = ?, reason = ?, evidence = ? WHERE id = ?"
             ledger.rows(query, summary, reason, to_json(quotes), each.id)
     names = {owner, *refs} - {""}
-    for row, data in ledger.rows("SELECT rowid, data FROM findings"):
+    for finding, _, data in findings.since(ledger, -1):
         if any(text in names or blank(text, None) != text for text in _texts_in(json.loads(data))):
-            ledger.rows("DELETE FROM findings WHERE rowid = ?", row)
+            findings.write(ledger, finding, findings.WITHDRAWN)  # so that an open app drops it too
     # A model may have reworded the text, and the log does not say which answers were about it.
     ledger.rows("DELETE FROM verdicts")
-    ledger.rows("DELETE FROM facts WHERE key = 'last scan'")
+    ledger.rows("DELETE FROM facts WHERE key IN ('last scan', 'scanned')")
 
 
-def _rewrite_marks(ledger: Ledger, rewrite: Callable[[str, str, str], str]) -> None:
-    for table, column in (("marks", "value"), ("mark_changes", "before"), ("mark_changes", "after")):
-        for row, kind, key, value in ledger.rows(f"SELECT rowid, kind, key, {column} FROM {table}"):
-            if value is not None and (new := rewrite(kind, key, value)) != value:
-                ledger.rows(f"UPDATE {table} SET {column} = ? WHERE rowid = ?", new, row)
+def _rewrite_marks(ledger: Ledger, rewrite: Callable[[str, str, str], str | None]) -> None:
+    for kind, key, value in ledger.rows("SELECT kind, key, value FROM marks"):
+        if (new := rewrite(kind, key, value)) != value:
+            ledger.set_mark(kind, key, new)
+    for row, kind, key, *values in ledger.rows("SELECT rowid, kind, key, before, after FROM mark_changes"):
+        if (both := [value and rewrite(kind, key, value) for value in values]) != values:
+            ledger.rows("UPDATE mark_changes SET before = ?, after = ? WHERE rowid = ?", *both, row)
 
 
 def _blank_stored(stored: str, blank: Callable[[str], str]) -> str:

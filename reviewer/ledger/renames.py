@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from reviewer.ledger import versions
 from reviewer.ledger.database import Ledger
-from reviewer.ledger.marks import KEPT, PIN, SEAL, UNSEEN, Unseen, to_json
+from reviewer.ledger.marks import CLAIM_SEAL, KEPT, PIN, SEAL, UNSEEN, Unseen, to_json
 from reviewer.ledger.versions import Version
 from reviewer.memory.digests import fingerprint
 
@@ -56,7 +56,8 @@ def unnoticed(ledger: Ledger) -> list[tuple[str, str]]:
     deleted = [ref for (ref,) in ledger.rows(query, UNSEEN, "$[2]")]
     if not deleted:
         return []
-    added = {ref for (ref,) in ledger.rows(query, UNSEEN, "$[0]")} - ledger.mark_keys(SEAL)
+    added = {ref for (ref,) in ledger.rows(query, UNSEEN, "$[0]")}
+    added -= ledger.mark_keys(SEAL) | ledger.mark_keys(CLAIM_SEAL)
     arrivals = {ref: version for ref, version in versions.latest(ledger, added).items() if version.digest}
     where = "digest IS NOT NULL AND ref IN (SELECT value FROM json_each(?))"
     departures = {each.ref: each for each in versions.select(ledger, where, json.dumps(deleted))} if arrivals else {}

@@ -114,7 +114,7 @@ def test_a_line_takes_its_claim_but_not_the_same_words_in_another_note(stash, op
     review = open_review()
     review.purge("a", "a", line=7)
     review.purge("a", "a", line=6)
-    assert (review.body("a"), review.body("b")) == ("- Use tabs.\n- (purged)\n- (purged)\n", "Deploy daily.\n")
+    assert (review.body("a"), review.body("b")) == ("- Use tabs.\n- (purged).\n- (purged).\n", "Deploy daily.\n")
     assert holders(stash, "4711") == []
 
 

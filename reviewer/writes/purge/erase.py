@@ -2,13 +2,16 @@
 
 from collections.abc import Iterator
 from contextlib import closing
+from functools import partial
 
 from reviewer.disk import files
 from reviewer.errors import Refused, ReviewerError, Stale, cause_of
 from reviewer.ledger import erasing, versions
 from reviewer.ledger.database import LEDGER_NAME
 from reviewer.ledger.erasing import Blanked
+from reviewer.ledger.marks import CLAIM_SEAL
 from reviewer.ledger.operations import Outcome
+from reviewer.markdown.claims import flat
 from reviewer.markdown.encoding import as_text
 from reviewer.memory.digests import digest_of
 from reviewer.memory.summary import summarise
@@ -18,6 +21,7 @@ from reviewer.writes.commit import commit
 from reviewer.writes.plan import Plan
 from reviewer.writes.purge import places
 from reviewer.writes.purge.erasure import Erasure
+from reviewer.writes.purge.texts import is_blank
 
 NOT_COVERED = "Git history, backups and the agent's own logs and indexes are not covered. Revoke the secret too."
 
@@ -49,6 +53,7 @@ def file_plan(stash: Stash, erasure: Erasure) -> Plan:
             plan.write(path, None)
     if erasure.refs and plan.read(stash.host.path_of(erasure.owner)) is None:
         stash.host.forget(plan, erasure.owner)
+        plan.settle()  # a seal on the index holds
     if erasure.edits_files:
         for path, data in _holders(stash, erasure):
             plan.write(path, erasure.eraser(stash.host.ref_of(path)).blank_file(data))
@@ -62,7 +67,10 @@ def repeats(stash: Stash, erasure: Erasure) -> list[str]:
     plan = file_plan(stash, erasure)
     left = ((path, plan.read(path) if path in plan.seen else data) for path, data in _holders(stash, erasure))
     paths = (path for path, data in left if erasure.eraser(stash.host.ref_of(path)).found(as_text(data)))
-    return [f"{path} repeats some of its text. Edit or purge that too." for path in sorted(paths)]
+    return [
+        *(f"{path} repeats some of its text. Edit or purge that too." for path in sorted(paths)),
+        *(f"{path} holds the text too, outside this stash. Edit it by hand." for path in _outside(stash, erasure)),
+    ]
 
 
 def left_in_others(erasure: Erasure) -> list[str]:
@@ -90,6 +98,8 @@ def _require_possible(stash: Stash, erasure: Erasure) -> None:
         raise Refused(f"Nothing was purged: {cause.rstrip('.')}.")
     changes = file_plan(stash, erasure).changes()
     if not (changes or erasure.refs or erasure.nested or places.is_stored(stash, erasure.everything)):
+        if outside := _outside(stash, erasure):
+            raise Refused(f"That text is only in {named(outside)}, outside this stash. Remove it there by hand.")
         raise Refused("That text is in no file and no stored version, so nothing was purged. Check its spelling.")
     for path, before, after in changes:
         files.require_replaceable(stash.folder, path)
@@ -115,16 +125,18 @@ def _finish(stash: Stash, number: int, erasure: Erasure, is_first_try: bool) -> 
 
 def _clean_state(stash: Stash, erasure: Erasure) -> list[str]:
     ledger = stash.ledger
+    with_seals = ledger.mark_keys(CLAIM_SEAL)
     with ledger.transaction():
         erasing.forget(ledger, erasure.refs, erasure.paths)
         blanked = _blank_contents(stash, erasure)
         erasing.repoint(ledger, blanked)
+        erasing.reword_claim_seals(ledger, partial(_sealed_text, stash, erasure))
         erasing.blank_records(ledger, lambda text, ref: erasure.eraser(ref).blank(text), erasure.owner, erasure.refs)
     files.tidy(stash.folder, erasure.paths)
     notes = [*_clean_loose_copies(stash, erasure), *_delete_damaged_ledgers(stash, erasure)]
     ledger.compact()
     now = {each.digest for each in blanked.values()}
-    stash.reload({*erasure.refs, *(each.ref for each in versions.every(ledger) if each.digest in now)})
+    stash.reload({*erasure.refs, *with_seals, *(each.ref for each in versions.every(ledger) if each.digest in now)})
     stash.cache.clear()  # last, since a reload tells it which refs are gone
     return notes
 
@@ -146,6 +158,19 @@ def _blank_contents(stash: Stash, erasure: Erasure) -> dict[str, Blanked]:
 
     stash.ledger.rewrite_blobs(blank)
     return blanked
+
+
+def _sealed_text(stash: Stash, erasure: Erasure, text: str, ref: str) -> str | None:
+    """A claim that its file still holds stays sealed as it is."""
+    clean = erasure.eraser(ref).blank(text)
+    if clean == text or text in flat(as_text(stash.folder.read(stash.host.path_of(ref)))):
+        return text
+    return None if is_blank(clean) else clean
+
+
+def _outside(stash: Stash, erasure: Erasure) -> list[str]:
+    """The project's instructions and other agents' notes are read, but never written."""
+    return sorted(path for path, data in stash.outside.sources.items() if erasure.eraser(None).found(as_text(data)))
 
 
 def _holders(stash: Stash, erasure: Erasure) -> Iterator[tuple[str, bytes]]:

@@ -53,7 +53,7 @@ def preview(stash: Stash, erasure: Erasure, confirmation: str) -> PurgePreview:
                 found |= _add_ledger(shown, nested, inner, f"{place}: ")
     shown.blanked_texts = sorted({_cut_short(text, erasure.values) for text in found})
     shown.notes += left_in_others(erasure)
-    shown.notes += [*([] if erasure.edits_files else repeats(stash, erasure)), *other_ledgers(stash, erasure)]
+    shown.notes += [*repeats(stash, erasure), *other_ledgers(stash, erasure)]
     shown.notes += ["The cache, the models' answers and the proposals that hold the text are cleared.", NOT_COVERED]
     return shown
 

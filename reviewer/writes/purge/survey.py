@@ -71,6 +71,8 @@ def _of_memory(stash: Stash, ref: str) -> Erasure:
         if host.is_index_file(change.path):
             index_lines.update(host.index_lines(change.path, change.before or b"", refs))
     erasure.values = sorted(values | likely_secrets("\n".join(index_lines)))
+    # A quotation or a seal holds one claim of an index line, not the line.
+    phrases.update(phrase for line in index_lines for phrase in phrases_of(line.encode()))
     _sort_phrases(stash, erasure, phrases - values)
     erasure.phrases += sorted(line.strip() for line in index_lines)
     return erasure

@@ -13,6 +13,7 @@ from reviewer.markdown.encoding import as_text, decode
 
 BLANK = "(purged)"  # plain text to YAML, TOML and JSON alike
 
+_STOPS = ".!?。！？"
 _SHORTEST_PHRASE = 8
 _WORD = re.compile(r"\w+")
 _TOKEN = re.compile(r"[A-Za-z0-9_+-]{8,}")
@@ -39,8 +40,9 @@ class Eraser:
         return {wanted for wanted, pattern in self._candidates(text) if pattern.search(text)}
 
     def blank(self, text: str) -> str:
-        for _, pattern in sorted(self._candidates(text), key=lambda each: (-len(each[0]), each[0])):
-            text = pattern.sub(BLANK, text)
+        for wanted, pattern in sorted(self._candidates(text), key=lambda each: (-len(each[0]), each[0])):
+            # Without its full stop, the gap would join the next sentence, and break a seal on that.
+            text = pattern.sub(BLANK + (wanted[-1] if wanted[-1] in _STOPS else ""), text)
         return text
 
     def blank_file(self, data: bytes) -> bytes:
@@ -58,6 +60,10 @@ class Eraser:
         for word in words & self._phrases.keys():
             possible = (phrase for phrase in self._phrases[word] if words >= _words_of(phrase))
             yield from ((phrase, _pattern(phrase, True)) for phrase in possible)
+
+
+def is_blank(text: str) -> bool:
+    return not _WORD.search(text.replace(BLANK, ""))
 
 
 def likely_secrets(text: str) -> set[str]:
@@ -78,7 +84,7 @@ def phrases_of(data: bytes) -> set[str]:
     for claim in split_claims(body):
         if claim.kind != "heading":
             found.update(claim.text.split("\n") if claim.kind == "code" else [claim.text])
-    return {phrase.strip() for phrase in found if len(phrase.strip()) >= _SHORTEST_PHRASE} - {BLANK}
+    return {phrase for phrase in map(str.strip, found) if len(phrase) >= _SHORTEST_PHRASE and not is_blank(phrase)}
 
 
 def claims_on_line(data: bytes, number: int) -> list[str]:
@@ -86,15 +92,13 @@ def claims_on_line(data: bytes, number: int) -> list[str]:
     lines = as_text(data).split("\n")
     if not 0 < number <= len(lines):
         return []
-    line, body = lines[number - 1], read_document(data).body
-    rows_above = len(lines) - body.count("\n") - 1
-    if number <= rows_above:
+    line, document = lines[number - 1], read_document(data)
+    if number < document.first_body_line:
         texts = [re.split(r"[:=]", line, maxsplit=1)[-1].strip(" \t\"',")]
     else:
-        start = sum(len(each) + 1 for each in lines[rows_above : number - 1])
-        claims = (claim for claim in split_claims(body) if claim.start < start + len(line) and claim.end > start)
-        texts = [line.strip() if claim.kind == "code" else claim.text for claim in claims]
-    return [text for text in texts if _WORD.search(text)]
+        claims = split_claims(document.body, document.first_body_line)
+        texts = [line.strip() if c.kind == "code" else c.text for c in claims if c.line <= number <= c.last_line]
+    return [text for text in texts if not is_blank(text)]
 
 
 def _looks_random(token: str) -> bool:

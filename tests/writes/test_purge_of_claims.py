@@ -1,0 +1,100 @@
+"""Seals on single claims, findings and quotations all hold text, and a purge or a rename must reach them."""
+
+import pytest
+
+from reviewer.errors import Refused
+from reviewer.stash import notes
+from tests.support.stashes import SECRET, Stash, holders, only
+
+
+def test_sealed_claims_are_blanked_and_can_still_be_put_back(stash, open_review):
+    stash.write("a", f"Deploy with {SECRET} daily.\n\nUse tabs.\n")
+    review = open_review()
+    review.lock_claim("a", 1)
+    review.lock_claim("a", 3)
+    review.purge("", "purge", text=SECRET)
+    assert (holders(stash), review.changes()) == ([], [])
+    assert review.memory("a").sealed_claims == ("Deploy with (purged) daily.", "Use tabs.")
+    stash.write("a", "Deploy with (purged) daily.\n")
+    review.refresh()
+    review.revert(*review.changes())
+    assert "Use tabs." in stash.read("a")
+
+
+def test_a_purged_claim_loses_its_seal_and_the_next_sentence_keeps_its_own(stash, open_review):
+    stash.write("a", "The door code is zq4711.\nUse tabs.\n")
+    review = open_review()
+    review.lock_claim("a", 1)
+    review.lock_claim("a", 2)
+    review.purge("a", "a", line=1)
+    assert (holders(stash, "zq4711"), review.changes(), review.memory("a").sealed_claims) == ([], [], ("Use tabs.",))
+    review.undo(), review.undo()
+    review.redo(), review.redo()
+    assert (holders(stash, "zq4711"), review.memory("a").sealed_claims) == ([], ("Use tabs.",))
+
+
+def test_a_seal_stays_on_a_claim_that_another_note_still_holds(stash, open_review):
+    stash.add("leak", f"The token is {SECRET}.")
+    stash.write("copy", f"Deploy with {SECRET} daily.\n")
+    review = open_review()
+    review.lock_claim("copy", 1)
+    review.purge("leak", "leak")
+    assert review.changes() == []
+    review.purge("", "purge", text=SECRET)
+    assert (holders(stash), review.changes()) == ([], [])
+
+
+@pytest.mark.parametrize("decide", ["", "accept", "reject"])
+@pytest.mark.parametrize("what", [{}, {"line": 4}, {"text": "471159"}], ids=["memory", "line", "text"])
+def test_findings_the_log_and_cached_claims_lose_the_text(stash, open_review, monkeypatch, what, decide):
+    monkeypatch.setattr(notes, "_CACHED_FROM", 1)
+    stash.write("old", "---\ncreated: 2026-01-01\n---\nThe door code is 582260.\n")
+    stash.write("new", "---\ncreated: 2026-02-01\n---\nThe door code is 471159.\n")
+    review, other = open_review(), open_review()
+    review.scan()
+    proposal = only(other.proposals())
+    if decide:
+        getattr(review, decide)(proposal.id)
+    assert {"cache.sqlite", "ledger.sqlite"} <= set(holders(stash, "471159"))
+    review.purge("new", "new", **what)
+    assert (holders(stash, "471159"), other.proposals(), review.body("old")) == ([], [], "The door code is 582260.\n")
+
+
+@pytest.mark.parametrize("whole", [True, False], ids=["index", "line"])
+def test_a_sealed_index_gives_up_its_line_and_keeps_its_undos(tmp_path, open_review, whole):
+    stash = Stash(tmp_path / "claude", "")
+    stash.write("MEMORY", "- [Door](leak.md) — say swordfish. Then say marlin.\n- [Other](other.md) — fine\n")
+    stash.add("leak", "Knock twice.")
+    stash.add("other", "Fine.")
+    review = open_review(stash.root)
+    review.lock("MEMORY") if whole else review.lock_claim("MEMORY", 1)
+    review.archive("other")
+    review.purge("leak", "leak")
+    assert (holders(stash, "swordfish"), holders(stash, "marlin"), review.changes()) == ([], [], [])
+    review.undo()
+    assert (stash.read("MEMORY"), review.changes()) == ("- [Other](other.md) — fine\n", [])
+
+
+def test_an_instruction_file_that_holds_the_text_is_named_and_left(tmp_path, open_review):
+    stash = Stash(tmp_path / "project/.claude/memory", "")
+    stash.add("leak", f"The token is {SECRET}.")
+    (instructions := tmp_path / "project/CLAUDE.md").write_text(f"Use {SECRET}.")
+    review = open_review(stash.root)
+    assert review.purge("", "purge", text=SECRET).notes[-1].startswith("CLAUDE.md holds the text too")
+    assert SECRET in instructions.read_text()
+    with pytest.raises(Refused, match="only in CLAUDE.md"):
+        review.purge("", "purge", text=SECRET)
+
+
+def test_a_rename_takes_the_seals_on_claims_along(stash, open_review):
+    stash.write("first", "Use tabs.\n\nDeploy daily.\n")
+    open_review().lock_claim("first", 1)
+    stash.path("first").rename(stash.path("second"))
+    review = open_review()
+    assert (review.memory("second").sealed_claims, only(review.changes()).seal_broken) == (("Use tabs.",), False)
+    review.revert(*review.changes())
+    assert (review.memory("first").sealed_claims, review.changes()) == (("Use tabs.",), [])
+    review.undo()
+    assert review.memory("second").sealed_claims == ("Use tabs.",)
+    stash.write("second", "Deploy daily.\n")
+    assert only(open_review().changes()).seal_broken
