@@ -2,13 +2,13 @@
 
 import os
 from collections.abc import Iterator, Mapping
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, nullcontext, suppress
 from typing import NamedTuple, Protocol
 
 from reviewer.disk.changeset import Changeset, Touched
 from reviewer.disk.folder import Folder, is_searched
-from reviewer.errors import Refused
-from reviewer.hosts.claude_code.index import INDEX_NAME, Budget, is_index, lists_notes
+from reviewer.errors import Refused, Unreadable
+from reviewer.hosts.claude_code.index import INDEX_NAME, Budget, lists_notes
 from reviewer.markdown.document import Document
 from reviewer.markdown.splice import Fields
 from reviewer.memory.model import FileKind, Memory
@@ -101,7 +101,10 @@ class Host:
 
     def is_index_file(self, path: str) -> bool:
         """Whether its lines each stand for themselves, as pointers to memories."""
-        return path.rpartition("/")[2] == INDEX_NAME and is_index(self.folder, path)
+        if path.rpartition("/")[2] == INDEX_NAME:
+            with suppress(Unreadable):
+                return self._kind_of(ref_of_file(path), self.folder.read(path) or b"") == "index"
+        return False
 
     def summarise(self, ref: str, data: bytes) -> Memory:
         memory = summarise(ref, data, self.misreadings)
@@ -151,7 +154,7 @@ class Host:
         changes.write(self.path_of(shelved.ref), changes.read(shelved.path))
 
     def index_lines(self, path: str, data: bytes, refs: list[str]) -> list[str]:
-        """The lines of one version of an index that point at these memories."""
+        """The lines that point at these memories, if `data` is a version of an index."""
         return []
 
     def forget(self, changes: Changeset, ref: str) -> None:

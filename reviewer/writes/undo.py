@@ -2,6 +2,7 @@
 
 from reviewer.errors import Refused, Stale
 from reviewer.ledger import operations, renames
+from reviewer.ledger.marks import SEAL
 from reviewer.ledger.operations import Operation
 from reviewer.markdown.diff import FileChange
 from reviewer.markdown.merge import reapply
@@ -34,6 +35,7 @@ def _reverse(stash: Stash, operation: Operation, kind: str) -> Plan:
     backwards = kind == "undo"
     plan = Plan(stash, kind, f"{'Undid' if backwards else 'Redid'}: {operation.summary}")
     plan.target = operation.id
+    merged_under_seal = []
     for path, before, after in _writes_now(plan, operation):
         expected, wanted = (after, before) if backwards else (before, after)
         found = plan.read(path)
@@ -46,10 +48,15 @@ def _reverse(stash: Stash, operation: Operation, kind: str) -> Plan:
                     f"{path}: it was changed after operation {operation.id} ({operation.summary}), and {kind} would "
                     f"overwrite that. {advice} first, or pick another operation from the log."
                 )
+            if (ref := stash.host.ref_of(path)) and (index := plan.memory(ref)) and index.seal == "intact":
+                merged_under_seal.append(ref)
         plan.write(path, wanted)
     for mark in operations.mark_changes_of(stash.ledger, operation.id):
         if plan.mark(mark.kind, mark.key) == (mark.after if backwards else mark.before):
             plan.set_mark(mark.kind, mark.key, mark.before if backwards else mark.after)
+    for ref in merged_under_seal:  # no stored seal fits a merged text
+        if plan.mark(SEAL, ref):
+            plan.seal(ref)
     if operation.kind in AKM_KINDS and backwards:
         plan.notes.append("The file is back as it was. akm's own record still says accepted.")
     return plan.checked()

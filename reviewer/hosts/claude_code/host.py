@@ -164,7 +164,8 @@ class ClaudeCodeHost(Host):
         return [index.budget(store + INDEX_NAME) for store, index in self._indexes()]
 
     def index_lines(self, path: str, data: bytes, refs: list[str]) -> list[str]:
-        store = path.removesuffix(INDEX_NAME)
+        if (store := path.removesuffix(INDEX_NAME)) == path:
+            return []
         with suppress(Unreadable):
             index = Index(data)
             return [line for ref in refs if ref.startswith(store) for _, line in index.remove(ref.removeprefix(store))]

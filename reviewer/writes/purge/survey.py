@@ -65,11 +65,10 @@ def _of_memory(stash: Stash, ref: str) -> Erasure:
         if path in paths:
             values |= likely_secrets(as_text(data := places.content(stash, digest)))
             phrases |= phrases_of(data)
-        elif host.is_index_file(path):
+        else:
             index_lines.update(host.index_lines(path, places.content(stash, digest), refs))
     for change in plan.changes():
-        if host.is_index_file(change.path):
-            index_lines.update(host.index_lines(change.path, change.before or b"", refs))
+        index_lines.update(host.index_lines(change.path, change.before or b"", refs))
     erasure.values = sorted(values | likely_secrets("\n".join(index_lines)))
     # A quotation or a seal holds one claim of an index line, not the line.
     phrases.update(phrase for line in index_lines for phrase in phrases_of(line.encode()))
