@@ -67,7 +67,8 @@ def encode_readably(text: str, encoding: Encoding) -> bytes:
     with suppress(Unreadable):
         if decode(data)[0] == text:
             return data
-    if encoding.doubtful:  # what we read may be wrong, and must not replace the bytes
+    if encoding.doubtful or encoding.codec.startswith("utf") or "\0" in text:
+        # What we read may be wrong, and must not replace the bytes.
         raise Unreadable(f"Its encoding is unclear, and it would read differently after this change. {_SAVE_AS_UTF8}")
     return UTF8.encode(text)
 

@@ -2,6 +2,7 @@ import codecs
 
 import pytest
 
+from reviewer.errors import Refused
 from reviewer.markdown.limits import MAX_FILE_BYTES
 from reviewer.memory.dates import age, day, end_of, parse_date
 from reviewer.memory.refs import ref_of_link
@@ -168,3 +169,13 @@ def test_a_mark_never_changes_how_a_short_note_is_read(stash, open_review):
     assert (review.body("a"), review.memory("a").problems) == (text, ())
     review.undo(), review.undo()
     assert stash.path("a").read_bytes() == text.encode("cp1253")
+
+
+def test_a_damaged_note_that_a_mark_would_make_unreadable_is_refused(stash, open_review):
+    stash.write(
+        "a", b"\xad--\r\nDue D\x9dte" + b"\x1f" * 7 + b"\0\0\1\0\0\0\0\0By:\r\n  m- mory:a\r\nd:> \n\r  x\r\n---\r\n"
+    )
+    before = stash.snapshot()
+    with pytest.raises(Refused, match="a.md: .*Save it as UTF-8"):
+        open_review().lock("a")
+    assert stash.snapshot() == before

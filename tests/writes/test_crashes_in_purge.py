@@ -57,7 +57,8 @@ def test_a_purge_that_is_cut_short_at_any_line_is_not_begun_or_is_finished_at_th
     tmp_path, monkeypatch, text
 ):
     monkeypatch.setattr(os, "fsync", lambda descriptor: None)
-    monkeypatch.setattr(test_crashes, "WRITE_PATH", test_crashes.WRITE_PATH | {erase.__file__, erasing.__file__})
+    shared = set() if text else test_crashes.WRITE_PATH  # both kinds run the same lines there
+    monkeypatch.setattr(test_crashes, "WRITE_PATH", shared | {erase.__file__, erasing.__file__})
     template, stash = Stash(tmp_path / "template", ""), Stash(tmp_path / "run", "")
     template.write("MEMORY", f"- [Leak](leak.md) — {SECRET}\n- [Keep](keep.md) — tabs\n")
     template.add("leak", f"The token is {SECRET}.")
