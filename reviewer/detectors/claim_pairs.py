@@ -7,7 +7,7 @@ from rapidfuzz.distance import Indel
 
 from reviewer.detectors.anchors import anchor_of, quote
 from reviewer.detectors.finding import Finding, identify
-from reviewer.detectors.scope import Passage, Scope
+from reviewer.detectors.scope import Passage
 from reviewer.detectors.survey import Survey
 from reviewer.judges.rules.clashes import find_clash
 from reviewer.judges.rules.near_copies import suspect
@@ -28,42 +28,27 @@ _PUNCTUATION = ".,;:()`*|"
 
 def detect(survey: Survey) -> Iterator[Finding]:
     for scope in survey.scopes:
-        yield from _Twins(survey, scope).findings()
-
-
-class _Twins:
-    def __init__(self, survey: Survey, scope: Scope) -> None:
-        self._survey = survey
-        self._scope = scope
-        self._met: set[tuple[int, int]] = set()
-
-    def findings(self) -> Iterator[Finding]:
-        return self._survey.each(filter(_takes_part, self._scope.passages), self._of)
-
-    def _of(self, a: Passage) -> Iterator[Finding]:
-        for b in self._scope.near(a, _LEADS, shared=min(2, len(a.words) - 1)):
-            likeness = len(a.words & b.words) / len(a.words | b.words)
-            pair = (min(id(a), id(b)), max(id(a), id(b)))
-            if likeness < _NEAR_TWIN or pair in self._met or not _may_conflict(a, b):
+        for a, b in scope.twins(filter(_takes_part, scope.passages), _LEADS):
+            shared = len(a.words & b.words)
+            likeness = shared / (len(a.words) + len(b.words) - shared)
+            if likeness < _NEAR_TWIN or not _may_conflict(a, b):
                 continue
-            self._met.add(pair)
-            strict = None if _are_judged_as_notes(a, b) else _strict_clash(a, b, likeness)
-            if dispute := strict or _edited_copy(a, b):
-                yield self._finding(a, b, dispute)
+            if finding := survey.guarded((a.note.ref, b.note.ref), _finding, survey, a, b, likeness):
+                yield finding
 
-    def _finding(self, a: Passage, b: Passage, dispute: Dispute) -> Finding:
-        anchors = tuple(
-            anchor_of(self._survey.dates, each.note, each.claim, side)._replace(
-                values=tuple(v[side] for v in dispute.values)
-            )
-            for side, each in enumerate((a, b))
-        )
-        evidence = (quote(a.note, a.claim), quote(b.note, b.claim))
-        sure = is_provable((a.note, a.claim), (b.note, b.claim), dispute.rule, dispute.values)
-        finding = Finding(
-            identify("", anchors), dispute.rule, "conflict", anchors, dispute.reason, "conflict", evidence
-        )
-        return replace(finding, unsure=not sure, confidence=dispute.confidence)
+
+def _finding(survey: Survey, a: Passage, b: Passage, likeness: float) -> Finding | None:
+    strict = None if _are_judged_as_notes(a, b) else _strict_clash(a, b, likeness)
+    if (dispute := strict or _edited_copy(a, b)) is None:
+        return None
+    anchors = tuple(
+        anchor_of(survey.dates, each.note, each.claim, side)._replace(values=tuple(v[side] for v in dispute.values))
+        for side, each in enumerate((a, b))
+    )
+    evidence = (quote(a.note, a.claim), quote(b.note, b.claim))
+    sure = is_provable((a.note, a.claim), (b.note, b.claim), dispute.rule, dispute.values)
+    finding = Finding(identify("", anchors), dispute.rule, "conflict", anchors, dispute.reason, "conflict", evidence)
+    return replace(finding, unsure=not sure, confidence=dispute.confidence)
 
 
 def _takes_part(passage: Passage) -> bool:
@@ -72,7 +57,7 @@ def _takes_part(passage: Passage) -> bool:
 
 
 def _may_conflict(a: Passage, b: Passage) -> bool:
-    if not _takes_part(b) or a.text == b.text or (a.note.memory.outside and b.note.memory.outside):
+    if a.text == b.text or (a.note.memory.outside and b.note.memory.outside):
         return False
     if a.note is b.note and (a.claim.block == b.claim.block or a.is_description or b.is_description):
         return False  # one paragraph sets them side by side on purpose
@@ -87,9 +72,11 @@ def _are_judged_as_notes(a: Passage, b: Passage) -> bool:
 
 def _strict_clash(a: Passage, b: Passage, likeness: float) -> Dispute | None:
     """Among so many claims, only a sentence that names its subject and differs in that one point."""
-    if not (subject_size(a.claim) and subject_size(b.claim)) or "row" in (a.claim.kind, b.claim.kind):
+    if "row" in (a.claim.kind, b.claim.kind) or (a.note is b.note and context_of(a.claim) != context_of(b.claim)):
         return None
-    if a.note is b.note and context_of(a.claim) != context_of(b.claim):
+    if a.words != b.words and len(_edits(plain(a.text).split(), plain(b.text).split())) > 1:
+        return None
+    if not (subject_size(a.claim) and subject_size(b.claim)):
         return None
     first, second = statement_of(a.text), statement_of(b.text)
     pair = Pairing(first, second, likeness, first.keys, second.keys)
@@ -107,9 +94,9 @@ def _strict_clash(a: Passage, b: Passage, likeness: float) -> Dispute | None:
 
 def _edited_copy(a: Passage, b: Passage) -> Dispute | None:
     """A long line that stands in two notes, with a number or a name changed in one."""
-    first, second = plain(a.text).split(), plain(b.text).split()
     if a.note is b.note or len(a.words & b.words) < _COPY_FROM_WORDS or not _stand_alike(a, b):
         return None
+    first, second = plain(a.text).split(), plain(b.text).split()
     edits = _edits(first, second)
     changed = [(old, new) for _, old, new in edits if _is_value(old) and _is_value(new) and not _abbreviates(old, new)]
     kept = Indel.normalized_similarity(first, second)

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 
 from reviewer.detectors.finding import Finding
 from reviewer.detectors.overtaken import see
-from reviewer.detectors.scope import Passage, Scope, words_of
+from reviewer.detectors.scope import Passage, Scope
 from reviewer.detectors.survey import Survey
+from reviewer.detectors.traits import words_of
 from reviewer.text import status
 from reviewer.text.roles import plain
 
@@ -47,9 +48,6 @@ _REMOVALS = [
 ]
 _FIRST_NAME = re.compile(rf"(?P<old>{_NAME})")
 _GONE_HEADING = re.compile(rf"\W*{_GONE}\b")
-_HINT = re.compile(
-    r"renam|moved|delet|retired|gone|formerly|previously|originally|no longer|replaced|superseded|→|->", re.I
-)
 _DISTINCTIVE = re.compile(r"^--\w|^\w*[a-z][A-Z]\w*$|\w[_/.]\w|^\.?[a-z]+-[a-z-]+$")
 
 
@@ -65,7 +63,7 @@ class _OldNames:
         self._named: set[str] = set()
 
     def findings(self) -> Iterator[Finding]:
-        hinting = (each for each in self._scope.passages if _HINT.search(f"{each.claim.heading} {each.text}"))
+        hinting = (each for each in self._scope.passages if each.traits.may_rename)
         return self._survey.each(hinting, self._of)
 
     def _of(self, by: Passage) -> Iterator[Finding]:

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from reviewer.detectors.finding import Finding
-from reviewer.detectors.scope import Passage, Scope, words_of
+from reviewer.detectors.scope import Passage, Scope
 from reviewer.detectors.survey import Survey
+from reviewer.detectors.traits import words_of
 from reviewer.judges.rules.statement import statement_of
 from reviewer.text import status
 from reviewer.text.roles import plain
@@ -36,19 +37,25 @@ class _Overtaken:
 
     def _settled(self, stale: Passage) -> Iterator[Finding]:
         own_note = self._scope.of_note.get(stale.note.ref if stale.is_description else stale.lists, [])
-        near = filter(_is_settled, dict.fromkeys((*self._scope.near(stale, _LEADS, shared=2), *own_note)))
+        near = dict.fromkeys((*self._scope.near(stale, _LEADS, shared=2), *own_note))
         scored = [(self._share(stale, by.words) + _OWN_NOTE_BONUS * (by in own_note), by) for by in near]
         for score, by in sorted(scored, key=lambda each: -each[0]):
-            if score >= _SETTLED_FROM and self._follows(by, stale) and self._are_on_one_matter(stale, by):
+            if score < _SETTLED_FROM:
+                return
+            if _is_settled(by) and self._follows(by, stale) and self._are_on_one_matter(stale, by):
                 reason = "One calls the matter open, and a later claim reports it settled."
                 yield self._finding("settled-status", reason, 0.35 + score / 2, stale, by)
                 return
 
     def _corrected(self, by: Passage) -> Iterator[Finding]:
-        near = (each for each in self._near_paragraph(by) if _is_standing(each) and not _tells_of_change(each))
-        scored = [(score, stale) for stale in near if (score := self._correction(stale, by))]
+        quotes = list(map(_bare, status.refuted(by.text)))
+        endings = list(map(words_of, status.ended(by.text)))
+        if not (quotes or endings or _is_one_paragraph(by)):
+            return
+        near = filter(_is_standing, self._near_paragraph(by))
+        scored = [(score, stale) for stale in near if (score := self._correction(stale, by, quotes, endings))]
         for score, stale in sorted(scored, key=lambda each: -each[0]):
-            if self._follows(by, stale, strictly=True):
+            if not _tells_of_change(stale) and self._follows(by, stale, strictly=True):
                 reason = "A later claim on the same matter says that it has changed, or was wrong."
                 yield self._finding("later-correction", reason, score, stale, by)
                 return
@@ -59,11 +66,11 @@ class _Overtaken:
         near = (other for each in paragraph for other in self._scope.near(each, _LEADS, shared=2))
         return [other for other in dict.fromkeys(near) if other.text not in said]
 
-    def _correction(self, stale: Passage, by: Passage) -> float:
+    def _correction(self, stale: Passage, by: Passage, quotes: list[str], endings: list[frozenset[str]]) -> float:
         """How surely `by` takes `stale` back. A word such as "wrong" somewhere in a like sentence does not."""
-        if any(_bare(quote) in _bare(stale.text) for quote in status.refuted(by.text)):
+        if any(quote in _bare(stale.text) for quote in quotes):
             return 0.85
-        ended = max((self._share(stale, words_of(clause)) for clause in status.ended(by.text)), default=0)
+        ended = max((self._share(stale, words) for words in endings), default=0)
         if ended >= _ENDED_FROM and not statement_of(stale.text).negated and self._are_on_one_matter(stale, by):
             return 0.35 + ended / 2
         if stale.note is by.note or not (_is_one_paragraph(stale) and _is_one_paragraph(by)):
@@ -73,8 +80,9 @@ class _Overtaken:
 
     def _share(self, stale: Passage, later: frozenset[str]) -> float:
         words, weight = stale.words - _STATUS_WORDS, self._scope.weight
-        shared, smaller = weight(words & later), min(weight(words), weight(later - _STATUS_WORDS) * 1.5)
-        return min(1.0, shared / smaller) if shared >= _FEWEST_SHARED and smaller else 0
+        if (shared := weight(words & later)) < _FEWEST_SHARED:
+            return 0
+        return min(1.0, shared / min(weight(words), weight(later - _STATUS_WORDS) * 1.5))
 
     def _are_on_one_matter(self, a: Passage, b: Passage) -> bool:
         if not self._survey.embeddings.semantic:
@@ -112,7 +120,7 @@ def _is_standing(passage: Passage) -> bool:
 
 
 def _is_open(passage: Passage) -> bool:
-    return _is_standing(passage) and status.is_open(passage.text, passage.claim.heading)
+    return passage.traits.is_open and _is_standing(passage)
 
 
 def _is_settled(passage: Passage) -> bool:
@@ -121,11 +129,11 @@ def _is_settled(passage: Passage) -> bool:
 
 
 def _reports_change(passage: Passage) -> bool:
-    return status.announces_change(passage.text) or (_is_one_paragraph(passage) and status.is_settled(passage.text))
+    return passage.traits.announces_change or (_is_one_paragraph(passage) and status.is_settled(passage.text))
 
 
 def _tells_of_change(passage: Passage) -> bool:
-    return status.announces_change(passage.text) or status.is_settled(passage.text)
+    return passage.traits.announces_change or status.is_settled(passage.text)
 
 
 def _is_one_paragraph(passage: Passage) -> bool:

@@ -1,22 +1,17 @@
 """The notes that may be compared with each other, with a cheap index of their claims' words."""
 
 import math
-import re
 import sys
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
+from itertools import combinations
 
+from reviewer.detectors.traits import LONGEST_CLAIM, NO_TRAITS, Traits, traits_of
 from reviewer.markdown.claims import Claim
 from reviewer.stash.notes import Note
-from reviewer.text import lexicon
-from reviewer.text.tokens import stem
 
-_WORD = re.compile(r"[\u4e00-\u9fff]+|[^\W\u4e00-\u9fff]+(?:[./-][^\W\u4e00-\u9fff]+)*")
-_LINK_TARGET = re.compile(r"\]\([^()\s]*\)")
-_SMALL_WORDS = lexicon.STOP_WORDS | lexicon.NEGATIONS
-_LONGEST_CLAIM = 1500  # characters; beyond that it is data, not a statement
 _MOST_HOLDERS = 60  # claims that may hold a word for it to lead from one to another
 _SMALLEST_SAMPLE = 200  # claims. Among fewer, no word is known to be common
 
@@ -28,6 +23,7 @@ class Passage:
     note: Note
     claim: Claim
     words: frozenset[str]
+    traits: Traits = NO_TRAITS
 
     @property
     def text(self) -> str:
@@ -45,8 +41,9 @@ class Passage:
 
 
 class Scope:
-    def __init__(self, notes: list[Note]) -> None:
+    def __init__(self, notes: list[Note], traits: Mapping[str, list[Traits]]) -> None:
         self.notes = notes
+        self._traits = traits
 
     @cached_property
     def by_ref(self) -> dict[str, Note]:
@@ -55,7 +52,7 @@ class Scope:
     @cached_property
     def of_note(self) -> dict[str, list[Passage]]:
         """The prose of current notes, each one's description first."""
-        return {note.ref: list(_passages(note)) for note in self.notes if note.memory.current}
+        return {note.ref: _passages(note, self._traits[note.ref]) for note in self.notes if note.memory.current}
 
     @cached_property
     def passages(self) -> list[Passage]:
@@ -77,28 +74,35 @@ class Scope:
 
     def near(self, passage: Passage, leads: int, shared: int = 1) -> list[Passage]:
         """The other claims that have `shared` of its `leads` rarest words."""
-        counts = sorted((len(self.holders.get(word, ())), word) for word in passage.words)
-        telling = [word for count, word in counts if count > 1][:leads]
-        met = Counter(other for word in telling for other in self.holders[word][:_MOST_HOLDERS])
+        met = Counter(other for word in self._rarest(passage, leads) for other in self.holders[word][:_MOST_HOLDERS])
         return [other for other, count in met.items() if count >= shared and other is not passage]
 
+    def twins(self, passages: Iterable[Passage], leads: int) -> Iterator[tuple[Passage, Passage]]:
+        """Each pair, once, that has two words in common among the `leads` rarest of each."""
+        earlier: defaultdict[tuple[str, ...], list[Passage]] = defaultdict(list)
+        for passage in passages:
+            met: dict[Passage, None] = {}
+            for key in combinations(self._rarest(passage, leads), min(2, len(passage.words) - 1)):
+                if len(alike := earlier[key]) < _MOST_HOLDERS:
+                    met.update(dict.fromkeys(alike))
+                    alike.append(passage)
+            yield from ((other, passage) for other in met)
 
-def words_of(text: str) -> frozenset[str]:
-    return frozenset(key for word in _WORD.findall(_LINK_TARGET.sub("]", text)) for key in _keys(word))
+    @cached_property
+    def _ranks(self) -> dict[str, int]:
+        """Of the words that two claims or more have, the rarest first."""
+        shared = sorted((len(holders), word) for word, holders in self.holders.items() if len(holders) > 1)
+        return {word: rank for rank, (_, word) in enumerate(shared)}
+
+    def _rarest(self, passage: Passage, count: int) -> list[str]:
+        ranks = self._ranks
+        return sorted(filter(ranks.__contains__, passage.words), key=ranks.__getitem__)[:count]
 
 
-@lru_cache(maxsize=100_000)
-def _keys(word: str) -> tuple[str, ...]:
-    word = word.lower()
-    if "\u4e00" <= word[0] <= "\u9fff":  # no spaces divide these words
-        return tuple(word[start : start + 2] for start in range(max(1, len(word) - 1)))
-    if word in _SMALL_WORDS or (len(word) == 1 and not word.isdigit()):
-        return ()
-    return (sys.intern(stem(word) if word.isalpha() else word),)
-
-
-def _passages(note: Note) -> Iterator[Passage]:
-    described = [Claim(note.title, 0, 0, "")] if note.title and note.claims[0].end else []
-    for claim in (*described, *note.claims):
-        if claim.kind != "code" and len(claim.text) <= _LONGEST_CLAIM:
-            yield Passage(note, claim, words_of(claim.text))
+def _passages(note: Note, traits: list[Traits]) -> list[Passage]:
+    claims = list(zip(note.claims, traits, strict=True))
+    if note.title and note.claims[0].end:
+        description = Claim(note.title, 0, 0, "")
+        claims.insert(0, (description, traits_of(description)))
+    prose = ((claim, each) for claim, each in claims if claim.kind != "code" and len(claim.text) <= LONGEST_CLAIM)
+    return [Passage(note, claim, frozenset(map(sys.intern, each.words.split())), each) for claim, each in prose]

@@ -9,6 +9,7 @@ from reviewer.detectors.anchors import anchor_of, quote
 from reviewer.detectors.fields import mark_fields
 from reviewer.detectors.finding import Finding, identify
 from reviewer.detectors.scope import Passage, Scope
+from reviewer.detectors.traits import Traits, load_traits
 from reviewer.embeddings.store import Embeddings
 from reviewer.errors import ReviewerError
 from reviewer.judges.selection import Judges
@@ -38,6 +39,7 @@ class Survey:
         self.decided = decided
         self.report = report
         self.dates = ClaimDates(stash)
+        self._traits: dict[str, list[Traits]] = {}
         self.pairs_judged = self.all_hot = 0
         self.dismissed: set[frozenset[str]] = set()  # pairs of refs in which a model has just found nothing
 
@@ -45,7 +47,8 @@ class Survey:
     def notes(self) -> list[Note]:
         self.report("Reading memories", 0, 0)
         notes = load_notes(self.stash, (each for each in self.memories if each.compared), self._skip_memory)
-        mark_fields(notes)
+        self._traits = load_traits(self.stash.cache, notes)
+        mark_fields(notes, self._traits)
         return notes
 
     @cached_property
@@ -53,7 +56,9 @@ class Survey:
         grouped: defaultdict[str, list[Note]] = defaultdict(list)
         for note in self.notes:
             grouped[note.memory.shared_scope].append(note)
-        return [Scope(notes) for notes in grouped.values() if not all(note.memory.outside for note in notes)]
+        return [
+            Scope(notes, self._traits) for notes in grouped.values() if not all(note.memory.outside for note in notes)
+        ]
 
     def guarded(self, refs: Iterable[str], work: Callable[..., T], *arguments: object) -> T | None:
         """A fault of ours on one note is named, and the scan goes on."""

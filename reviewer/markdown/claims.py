@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from itertools import accumulate
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
@@ -50,7 +50,13 @@ _GAP = re.compile(r"\s*+(?:(?<=\n)>\s*+)*+")
 
 def split_claims(body: str, first_line: int = 1) -> list[Claim]:
     """`body` has `\\n` line ends, and starts on `first_line` of its file."""
-    return _Splitter(body, first_line).claims()
+    return list(_split(body, first_line))
+
+
+@lru_cache(maxsize=64)
+def _split(body: str, first_line: int) -> tuple[Claim, ...]:
+    """A preview or an edit reads one body several times."""
+    return tuple(_Splitter(body, first_line).claims())
 
 
 def claims_on(claims: list[Claim], line: int) -> list[Claim]:

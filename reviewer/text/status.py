@@ -63,6 +63,9 @@ _PAST = re.compile(
     |no\ longer|used\ to|pre-\w+)\b|~~""",
     re.I | re.X,
 )
+_RENAMING = re.compile(
+    r"renam|moved|delet|retired|gone|formerly|previously|originally|no longer|replaced|superseded|→|->", re.I
+)
 _CODE = re.compile(r"`[^`]*`|\[\[[^\]]*\]\]|\]\([^)]*\)")
 _MARK = re.compile(r"\((?:Outdated|Settled)[;:]")
 
@@ -82,6 +85,11 @@ def is_settled(text: str, heading: str = "") -> bool:
 def announces_change(text: str) -> bool:
     prose = _prose(text)
     return any(pattern.search(prose) for pattern in (_ENDS, _REFUTES, _REVISES))
+
+
+def may_rename(text: str) -> bool:
+    """A quick test of whether it could say that a name has changed or gone."""
+    return bool(_RENAMING.search(text))
 
 
 def ended(text: str) -> list[str]:

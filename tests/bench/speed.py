@@ -14,7 +14,6 @@ import time
 from pathlib import Path
 
 from rapidfuzz import fuzz, process
-from reviewer.proposals.resolve import is_compared
 
 from reviewer import Review, Settings
 from reviewer.disk.cache import Cache
@@ -209,7 +208,7 @@ def scanning(folder, large):
     root = stash(folder, MEDIUM, fresh=True)
     first, _ = scan(root)
     with Review(root) as review:
-        notes = load_notes(review.stash, filter(is_compared, review.memories()))
+        notes = load_notes(review.stash, [memory for memory in review.memories() if memory.compared])
     began = time.perf_counter()
     Embeddings(Settings(judge="builtin"), Cache(None, "bench")).of_texts(
         [c.text for note in notes for c in note.claims], keep=False

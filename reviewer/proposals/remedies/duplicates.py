@@ -46,15 +46,12 @@ class Merge(Remedy):
     def draft(self, proposal: Proposal, stash: Stash) -> Draft:
         from reviewer.judges import guard
 
-        other, survivor = bodies = [stash.document(memory).body for memory in proposal.memories]
-        own = next(anchor.own for anchor in proposal.finding.anchors if anchor.ref == proposal.refs[0])
-        body = written_draft(proposal)
-        body = union(survivor, other, own) if body is None else body
-        return Draft(proposal.refs[1], body, guard.flags(bodies, body))
+        body = _merged(proposal, stash)
+        return Draft(proposal.refs[1], body, guard.flags([stash.document(m).body for m in proposal.memories], body))
 
     def add_to(self, plan: Plan, proposal: Proposal) -> None:
         loser, survivor = proposal.memories
-        write_body(plan, survivor.ref, self.draft(proposal, plan.stash).body)
+        write_body(plan, survivor.ref, _merged(proposal, plan.stash))
         if plan.stash.settings.states != "ledger":
             if set(loser.tags) - set(survivor.tags):
                 plan.set_fields(survivor.ref, {"tags": list(dict.fromkeys(survivor.tags + loser.tags))})
@@ -77,6 +74,13 @@ class Repeat(Remedy):
         return Proposal(
             finding, "revise", (memory, memory), memory, (memory,), "One copy stays.", edits, winning=kept, keys=(key,)
         )
+
+
+def _merged(proposal: Proposal, stash: Stash) -> str:
+    if (written := written_draft(proposal)) is not None:
+        return written
+    other, survivor = (stash.document(memory).body for memory in proposal.memories)
+    return union(survivor, other, next(each.own for each in proposal.finding.anchors if each.ref == proposal.refs[0]))
 
 
 def _members(finding: Finding, present: Present) -> list[Memory]:

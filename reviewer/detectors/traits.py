@@ -1,0 +1,91 @@
+"""What the detectors need to know of every claim. It is worked out once per version of a note, and cached."""
+
+import json
+import re
+import sys
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from reviewer.detectors.finding import RULES_VERSION
+from reviewer.disk.cache import Cache
+from reviewer.markdown.claims import Claim, flat
+from reviewer.stash.notes import Note
+from reviewer.text import lexicon, status
+from reviewer.text.roles import label_of
+from reviewer.text.tokens import stem
+
+LONGEST_CLAIM = 1500  # characters; beyond that it is data, not a statement
+_CACHE_KIND = f"traits {RULES_VERSION}"
+_WORD = re.compile(r"[\u4e00-\u9fff]+|[^\W\u4e00-\u9fff]+(?:[./-][^\W\u4e00-\u9fff]+)*")
+_LINK_TARGET = re.compile(r"\]\([^()\s]*\)")
+_SMALL_WORDS = lexicon.STOP_WORDS | lexicon.NEGATIONS
+_AMOUNT = re.compile(r"\S*\d\S*")
+_LONGEST_LABEL, _LONGEST_FILLING = 3, 6  # words. A longer label names a fact, and after "Why:" comes a sentence
+
+
+class Traits(NamedTuple):
+    words: str = ""  # with spaces between
+    form: str = ""  # what stays when a field is filled differently
+    is_open: bool = False
+    announces_change: bool = False
+    may_rename: bool = False
+
+
+NO_TRAITS = Traits()
+
+
+def traits_of(claim: Claim) -> Traits:
+    text, heading = claim.text, claim.heading
+    if claim.kind == "code" or len(text) > LONGEST_CLAIM:
+        return NO_TRAITS
+    return Traits(
+        " ".join(words_of(text)),
+        _form_of(claim),
+        status.is_open(text, heading),
+        status.announces_change(text),
+        status.may_rename(f"{heading} {text}"),
+    )
+
+
+def load_traits(cache: Cache, notes: Sequence[Note]) -> dict[str, list[Traits]]:
+    """By ref, one for each claim."""
+    cached = dict(cache.get(_CACHE_KIND, [note.memory.digest for note in notes]))
+    found, fresh = {}, []
+    for note in notes:
+        traits = _unpacked(cached.get(note.memory.digest))
+        if len(traits) != len(note.claims):
+            traits = list(map(traits_of, note.claims))
+            fresh.append((note.memory.digest, json.dumps(traits).encode()))
+        found[note.ref] = traits
+    cache.put(_CACHE_KIND, fresh)
+    return found
+
+
+def words_of(text: str) -> frozenset[str]:
+    return frozenset(key for word in _WORD.findall(_LINK_TARGET.sub("]", text)) for key in _keys(word))
+
+
+@lru_cache(maxsize=100_000)
+def _keys(word: str) -> tuple[str, ...]:
+    word = word.lower()
+    if "\u4e00" <= word[0] <= "\u9fff":  # no spaces divide these words
+        return tuple(word[start : start + 2] for start in range(max(1, len(word) - 1)))
+    if word in _SMALL_WORDS or (len(word) == 1 and not word.isdigit()):
+        return ()
+    return (sys.intern(stem(word) if word.isalpha() else word),)
+
+
+def _form_of(claim: Claim) -> str:
+    labelled = label_of(claim)
+    if labelled and len(labelled[0].split()) <= _LONGEST_LABEL and len(labelled[1].split()) <= _LONGEST_FILLING:
+        return labelled[0].casefold()
+    form, amounts = _AMOUNT.subn("\0", claim.text)
+    return flat(form) if amounts else ""
+
+
+def _unpacked(data: bytes | None) -> list[Traits]:
+    try:
+        return list(map(Traits._make, json.loads(data or "[]")))
+    except (ValueError, TypeError):
+        return []
