@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+from collections.abc import Callable
 from pathlib import Path
 
 _TIMEOUT_SECONDS = 60
@@ -12,7 +13,7 @@ def repository_of(folder: Path) -> Path | None:
     return next((each for each in (folder, *folder.parents) if os.path.exists(each / ".git")), None)
 
 
-def git(folder: Path, *words: str) -> bytes | None:
+def git(folder: Path, *words: str, warn: Callable[[str], None] | None = None) -> bytes | None:
     """What it printed. None where it failed, took too long, or is not installed."""
     environment = os.environ | {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "GIT_TERMINAL_PROMPT": "0"}
     try:
@@ -24,6 +25,8 @@ def git(folder: Path, *words: str) -> bytes | None:
             capture_output=True,
             timeout=_TIMEOUT_SECONDS,
         )
-    except (OSError, subprocess.TimeoutExpired):
+    except (OSError, subprocess.TimeoutExpired) as error:
+        if warn and isinstance(error, subprocess.TimeoutExpired):
+            warn(f"`git {words[0]}` took over {_TIMEOUT_SECONDS} s and was stopped, so its evidence is missing.")
         return None
     return None if done.returncode else done.stdout

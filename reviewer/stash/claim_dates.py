@@ -85,11 +85,11 @@ class ClaimDates:
     def _cached_blame(self, note: Note) -> dict[str, float]:
         stash = self._stash
         if self._head is None:
-            self._head = git(stash.folder.root, "rev-parse", "HEAD") or b""
+            self._head = git(stash.folder.root, "rev-parse", "HEAD", warn=stash.ledger.notices.append) or b""
         if not self._head:
             return {}
         head, dates = json.loads(dict(stash.cache.get("blame", [note.ref])).get(note.ref, b'["", {}]'))
         if head != self._head.decode():
-            dates = line_dates(stash.file_of(note.memory))
+            dates = line_dates(stash.file_of(note.memory), stash.ledger.notices.append)
             stash.cache.put("blame", [(note.ref, json.dumps([self._head.decode(), dates]).encode())])
         return dict(dates)

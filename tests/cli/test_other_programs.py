@@ -61,6 +61,10 @@ def test_a_git_that_takes_too_long_is_reported(stash, open_review, monkeypatch):
     (stash.root / ".git").mkdir()
     monkeypatch.setattr(subprocess, "run", too_slow)
     assert "git took over" in only(open_review().notices())
+    stash.add_conflict()
+    review = open_review()
+    review.scan()
+    assert "so its evidence is missing" in " ".join(review.notices())
 
 
 def test_the_last_words_of_a_scan_that_dies_are_reported(stash, tmp_path, monkeypatch):
