@@ -1,8 +1,6 @@
 """Review an AI agent's memory: the machine proposes, the person decides, and nothing is ever lost."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING
-
+TYPE_CHECKING = False  # `reviewer hook` has no time to import `typing` for this
 if TYPE_CHECKING:
     from reviewer.errors import ReviewerError
     from reviewer.review import Review
@@ -16,6 +14,8 @@ _HOMES = {"Review": "review", "ReviewerError": "errors", "Settings": "settings"}
 
 def __getattr__(name: str) -> object:
     """Imported on first use, so that `reviewer --help` does not load the core."""
+    from importlib import import_module
+
     if name not in _HOMES:
         raise AttributeError(f"module 'reviewer' has no attribute {name!r}")
     return getattr(import_module(f"reviewer.{_HOMES[name]}"), name)

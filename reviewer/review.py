@@ -3,12 +3,15 @@
 from typing import TYPE_CHECKING
 
 from reviewer.api.history import History
+from reviewer.api.locks import Locks
 from reviewer.api.purging import Purging
 from reviewer.api.reports import Reports
 from reviewer.detectors.finding import Finding
 from reviewer.hosts.discovery import Candidate, find_akm_stash, find_candidates
+from reviewer.hosts.hooks import HOOK_SCOPES, HookSettings
 from reviewer.hosts.host import Shelved
 from reviewer.ledger.operations import Outcome
+from reviewer.locks.hook import main as answer_hook
 from reviewer.proposals.proposal import KINDS, Proposal
 from reviewer.proposals.scan_report import ScanReport
 from reviewer.recall.filter import Filter
@@ -19,6 +22,7 @@ from reviewer.stash.history import Event
 if TYPE_CHECKING:  # these load heavy libraries
     from reviewer.checkup.doctor import Examination
     from reviewer.judges.guard import Flag
+    from reviewer.locks.keeper import RunReport
     from reviewer.proposals.preview import Preview
     from reviewer.recall.ask import Reply
     from reviewer.recall.diagnosis import Diagnosis
@@ -29,8 +33,9 @@ __all__ = [
     "KINDS", "VIEWS", "Candidate", "Change", "Diagnosis", "Event", "Examination", "Filter", "Finding", "Flag",
     "Outcome", "Preview", "Proposal", "Reply", "Review", "Row", "ScanReport", "Shelved", "View", "find_akm_stash",
     "find_candidates", "PurgePreview",
+    "HOOK_SCOPES", "HookSettings", "RunReport", "answer_hook",
 ]  # fmt: skip
 
 
-class Review(Reports, History, Purging):
+class Review(Reports, History, Locks, Purging):
     """An open stash. Its methods are in `api/`, one file per subject."""

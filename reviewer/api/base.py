@@ -41,7 +41,7 @@ class Base:
         self.done: list[tuple[str, Outcome]] = []  # this sitting's operations, by kind
         self._background = background
         self._to_follow_up: set[str] = set()
-        self._to_publish = False
+        self._to_publish: set[str] = set()
         self._recall: Recall | None = None
         if not background:
             self.refresh()
@@ -79,7 +79,7 @@ class Base:
         outcome = commit(plan)
         if outcome.operation:
             self.done.append((plan.kind, outcome))
-            self._to_publish |= bool(outcome.changed)
+            self._to_publish |= set(outcome.changed)
             self._to_follow_up |= refs
         if not self._background:
             self.follow_up()
@@ -98,17 +98,17 @@ class Base:
 
     def publish(self) -> None:
         """Have the host reindex, once for all that was written since the last time."""
-        waiting, self._to_publish = self._to_publish, False
+        waiting, self._to_publish = self._to_publish, set()
         try:
             if waiting:
-                self.stash.host.publish()
+                self.stash.host.publish(waiting)
         except ReviewerError as error:
             self.stash.ledger.notices.append(f"Your changes are written, but not indexed. {error}")
 
     def _drop_what_was_read(self) -> None:
         """After a purge."""
         self.queue.reset()
-        self._recall, self._to_publish = None, True
+        self._recall, self._to_publish = None, {"."}
 
     def _each(self, targets: Sequence[Target]) -> list[Memory]:
         if not targets:

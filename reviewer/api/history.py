@@ -26,17 +26,25 @@ class History(Base):
 
     def changes(self, *refs: str) -> list[Change]:
         """All that wait to be seen, or those of these memories."""
-        every = {change.ref: change for change in changes.list_changes(self.stash)}
+        listed = changes.list_changes(self.stash)
+        every = {change.ref for change in listed}
         named = [ref_of_link(ref) if ref_of_link(ref) in every else self.memory(ref).ref for ref in refs]
         if unchanged := [ref for ref in named if ref not in every]:
             raise Refused(f"{unchanged[0]} has no unseen change. `reviewer log {unchanged[0]}` lists its versions.")
-        return [every[ref] for ref in dict.fromkeys(named)] or list(every.values())
+        return [change for ref in dict.fromkeys(named) for change in listed if change.ref == ref] or listed
 
     def mark_seen(self, *seen: Change) -> Outcome:
         return self.write(change_plans.mark_seen(self.stash, seen))
 
     def revert(self, *unwanted: Change) -> Outcome:
         return self.write(change_plans.revert(self.stash, unwanted))
+
+    def take(self, change: Change) -> Outcome:
+        """Write the agent's version of sealed text that was put back or denied."""
+        return self.write(change_plans.take(self.stash, change))
+
+    def take_latest(self, ref: str) -> Outcome:
+        return self.take(max(self.changes(ref), key=lambda change: (bool(change.attempt), change.at)))
 
     def revert_to(self, ref: str, digest: str, force: bool = False) -> Outcome:
         return self.write(change_plans.revert_to(self.stash, ref, digest, force))

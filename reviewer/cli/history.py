@@ -57,17 +57,22 @@ def log(review: Review, as_json: bool, ref: str, limit: int | None) -> None:
 @commands.command()
 @click.argument("refs", metavar="[REF]...", nargs=-1)
 @click.option("--seen", is_flag=True, help="Mark them as seen. A broken seal is resealed only if it is named.")
+@click.option("--take", is_flag=True, help="Write the agent's latest version of REF, which was put back or denied.")
 @with_review
-def changes(review: Review, as_json: bool, refs: tuple[str, ...], seen: bool) -> None:
+def changes(review: Review, as_json: bool, refs: tuple[str, ...], seen: bool, take: bool) -> None:
     """Show what others added, edited, renamed or deleted since you last looked."""
+    if take and (seen or len(refs) != 1):
+        raise click.UsageError("--take needs one REF, and no --seen.")
     found = review.changes(*refs)
-    if seen:
+    if take:
+        report_outcome(review.take_latest(refs[0]), as_json)
+    elif seen:
         report_outcome(review.mark_seen(*found) if refs else review.mark_all_seen(), as_json)
     elif as_json:
         emit([change_record(review, change) for change in found])
     else:
         for record in (change_record(review, change) for change in found):
-            seal = "  SEAL BROKEN" if record["seal_broken"] else ""
+            seal = "  SEAL BROKEN" if record["seal_broken"] else f"  {record['stopped'] or ''}".upper().rstrip()
             origin = f"{record['renamed_from']} to " if record["renamed_from"] else ""
             say([one_line(f"{record['kind']} {origin}{record['ref']}  (noticed {record['at']}){seal}")])
             say_diff(record["diff"])

@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from reviewer import __version__
-from reviewer.cli import asking, history, launch, memories, proposals, reports
+from reviewer.cli import asking, history, launch, locks, memories, proposals, reports
 from reviewer.cli.output import warn
 from reviewer.errors import BadSetting, NeedsConfirmation, ReviewerError, cause_of
 
@@ -19,6 +19,7 @@ _SECTIONS = {
     "History": history,
     "Questions": asking,
     "Reports": reports,
+    "Locks that hold": locks,
 }
 
 

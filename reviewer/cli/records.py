@@ -67,6 +67,7 @@ def change_record(review: Review, change: Change) -> Record:
         "at": timestamp(change.at),
         "renamed_from": change.renamed_from or None,
         "seal_broken": change.seal_broken,
+        "stopped": change.stopped or None,
         "diff": unified(review.diff_of_change(change)),
     }
 

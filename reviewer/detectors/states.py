@@ -20,6 +20,8 @@ def changes(stash: Stash) -> Iterator[Finding]:
             yield problem("broken_seal", change.ref, f"You sealed it, and it has since been {change.kind}.", "changes")
         else:
             message = f"It has been {change.kind} since you last looked."
+            if change.stopped:
+                message = f"An agent's change to its sealed text was {change.stopped}."
             yield replace(problem("unseen_changes", change.ref, message, "changes"), warning=True)
 
 

@@ -55,7 +55,7 @@ def swap(folder: Folder, change: FileChange) -> None:
     place = folder.locate(change.path)
     if change.after is None:
         place.unlink()
-    else:
+    elif change.before is not None or not _create(place, change.path):
         os.replace(_beside(place, "new"), place)
     # The hard link shows a write that got in between the check and the rename.
     if change.before is not None and _beside(place, "old").read_bytes() != change.before:
@@ -103,6 +103,17 @@ def tidy(folder: Folder, paths: list[str]) -> None:
 
 def is_temporary(name: str) -> bool:
     return name.startswith(".reviewer-") and name.endswith((".old", ".new"))
+
+
+def _create(place: Path, path: str) -> bool:
+    """Unlike a rename, a link never replaces a file that another program has just made. False where there are none."""
+    try:
+        os.link(_beside(place, "new"), place)
+    except FileExistsError:
+        raise Stale(f"{path}: it changed on disk just now, so nothing was written. Look at it again.") from None
+    except OSError:
+        return False
+    return True
 
 
 def _beside(place: Path, which: str) -> Path:

@@ -1,6 +1,7 @@
 """Find stashes on this machine, the way that each host does."""
 
 import json
+import os
 import sys
 from collections.abc import Mapping
 from pathlib import Path
@@ -61,6 +62,11 @@ def find_candidates(environment: Mapping[str, str], home: Path, here: Path) -> l
     if (here / "memories").is_dir() or (here != home and _holds_markdown(here, "*")):
         candidates.append(Candidate("This folder", here))
     return candidates
+
+
+def project_around(here: Path, home: Path) -> Path:
+    """The repository that the folder is in, else the folder itself. A home kept in git is no project."""
+    return next((each for each in (here, *here.parents) if each != home and os.path.exists(each / ".git")), here)
 
 
 def _holds_markdown(folder: Path, *patterns: str) -> bool:

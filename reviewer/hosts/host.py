@@ -1,7 +1,7 @@
 """Any folder of Markdown. The other hosts extend this one with what they need."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import AbstractContextManager, nullcontext, suppress
 from typing import NamedTuple, Protocol
 
@@ -135,8 +135,8 @@ class Host:
         """Held while files are replaced."""
         return nullcontext()
 
-    def publish(self) -> None:
-        """Tell the host, once after a batch of operations, that files have changed."""
+    def publish(self, paths: Collection[str]) -> None:
+        """Tell the host, once after a batch of operations, that these files have changed."""
 
     def faults(self, memories: Memories) -> Iterator[Fault]:
         yield from ()

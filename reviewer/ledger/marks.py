@@ -10,6 +10,7 @@ from reviewer.memory.states import CAPTURE_KEY, LINK_KEYS, STATE_KEY, STATES, St
 SEAL = "seal"  # by ref: the version that a person locked
 CLAIM_SEAL = "claim seal"  # by ref: the claims that a person locked one by one
 UNSEEN = "unseen"  # by ref: an outside change that nobody has looked at
+ATTEMPT = "attempt"  # by ref: changes to sealed text that were put back or denied
 HELD = "held"  # by ref: header keys kept here instead of in the file
 DECISION = "decision"  # by the claims or texts in question: accepted, rejected or both true
 TALLY = "tally"  # by finding: its judge and what the person decided

@@ -47,6 +47,12 @@ def of_ref(ledger: Ledger, ref: str) -> list[Version]:
     return select(ledger, "ref = ?", ref)
 
 
+def recent_digests(ledger: Ledger, ref: str, limit: int) -> list[str]:
+    """Newest first."""
+    query = "SELECT digest FROM versions WHERE ref = ? AND digest IS NOT NULL ORDER BY id DESC LIMIT ?"
+    return [digest for (digest,) in ledger.rows(query, ref, limit)]
+
+
 def every(ledger: Ledger) -> list[Version]:
     """Oldest first."""
     return select(ledger, "true")

@@ -52,17 +52,21 @@ def with_toml_key(source: str, key: str, value: str | list[str] | None, newline:
 
 
 def with_json_key(source: str, key: str, value: str | list[str] | None) -> str:
-    spelled = json.dumps(value, ensure_ascii=False)
+    return with_json_text(source, key, None if value is None else json.dumps(value, ensure_ascii=False))
+
+
+def with_json_text(source: str, key: str, spelled: str | None) -> str:
+    """Set one key of a JSON object to a value that is already spelled as JSON. None removes it."""
     position, lead = 1, ""
     while entry := _JSON_KEY.match(source, position):
         lead, end = source[position : entry.start(1)].rpartition(",")[2], _JSON.raw_decode(source, entry.end())[1]
         if json.loads(entry[1]) == key:
-            if value is not None:
+            if spelled is not None:
                 return source[: entry.end()] + spelled + source[end:]
             rest = source[end:] if position > 1 else re.sub(r"^\s*,", "", source[end:])
             return source[:position] + rest
         position = end
-    if value is None:
+    if spelled is None:
         return source
     return f"{source[:position]}{',' if position > 1 else ''}{lead}{json.dumps(key)}: {spelled}{source[position:]}"
 

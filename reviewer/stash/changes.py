@@ -1,12 +1,16 @@
 """What others changed since the person last looked, and seals that no longer hold."""
 
 import json
+from contextlib import suppress
 from typing import Literal, NamedTuple
 
-from reviewer.errors import ReviewerError
+from reviewer.errors import Refused, ReviewerError
 from reviewer.ledger import versions
-from reviewer.ledger.marks import SEAL, UNSEEN, Sealed, SealedClaim, Unseen
+from reviewer.ledger.attempts import Attempt, attempts_in
+from reviewer.ledger.marks import ATTEMPT, SEAL, UNSEEN, Sealed, SealedClaim, Unseen
 from reviewer.markdown.diff import FileChange
+from reviewer.markdown.encoding import as_text
+from reviewer.memory.summary import summarise
 from reviewer.stash.claim_seals import broken_claim_seals
 from reviewer.stash.stash import Stash
 
@@ -22,10 +26,20 @@ class Change(NamedTuple):
     seal_broken: bool = False
     renamed_from: str = ""
     claims: tuple[SealedClaim, ...] = ()  # where the seal was on single claims: those that are gone
+    attempt: Attempt | None = None  # where the change was put back or denied, so that the file does not have it
+
+    @property
+    def stopped(self) -> str:
+        return self.attempt.stopped if self.attempt else ""
+
+    @property
+    def key(self) -> str:
+        """A memory can have an edit that stands, and attempts that do not."""
+        return f"{self.ref}\n{self.attempt.target}" if self.attempt else self.ref
 
 
 def list_changes(stash: Stash) -> list[Change]:
-    """Broken seals first, then deletions, then the newest."""
+    """Broken seals first, then attempts on seals, then deletions, then the newest."""
     found = {}
     for ref, value in stash.ledger.marks(UNSEEN).items():
         unseen = Unseen(*json.loads(value))
@@ -33,12 +47,34 @@ def list_changes(stash: Stash) -> list[Change]:
         is_rename = unseen.renamed_from and unseen.after
         found[ref] = change._replace(kind="renamed", renamed_from=unseen.renamed_from) if is_rename else change
     found |= {change.ref: change for change in broken_seals(stash)}
-    return sorted(found.values(), key=lambda c: (not c.seal_broken, c.kind != "deleted", -c.at, c.ref))
+    every = [*found.values(), *stopped_changes(stash)]
+    return sorted(every, key=lambda c: (not c.seal_broken, not c.attempt, c.kind != "deleted", -c.at, c.ref))
 
 
 def count_changes(stash: Stash) -> int:
     unseen = stash.ledger.mark_keys(UNSEEN)
-    return len(unseen.union(change.ref for change in broken_seals(stash)))
+    return len(unseen.union(change.ref for change in broken_seals(stash))) + len(stopped_changes(stash))
+
+
+def stopped_changes(stash: Stash) -> list[Change]:
+    """Not those that the file has after all, as when a put-back was undone."""
+    found = []
+    for ref, value in stash.ledger.marks(ATTEMPT).items():
+        memory, now = stash.memories.get(ref), None
+        with suppress(Refused):
+            now = as_text(stash.source(memory)) if memory else None
+        found += [_stopped(ref, attempt) for attempt in attempts_in(value) if memory and attempt.wanted != now]
+    return found
+
+
+def _stopped(ref: str, attempt: Attempt) -> Change:
+    kept = summarise(ref, attempt.kept.encode())
+    if attempt.wanted is None:
+        return Change(ref, "renamed" if attempt.moved_to else "deleted", attempt.at, kept.digest, None, attempt=attempt)
+    wanted = summarise(ref, attempt.wanted.encode())
+    kind: ChangeKind = "unlocked" if kept.hot and not wanted.hot else "restated"
+    kind = kind if kept.body_digest == wanted.body_digest else "edited"
+    return Change(ref, kind, attempt.at, kept.digest, wanted.digest, attempt=attempt)
 
 
 def broken_seals(stash: Stash) -> list[Change]:
@@ -71,6 +107,9 @@ def _kind(stash: Stash, ref: str, before: str | None, after: str | None) -> Chan
 
 
 def diff_of(stash: Stash, change: Change) -> FileChange:
+    if attempt := change.attempt:
+        wanted = None if attempt.wanted is None else attempt.wanted.encode()
+        return FileChange(stash.host.path_of(change.ref), attempt.kept.encode(), wanted)
     return FileChange(stash.host.path_of(change.ref), _stored(stash, change.before), _stored(stash, change.after))
 
 

@@ -26,6 +26,7 @@ from reviewer.project.locate import project_of
 from reviewer.settings import Settings
 from reviewer.stash import recovery
 from reviewer.stash.outside import Outside
+from reviewer.stash.run_lock import is_run_on
 from reviewer.text.visible import visible
 
 Progress = Callable[[int, int], None]  # done, total
@@ -75,7 +76,7 @@ class Stash:
     def refresh(self, paths: Iterable[str] | None = None, progress: Progress | None = None) -> None:
         """Catch up with the disk: all of it, or the paths that a watcher named."""
         if not os.path.isdir(self.folder.root):
-            self._warn_once(self._gone)
+            self.warn_once(self._gone)
             self._announce(set())
             return
         try:
@@ -90,11 +91,11 @@ class Stash:
         refs = list(refs)
         try:
             with self.write_lock():
-                self._absorb(refs, git or GitDates(self.folder.root, self._warn_once))
+                self._absorb(refs, git or GitDates(self.folder.root, self.warn_once))
         except LedgerDamaged:
             raise
         except LedgerError as error:
-            self._warn_once(f"Changes are not being recorded. {error}")
+            self.warn_once(f"Changes are not being recorded. {error}")
             self._absorb(refs, None)
         self._announce(set(refs))
 
@@ -177,13 +178,19 @@ class Stash:
             return True
 
     def _follow_renames(self) -> None:
-        if renames.unnoticed(self.ledger):
+        if self._renames_to_follow():
             with suppress(LedgerError), self.write_lock():
                 with self.ledger.transaction():
-                    pairs = renames.unnoticed(self.ledger)  # again: another process may have been first
+                    pairs = self._renames_to_follow()  # again: another process may have been first
                     for old, new in pairs:
                         renames.notice(self.ledger, old, new)
                 self.reload(ref for pair in pairs for ref in pair)
+
+    def _renames_to_follow(self) -> list[tuple[str, str]]:
+        """During a run, a seal stays with its name, and the file is moved back."""
+        pairs = renames.unnoticed(self.ledger)
+        unsealed = [(old, new) for old, new in pairs if not any(old in self._marks[k] for k in (SEAL, CLAIM_SEAL))]
+        return unsealed if unsealed != pairs and is_run_on(self.state_folder) else pairs
 
     def _first_marks(self, kind: str) -> dict[str, str]:
         try:
@@ -195,7 +202,7 @@ class Stash:
     def _refresh(self, paths: Iterable[str] | None, progress: Progress | None) -> None:
         if recovery.is_needed(self.ledger):
             self.reload([])
-        stale, git = self._marked_elsewhere(), GitDates(self.folder.root, self._warn_once)
+        stale, git = self._marked_elsewhere(), GitDates(self.folder.root, self.warn_once)
         if paths is None:
             self._forget_outside()
             stale |= self._differing_from_disk(git)
@@ -339,6 +346,6 @@ class Stash:
         for listener in self.listeners:
             listener(refs)
 
-    def _warn_once(self, notice: str) -> None:
+    def warn_once(self, notice: str) -> None:
         if notice not in self.ledger.notices:
             self.ledger.notices.append(notice)

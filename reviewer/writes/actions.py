@@ -49,11 +49,15 @@ def add_lock(plan: Plan, ref: str) -> None:
 def unlock(stash: Stash, memories: Sequence[Memory], reason: str = "") -> Plan:
     plan = start(stash, "unlock", "Unlocked", memories, reason)
     for memory in memories:
-        if memory.hot:
-            plan.set_belief(memory.ref, {CAPTURE_KEY: "background"})
-        plan.set_mark(SEAL, memory.ref, None)
-        plan.set_claim_seals(memory.ref, [])
+        add_unlock(plan, memory)
     return plan.settle()
+
+
+def add_unlock(plan: Plan, memory: Memory) -> None:
+    if memory.hot:
+        plan.set_belief(memory.ref, {CAPTURE_KEY: "background"})
+    plan.set_mark(SEAL, memory.ref, None)
+    plan.set_claim_seals(memory.ref, [])
 
 
 def retire(

@@ -3,11 +3,15 @@
 import json
 from collections.abc import Sequence
 
+from reviewer.disk.changeset import naming
 from reviewer.errors import Refused, Stale
 from reviewer.ledger import versions
-from reviewer.ledger.marks import CLAIM_SEAL, SEAL, UNSEEN, Unseen, sealed_claims
-from reviewer.markdown.document import read_document
+from reviewer.ledger.attempts import without_attempt
+from reviewer.ledger.marks import ATTEMPT, CLAIM_SEAL, SEAL, UNSEEN, Unseen, sealed_claims
+from reviewer.markdown.document import parse_document, read_document
 from reviewer.markdown.edits import put_back
+from reviewer.markdown.encoding import as_text, with_newline
+from reviewer.markdown.merge import reapply
 from reviewer.memory.digests import digest_of
 from reviewer.memory.states import State
 from reviewer.stash.changes import Change
@@ -25,7 +29,7 @@ def mark_seen(stash: Stash, changes: Sequence[Change]) -> Plan:
         else "Marked as seen:"
     )
     plan = Plan(stash, "seen", f"{verb} {named([change.ref for change in changes])}")
-    for change in changes:
+    for change in _drop_attempts(plan, changes):
         _expect(plan, change)
         plan.set_mark(UNSEEN, change.ref, None)
         if change.claims:
@@ -45,6 +49,9 @@ def revert(stash: Stash, changes: Sequence[Change]) -> Plan:
         plan.summary = f"Archived the added {named([c.ref for c in changes])}"
     elif all(change.renamed_from for change in changes):
         plan.summary = f"Gave {named([c.ref for c in changes])} the earlier name"
+    elif all(change.attempt for change in changes):
+        plan.summary = f"Kept {named([c.ref for c in changes])} as sealed"
+    changes = _drop_attempts(plan, changes)
     for change in changes:
         _expect(plan, change)
         if change.before is None:
@@ -60,6 +67,53 @@ def revert(stash: Stash, changes: Sequence[Change]) -> Plan:
         elif change.before is not None and not (change.claims and change.after):
             _write_version(plan, change.ref, change.before)
     return plan.checked()
+
+
+def take(stash: Stash, change: Change) -> Plan:
+    """Let a change that was put back or denied happen after all. A memory that was to be deleted is archived."""
+    attempt, ref = change.attempt, change.ref
+    if attempt is None:
+        raise Refused(f"{ref}: this change was not put back or denied, so the file has it already.")
+    plan = Plan(stash, "take", f"Took the agent's version of {ref}")
+    memory = plan.expect(stash.find(ref))
+    _drop_attempts(plan, [change])
+    if attempt.moved_to:
+        _move(plan, ref, attempt.moved_to)
+        return plan.checked()
+    if attempt.wanted is None:
+        plan.summary = f"Archived {ref}, which the agent had deleted"
+        actions.add_unlock(plan, memory)
+        actions.add_retirement(plan, ref, State.ARCHIVED, None)
+        return plan.settle()
+    path = plan.touch(ref)
+    document = plan.document(path)
+    merged = reapply(attempt.kept.encode(), attempt.wanted.encode(), as_text(plan.read(path)).encode())
+    if merged is None:
+        raise Stale(f"{path}: those lines have changed since, so nothing was written. Edit it by hand.")
+    with naming(path):
+        plan.save(path, parse_document(with_newline(merged.decode(), document.newline), document.encoding))
+    if change.kind == "unlocked":
+        plan.set_mark(SEAL, ref, None)
+    elif memory.seal:
+        actions.add_lock(plan, ref)
+    return plan.settle()
+
+
+def _drop_attempts(plan: Plan, changes: Sequence[Change]) -> list[Change]:
+    """Return the other changes."""
+    for change in changes:
+        if change.attempt:
+            plan.set_mark(ATTEMPT, change.ref, without_attempt(plan.mark(ATTEMPT, change.ref), change.attempt))
+    return [change for change in changes if not change.attempt]
+
+
+def _move(plan: Plan, ref: str, new_ref: str) -> None:
+    old, new = plan.host.path_of(ref), plan.host.path_of(new_ref)
+    if plan.read(new) is not None:
+        raise Refused(f"{new} is there, and is not overwritten. Move it, or mark this change as seen.")
+    plan.write(new, plan.read(old))
+    plan.write(old, None)
+    plan.may_rename.append((old, new))
 
 
 def add_put_back(plan: Plan, change: Change) -> None:

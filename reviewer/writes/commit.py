@@ -3,6 +3,7 @@
 from contextlib import nullcontext, suppress
 
 from reviewer.disk import files
+from reviewer.disk.overwrite import overwrite
 from reviewer.errors import Refused, ReviewerError, Stale, cause_of
 from reviewer.ledger import file_attributes, operations, renames, versions
 from reviewer.ledger.operations import MarkChange, Outcome
@@ -48,7 +49,7 @@ def _notes(plan: Plan) -> tuple[str, ...]:
 
 
 def _verify(plan: Plan) -> None:
-    for path, data in plan.seen.items():
+    for path, data in () if plan.beside_writer else plan.seen.items():  # then each is checked as it is written
         files.require_unchanged(plan.folder, path, data)
     for (kind, key), value in plan.marks_seen.items():
         if plan.stash.ledger.mark(kind, key) != value:
@@ -78,6 +79,8 @@ def _write(plan: Plan, changes: list[FileChange]) -> list[FileChange]:
     if plan.delegate:
         plan.delegate()
         return [change._replace(after=plan.folder.read(change.path)) for change in changes]
+    if plan.beside_writer and len(changes) == 1 and overwrite(plan.folder, changes[0]):
+        return changes
     files.tidy(plan.folder, [change.path for change in changes])
     for change in changes:
         if change.before is not None and files.is_hard_linked(plan.folder, change.path):
@@ -96,6 +99,8 @@ def _finish(plan: Plan, operation: int, written: list[FileChange]) -> None:
             operations.log_writes(ledger, operation, written)
         for (kind, key), value in plan.mark_changes().items():
             operations.change_mark(ledger, operation, MarkChange(kind, key, plan.marks_seen[kind, key], value))
+        for (kind, key), value in plan.unlogged_marks.items():
+            ledger.set_mark(kind, key, value)
         _record(plan, [(change.path, change.after) for change in written], operation)
         for old, new in plan.renames():
             renames.carry(ledger, old, new)

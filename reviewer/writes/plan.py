@@ -35,6 +35,8 @@ class Plan(Changeset):
         self.target: int | None = None
         self.delegate: Callable[[], None] | None = None  # another program writes the files instead of us
         self.logged_if_empty = False
+        self.beside_writer = False  # another program may append to a file meanwhile, and what it adds is kept
+        self.unlogged_marks: dict[MarkKey, str] = {}  # set with the operation, but not turned by its undo
         self.may_rename: list[tuple[str, str]] = []  # old path, new path
         self.marks_seen: dict[MarkKey, str | None] = {}
         self._marks_wanted: dict[MarkKey, str | None] = {}

@@ -1,6 +1,6 @@
 """akm 0.8 and 0.9: memories below `memories/`, derived twins, and a batch job that edits them."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import AbstractContextManager, suppress
 from functools import cached_property
 
@@ -99,7 +99,7 @@ class AkmHost(Host):
     def writing(self) -> AbstractContextManager[object]:
         return lock.held(self.folder)
 
-    def publish(self) -> None:
+    def publish(self, paths: Collection[str]) -> None:
         if self.program:
             self.program.run("index")
 

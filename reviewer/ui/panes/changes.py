@@ -22,7 +22,7 @@ class ChangesPane(Pane[Change]):
     noun = "change"
 
     def key_of(self, item: Change) -> str:
-        return item.ref
+        return item.key
 
     def row(self, item: Change, width: int) -> Content:
         return line(

@@ -1,0 +1,171 @@
+"""Commands that make a lock hold while an agent works."""
+
+import json
+import os
+import shlex
+import shutil
+import sys
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from reviewer.cli.child import Child
+from reviewer.cli.options import stack, with_review
+from reviewer.cli.output import emit, say, say_diff, warn
+from reviewer.cli.records import change_record, finding_record
+from reviewer.errors import Refused, ReviewerError
+from reviewer.markdown.diff import unified
+from reviewer.review import HOOK_SCOPES, Finding, HookSettings, Review, answer_hook
+from reviewer.text.visible import counted, one_line
+
+if TYPE_CHECKING:
+    from reviewer.review import RunReport
+
+commands = click.Group()
+_MOST_LISTED = 10
+
+
+@commands.command(context_settings={"allow_interspersed_args": False})
+@click.argument("words", metavar="-- COMMAND...", nargs=-1, required=True, type=click.UNPROCESSED)
+@click.option("--force", is_flag=True, help="Run it even if `check` finds something.")
+@with_review
+def run(review: Review, as_json: bool, words: tuple[str, ...], force: bool) -> None:
+    """Run a command, and put back any sealed text that it changes."""
+    child = Child(words, dict(os.environ))  # before a library adds to it
+    findings = review.check()
+    warn(*map(_finding_line, findings))
+    if findings and not force:
+        raise Refused(f"{counted(len(findings), 'finding')}, so nothing was run. Settle them, or pass --force.")
+    warn(one_line(f"reviewer: {review.what_is_sealed()}"))
+    with child.taking_signals():
+        keeper = review.keep_seals()
+        try:
+            status = child.run(keeper.tick, keeper.TICK_SECONDS)
+        finally:
+            report = keeper.finish()
+    if child.failure:
+        warn(f"reviewer: {child.failure}")
+    else:
+        with suppress(OSError):  # the terminal may be gone
+            _report(review, report, None if child.was_stopped else _check_again(review), as_json)
+    raise SystemExit(status)
+
+
+def _check_again(review: Review) -> list[Finding] | None:
+    """Nothing that happens here may change the command's exit code."""
+    try:
+        return review.check()
+    except (ReviewerError, KeyboardInterrupt) as error:
+        warn(f"reviewer: the last check did not finish. {error}")
+        return None
+
+
+def _report(review: Review, report: "RunReport", findings: list[Finding] | None, as_json: bool) -> None:
+    if not as_json:
+        warn(*(one_line(f"reviewer: {line}") for line in _report_lines(report, findings)))
+        return
+    record = report._asdict() | {
+        "changes": [change_record(review, change) for change in report.changes],
+        "findings": None if findings is None else list(map(finding_record, findings)),
+    }
+    click.echo(json.dumps(record), err=True)
+
+
+def _report_lines(report: "RunReport", findings: list[Finding] | None) -> Iterator[str]:
+    by_kind = defaultdict(list)
+    for change in report.changes:
+        if change.stopped != "put back":
+            by_kind[change.stopped or change.kind].append(change.ref)
+    yield from (f"{kind}: {_some(refs)}" for kind, refs in by_kind.items())
+    if report.put_back:
+        refs = [ref if count == 1 else f"{ref} ({count:,} times)" for ref, count in report.put_back.items()]
+        yield f"put back: {_some(refs)}"
+    if report.fought:
+        yield f"left alone for a while, since a writer kept changing it back: {_some(report.fought)}"
+    yield from (f"NOT put back: {ref}. {cause}" for ref, cause in report.broken.items())
+    yield from (f"needs review: {_finding_line(finding)}" for finding in (findings or [])[:_MOST_LISTED])
+    if findings is None or len(findings) > _MOST_LISTED:
+        yield "`reviewer check` lists all that needs review."
+    if report.changes:
+        yield "`reviewer changes` shows each change, and what the agent wanted in place of sealed text."
+    elif not report.put_back and not report.broken:
+        yield "no memory changed."
+
+
+def _some(names: list[str]) -> str:
+    more = len(names) - _MOST_LISTED
+    return ", ".join(names[:_MOST_LISTED]) + (f" and {more:,} more" if more > 0 else "")
+
+
+def _finding_line(finding: Finding) -> str:
+    return one_line(f"{finding.kind}  {finding.ref}: {finding.message}")
+
+
+@commands.command(context_settings={"ignore_unknown_options": True, "allow_extra_args": True})
+def hook() -> None:
+    """Answer one Claude Code hook event, read from stdin."""
+    answer_hook()
+
+
+@commands.group()
+def hooks() -> None:
+    """Register `reviewer hook` with Claude Code, or remove it."""
+
+
+_hooks_options = stack(
+    click.option(
+        "--scope",
+        type=click.Choice(HOOK_SCOPES),
+        default="user",
+        help="Whose settings: yours (the default), this project's, or yours for this project.",
+    ),
+    click.option("--dry-run", is_flag=True, help="Only show the change."),
+    click.option("--force", "--yes", is_flag=True, help="Do not ask. In a script, it never does."),
+    click.option("--json", "as_json", is_flag=True, help="Print JSON."),
+    click.option("--stash", hidden=True, expose_value=False),  # the hook serves every stash
+)
+
+
+@hooks.command()
+@_hooks_options
+def install(scope: str, **flags: Any) -> None:
+    """Have Claude Code deny a Write or Edit of sealed text."""
+    settings = HookSettings(scope, os.environ, Path.home(), Path.cwd())
+    _apply(settings, settings.with_hook("reviewer hook" if scope == "project" else _own_command()), **flags)
+
+
+@hooks.command()
+@_hooks_options
+def remove(scope: str, **flags: Any) -> None:
+    """Take the hook out of Claude Code's settings."""
+    settings = HookSettings(scope, os.environ, Path.home(), Path.cwd())
+    _apply(settings, settings.without_hook(), **flags)
+
+
+def _own_command() -> str:
+    """By its full path, since Claude Code may not have this environment on its PATH."""
+    script = shutil.which("reviewer", path=os.path.dirname(sys.executable)) or shutil.which("reviewer")
+    words = [script] if script else [sys.executable, "-P", "-m", "reviewer"]
+    return shlex.join([*(word.replace(os.sep, "/") for word in words), "hook"])
+
+
+def _apply(settings: HookSettings, wanted: bytes | None, dry_run: bool, force: bool, as_json: bool) -> None:
+    change = settings.change_to(wanted)
+    differs = change.before != change.after
+    diff = unified(change) if differs else ""
+    if not as_json:
+        say_diff(diff)
+    if differs and not dry_run:
+        if sys.stdin.isatty() and not (force or as_json):
+            click.confirm("Write this?", abort=True, err=True)
+        settings.write(change)
+    if as_json:
+        emit({"path": str(settings.path), "changed": differs and not dry_run, "diff": diff})
+    elif not differs:
+        say([f"Nothing to change in {settings.path}."])
+    elif not dry_run:
+        say([f"Wrote {settings.path}. It holds from Claude Code's next session."])

@@ -1,0 +1,24 @@
+"""The layout that a stash had when its ledger began. The ledger's refs mean something only in that layout."""
+
+import os
+
+_NAME = "layout"
+
+
+def recorded_layout(state_folder: str) -> tuple[str, str] | None:
+    """The host's name, and the folder of the memories."""
+    try:
+        with open(os.path.join(state_folder, _NAME), "rb") as file:
+            name, _, memory_folder = file.read(200).decode(errors="replace").strip().partition(" ")
+    except OSError:
+        return None
+    return (name, memory_folder) if name else None
+
+
+def record_layout(state_folder: str, name: str, memory_folder: str) -> None:
+    """A record that is there stays."""
+    try:
+        with open(os.path.join(state_folder, _NAME), "x", encoding="utf-8") as file:
+            file.write(f"{name} {memory_folder}\n")
+    except OSError:
+        return

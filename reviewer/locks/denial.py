@@ -1,0 +1,119 @@
+"""Whether a Write or Edit would alter sealed text. The parsers are loaded only where the plain text cannot tell."""
+
+import re
+import sqlite3
+import time
+from contextlib import closing, suppress
+
+from reviewer.ledger.attempts import Attempt
+from reviewer.ledger.seal_reader import SealReader
+from reviewer.locks.tool_call import ToolInput, text_after, text_of
+from reviewer.markdown.encoding import as_text
+
+_LONGEST_QUOTE = 600
+_MOST_QUOTES = 5
+_BULLET = re.compile(r"[-*+] [^\s|-]")
+_KEPT = "This call changed nothing. The attempt is kept for them to review; if the fact is wrong, they can be told so."
+
+
+def reason_to_deny(ledger: str, ref: str, file: str, call: ToolInput) -> str:
+    """Empty to abstain. A denied attempt is recorded."""
+    with closing(SealReader(ledger)) as reader:
+        seal, claims = reader.seals(ref).get(ref), reader.claim_seals(ref).get(ref, [])
+        if not seal and not claims:
+            return ""
+        old = text_of(file)
+        new = text_after(call, old)
+        if new is None or new == old:
+            return ""
+        sealed = seal and reader.content(seal.digest)
+        if sealed is not None and _says_otherwise(ref, as_text(sealed), new):
+            claims = []
+            reason = (
+                f"The user confirmed and locked the whole of {file} on {day(reader.sealed_at(ref))}. It says: "
+                f"{quoted(_body(as_text(sealed)))} New facts belong in another note."
+            )
+        elif claims := [claim for claim in claims if is_lost(claim.text, old, new)]:
+            quotes = " ".join(f"On {day(claim.at)}: {quoted(claim.text)}" for claim in claims[:_MOST_QUOTES])
+            reason = f"The user confirmed and locked text of {file} that this would change. {quotes} "
+            reason += "The rest of the file is open to edits that leave that text as it is."
+        else:
+            return ""
+        with suppress(sqlite3.OperationalError):  # a busy or read-only ledger still knows what is sealed
+            reader.add_attempt(ref, Attempt("denied", time.time(), old, new, [claim.text for claim in claims]))
+            return f"{reason} {_KEPT}"
+        return reason
+
+
+def day(moment: float | None) -> str:
+    return time.strftime("%Y-%m-%d", time.gmtime(moment)) if moment else "an earlier day"
+
+
+def quoted(text: str) -> str:
+    text = _flat(text)
+    return f"“{text[:_LONGEST_QUOTE]}{'…' if len(text) > _LONGEST_QUOTE else ''}”"
+
+
+def is_lost(claim: str, old: str, new: str) -> bool:
+    """Whether `old` has this claim, and `new` has not."""
+    if claim not in _flat(old):
+        return False
+    if claim not in _flat(new):
+        return True
+    if _is_undisturbed(claim, old, new):
+        return False
+    return _has_claim(old, claim) and not _has_claim(new, claim)
+
+
+def _is_undisturbed(claim: str, old: str, new: str) -> bool:
+    """Its paragraph or item is the same, and no header or code block has opened or closed around it."""
+    before, after = (f"\n\n{text}\n\n".split("\n") for text in (old, new))
+    rows = [row for row, line in enumerate(before) if claim in line]
+    if len(rows) != 1 or before[rows[0]] not in after:
+        return False
+    row, row_now = rows[0], after.index(before[rows[0]])
+    same_fences = _fences(before) == _fences(after) and _fences(before[:row]) == _fences(after[:row_now])
+    block = _block(before, row)
+    return same_fences and block == _block(after, row_now) and not block[0].startswith((" ", "\t"))
+
+
+def _block(lines: list[str], row: int) -> list[str]:
+    start, end = row, row + 1
+    while lines[start - 1] and not _BULLET.match(lines[start]):
+        start -= 1
+    while lines[end] and not _BULLET.match(lines[end]):
+        end += 1
+    return lines[start:end]
+
+
+def _fences(lines: list[str]) -> list[tuple[str, bool]]:
+    """With whether each starts the file."""
+    marked = ((row, line) for row, line in enumerate(lines) if "```" in line or "~~~" in line or "---" in line)
+    return [(line, row == 2) for row, line in marked]
+
+
+def _has_claim(text: str, claim: str) -> bool:
+    from reviewer.errors import Unreadable
+    from reviewer.markdown.claims import split_claims
+    from reviewer.markdown.document import parse_document
+
+    with suppress(Unreadable):
+        return any(_flat(each.text) == claim for each in split_claims(parse_document(text).body))
+    return False
+
+
+def _says_otherwise(ref: str, sealed: str, new: str) -> bool:
+    """A header may be laid out anew, and a host may stamp it."""
+    if _body(sealed) != _body(new) or ("captureMode" in sealed and "captureMode" not in new):
+        return True
+    from reviewer.memory.summary import summarise
+
+    return summarise(ref, sealed.encode()).content_hash != summarise(ref, new.encode()).content_hash
+
+
+def _body(text: str) -> str:
+    return (text.partition("\n---")[2].partition("\n")[2] if text.lstrip().startswith("---") else text).strip()
+
+
+def _flat(text: str) -> str:
+    return " ".join(text.split())

@@ -1,0 +1,49 @@
+"""What a Write or Edit of Claude Code makes of a file. All texts have `\\n` line ends."""
+
+from typing import Any
+
+from reviewer.markdown.encoding import as_text, with_newline
+
+ToolInput = dict[str, Any]
+
+_STRAIGHT_QUOTES = str.maketrans("‘’“”", "''\"\"")  # Edit finds a text whichever kind it has
+
+
+def text_of(file: str) -> str:
+    try:
+        with open(file, "rb") as opened:
+            return as_text(opened.read())
+    except FileNotFoundError:
+        return ""
+
+
+def text_after(call: ToolInput, text: str) -> str | None:
+    """None where the tool will fail by itself."""
+    if "content" in call:
+        return _clean(call["content"])
+    for edit in call.get("edits", [call]):
+        old, new = _clean(edit["old_string"]), _clean(edit["new_string"])
+        if old not in text and (start := text.translate(_STRAIGHT_QUOTES).find(old.translate(_STRAIGHT_QUOTES))) >= 0:
+            old = text[start : start + len(old)]
+        if text.count(old) != 1 and not (old and old in text and edit.get("replace_all")):
+            return None
+        text = text.replace(old, new)
+    return text
+
+
+def text_written(call: ToolInput, file: str) -> str:
+    """After the call: all of a Write, or the whole lines that an Edit's new text stands in."""
+    if "content" in call:
+        return _clean(call["content"])
+    text, parts = text_of(file), []
+    for edit in call.get("edits", [call]):
+        new = _clean(edit["new_string"]).strip("\n")
+        if new and (start := text.find(new)) >= 0:
+            new = text[text.rfind("\n", 0, start) + 1 : f"{text}\n".index("\n", start + len(new))]
+        parts.append(new)
+    return "\n\n".join(parts)
+
+
+def _clean(text: str) -> str:
+    """JSON can spell half a character."""
+    return with_newline(text, "\n").removeprefix("\ufeff").encode(errors="replace").decode()
