@@ -1,7 +1,6 @@
 """Answer a question with labelled rows."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from itertools import combinations
 from typing import NamedTuple
 
@@ -14,11 +13,13 @@ from reviewer.memory.states import State
 from reviewer.proposals.policy import suggest
 from reviewer.proposals.queue import Queue
 from reviewer.recall.evidence import Evidence, Rivalry, Row, seeds_of
-from reviewer.recall.index import Hit, Index
+from reviewer.recall.index import Hit, Index, facts_of, weigh
+from reviewer.recall.shortlist import Shortlist
 from reviewer.recall.views import View, read_question
 from reviewer.stash import history
-from reviewer.stash.notes import Note, load_notes
+from reviewer.stash.notes import Note, attach_vectors, load_notes
 from reviewer.stash.stash import Stash
+from reviewer.text.tokens import content_keys
 
 _MOST_ROWS = 12
 _RIVALS_CHECKED = 6
@@ -39,6 +40,7 @@ class Recall:
         self._judge = BuiltinJudge(embeddings)
         self._notes: dict[str, Note] = {}
         self._index: tuple[set[tuple[str, str]], Index] | None = None
+        self._shortlist: tuple[set[tuple[str, str]], Shortlist] | None = None
 
     def ask(
         self,
@@ -59,7 +61,7 @@ class Recall:
             hidden = {ref for ref, m in memories.items() if m.state == State.ARCHIVED}
         else:
             hidden = set()
-        hits = self.index(memories).search(read.subject or question)
+        hits = self._search(memories, read.subject or question)
         seeds = seeds_of(hits)
         rivalries = list(self._rivalries(seeds, memories, past=as_of is not None or known_at is not None))
         now = next(moment for moment in (as_of, known_at, stash.settings.clock()) if moment is not None)
@@ -73,11 +75,23 @@ class Recall:
         ]
         return Reply(question, read.view, rows[:_MOST_ROWS])
 
+    def _search(self, memories: Mapping[str, Memory], subject: str) -> list[Hit]:
+        wanted = {(ref, memory.digest) for ref, memory in memories.items()}
+        if self._shortlist is None or self._shortlist[0] != wanted:
+            self._shortlist = (wanted, Shortlist(self._stash, memories))
+        shortlist = self._shortlist[1]
+        if not shortlist.is_needed:
+            return self.index(memories).search(subject)
+        weights = weigh(content_keys(subject), shortlist.holders, shortlist.size)
+        notes = shortlist.notes(weights)
+        self._notes |= {whole.ref: whole for whole, _ in notes}
+        return Index([part for _, part in notes], self.embeddings).search(subject, weights)
+
     def index(self, memories: Mapping[str, Memory]) -> Index:
         wanted = {(ref, memory.text_hash) for ref, memory in memories.items()}
         if self._index is None or self._index[0] != wanted:
             held = {ref: note for ref, note in self._notes.items() if (ref, note.memory.text_hash) in wanted}
-            loaded = map(_facts_of, load_notes(self._stash, (m for ref, m in memories.items() if ref not in held)))
+            loaded = map(facts_of, load_notes(self._stash, (m for ref, m in memories.items() if ref not in held)))
             self._notes = held | {note.ref: note for note in loaded if note.claims}
             self._index = (wanted, Index([self._notes[ref] for ref in sorted(self._notes)], self.embeddings))
         return self._index[1]
@@ -89,6 +103,7 @@ class Recall:
         decided = self._queue.decided()
         if first.memory.scope != second.memory.scope or not (first.short and second.short):
             return False
+        attach_vectors(self.embeddings, [note for note in (first, second) if note.vectors is None])
         clashes = () if pair_key(first.memory, second.memory) in decided else self._judge.judge(first, second).clashes
         return any(claims_key("conflict", first.memory, (clash.a, clash.b)) not in decided for clash in clashes)
 
@@ -123,15 +138,6 @@ class Recall:
         if note and len(note.body) <= _SHORT_BODY and memory.kind == "note":
             return note.body.strip() or memory.description
         return hit.text if hit else memory.description
-
-
-def _facts_of(note: Note) -> Note:
-    """An index line only leads to a note, which answers for itself."""
-    if note.memory.kind == "note":
-        return note
-    return replace(
-        note, claims=[claim for claim in note.claims if claim.kind != "heading" and not note.entry_of(claim)]
-    )
 
 
 def _in_scope(memory: Memory, scope: Sequence[str]) -> bool:

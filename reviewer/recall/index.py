@@ -2,7 +2,9 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -11,14 +13,15 @@ import numpy as np
 from reviewer.embeddings.store import Embeddings
 from reviewer.judges.rules.stances import ATTITUDES
 from reviewer.judges.rules.statement import FRAMING, keys_of, statement_of
+from reviewer.markdown.claims import Claim
 from reviewer.stash.notes import Note, attach_vectors
 from reviewer.text.tokens import CONTENT, content_keys, tokenise
 
 _MEANING_WEIGHT = 0.7
 _PHRASE_WEIGHT = 0.2
 _FOCUS_WEIGHT = 0.1
-_ELSEWHERE_IN_NOTE = 0.5  # what a word is worth to a claim when it stands in another claim of the note
-_IN_TITLE = 0.85
+ELSEWHERE_IN_NOTE = 0.5  # what a word is worth to a claim when it stands in another claim of the note
+IN_TITLE = 0.85
 _LIGHT_WORD = 0.25
 _RESCORED = 60
 
@@ -39,8 +42,8 @@ class Index:
     def __init__(self, notes: Sequence[Note], embeddings: Embeddings) -> None:
         self.notes = list(notes)
         self._embeddings = embeddings
-        self._vectors = attach_vectors(embeddings, notes)
-        self._space = embeddings.name
+        self._vectors = np.zeros((0, 0), np.float16)
+        self._space = ""  # the embedder that made them
         self._starts = np.cumsum([0, *(len(note.claims) for note in notes)])
         self._owners = np.repeat(np.arange(len(notes)), np.diff(self._starts))
         self._rows: defaultdict[str, list[int]] = defaultdict(list)
@@ -49,29 +52,25 @@ class Index:
             for key in title_keys(note):
                 self._titled[key].append(number)
             for row, claim in enumerate(note.claims, self._starts[number]):
-                for key in keys_of(statement_of(claim.text).said).union(content_keys(claim.context)):
+                for key in claim_keys(claim):
                     self._rows[key].append(row)
 
     def weights(self, question: str) -> dict[str, float]:
-        found = {}
-        for key in content_keys(question):
-            key = self._known_form(key)
-            holders = len({*self._owners[self._rows.get(key, [])].tolist(), *self._titled.get(key, ())})
-            rarity = math.log(1 + (len(self.notes) + 1) / (max(holders, 1) + 0.5))
-            # A word that no note uses may be a synonym, which meaning has to catch.
-            found[key] = rarity * (_LIGHT_WORD if key in FRAMING or key in ATTITUDES else 1 if holders else 0.6)
-        return found
+        return weigh(map(self._known_form, content_keys(question)), self._holders, len(self.notes))
 
-    def search(self, question: str) -> list[Hit]:
-        """The best claim of each likely note, best first."""
-        weights = self.weights(question)
+    def _holders(self, key: str) -> int:
+        return len({*self._owners[self._rows.get(key, [])].tolist(), *self._titled.get(key, ())})
+
+    def search(self, question: str, weights: dict[str, float] | None = None) -> list[Hit]:
+        """The best claim of each likely note, best first. `weights` are those of a larger stash."""
+        weights = weights or self.weights(question)
         if not self.notes or not weights:
             return []
         words = np.zeros(len(self._owners), np.float32)
         for key, weight in weights.items():
             rows, of_note = self._rows.get(key, []), np.zeros(len(self.notes), np.float32)
-            of_note[self._owners[rows]] = _ELSEWHERE_IN_NOTE
-            of_note[self._titled.get(key, [])] = _IN_TITLE
+            of_note[self._owners[rows]] = ELSEWHERE_IN_NOTE
+            of_note[self._titled.get(key, [])] = IN_TITLE
             present = of_note[self._owners]
             present[rows] = 1
             words += present * (weight / sum(weights.values()))
@@ -91,7 +90,7 @@ class Index:
 
     def meaning(self, question: str) -> "np.typing.NDArray[np.float32]":
         asked = self._embeddings.of_texts([question], keep=False)[0].astype(np.float32)
-        if self._embeddings.name != self._space:  # the embedder has just fallen back to words
+        if self._embeddings.name != self._space:  # on first use, or the embedder has just fallen back to words
             self._vectors, self._space = attach_vectors(self._embeddings, self.notes), self._embeddings.name
         blocks = range(0, len(self._vectors), 50_000)
         return np.concatenate([self._vectors[start : start + 50_000].astype(np.float32) @ asked for start in blocks])
@@ -101,6 +100,34 @@ class Index:
         if key.isascii() or key in self._rows:
             return key
         return next((key[:size] for size in range(len(key) - 1, 1, -1) if key[:size] in self._rows), key)
+
+
+def weigh(keys: Iterable[str], holders: Callable[[str], int], notes: int) -> dict[str, float]:
+    weights = {}
+    for key in keys:
+        count = holders(key)
+        rarity = math.log(1 + (notes + 1) / (max(count, 1) + 0.5))
+        # A word that no note uses may be a synonym, which meaning has to catch.
+        weights[key] = rarity * (_LIGHT_WORD if key in FRAMING or key in ATTITUDES else 1 if count else 0.6)
+    return weights
+
+
+def facts_of(note: Note) -> Note:
+    """An index line only leads to a note, which answers for itself."""
+    if note.memory.kind == "note":
+        return note
+    return replace(
+        note, claims=[claim for claim in note.claims if claim.kind != "heading" and not note.entry_of(claim)]
+    )
+
+
+def claim_keys(claim: Claim) -> frozenset[str]:
+    return keys_of(tokenise(claim.text)) | _context_keys(claim.context)
+
+
+@lru_cache(maxsize=256)
+def _context_keys(context: str) -> frozenset[str]:
+    return frozenset(content_keys(context))
 
 
 def title_keys(note: Note) -> frozenset[str]:

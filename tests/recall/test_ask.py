@@ -166,3 +166,16 @@ def test_forget_minds_whole_identifiers_and_keeps_the_newer_note(stash, scanned)
 )
 def test_the_filter_takes_fuzzy_words_and_terms(sample, open_review, query, refs):
     assert [memory.ref for memory in open_review().memories(query)] == refs
+
+
+def test_a_large_stash_embeds_only_the_claims_that_hold_the_words(stash, open_review, monkeypatch):
+    from reviewer.embeddings.store import Embeddings
+
+    monkeypatch.setattr("reviewer.recall.shortlist.LARGE", 20)
+    filler = "".join(f"- Crate {number} holds rope.\n" for number in range(40))
+    stash.add("deck", f"{filler}- The spare anchor is stowed under the stairs.")
+    stash.add("galley", filler)
+    embedded, of_texts = [], Embeddings.of_texts
+    monkeypatch.setattr(Embeddings, "of_texts", lambda e, texts, **k: embedded.extend(texts) or of_texts(e, texts, **k))
+    row = only(open_review().ask("where is the spare anchor?").rows)
+    assert row.ref == "deck" and "under the stairs" in row.text and len(embedded) < 10
