@@ -4,7 +4,9 @@ from typing import TYPE_CHECKING
 
 from reviewer.api.history import History
 from reviewer.api.locks import Locks
+from reviewer.api.projects import Waiting, title_of, waiting_in
 from reviewer.api.purging import Purging
+from reviewer.api.reading import Reading
 from reviewer.api.reports import Reports
 from reviewer.detectors.finding import Finding
 from reviewer.hosts.discovery import Candidate, find_akm_stash, find_candidates
@@ -12,6 +14,7 @@ from reviewer.hosts.hooks import HOOK_SCOPES, HookSettings
 from reviewer.hosts.host import Shelved
 from reviewer.ledger.operations import Outcome
 from reviewer.locks.hook import main as answer_hook
+from reviewer.proposals.facts import cause_of, fact_of
 from reviewer.proposals.proposal import KINDS, Proposal
 from reviewer.proposals.scan_report import ScanReport
 from reviewer.recall.filter import Filter
@@ -27,6 +30,8 @@ if TYPE_CHECKING:  # these load heavy libraries
     from reviewer.recall.ask import Reply
     from reviewer.recall.diagnosis import Diagnosis
     from reviewer.recall.evidence import Row
+    from reviewer.recall.mentions import Mention
+    from reviewer.recall.remarks import Remark
     from reviewer.writes.purge.preview import PurgePreview
 
 __all__ = [
@@ -34,8 +39,9 @@ __all__ = [
     "Outcome", "Preview", "Proposal", "Reply", "Review", "Row", "ScanReport", "Shelved", "View", "find_akm_stash",
     "find_candidates", "PurgePreview",
     "HOOK_SCOPES", "HookSettings", "RunReport", "answer_hook",
+    "Waiting", "waiting_in", "title_of", "cause_of", "fact_of", "Mention", "Remark",
 ]  # fmt: skip
 
 
-class Review(Reports, History, Locks, Purging):
+class Review(Reports, History, Locks, Reading, Purging):
     """An open stash. Its methods are in `api/`, one file per subject."""

@@ -19,8 +19,9 @@ Step = tuple[str, int, int]
 
 
 class ScanProcess:
-    def __init__(self, root: Path, settings: Settings) -> None:
-        self.cancelled = False
+    def __init__(self, root: Path, settings: Settings, in_depth: bool = True) -> None:
+        """Without `in_depth` it only catches up, with the rules alone, and has no report if nothing changed."""
+        self.in_depth, self.cancelled = in_depth, False
         self._stderr = tempfile.TemporaryFile()  # noqa: SIM115  (a pipe that nobody reads would fill up)
         # -P keeps the current folder, which may be a stash, off the import path.
         self._process = subprocess.Popen(
@@ -31,7 +32,7 @@ class ScanProcess:
         )
         assert self._process.stdin
         with self._process.stdin as pipe:
-            pickle.dump((root, replace(settings, clock=time.time)), pipe)
+            pickle.dump((root, replace(settings, clock=time.time), in_depth), pipe)
 
     def events(self) -> Iterator[Step | ScanReport]:
         """Progress, then the report. A cancelled scan just ends."""
@@ -63,11 +64,11 @@ def _serve() -> None:
 
     if hasattr(os, "nice"):
         os.nice(10)
-    root, settings = pickle.load(sys.stdin.buffer)
+    root, settings, in_depth = pickle.load(sys.stdin.buffer)
     try:
         with Review(root, settings, report=lambda *step: send(step=step)) as review:
-            report = review.scan()
-            send(report=asdict(replace(report, notices=[*report.notices, *review.notices()])))
+            if report := review.scan() if in_depth else review.catch_up():
+                send(report=asdict(replace(report, notices=[*report.notices, *review.notices()])))
     except ReviewerError as error:
         send(error=str(error))
 

@@ -11,7 +11,7 @@ from reviewer.errors import Refused, ReviewerError
 from reviewer.ledger.marks import DECISION
 from reviewer.ledger.operations import Outcome
 from reviewer.proposals.proposal import Proposal
-from reviewer.proposals.scan_report import ScanReport, last_scan
+from reviewer.proposals.scan_report import ScanReport, is_caught_up, last_scan
 from reviewer.writes import actions
 
 if TYPE_CHECKING:
@@ -31,6 +31,14 @@ class Proposals(Base):
         if self.stash.read_only:
             raise Refused(f"A scan could not keep its proposals: {self.stash.read_only}. Review a copy.")
         return scan(self.stash, self.queue, self.report)
+
+    def catch_up(self) -> ScanReport | None:
+        """Scan with the rules alone, as `check` does. None where nothing has changed since the last scan."""
+        if is_caught_up(self.stash):
+            return None
+        from reviewer.proposals.scan import catch_up
+
+        return catch_up(self.stash, self.queue, self.report)
 
     def proposals(self) -> list[Proposal]:
         return list(self.queue.pending())

@@ -50,7 +50,7 @@ def _deadlocks(queue: Queue) -> Iterator[Finding]:
         pair = deadlock(finding, present) if finding.remedy == "conflict" else None
         if pair and (refs := (pair[0].ref, pair[1].ref)) not in seen:
             seen.add(refs)
-            why = "both are hot" if all(memory.hot for memory in pair) else "no proposal may change either"
+            why = "both are locked" if all(memory.hot for memory in pair) else "no proposal may change either"
             message = f"It disagrees with {refs[1]}, and {why}. {finding.reason}"
             by_successor = refs[0] != refs[1] and pair[0].hot and not pair[1].outside
             yield problem("hot_conflict", refs[0], message, "successor" if by_successor else "edit", refs[1])

@@ -32,8 +32,8 @@ class Health:
     def lines(self) -> list[str]:
         """The same report for both front ends."""
         lines = ["By state", *_bars(self.by_state), "", "Current memories by age", *_bars(self.by_age), ""]
-        lines.append(f"Hot: {self.hot:,} of {self.memories:,} ({self.hot_share:.0%}); {self.sealed:,} sealed by you")
-        lines.append(f"Last scan: {self.judged_no_action:,} all-hot chunks skipped, {self.failed:,} failed calls")
+        lines.append(f"Locked: {self.hot:,} of {self.memories:,} ({self.hot_share:.0%}); {self.sealed:,} by you")
+        lines.append(f"Last scan: {self.judged_no_action:,} locked pairs skipped, {self.failed:,} failed calls")
         for judge, counts in self.decisions.items():
             accepted, total = counts.get("accepted", 0), sum(counts.values())
             lines.append(f"Proposals by {judge}: you accepted {accepted:,} of {total:,} ({accepted / total:.0%})")

@@ -14,9 +14,10 @@ import click
 from reviewer.cli.config import Config, load_config
 from reviewer.cli.options import FOLDER, layout_options, model_options
 from reviewer.cli.output import say, warn
+from reviewer.cli.stashes import Stashes
 from reviewer.errors import BadSetting, ReviewerError
 from reviewer.resources import SAMPLE_STASH
-from reviewer.review import Review, find_akm_stash, find_candidates
+from reviewer.review import Review, find_akm_stash
 from reviewer.text.visible import counted
 
 commands = click.Group()
@@ -34,11 +35,8 @@ def open_app(folder: Path | None, stash: Path | None, **flags: Any) -> None:
     if folder is None:
         from reviewer.ui.chooser import Chooser
 
-        folder = Chooser(find_candidates(os.environ, Path.home(), Path.cwd())).run()
-    if folder == SAMPLE_STASH:
-        _demo(flags)
-    elif folder:
-        _run(folder, load_config(folder, **flags), scan_at_start=False)
+        folder = Chooser(Stashes(flags), load_config(Path.cwd(), **flags).theme).run()
+    _open_in_turn(folder, flags)
 
 
 @commands.command()
@@ -46,10 +44,17 @@ def open_app(folder: Path | None, stash: Path | None, **flags: Any) -> None:
 def demo(**flags: Any) -> None:
     """Open the app on a throwaway copy of the sample stash."""
     _require_terminal()
-    _demo(flags)
+    _open_in_turn(SAMPLE_STASH, flags)
 
 
-def _demo(flags: dict[str, Any]) -> None:
+def _open_in_turn(folder: Path | None, flags: dict[str, Any]) -> None:
+    """The app ends with the stash that the person has switched to, if any."""
+    while folder:
+        is_demo = folder == SAMPLE_STASH
+        folder = _demo(flags) if is_demo else _run(folder, load_config(folder, **flags), Stashes(flags), is_demo)
+
+
+def _demo(flags: dict[str, Any]) -> Path | None:
     with tempfile.TemporaryDirectory(prefix="reviewer-", ignore_cleanup_errors=True) as scratch:
         stash = Path(scratch, "demo")
         for source in SAMPLE_STASH.glob("memories/**/*.md"):  # file by file, since an install may be read-only
@@ -58,23 +63,27 @@ def _demo(flags: dict[str, Any]) -> None:
             shutil.copyfile(source, copy)
         config = load_config(stash, **flags)
         # akm keeps one index per user, which the demo must not replace.
-        _run(
+        following = _run(
             stash,
             replace(config, settings=replace(config.settings, akm="", layout="auto", states="header")),
-            scan_at_start=True,
+            Stashes(flags),
+            is_demo=True,
         )
     say(["The demo's copy is gone. Open your own memory with: reviewer DIR"])
+    return following
 
 
-def _run(folder: Path, config: Config, scan_at_start: bool) -> None:
+def _run(folder: Path, config: Config, stashes: Stashes, is_demo: bool) -> Path | None:
     from reviewer.ui.app import ReviewerApp
 
     with Review(folder, config.settings, background=True) as review:
         try:
-            app = ReviewerApp(review, config.theme, config.keys, scan_at_start)
+            app = ReviewerApp(review, config.theme, config.keys, "scan" if is_demo else "catch up", stashes)
         except BadSetting as error:
             raise BadSetting(f"{config.path}: {error}") from None
-        app.run()
+        if not is_demo:
+            stashes.remember(review.root)
+        following = app.run()
         kinds = Counter(kind for kind, _ in review.done)
         if kinds:
             tally = ", ".join(f"{count} {kind}" for kind, count in kinds.most_common())
@@ -85,6 +94,7 @@ def _run(folder: Path, config: Config, scan_at_start: bool) -> None:
         raise app.failure
     if app.return_code:
         raise SystemExit(app.return_code)
+    return following
 
 
 def _require_terminal() -> None:

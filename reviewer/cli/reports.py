@@ -4,6 +4,7 @@ from dataclasses import asdict
 
 import click
 
+from reviewer.cli.check_all import or_all
 from reviewer.cli.options import model_options, with_review
 from reviewer.cli.output import emit, say, warn
 from reviewer.cli.records import finding_record
@@ -16,6 +17,7 @@ commands = click.Group()
 @commands.command()
 @click.option("--mend", is_flag=True, help="First fix the index lines and headers that the host misreads.")
 @click.option("--strict", is_flag=True, help="Fail on warnings too.")
+@or_all
 @with_review
 def check(review: Review, as_json: bool, mend: bool, strict: bool) -> None:
     """List what to settle before a long run. Exits 1 if there is anything."""

@@ -17,7 +17,7 @@ def changes(stash: Stash) -> Iterator[Finding]:
             message = f"You locked “{change.claims[0].text[:80]}”, and it has since been changed."
             yield problem("broken_seal", change.ref, message, "changes")
         elif change.seal_broken:
-            yield problem("broken_seal", change.ref, f"You sealed it, and it has since been {change.kind}.", "changes")
+            yield problem("broken_seal", change.ref, f"You locked it, and it has since been {change.kind}.", "changes")
         else:
             message = f"It has been {change.kind} since you last looked."
             if change.stopped:

@@ -79,3 +79,22 @@ def _cut(body: str, claim: Claim) -> str:
     if kept.endswith("\n\n") and not after.strip():
         return head
     return kept + (after[1:].lstrip("\n") if not kept or kept.endswith("\n\n") else after[1:])
+
+
+def wrapped_like(old: str, new: str) -> str:
+    """Text that was edited on one line gets its line ends back, so that only the changed lines differ."""
+    from rapidfuzz.distance import Indel
+
+    if "\n" in new:
+        return new
+    (old_gaps, old_words), (gaps, words) = (_gaps_and_words(text) for text in (old, new))
+    for step in Indel.opcodes(old_words, words):
+        if step.tag == "equal":
+            for here, there in enumerate(range(step.src_start, step.src_end), step.dest_start):
+                gaps[here] = old_gaps[there] if here and there else gaps[here]
+    return "".join(gap + word for gap, word in zip(gaps, words, strict=True))
+
+
+def _gaps_and_words(text: str) -> tuple[list[str], list[str]]:
+    pieces = ["", *re.split(r"(\s+)", text.strip())]
+    return pieces[::2], pieces[1::2]

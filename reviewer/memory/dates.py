@@ -83,3 +83,16 @@ def age(moment: float, now: float) -> str:
         if elapsed >= seconds:
             return f"{int(elapsed // seconds)}{unit}"
     return "now" if elapsed > -DAY else "ahead"
+
+
+def spoken_day(moment: float, now: float) -> str:
+    """As a person would say it, in their own time zone: "today at 14:05", "on 3 Feb", "on 3 Feb 2025"."""
+    try:
+        then, today = datetime.fromtimestamp(moment), datetime.fromtimestamp(now)
+    except (OSError, OverflowError, ValueError):
+        return f"on {day(moment)}"
+    if moment % DAY == 0:  # a date that was written without a time
+        then = datetime.fromtimestamp(moment, UTC)
+    elif name := {0: "today", 1: "yesterday"}.get((today.date() - then.date()).days):
+        return f"{name} at {then:%H:%M}"
+    return f"on {then.day} {then:%b}" + (f" {then.year}" if then.year != today.year else "")

@@ -6,7 +6,8 @@ from dataclasses import replace
 from reviewer.detectors.finding import Anchor, Finding
 from reviewer.errors import Refused
 from reviewer.ledger.operations import Outcome
-from reviewer.proposals import acceptance, host_queue, store
+from reviewer.markdown.document import read_document
+from reviewer.proposals import acceptance, host_queue, overrule, store
 from reviewer.proposals.present import with_current_line
 from reviewer.proposals.preview import Preview, preview
 from reviewer.proposals.proposal import Proposal
@@ -37,8 +38,28 @@ class Decisions:
         return self.accept_in_bulk(proposals, lock)
 
     def accept_in_bulk(self, proposals: Sequence[Proposal], lock: bool = False) -> Outcome:
-        plan = Plan(self._stash, "accept")
-        accepted, skipped = 0, []
+        """What is `skipped` is still pending. A proposal that the others' edits have ended is only counted."""
+        plan, accepted, left = self._bulk_plan(proposals, lock)
+        edits = f", editing the text of {counted(files, 'file')}" if (files := _bodies_edited(plan)) else ""
+        plan.summary = f"Accepted {counted(accepted, 'proposal')}{edits}"
+        outcome = self._write(plan) if accepted else Outcome(None, "Accepted no proposal")
+        pending = ((self._queue.of_finding(proposal.finding.id), why) for proposal, why in left)
+        skipped = tuple(f"Left {now.id} ({now.headline}): {why}" for now, why in pending if now)
+        lapsed = [f"{counted(len(left) - len(skipped), 'other')} lapsed with these changes."] * (
+            len(left) > len(skipped)
+        )
+        return outcome._replace(skipped=skipped, notes=(*outcome.notes, *lapsed))
+
+    def bulk_question(self, proposals: Sequence[Proposal], lock: bool = False) -> str:
+        """What to ask before these are accepted together. Empty where no text would be edited."""
+        plan, accepted, left = self._bulk_plan(proposals, lock)
+        if not (files := _bodies_edited(plan)):
+            return ""
+        rest = f" It leaves out {len(left):,}, to be looked at one by one." if left else ""
+        return f"Accept {counted(accepted, 'proposal')}? This edits the text of {counted(files, 'file')}.{rest}"
+
+    def _bulk_plan(self, proposals: Sequence[Proposal], lock: bool) -> tuple[Plan, int, list[tuple[Proposal, str]]]:
+        plan, left = Plan(self._stash, "accept"), []
         for proposal in proposals:
             try:
                 if proposal.finding.external:
@@ -46,12 +67,16 @@ class Decisions:
                 if warnings := self.preview(proposal).warnings:
                     raise Refused(warnings[0])
                 acceptance.add_acceptance(plan, proposal, lock)
-                accepted += 1
             except Refused as error:
-                skipped.append(f"Left {proposal.id} ({proposal.headline}): {error}")
-        plan.summary = f"Accepted {counted(accepted, 'proposal')}"
-        outcome = self._write(plan.settle()) if accepted else Outcome(None, "Accepted no proposal")
-        return outcome._replace(skipped=tuple(skipped))
+                left.append((proposal, str(error)))
+        return plan.settle(), len(proposals) - len(left), left
+
+    def wins_by_lock(self, proposal: Proposal) -> bool:
+        return overrule.wins_by_lock(proposal)
+
+    def overrule(self, proposal: Proposal, force: bool) -> Outcome:
+        """For a proposal that `wins_by_lock`: the other side is right."""
+        return self._write(overrule.plan_for(self._stash, self._queue, proposal, force))
 
     def reject(self, proposals: Sequence[Proposal], both_true: bool, reason: str, force: bool) -> Outcome:
         if any(proposal.finding.external for proposal in proposals):
@@ -132,12 +157,19 @@ class Decisions:
         if outside := next((memory for memory in proposal.memories if memory.outside), None):
             return f"{outside.ref} is outside this stash, so no proposal edits it. Edit it yourself."
         if hot := next((memory for memory in proposal.memories if memory.hot), None):
-            return f"{hot.ref} is hot, and no proposal retires a hot memory. Unlock it, or contradict it yourself."
+            return (
+                f"{hot.ref} is locked, and no proposal retires a locked memory. Unlock it, or contradict it yourself."
+            )
         if proposal.kind == "retire" and any(anchor.own for anchor in proposal.finding.anchors):
             return f"{proposal.refs[-1]} has claims of its own, which would be lost."
         if proposal.finding.relation == "conflict":
             return "The other claim is locked, or is a record of what happened, and no proposal changes it."
         return "A deprecated memory cannot be the one that stays."
+
+
+def _bodies_edited(plan: Plan) -> int:
+    edited = (change for change in plan.changes() if change.before and change.after and plan.host.ref_of(change.path))
+    return sum(read_document(before or b"").body != read_document(after or b"").body for _, before, after in edited)
 
 
 def _holds(anchor: Anchor, proposal: Proposal) -> bool:

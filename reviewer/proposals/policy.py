@@ -23,7 +23,7 @@ def suggest(policy: Policy, a: Memory, b: Memory, support: tuple[int, int] = (0,
     if a.hot != b.hot:
         hot, other = (a, b) if a.hot else (b, a)
         disputed = ", but a newer note disputes it" if newer_of(a, b) is other else ""
-        return Suggestion(operator, hot, f"{hot.ref} is hot{disputed}.")
+        return Suggestion(operator, hot, f"{hot.ref} is locked{disputed}.")
     if operator == "rules":
         for matcher in policy.prefer:
             if matches(matcher, a) != matches(matcher, b):
@@ -32,7 +32,7 @@ def suggest(policy: Policy, a: Memory, b: Memory, support: tuple[int, int] = (0,
         return Suggestion(operator, None, "No rule tells the two apart.")
     if operator == "evidence":
         for what, of_a, of_b in (
-            ("is sealed", a.seal == "intact", b.seal == "intact"),
+            ("was locked by you", a.seal == "intact", b.seal == "intact"),
             ("is asserted", a.state == State.ASSERTED, b.state == State.ASSERTED),
             ("is repeated by more notes", *support),
         ):

@@ -28,14 +28,13 @@ class ScanReport:
     held_back: int = 0  # weaker guesses, which a later scan offers once there is room
 
     def __str__(self) -> str:
-        parts = [
-            f"{counted(self.proposals, 'proposal')} pending",
-            f"{counted(self.pairs_judged, 'pair')} judged ({self.judge})",
-        ]
-        parts += [f"{self.judged_no_action:,} all hot"] if self.judged_no_action else []
-        parts += [f"{counted(self.held_back, 'weaker guess', 'weaker guesses')} held back"] if self.held_back else []
-        parts += [f"{self.failed:,} FAILED"] if self.failed else []
-        return ", ".join(parts) + "."
+        waits = f"{counted(self.proposals, 'proposal')} to decide: `reviewer proposals` lists them."
+        parts = [waits if self.proposals else "Nothing waits for a decision."]
+        if self.held_back:
+            parts.append(f"Scan again afterwards for {counted(self.held_back, 'weaker guess', 'weaker guesses')}.")
+        if self.failed:
+            parts.append(f"{self.failed:,} FAILED, so there may be more to find.")
+        return " ".join(parts)
 
 
 def last_scan(ledger: Ledger) -> ScanReport | None:

@@ -1,14 +1,16 @@
 """The filter of the memory list: fuzzy words, and `key:value` terms."""
 
+import re
 import shlex
 import string
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property, reduce
 from itertools import compress, count, filterfalse, repeat
-from operator import contains
+from operator import contains, or_
 from typing import Self
 
 from reviewer.memory.model import Memory
+from reviewer.recall.bodies import pattern_of, searchable
 
 _SHORTEST_FUZZY = 3
 _FUZZY_CUTOFF = 72
@@ -23,16 +25,26 @@ _FIELDS: dict[str, Callable[[Memory, str], bool]] = {
     "scope": lambda memory, value: value in memory.scope.casefold(),
     "seal": lambda memory, value: bool(memory.seal) and memory.seal.startswith(value),
 }
+_FIELDS |= {"locked": lambda memory, value: (memory.hot or bool(memory.sealed_claims)) != (value == "no")}
 _FIELDS |= {"state": _FIELDS["beliefstate"], "tags": _FIELDS["tag"]}
 
 
 class Filter:
     """Over a fixed list, so that the text to search is prepared once and not at each keystroke."""
 
-    def __init__(self, memories: Sequence[Memory], known_texts: dict[str, str] | None = None) -> None:
-        """`known_texts`, by ref, is filled and reused: its owner drops a ref when that memory changes."""
+    def __init__(
+        self,
+        memories: Sequence[Memory],
+        known_texts: dict[str, str] | None = None,
+        bodies: Mapping[str, str] | None = None,
+    ) -> None:
+        """`known_texts`, by ref, is filled and reused: its owner drops a ref when that memory changes.
+
+        With `bodies`, as `Bodies.searched` has them, a word is also found in the text of a note.
+        """
         self._memories = memories
         self._known_texts = {} if known_texts is None else known_texts
+        self._bodies = bodies or {}
         self._hits: dict[str, list[int]] = {}
 
     def apply(self, query: str) -> list[Memory]:
@@ -49,6 +61,17 @@ class Filter:
                 rows = _both(rows, self._matching(term))
         return rows
 
+    @staticmethod
+    def pattern(query: str) -> re.Pattern[str] | None:
+        """What marks the query's words in a note."""
+        return pattern_of(
+            [term for term in _terms(query) if term.casefold().partition(":")[0] not in _FIELDS or ":" not in term]
+        )
+
+    @staticmethod
+    def phrase(text: str) -> re.Pattern[str] | None:
+        return pattern_of([text])
+
     def prepared(self) -> Self:
         """Do now what the first keystroke would have to."""
         self._containing("")
@@ -61,6 +84,10 @@ class Filter:
             known.get(m.ref) or known.setdefault(m.ref, f"{m.ref} {m.description} {' '.join(m.tags)}".casefold())
             for m in self._memories
         ]
+
+    @cached_property
+    def _body_texts(self) -> list[str]:
+        return [self._bodies.get(memory.ref, "") for memory in self._memories]
 
     @cached_property
     def _words(self) -> list[str]:
@@ -86,10 +113,12 @@ class Filter:
             texts, known = self._texts, self._hits.get(term[:-1])
             if len(self._hits) >= _TERMS_KEPT:
                 del self._hits[next(iter(self._hits))]
-            if known is None:
-                self._hits[term] = list(compress(count(), map(contains, texts, repeat(term))))
+            bodies, said = self._body_texts, searchable(term) or term
+            if known is None or not searchable(term[:-1]):
+                named, told = map(contains, texts, repeat(term)), map(contains, bodies, repeat(said))
+                self._hits[term] = list(compress(count(), map(or_, named, told)))
             else:
-                self._hits[term] = [row for row in known if term in texts[row]]
+                self._hits[term] = [row for row in known if term in texts[row] or said in bodies[row]]
         return self._hits[term]
 
 

@@ -64,7 +64,7 @@ def forget(stash: Stash, queue: Queue, recall: Recall, intent: str) -> tuple[lis
         elif (
             note.memory.hot or {*map(flat, claims)} & {*note.memory.sealed_claims}
         ) and note.memory.state != State.ARCHIVED:
-            notes.append(f"{ref} matches, but is hot. Archive or edit it yourself.")
+            notes.append(f"{ref} matches, but is locked. Archive or edit it yourself.")
         elif whole or note.memory.current:
             found.append(_finding(note, claims, whole, intent))
     store.save(stash.ledger, found)

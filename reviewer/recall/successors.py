@@ -1,22 +1,23 @@
 """The likeliest successors of a memory, for the picker."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 from reviewer.judges.rules.statement import FRAMING
 from reviewer.memory.chain import walk
-from reviewer.memory.model import Memory, newer_of
+from reviewer.memory.model import Memory, is_later, newer_of
 from reviewer.proposals.queue import Queue
-from reviewer.stash.notes import load_notes
+from reviewer.stash.notes import attach_vectors, load_notes
 from reviewer.stash.stash import Stash
 from reviewer.text.tokens import content_keys
 
 _READ_CLOSELY = 30
-_LIKELY_FROM = 0.7  # a third of the words in common, and labels that are a little alike
+_JUDGED = 5
 
 
 class Successors(NamedTuple):
     memories: list[Memory]
-    suggested: bool  # the first is close enough to be offered as the answer
+    suggested: bool  # the first disputes or repeats it, and is not known to be the older
 
 
 def likely_successors(stash: Stash, queue: Queue, old: list[Memory]) -> Successors:
@@ -42,10 +43,32 @@ def likely_successors(stash: Stash, queue: Queue, old: list[Memory]) -> Successo
             + 0.1 * bool({*memory.tags} & {*other.tags})
         )
         scores[other.ref] = score + 0.15 * (newer_of(memory, other) is other) - (other.scope != memory.scope)
-    for proposal in queue.about(memory.ref):
-        scores |= dict.fromkeys(proposal.refs, 4 if proposal.finding.relation == "conflict" else 3)
-    able.sort(key=lambda other: -scores.get(other.ref, -2))
-    return Successors(able, bool(able) and scores.get(able[0].ref, 0) >= _LIKELY_FROM)
+    closest = sorted((each for each in able if each.ref in scores), key=lambda other: -scores[other.ref])[:_JUDGED]
+    related = _judged(stash, memory, closest) | {
+        ref: proposal.finding.relation
+        for proposal in queue.about(memory.ref)
+        for ref in proposal.refs
+        if proposal.finding.relation != "none"
+    }
+    scores |= {ref: 4 if relation == "conflict" else 3 for ref, relation in related.items()}
+    rivals = {m.ref for m in able if m.ref in related and (m.hot or not is_later(memory, m))}
+    able.sort(key=lambda other: (other.ref not in rivals, -scores.get(other.ref, -2)))
+    return Successors(able, bool(rivals))
+
+
+def _judged(stash: Stash, memory: Memory, others: list[Memory]) -> dict[str, str]:
+    """For pairs that no scan has met, or that are both locked. Words in common do not make a rival."""
+    from reviewer.disk.cache import Cache
+    from reviewer.embeddings.store import Embeddings
+    from reviewer.judges.rules.judge import BuiltinJudge
+
+    embeddings = Embeddings(replace(stash.settings, embeddings="lexical"), Cache(None, ""))  # loads no model
+    notes = [note for note in load_notes(stash, [memory, *others]) if note.short and note.memory.scope == memory.scope]
+    if not notes or notes[0].ref != memory.ref:
+        return {}
+    attach_vectors(embeddings, notes)
+    verdicts = {note.ref: BuiltinJudge(embeddings).judge(notes[0], note) for note in notes[1:]}
+    return {ref: each.relation for ref, each in verdicts.items() if each.relation in ("conflict", "duplicate")}
 
 
 def _label(memory: Memory) -> str:

@@ -8,7 +8,10 @@ from textual.keys import Keys, key_to_character
 from reviewer.errors import BadSetting
 
 TABS = ("memories", "proposals", "changes", "ask", "check")
+READER = "reader"
+EVERYWHERE = (*TABS, READER)
 _ROWS = ("memories", "ask")
+_CLAIMS = (*_ROWS, READER)
 _LISTS = ("memories", "proposals", "changes")
 
 
@@ -17,8 +20,9 @@ class Action(NamedTuple):
     keys: str  # separated by spaces; the first is the one shown
     label: str
     help: str
-    tabs: tuple[str, ...] = TABS
+    tabs: tuple[str, ...] = EVERYWHERE
     in_footer: bool = False
+    yields: bool = False  # its key goes, without an error, to any action that the config gives it to
 
     @property
     def key(self) -> str:
@@ -26,9 +30,11 @@ class Action(NamedTuple):
 
 
 ACTIONS = (
-    Action("accept", "a", "accept", "Accept the proposal, then go on to the next", ("proposals",), True),
-    Action("reject", "r", "reject", "Reject it, until one of its texts changes", ("proposals",), True),
-    Action("seen", "a", "seen", "Mark the change as seen; reseal a sealed memory as it now is", ("changes",), True),
+    Action("accept", "a", "accept", "Accept the proposal, then go on to the next", ("proposals", READER), True),
+    Action("reject", "r", "reject", "Reject it, until one of its texts changes", ("proposals", READER), True),
+    Action(
+        "seen", "a", "seen", "Mark the change as seen; a locked memory is locked again as it now is", ("changes",), True
+    ),
     Action(
         "revert", "r", "restore earlier", "Bring back the earlier version; archive an added memory", ("changes",), True
     ),
@@ -36,7 +42,9 @@ ACTIONS = (
     Action(
         "both_true", "b", "both true", "Keep both memories, and stop proposing this pair", ("proposals", "check"), True
     ),
-    Action("swap", "w", "winner", "Swap the winner, or pick one where none is suggested", ("proposals",), True),
+    Action(
+        "swap", "w", "winner", "Swap the winner, or pick one. Over a locked memory, it asks first", ("proposals",), True
+    ),
     Action("accept_lock", "l", "accept+lock", "Accept, and lock the memory that stays", ("proposals",), True),
     Action("edit_draft", "e", "edit", "Edit the draft in $EDITOR", ("proposals",)),
     Action("plain", "p", "plain", "Switch between the draft and the plain union of both notes", ("proposals",)),
@@ -45,25 +53,38 @@ ACTIONS = (
     Action("answer", "o", "answer", "Have Ollama word an answer from the rows", ("ask",), True),
     Action("diagnose", "!", "wrong?", "Name the memory that you expected, and see which layer failed", ("ask",), True),
     Action("pin", "p", "pin", "Pin the question to this memory for `check`, or unpin it", ("ask",)),
-    Action("lock", "l", "lock", "Lock (hot, asserted and sealed), or unlock a sealed memory", _ROWS, True),
-    Action("contradict", "c", "contradict", "Mark as wrong, and pick the successor", _ROWS, True),
+    Action("lock", "l", "lock", "Lock the memory, or unlock one that you locked", _CLAIMS, True),
+    Action("contradict", "c", "contradict", "Mark as wrong, and pick the successor", _CLAIMS, True),
     Action("supersede", "s", "supersede", "Mark as replaced, and pick the successor", _ROWS, True),
     Action("deprecate", "d", "deprecate", "Mark as once true, now dated", _ROWS),
-    Action("archive", "x", "archive", "Take out of use; the file stays", _ROWS),
+    Action("archive", "x", "archive", "Take out of use; the file stays", _CLAIMS),
     Action("restore", "R", "restore", "Make a retired memory current again", _ROWS),
-    Action("edit", "e", "edit", "Edit the memory in $EDITOR", _ROWS),
-    Action("history", "h", "history", "Show the memory's timeline, and restore any version", (*_ROWS, "changes")),
+    Action("edit", "e", "edit", "Edit the memory in $EDITOR", _CLAIMS),
+    Action("history", "h", "history", "Show the memory's timeline, and restore any version", (*_CLAIMS, "changes")),
     Action("rewrite", "W", "rewrite", "Have Ollama propose a clearer wording", _ROWS),
     Action("promote", "P", "promote", "Propose a copy in knowledge/", _ROWS),
-    Action("purge", "X", "purge", "Erase a leaked secret everywhere; cannot be undone", (*_ROWS, "changes")),
-    Action("filter", "/", "filter", "Filter by words, beliefState:x, captureMode:hot or tag:x", ("memories",), True),
-    Action("open", "enter", "follow", "Fold a group, follow a link, or go to the memory", (*_LISTS, "ask")),
-    Action("back", "backspace", "back", "Return along the links that you followed", ("memories",)),
+    Action("purge", "X", "purge", "Erase a leaked secret everywhere; cannot be undone", (*_CLAIMS, "changes")),
+    Action(
+        "filter",
+        "/",
+        "search",
+        "Search names and text, or by beliefState:x, locked:yes or tag:x",
+        ("memories", READER),
+        True,
+    ),
+    Action(
+        "open",
+        "enter",
+        "open",
+        "Read the note, follow its chain if it has one, or fold a group",
+        (*_LISTS, "ask", READER),
+    ),
+    Action("back", "backspace", "back", "Return along the links that you followed", ("memories", READER)),
     Action("time", "t", "time", "Show what was true, or what was believed, on a date", _ROWS),
     Action("select", "space", "select", "Select the row or group, for a bulk action", _LISTS),
     Action("select_all", "*", "select all", "Select every row that is shown", _LISTS),
-    Action("scan", "S", "scan", "Scan in the background, or cancel the scan", TABS, True),
-    Action("undo", "u", "undo", "Undo the last operation", TABS, True),
+    Action("scan", "S", "scan", "Scan in the background, or cancel the scan", EVERYWHERE, True),
+    Action("undo", "u", "undo", "Undo the last operation", EVERYWHERE, True),
     Action("redo", "ctrl+r", "redo", "Redo what was undone"),
     Action("log", "L", "log", "Show the operations, and undo any one"),
     Action("forget", "F", "forget", "Say what to forget, and get proposals for it"),
@@ -85,7 +106,54 @@ ACTIONS = (
     Action("palette", "ctrl+p", "commands", "Find an action by name, or change the theme"),
     Action("help", "?", "help", "Show the keys"),
     Action("quit", "q ctrl+c", "quit", "Quit"),
+    *(
+        action._replace(yields=True)
+        for action in (
+            Action("read", "z right", "read", "Read the note on the whole screen", TABS),
+            Action("group", "b", "group", "Group by state, or by agent or folder", ("memories",)),
+            Action("sort", "o", "sort", "Sort by name, findings, freshness or age", ("memories",)),
+            Action("context", "v", "unfold", "Show or fold the text around each change", ("proposals", "changes")),
+            Action("projects", "0", "projects", "Switch to another project's memory"),
+            Action("close", "left z", "close", "Close the reader", (READER,)),
+            Action("next_page", "space", "page", "Read on, a page at a time", (READER,)),
+            Action("previous_page", "b", "page back", "Go a page back", (READER,)),
+            Action("next_finding", "]", "finding", "Go to the next claim with a sign in its margin", (READER,)),
+            Action("previous_finding", "[", "previous finding", "Go to the one before", (READER,)),
+            Action("next_match", "n", "next match", "Go to the next match", (READER,)),
+            Action("previous_match", "N", "previous match", "Go to the match before", (READER,)),
+            Action(
+                "evidence", "i", "evidence", "Show or hide the evidence on the claim, and the note's links", (READER,)
+            ),
+            Action("outline", "o", "outline", "Jump to a section, or to a note that links here", (READER,)),
+            Action("source", "v", "source", "Switch between the styled text and the source", (READER,)),
+            Action("edit_file", "E", "editor", "Edit the whole note in $EDITOR", (READER,)),
+        )
+    ),
 )
+
+# In the reader, the keys for a memory act on the claim under the cursor.
+_IN_READER = {
+    "accept": ("accept", "Accept the proposal on the claim, once its diff is in view"),
+    "reject": ("reject", "Reject the proposal on the claim"),
+    "lock": ("lock", "Lock the claim, or unlock it. The rest of the note stays open to the agent"),
+    "contradict": ("correct", "Mark the claim as wrong: type what is true, or pick its successor"),
+    "archive": ("cut", "Cut the claim"),
+    "edit": ("edit", "Edit the claim in place"),
+    "filter": ("search", "Search the note"),
+    "open": ("follow", "Follow the claim's link, or else show its evidence"),
+    "escape": ("close", "Clear the search, hide the evidence, or close the reader"),
+    "down": ("down", "Go to the next claim"),
+    "up": ("up", "Go to the claim before"),
+    "detail_down": ("scroll down", "Scroll the evidence, or else the note, down"),
+    "detail_up": ("scroll up", "Scroll it up"),
+}
+_FIRST_IN_FOOTER = {
+    "memories": "open filter lock contradict group sort supersede undo scan",
+    "proposals": "accept reject swap both_true read context undo",
+    "changes": "seen revert read context undo",
+    "ask": "question open view",
+    READER: "escape next_page next_finding evidence lock contradict edit archive filter outline source undo",
+}
 
 
 class Keymap:
@@ -100,17 +168,35 @@ class Keymap:
         self._by_key: dict[tuple[str, str], Action] = {}
         for action in self.by_id.values():
             for place in ((tab, key) for tab in action.tabs for key in action.keys.split()):
-                if (other := self._by_key.setdefault(place, action)) is not action:
+                other = self._by_key.setdefault(place, action)
+                gives_way = place[0] == READER or any(
+                    each.yields and each.id not in overrides for each in (action, other)
+                )
+                if other is not action and not gives_way:
                     raise BadSetting(
                         f"`{place[1]}` is the key of both {other.id} and {action.id}. Change one under [keys]."
                     )
+                if action.id in overrides and other.id not in overrides:
+                    self._by_key[place] = action
 
     def find(self, tab: str, key: str) -> Action | None:
         """The key's action in this tab, else in any, so that it can say where it works."""
-        return next(filter(None, (self._by_key.get((each, key)) for each in (tab, *TABS))), None)
+        return next(filter(None, (self._by_key.get((each, key)) for each in (tab, *EVERYWHERE))), None)
 
     def in_tab(self, tab: str) -> list[Action]:
-        return [action for action in self.by_id.values() if tab in action.tabs]
+        """As they are there: in that place's words, and with the keys that lead to them."""
+        found = []
+        for action in (each for each in self.by_id.values() if tab in each.tabs):
+            label, text = _IN_READER.get(action.id, action[2:4]) if tab == READER else action[2:4]
+            keys = " ".join(key for key in action.keys.split() if self._by_key[tab, key] is action)
+            found.append(action._replace(keys=keys, label=label, help=text))
+        return found
+
+    def for_footer(self, tab: str) -> list[Action]:
+        """The most used first."""
+        first = _FIRST_IN_FOOTER.get(tab, "").split()
+        shown = (a for a in self.in_tab(tab) if a.keys and (a.id in first or a.in_footer or a.tabs != EVERYWHERE))
+        return sorted(shown, key=lambda a: first.index(a.id) if a.id in first else len(first) + (not a.in_footer))
 
     def key(self, action_id: str) -> str:
         return self.by_id[action_id].key

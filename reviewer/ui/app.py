@@ -4,41 +4,48 @@ import asyncio
 import os
 from collections.abc import Iterable, Mapping
 from functools import partial
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from textual import events
 from textual.app import SystemCommand
 from textual.screen import Screen
 
-from reviewer.errors import BadSetting
 from reviewer.resources import STYLES
 from reviewer.review import Review
+from reviewer.text.visible import visible
 from reviewer.ui.actions import Keymap, key_name
 from reviewer.ui.dialogs import Dialog
-from reviewer.ui.main_screen import SIDE_BY_SIDE_FROM, MainScreen
+from reviewer.ui.main_screen import SIDE_BY_SIDE_FROM, AtStart, MainScreen
 from reviewer.ui.terminal_app import TerminalApp
 
+if TYPE_CHECKING:
+    from reviewer.ui.projects import StashList
 
-class ReviewerApp(TerminalApp[None]):
+
+class ReviewerApp(TerminalApp[Path]):
+    """It returns the stash to open next, where the person has switched to one."""
+
     TITLE = "reviewer"
     CSS_PATH = STYLES / "app.tcss"
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (SIDE_BY_SIDE_FROM, "-wide")]
 
     def __init__(
-        self, review: Review, theme: str = "", keys: Mapping[str, str] | None = None, scan_at_start: bool = False
+        self,
+        review: Review,
+        theme: str = "",
+        keys: Mapping[str, str] | None = None,
+        at_start: AtStart = "nothing",
+        stashes: "StashList | None" = None,
     ) -> None:
-        super().__init__()
+        super().__init__(theme)
         self.failure: Exception | None = None
-        if theme := {"light": "textual-light", "dark": "textual-dark"}.get(theme, theme):
-            if theme not in self.available_themes:
-                raise BadSetting(f"`theme` must be light, dark, or one of {', '.join(sorted(self.available_themes))}.")
-            self.theme = theme
         self._keys = Keymap(keys or {})
-        self._review, self._scan_at_start = review, scan_at_start
+        self._review, self._at_start, self._stashes = review, at_start, stashes
         review.preload()
 
     def get_default_screen(self) -> Screen[None]:
-        self.main = MainScreen(self._review, self._keys, self._scan_at_start)
+        self.main = MainScreen(self._review, self._keys, self._at_start, self._stashes)
         return self.main
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
@@ -49,6 +56,8 @@ class ReviewerApp(TerminalApp[None]):
 
     async def on_event(self, event: events.Event) -> None:
         """Textual hands a key to the focused widget and goes on, so text typed ahead after `/` could run as actions."""
+        if isinstance(event, events.Paste):  # a field would draw an escape code as it is
+            event.text = visible(event.text.replace("\r\n", "\n").replace("\r", "\n"))
         screen = self.screen if isinstance(event, events.Key) and not event.is_forwarded else None
         if not isinstance(screen, MainScreen | Dialog):
             await super().on_event(event)

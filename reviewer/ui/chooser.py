@@ -1,35 +1,35 @@
-"""The first screen when no folder is named and no akm stash is found."""
+"""The first screen when no folder is named."""
 
 from pathlib import Path
 
-from textual.app import ComposeResult
-from textual.widgets import OptionList, Static
+from textual import events
+from textual.screen import Screen
 
-from reviewer.resources import SAMPLE_STASH, STYLES
-from reviewer.review import Candidate
+from reviewer.resources import STYLES
+from reviewer.ui.actions import key_name
+from reviewer.ui.projects import Projects, StashList
 from reviewer.ui.terminal_app import TerminalApp
-from reviewer.ui.text import MUTED, line
+
+
+class _StartScreen(Projects):
+    hint = Projects.hint.replace("esc closes", "q quits")
+
+    def close(self) -> None:
+        self.app.exit()
+
+    async def on_key(self, event: events.Key) -> None:
+        await self.take_key(key_name(event.key))
 
 
 class Chooser(TerminalApp[Path]):
     TITLE = "reviewer"
-    CSS_PATH = STYLES / "chooser.tcss"
+    CSS_PATH = STYLES / "app.tcss"
     ENABLE_COMMAND_PALETTE = False
-    BINDINGS = [("q,escape,ctrl+c", "quit"), ("j", "move(1)"), ("k", "move(-1)")]
+    BINDINGS = [("ctrl+c", "quit")]
 
-    def __init__(self, candidates: list[Candidate]) -> None:
-        super().__init__()
-        self._candidates = candidates
+    def __init__(self, stashes: StashList, theme: str = "") -> None:
+        super().__init__(theme)
+        self._stashes = stashes
 
-    def compose(self) -> ComposeResult:
-        yield Static(line("Which memory do you want to review?"), id="question")
-        rows = [line(each.label, (f"  {each.path}", MUTED)) for each in self._candidates]
-        yield OptionList(*rows, line("The demo", ("  a throwaway copy of a sample stash", MUTED)))
-        yield Static(line(("j k move   enter opens   q quits   Any other folder: reviewer DIR", MUTED)))
-
-    def action_move(self, step: int) -> None:
-        options = self.query_one(OptionList)
-        options.highlighted = ((options.highlighted or 0) + step) % options.option_count
-
-    def on_option_list_option_selected(self, chosen: OptionList.OptionSelected) -> None:
-        self.exit([*(each.path for each in self._candidates), SAMPLE_STASH][chosen.option_index])
+    def get_default_screen(self) -> Screen[None]:
+        return _StartScreen(self._stashes, self.exit)

@@ -9,14 +9,15 @@ from textual.content import Content
 from reviewer.errors import Refused
 from reviewer.markdown.encoding import as_text
 from reviewer.review import Event, Proposal, ScanReport, Shelved
-from reviewer.scan_process import ScanProcess
+from reviewer.scan_process import ScanProcess, Step
 from reviewer.text.visible import counted
 from reviewer.ui import pickers
-from reviewer.ui.actions import TABS, Keymap
+from reviewer.ui.actions import EVERYWHERE, READER, Keymap
 from reviewer.ui.controller import Controller
 from reviewer.ui.dialogs import Option, Picker, Prompt, Viewer
-from reviewer.ui.memory_view import LEGEND, source
-from reviewer.ui.text import ACCENT, BAD, BLANK, GOOD, HEADING, MUTED, WARNING, Block, Hanging, line
+from reviewer.ui.memory_view import LEGEND
+from reviewer.ui.remark_view import MARGIN_LEGEND
+from reviewer.ui.text import ACCENT, BAD, BLANK, GOOD, HEADING, MUTED, WARNING, Block, Hanging, line, paragraphs
 
 if TYPE_CHECKING:
     from reviewer.review import Examination
@@ -35,14 +36,26 @@ class Commands:
         if self._scan:
             self._scan.cancel()
 
+    @property
+    def scans_in_depth(self) -> bool:
+        return self._scan is not None and self._scan.in_depth
+
     def do_scan(self) -> None:
-        if self._scan:
-            self._scan.cancel()
-            return
+        """A scan takes the place of a catch-up that is still running."""
+        cancels = self.scans_in_depth
+        self.stop()
+        if not cancels:
+            self._start_scan(in_depth=True)
+
+    def catch_up(self) -> None:
+        if self._scan is None and not self._review.read_only:
+            self._start_scan(in_depth=False)
+
+    def _start_scan(self, in_depth: bool) -> None:
         background = self._controller.background
-        self._scan = scan = ScanProcess(self._review.root, self._review.settings)
+        self._scan = scan = ScanProcess(self._review.root, self._review.settings, in_depth)
         self._controller.scanning = True
-        self._display.show_progress("Scanning", 0, 0)
+        self._display.show_progress("Scanning" if in_depth else "Catching up", 0, 0)
 
         def follow() -> None:
             report = None
@@ -51,21 +64,37 @@ class Commands:
                     if isinstance(event, ScanReport):
                         report = event
                     else:
-                        background.deliver(partial(self._display.show_progress, *event))
+                        background.deliver(partial(self._scan_went_on, scan, event))
             finally:
-                background.deliver(partial(self._scan_ended, report))
+                background.deliver(partial(self._scan_ended, scan, report))
 
         background.apart(follow)
 
-    def _scan_ended(self, report: ScanReport | None) -> None:
+    def _scan_went_on(self, scan: ScanProcess, step: Step) -> None:
+        if scan is self._scan:
+            self._display.show_progress(*step)
+
+    def _scan_ended(self, scan: ScanProcess, report: ScanReport | None) -> None:
+        if scan is not self._scan:
+            return
         self._scan, self._controller.scanning = None, False
         self._display.show_progress("", 0, 0)
         self._controller.sync()
-        if report is None:
+        if report and (scan.in_depth or report.failed):
+            remarks = report.failures[:2] or report.notices
+            self._display.say(" ".join([self._next_step(report), *remarks]), BAD if report.failed else "")
+        elif scan.in_depth:
             self._display.say("The scan was cancelled. What it had found is kept.", WARNING)
         else:
-            remarks = " ".join(report.failures[:2] or report.notices)
-            self._display.say(f"{report} {remarks}", BAD if report.failed else "")
+            self._display.suggest(self._next_step(report))
+
+    def _next_step(self, report: ScanReport | None) -> str:
+        key = self._controller.keys.key
+        changes, proposals = self._review.count_changes(), len(self._review.proposals())
+        steps = [f"{report.failed:,} FAILED, so there may be more to find."] if report and report.failed else []
+        steps += [f"Press {key('show_changes')} to see {counted(changes, 'change')}."] if changes else []
+        steps += [f"Press {key('show_proposals')} to decide {counted(proposals, 'proposal')}."] if proposals else []
+        return " ".join(steps) or "Nothing waits for a decision."
 
     async def do_undo(self) -> None:
         await self._controller.perform(lambda _: self._review.undo(), self._display.follow)
@@ -122,7 +151,7 @@ class Commands:
         def option(shelved: Shelved) -> Option:
             def detail() -> Iterator[Content]:
                 yield line((f"{shelved.reason} ({shelved.path})", MUTED))
-                yield from source(as_text(self._review.shelved_source(shelved)))
+                yield from paragraphs(as_text(self._review.shelved_source(shelved)))
 
             restore = partial(self._controller.perform, lambda _: self._review.unshelve(shelved.path))
             return Option(lambda _: line((f"{shelved.when[:10]} ", MUTED), shelved.ref), detail, restore)
@@ -139,7 +168,7 @@ def help_blocks(keys: Keymap, tab: str) -> Iterator[Block]:
     for title, everywhere in ((tab.capitalize(), False), ("Everywhere", True)):
         yield line((title, HEADING))
         for action in keys.in_tab(tab):
-            if (action.tabs == TABS) == everywhere:
+            if (action.tabs == EVERYWHERE) == everywhere:
                 yield Hanging(line((f"{action.keys:<14}", ACCENT)), line(action.help))
         yield BLANK
-    yield line((LEGEND, MUTED))
+    yield line((MARGIN_LEGEND if tab == READER else LEGEND, MUTED))

@@ -1,15 +1,18 @@
 """What the panes share: the open stash, the status line, and the one way to run an action."""
 
 import gc
+import re
 import threading
 from collections.abc import Awaitable, Callable
 from contextlib import nullcontext
 from functools import partial
 from typing import Protocol, TypeVar
 
+from textual.content import Content
 from textual.screen import Screen
 
 from reviewer.errors import NeedsConfirmation, ReviewerError
+from reviewer.memory.model import Memory
 from reviewer.review import Outcome, Review
 from reviewer.ui.actions import Keymap
 from reviewer.ui.background import Background, Stopping
@@ -19,17 +22,22 @@ from reviewer.ui.text import BAD, GOOD, WARNING
 T = TypeVar("T")
 
 _PUBLISH_AFTER_SECONDS = 3
+_BODIES_READ_UNASKED = 3000  # memories; a larger stash is read at the first search
 _COLLECT_EVERY_OBJECTS = 5000
 
 
 class Display(Protocol):
     def say(self, text: str, style: str = "") -> None: ...
+    def suggest(self, text: str) -> None: ...
     def show_progress(self, stage: str, done: int, total: int) -> None: ...
     def show_obstacle(self, obstacle: str) -> None: ...
     def catch_up(self, refs: set[str]) -> None: ...
     def fail(self, error: Exception) -> None: ...
     def go_to(self, tab: str, key: str = "") -> None: ...
     def follow(self, outcome: Outcome) -> None: ...
+    def read(self, memory: Memory, line: int = 0, pattern: re.Pattern[str] | None = None, quote: str = "") -> None: ...
+    def close_reader(self) -> None: ...
+    def show_hint(self, hint: Content, position: Content) -> None: ...
 
 
 class Controller:
@@ -81,6 +89,15 @@ class Controller:
         except NeedsConfirmation as question:
             await self.open(Confirm(str(question), lambda: run(True)))
 
+    def with_bodies(self, job: Callable[[], T], then: Callable[[T], object]) -> None:
+        """Off the screen's thread, once the text of every memory has been read."""
+
+        def read_first() -> T:
+            self.review.bodies.catch_up(lambda: not self.background.stopping.is_set())
+            return job()
+
+        self.background.apart(read_first, then)
+
     def outside_screen(self, work: Callable[[], T]) -> T:
         """Give the terminal to an editor. Textual does not take it back after an error, so that waits."""
         app, failure = self._screen.app, None
@@ -102,9 +119,10 @@ class Controller:
             self.display.say(" ".join(notices), WARNING)
 
     def _tell(self, outcome: Outcome) -> None:
-        remarks = [*outcome.notes, *outcome.skipped[:1]]
-        if len(outcome.skipped) > 1:
-            remarks.append(f"And {len(outcome.skipped) - 1} more were left, each to be looked at alone.")
+        left = (
+            outcome.skipped if len(outcome.skipped) < 2 else [f"{len(outcome.skipped):,} are left: decide each alone."]
+        )
+        remarks = [*outcome.notes, *left]
         style = BAD if outcome.skipped and not outcome.operation else WARNING if remarks else GOOD
         self.display.say(" ".join([outcome.summary.rstrip(".") + ".", *remarks]), style)
 
@@ -141,6 +159,8 @@ class Controller:
         self.sync()
         self.background.forever(self._follow_disk)
         self.background.apart(self.review.fetch_host_proposals, lambda _: self.sync())
+        if len(self.review.by_ref) < _BODIES_READ_UNASKED:
+            self.with_bodies(tuple, bool)
         on_loaded()
 
     def _follow_disk(self) -> None:

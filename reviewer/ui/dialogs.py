@@ -9,12 +9,12 @@ from textual.content import Content
 from textual.screen import ModalScreen
 from textual.widgets import Input, Static
 
-from reviewer.ui.text import MUTED, Block, line
+from reviewer.ui.text import MUTED, Block, line, paragraphs
 from reviewer.ui.widgets.row_list import RowList
 from reviewer.ui.widgets.text_pane import TextPane
 
 Then = Callable[[], Awaitable[object]]
-_STEPS = {"down": (1, 0), "up": (-1, 0), "pagedown": (0, 1), "pageup": (0, -1), "j": (1, 0), "k": (-1, 0)}
+STEPS = {"down": (1, 0), "up": (-1, 0), "pagedown": (0, 1), "pageup": (0, -1), "j": (1, 0), "k": (-1, 0)}
 
 
 class Dialog(ModalScreen[None]):
@@ -41,15 +41,18 @@ class Dialog(ModalScreen[None]):
     async def take_key(self, key: str) -> bool:
         """False leaves the key to the text field."""
         if key in ("escape", "ctrl+c"):
-            self.app.pop_screen()
+            self.close()
             return True
         return await self.other_key(key)
 
     async def other_key(self, key: str) -> bool:
         return False
 
-    async def finish(self, then: Then) -> bool:
+    def close(self) -> None:
         self.app.pop_screen()
+
+    async def finish(self, then: Then) -> bool:
+        self.close()
         await then()
         return True
 
@@ -58,12 +61,17 @@ class Confirm(Dialog):
     hint = "y yes   n no"
 
     def __init__(self, question: str, then: Then) -> None:
-        super().__init__(question)
+        title, _, self._more = question.partition("\n")
+        super().__init__(title)
         self._then = then
+
+    def body(self) -> ComposeResult:
+        if self._more:
+            yield Static(Content("\n").join(paragraphs(self._more)))
 
     async def other_key(self, key: str) -> bool:
         if key == "n":
-            self.app.pop_screen()
+            self.close()
         return await self.finish(self._then) if key == "y" else True
 
 
@@ -95,8 +103,8 @@ class Viewer(Dialog):
 
     async def other_key(self, key: str) -> bool:
         if key in ("q", "?", "enter"):
-            self.app.pop_screen()
-        rows, pages = _STEPS.get(key.lower(), (0, key == "space"))
+            self.close()
+        rows, pages = STEPS.get(key.lower(), (0, key == "space"))
         self._pane.scroll_by(rows + 2 * pages)
         return True
 
@@ -111,13 +119,18 @@ class Picker(Dialog):
     """With `searchable`, `options` is asked again as the person types. It returns the rows and where to start."""
 
     def __init__(
-        self, title: str, hint: str, options: Callable[[str], tuple[Sequence[Option], int]], searchable: bool = False
+        self,
+        title: str,
+        hint: str,
+        options: Callable[[str], tuple[Sequence[Option], int]],
+        searchable: bool = False,
+        placeholder: str = "Type to search",
     ) -> None:
         super().__init__(title)
         self.hint = hint
         self._options_for = options
         self._options: Sequence[Option] = ()
-        self._field = Input(placeholder="Type to search", compact=True) if searchable else None
+        self._field = Input(placeholder=placeholder, compact=True) if searchable else None
         self._typed: str | None = None
         self._rows = RowList(lambda index, width: self._options[index].row(width), self._show)
         self._detail = TextPane()
@@ -125,7 +138,7 @@ class Picker(Dialog):
     def body(self) -> ComposeResult:
         if self._field:
             yield self._field
-        yield Container(self._rows, self._detail, classes="split")
+        yield Container(self._rows, self._detail, classes="choices")
 
     def on_mount(self) -> None:
         self._search()
@@ -137,8 +150,8 @@ class Picker(Dialog):
         self._search()
         if self._field and len(key) == 1:
             return False
-        if key in _STEPS:
-            self._rows.step(*_STEPS[key])
+        if key in STEPS:
+            self._rows.step(*STEPS[key])
         elif key in ("J", "K", "shift+down", "shift+up"):
             self._detail.scroll_by(1 if key in ("J", "shift+down") else -1)
         elif key == "enter" and self._options:

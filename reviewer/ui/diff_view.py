@@ -1,22 +1,40 @@
 """How a diff looks: old and new lines apart, the changed words marked, and readable without colour."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 from typing import TYPE_CHECKING
 
+from textual.content import Content
+
 from reviewer.markdown.diff import FileChange, word_diff
-from reviewer.memory.dates import timestamp
+from reviewer.memory.dates import age, spoken_day
 from reviewer.review import Event, Review
-from reviewer.ui.text import BAD, BLANK, GOOD, HEADING, MARKED, MUTED, WARNING, Block, Hanging, line, marked, places
+from reviewer.ui.text import (
+    BAD,
+    BLANK,
+    FAINT,
+    GOOD,
+    HEADING,
+    MARKED,
+    MUTED,
+    WARNING,
+    Block,
+    Hanging,
+    line,
+    marked,
+    places,
+)
 
 if TYPE_CHECKING:
     from reviewer.review import Flag
 
 _LINE_STYLES = {"-": BAD, "+": GOOD, " ": MUTED, "…": MUTED}
 _WORD_STYLES = {"-": f"{MARKED} on $error-muted", "+": f"{MARKED} on $success-muted"}
+_CONTEXT_LINE, _FOLDED_FROM, _AROUND_CHANGE = 68, 140, 24  # characters
 _FLAGGED = f"bold reverse {WARNING}"
 
 
-def diff_blocks(changes: Iterable[FileChange], flags: Sequence["Flag"] = ()) -> Iterator[Block]:
+def diff_blocks(changes: Iterable[FileChange], flags: Sequence["Flag"] = (), folded: bool = True) -> Iterator[Block]:
     flagged = {
         "-": [f.text for f in flags if f.change == "drops"],
         "+": [f.text for f in flags if f.change == "invents"],
@@ -24,23 +42,46 @@ def diff_blocks(changes: Iterable[FileChange], flags: Sequence["Flag"] = ()) -> 
     for change in changes:
         what = "  new file" if change.before is None else "  deleted" if change.after is None else ""
         yield line((change.path, HEADING), (what, MUTED))
-        lines = 0
-        for lines, (sign, text, changed) in enumerate(word_diff(change), 1):  # noqa: B007
-            stretches = [(span, _WORD_STYLES[sign]) for span in changed]
-            stretches += [(span, _FLAGGED) for span in places(text, flagged.get(sign, ()))]
-            yield Hanging(line((f"{sign} ", _LINE_STYLES[sign])), marked(text, stretches, _LINE_STYLES[sign]))
-        if not lines:
+        runs = [list(run) for _, run in groupby(word_diff(change), lambda each: each.sign in "+-")]
+        for run in runs:
+            is_reworded = any(each.changed for each in run)
+            for sign, text, changed in run:
+                stretches = [(span, _WORD_STYLES[sign]) for span in changed]
+                stretches += [(span, _FLAGGED) for span in places(text, flagged.get(sign, ()))]
+                shown = marked(text, stretches, _LINE_STYLES[sign])
+                if folded and (sign == " " or (is_reworded and len(shown) > _FOLDED_FROM)):
+                    shown = _fold(shown, _LINE_STYLES[sign])
+                yield Hanging(line((f"{sign} ", _LINE_STYLES[sign])), shown)
+        if not runs:
             yield line(("  Only its encoding or line ends differ.", MUTED))
 
 
-def event_row(event: Event) -> str:
+def _fold(text: Content, plain_style: str) -> Content:
+    """Every changed word stays, with a few words around it."""
+    changed = sorted((span.start, span.end) for span in text.spans if span.style != plain_style)
+    if not changed:
+        return text.truncate(_CONTEXT_LINE, ellipsis=True)
+    pieces, shown_from, changed_to = [], 0, 0
+    for start, end in (*changed, (len(text), len(text))):
+        first = text.plain.find(" ", changed_to + _AROUND_CHANGE) if changed_to else 0
+        last = text.plain.rfind(" ", 0, max(0, start - _AROUND_CHANGE)) + 1 if start < len(text) else start
+        if first >= 0 and last - first > _AROUND_CHANGE:
+            pieces += [text[shown_from:first], line((" ⋯ " if first else "⋯ ", FAINT))]
+            shown_from = last
+        changed_to = max(changed_to, end)
+    return line(*pieces, text[shown_from:])
+
+
+def event_row(event: Event, now: float) -> str:
     status = f" ({event.status})" if event.status not in ("", "done") else ""
-    return f"{timestamp(event.at)[:16].replace('T', ' ')}  {event.summary}{status}"
+    return f"{age(event.at, now):>4}  {event.summary}{status}"
 
 
 def event_detail(review: Review, event: Event) -> Iterator[Block]:
     number = f", operation {event.operation}" if event.operation else ""
-    yield line((event.summary, "bold"), (f"  {event.who}{number}, {timestamp(event.at)}", MUTED))
+    yield line(
+        (event.summary, "bold"), (f"  {event.who}{number}, {spoken_day(event.at, review.settings.clock())}", MUTED)
+    )
     if event.why:
         yield line(event.why)
     for quote in (each for each in event.evidence[:6] if each.text):

@@ -1,9 +1,10 @@
-"""The main screen: five tabs between a few lines, and the way from a key to its action."""
+"""The main screen: five tabs and the reader between a few lines, and the way from a key to its action."""
 
 import inspect
 import os
+import re
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Literal
 
 from textual.app import ComposeResult
 from textual.content import Content
@@ -12,17 +13,25 @@ from textual.widget import AwaitMount
 from textual.widgets import Static
 
 from reviewer.errors import Refused, ReviewerError
-from reviewer.review import Outcome, Review
+from reviewer.memory.dates import spoken_day
+from reviewer.memory.model import Memory
+from reviewer.review import Outcome, Review, title_of
 from reviewer.ui import bars
-from reviewer.ui.actions import TABS, Action, Keymap
+from reviewer.ui.actions import READER, TABS, Action, Keymap
 from reviewer.ui.background import Deliver
 from reviewer.ui.commands import Commands, help_blocks
 from reviewer.ui.controller import Controller
 from reviewer.ui.dialogs import Viewer
 from reviewer.ui.panes.memories import MemoriesPane
-from reviewer.ui.panes.pane import Pane
+from reviewer.ui.panes.pane import View
 from reviewer.ui.text import BAD, line
+from reviewer.ui.widgets.bar import Bar
 
+if TYPE_CHECKING:
+    from reviewer.ui.projects import StashList
+    from reviewer.ui.reader.reader import Reader
+
+AtStart = Literal["nothing", "catch up", "scan"]
 SIDE_BY_SIDE_FROM = 110  # columns
 
 _WHILE_TYPING = ("up", "down", "pageup", "pagedown", "ctrl+p")
@@ -33,29 +42,32 @@ _HELD_IN_LEDGER = "Marks are kept in the ledger only. The agent does not see the
 class MainScreen(Screen[None]):
     AUTO_FOCUS = ""
 
-    def __init__(self, review: Review, keys: Keymap, scan_at_start: bool) -> None:
+    def __init__(self, review: Review, keys: Keymap, at_start: AtStart, stashes: "StashList | None") -> None:
         super().__init__()
         self.review, self.keys, self.tab = review, keys, TABS[0]
         self.controller = Controller(review, keys, self, self)
         self.commands = Commands(self.controller)
-        self._scan_at_start = scan_at_start
+        self._at_start, self._stashes = at_start, stashes
         self._memories = MemoriesPane(self.controller)
-        self.panes: dict[str, Pane[Any]] = {self.tab: self._memories}
-        self._lines = {name: Static(id=name) for name in ("top", "tabs", "banner", "status", "footer")}
+        self.panes: dict[str, View] = {self.tab: self._memories}
+        self._lines = {name: Static(id=name) for name in ("banner", "status")}
+        self._bars = {name: Bar(name, self._clicked) for name in ("top", "tabs", "footer")}
+        self._said = self._hint = self._position = Content("")
+        self._under_reader, self._title = self.tab, title_of(review.root)
         self._shown: dict[str, Content] = {}
         self._counts: dict[str, int] = {}
         self._mounting: AwaitMount | None = None
         self._progress = self._obstacle = self._judge = ""
 
     @property
-    def pane(self) -> Pane[Any]:
+    def pane(self) -> View:
         return self.panes[self.tab]
 
     def compose(self) -> ComposeResult:
         """Only what the first paint needs, and in its final layout: Textual would set that class after a paint."""
         self.add_class("-wide" if self.app.size.width >= SIDE_BY_SIDE_FROM else "-narrow")
-        top, tabs, banner, *bottom = self._lines.values()
-        yield from (top, tabs, banner, self.pane, *bottom)
+        (top, tabs, footer), (banner, status) = self._bars.values(), self._lines.values()
+        yield from (top, tabs, banner, self.pane, status, footer)
 
     def on_mount(self) -> None:
         self.catch_up(set())
@@ -64,14 +76,17 @@ class MainScreen(Screen[None]):
     async def _start(self) -> None:
         """After the first paint, which a thread that reads files would hold up."""
         await self._mount_other_panes()
-        self.controller.start(self.commands.do_scan if self._scan_at_start else tuple)
+        first_job = {"scan": self.commands.do_scan, "catch up": self.commands.catch_up}.get(self._at_start, tuple)
+        self.controller.start(first_job)
 
     async def _mount_other_panes(self) -> None:
         if self._mounting is None:
             from reviewer.ui.panes import ask, changes, check, proposals
+            from reviewer.ui.reader.claim_actions import ClaimReader
 
+            self._reader: Reader = ClaimReader(self.controller)
             kinds = (proposals.ProposalsPane, changes.ChangesPane, ask.AskPane, check.CheckPane)
-            others: list[Pane[Any]] = [kind(self.controller) for kind in kinds]
+            others: list[View] = [*(kind(self.controller) for kind in kinds), self._reader]
             for pane in others:
                 self.panes[pane.tab], pane.display = pane, False
             self._mounting = self.mount_all(others, after=self._memories)
@@ -111,11 +126,15 @@ class MainScreen(Screen[None]):
             await self.run(action)
         return True
 
+    async def _clicked(self, action_id: str) -> None:
+        self.set_focus(None)
+        await self.attempt(lambda: self.run(self.keys.by_id[action_id]))
+
     async def run(self, action: Action) -> None:
         await self._mount_other_panes()  # a key may come before the first paint
         self.say("")
         if self.tab not in action.tabs:
-            where = " and ".join(tab.capitalize() for tab in action.tabs)
+            where = " and ".join("the reader" if tab == READER else tab.capitalize() for tab in action.tabs)
             raise Refused(
                 f"{action.key} ({action.label}) works in {where}. {self.keys.key('help')} lists the keys here."
             )
@@ -129,13 +148,20 @@ class MainScreen(Screen[None]):
             await waiting
 
     def do_next_tab(self, step: int = 1) -> None:
-        self.go_to(TABS[(TABS.index(self.tab) + step) % len(TABS)])
+        self.go_to(TABS[(TABS.index(self._under_reader if self.tab == READER else self.tab) + step) % len(TABS)])
 
     def do_previous_tab(self) -> None:
         self.do_next_tab(-1)
 
     async def do_help(self) -> None:
         await self.controller.open(Viewer("Keys", lambda: help_blocks(self.keys, self.tab)))
+
+    async def do_projects(self) -> None:
+        from reviewer.ui.projects import Projects
+
+        if self._stashes is None:
+            raise Refused("No other stash is known here.")
+        await self.controller.open(Projects(self._stashes, self.app.exit, self.review.root))
 
     def do_palette(self) -> None:
         self.app.action_command_palette()
@@ -144,15 +170,29 @@ class MainScreen(Screen[None]):
         self.app.exit()
 
     def go_to(self, tab: str, key: str = "") -> None:
-        self.set_focus(None)
-        self.pane.display, self.tab = False, tab
-        self.pane.display = True
+        self._switch_to(tab)
         self.controller.sync()
         if key:
             self.pane.reveal(key)
         else:
             self.pane.opened()
         self._draw_lines()
+
+    def read(self, memory: Memory, line: int = 0, pattern: re.Pattern[str] | None = None, quote: str = "") -> None:
+        self._reader.start(memory, line, pattern, quote)
+        self._under_reader = self.tab
+        self._switch_to(READER)
+        self._draw_lines()
+
+    def close_reader(self) -> None:
+        self._switch_to(self._under_reader)
+        self.controller.sync()
+
+    def _switch_to(self, tab: str) -> None:
+        self.set_focus(None)
+        self.pane.display, self.tab = False, tab
+        self.pane.display = True
+        self._bars["top"].display = self._bars["tabs"].display = tab != READER
 
     def follow(self, outcome: Outcome) -> None:
         """Put the cursor on what an undo brought back."""
@@ -169,12 +209,29 @@ class MainScreen(Screen[None]):
         if self.controller.loaded:
             self._counts |= {"proposals": len(self.review.proposals()), "changes": self.review.count_changes()}
         scan = self.review.last_scan()
-        self._judge = f"judge: {scan.judge}" if scan else f"not scanned yet: press {self.keys.key('scan')}"
+        self._judge = f"scanned {spoken_day(scan.at, self.controller.now)}" if scan else ""
         self._judge += f", {scan.failed:,} FAILED" if scan and scan.failed else ""
         self._draw_lines()
 
     def say(self, text: str, style: str = "") -> None:
-        self._set("status", line((text, style)), layout=True)
+        self._said = line((text, style))
+        self._draw_status()
+
+    def suggest(self, text: str) -> None:
+        """Only where it covers nothing that the person has yet to read."""
+        if not self._said and self.tab == TABS[0]:
+            self.say(text)
+
+    def show_hint(self, hint: Content, position: Content) -> None:
+        self._hint, self._position = hint, position
+        self._draw_status()
+
+    def _draw_status(self) -> None:
+        """In the reader, the line also says where the cursor is, and what there is to know of its claim."""
+        text, room = self._said, self.app.size.width - 3 - self._position.cell_length
+        if self.tab == READER and text.cell_length < room:
+            text = (text or self._hint).truncate(room - 1, ellipsis=True).truncate(room, pad=True) + self._position
+        self._set("status", text, layout=True)
 
     def fail(self, error: Exception) -> None:
         if not isinstance(error, ReviewerError) and os.environ.get("REVIEWER_DEBUG"):
@@ -195,17 +252,12 @@ class MainScreen(Screen[None]):
 
     def _draw_lines(self) -> None:
         width = self.app.size.width
-        root = self.review.root
-        name = (
-            f"{root.parent.name[-30:]}/{root.name}"
-            if root.name in ("memory", "memories", "agent-memory")
-            else root.name
-        )
-        cancel = f"  {self.keys.key('scan')} cancels" if self.controller.scanning else ""
+        cancel = f"  {self.keys.key('scan')} cancels" if self.commands.scans_in_depth else ""
         activity = self._progress + cancel if self._progress else self._judge
-        self._set("top", bars.top_line(name, self.review.host_name, activity, bool(self._progress), width))
-        self._set("tabs", bars.tab_line(self.keys, self.tab, self._counts))
-        self._set("footer", bars.footer(self.keys, self.tab, width))
+        self._bars["top"].show(bars.top_line(self._title, self.review.host_name, activity, bool(self._progress), width))
+        self._bars["tabs"].show(bars.tab_line(self.keys, self.tab, self._counts, width))
+        self._bars["footer"].show(bars.footer(self.keys, self.tab, width))
+        self._draw_status()
         notes = (
             self._obstacle,
             self.review.read_only and f"Read-only: {self.review.read_only}.",

@@ -1,17 +1,19 @@
-"""How a memory looks: as a row, and in the detail pane."""
+"""How a memory looks in the detail pane."""
 
 import re
 from collections.abc import Iterator
 
 from textual.content import Content
 
-from reviewer.markdown.encoding import as_text
-from reviewer.memory.dates import age, day
+from reviewer.memory.dates import spoken_day
 from reviewer.memory.links import Link
 from reviewer.memory.model import Memory
 from reviewer.memory.states import State
-from reviewer.review import Review
-from reviewer.ui.text import ACCENT, BAD, BLANK, GOOD, HEADING, MUTED, WARNING, Block, Hanging, line, marked, paragraphs
+from reviewer.text.visible import counted
+from reviewer.ui.controller import Controller
+from reviewer.ui.prose import prose_blocks
+from reviewer.ui.remark_view import pressing_first, sign_of, tally
+from reviewer.ui.text import BAD, BLANK, FAINT, GOOD, HEADING, MUTED, WARNING, Block, Hanging, line, paragraphs
 
 STATE_STYLES = {
     State.UNKNOWN: BAD,
@@ -22,61 +24,97 @@ STATE_STYLES = {
     State.CONTRADICTED: BAD,
     State.ARCHIVED: MUTED,
 }
-LEGEND = "▲ hot   ■ hot, and sealed by you   ! broken seal or unreadable   ✓ selected"
+LEGEND = "■ locked by you   □ locked in its header   ▪ has a locked claim   ! lock broken, or unreadable   ● proposals"
 
 _CHAIN_SHOWN = 9
-_HEADER = re.compile(r"\n*--- *\n.*?^--- *$", re.S | re.M)
-_CODE_OR_LINK = re.compile(r"`[^`]+`|\[\[[^\[\]]+\]\]")
+_NEAR_THE_TOP = 200  # characters
+_TABLE_WIDTH = 50
+_DATED_BY = {"git": "committed", "first seen": "first seen"}
 
 
 def mark(memory: Memory) -> tuple[str, str]:
     if memory.seal == "broken" or memory.state == State.UNKNOWN:
         return "!", f"bold {BAD}"
-    return ("■", GOOD) if memory.seal else ("▲", WARNING) if memory.hot else (" ", "")
+    return "■" if memory.seal else "□" if memory.hot else "▪" if memory.sealed_claims else " ", GOOD
 
 
-def memory_row(memory: Memory, now: float, width: int, selected: bool = False) -> Content:
-    dated = memory.since is not None and memory.dated_by != "baseline"
-    when = age(memory.since or 0, now) if dated else "–"
-    name_width = max(14, min(36, (width - 9) * 2 // 5))
-    name = f"└ {memory.ref.rpartition('/')[2]}" if memory.parent else memory.ref
-    name_cell = line(name if len(name) <= name_width else f"…{name[1 - name_width :]}")
-    text = memory.problems[0] if memory.state == State.UNKNOWN else memory.description
-    return line(
-        ("✓" if selected else " ", f"bold {ACCENT}"),
-        mark(memory),
-        (f"{when:>5} ", MUTED),
-        name_cell.truncate(name_width, ellipsis=True, pad=True),
-        " ",
-        (text[:width], MUTED),
-    )
-
-
-def status_line(memory: Memory) -> Content:
+def status_line(memory: Memory, now: float) -> Content:
     """State, lock and date in words, so that none is told by colour or a sign alone."""
-    lock = {"intact": ("hot, sealed by you", GOOD), "broken": ("SEAL BROKEN", f"bold {BAD}")}.get(memory.seal)
-    parts = [(memory.state.value, STATE_STYLES[memory.state]), lock or ("hot" if memory.hot else "", WARNING)]
-    if memory.since is not None:
-        source = {"header": "", "git": " (git)", "first seen": " (first seen)"}.get(memory.dated_by)
-        parts.append(("undated" if source is None else f"{day(memory.since)}{source}", MUTED))
-    parts += [(f"expires {day(memory.expires)}" if memory.expires else "", MUTED), (memory.scope, MUTED)]
+    claims = f"{counted(len(memory.sealed_claims), 'claim')} locked" if memory.sealed_claims else ""
+    lock = {"intact": ("locked by you", GOOD), "broken": ("LOCK BROKEN", f"bold {BAD}")}.get(memory.seal)
+    is_implied = memory.state == State.ACTIVE or (memory.state == State.ASSERTED and memory.hot)
+    parts = [("" if is_implied else memory.state.value, STATE_STYLES[memory.state])]
+    parts.append(lock or ("locked" if memory.hot else claims, GOOD))
+    if memory.since is not None and memory.dated_by != "baseline":
+        parts.append((f"{_DATED_BY.get(memory.dated_by, 'written')} {spoken_day(memory.since, now)}", MUTED))
+    if memory.expires:
+        parts.append((f"{'expired' if memory.expired(now) else 'expires'} {spoken_day(memory.expires, now)}", MUTED))
+    parts.append((memory.shared_scope, MUTED))
     return line((" · ", MUTED)).join(line(part) for part in parts if part[0])
 
 
-def memory_detail(review: Review, memory: Memory, chain: list[Link], follow_key: str) -> Iterator[Block]:
-    yield line((memory.ref, "bold"), "  ", status_line(memory))
+def lock_explained(memory: Memory) -> str:
+    if memory.seal == "broken":
+        return "You locked it, and it has been changed since. Changes can restore it."
+    if memory.seal:
+        return "Its header says hot and its text is sealed, so any change will show."
+    return "Only its header says hot. Lock it yourself, and any change will show." * memory.hot
+
+
+def memory_detail(
+    controller: Controller,
+    memory: Memory,
+    chain: list[Link] | None = None,
+    pattern: re.Pattern[str] | None = None,
+    quote: str = "",
+    width: int = _TABLE_WIDTH,
+) -> Iterator[Block]:
+    """From that quote, or from the first match, where there is one."""
+    yield line((memory.ref, "bold"), "  ", status_line(memory, controller.now))
+    if explained := lock_explained(memory):
+        yield line((explained, FAINT))
     for problem in (*memory.problems, *memory.misread):
         yield Hanging(line(("! ", BAD)), line((problem, BAD)))
     if chain:
-        yield line(("Chain", HEADING), (f"  old to new; {follow_key} follows it", MUTED))
-        here = next(position for position, link in enumerate(chain) if not link.distance)
-        start = max(0, min(here - _CHAIN_SHOWN // 2, len(chain) - _CHAIN_SHOWN))
-        yield from map(link_row, chain[start : start + _CHAIN_SHOWN])
-        if len(chain) > _CHAIN_SHOWN:
-            yield line((f"  and {len(chain) - _CHAIN_SHOWN} more", MUTED))
+        yield from _chain(chain, controller)
+    if controller.loaded:
+        yield from _text(controller, memory, pattern, quote, width)
+    elif memory.digest:  # the first paint waits for no parser
+        yield from (BLANK, *paragraphs(controller.review.bodies.of(memory)[:8000].strip("\n")))
+
+
+def _chain(chain: list[Link], controller: Controller) -> Iterator[Block]:
+    keys = controller.keys
+    yield line(("Chain", HEADING), (f"  old to new; {keys.key('open')} follows it, {keys.key('read')} reads", MUTED))
+    here = next(position for position, link in enumerate(chain) if not link.distance)
+    start = max(0, min(here - _CHAIN_SHOWN // 2, len(chain) - _CHAIN_SHOWN))
+    yield from map(link_row, chain[start : start + _CHAIN_SHOWN])
+    if len(chain) > _CHAIN_SHOWN:
+        yield line((f"  and {len(chain) - _CHAIN_SHOWN} more", MUTED))
+
+
+def _text(
+    controller: Controller, memory: Memory, pattern: re.Pattern[str] | None, quote: str, width: int
+) -> Iterator[Block]:
+    """The body comes first, since on a small screen the header would push it out of sight."""
+    page = controller.review.page(memory)
+    remarks = controller.review.remarks(memory, page) if controller.review.by_ref.get(memory.ref) == memory else []
+    if remarks:
+        yield tally(remarks)
     yield BLANK
-    if memory.digest:
-        yield from source(as_text(review.source(memory)))
+    start = len(page.text) - len(page.text[page.body_start :].lstrip("\n"))
+    match = pattern.search(page.text, start) if pattern else None
+    places = [claim.start for claim in page.claims_saying(quote)] or [match.start() if match else start]
+    signs = {
+        page.at(each.claim.start).start: sign_of(each.kind) for each in pressing_first(remarks)[::-1] if each.claim
+    }
+    if places[0] - start > _NEAR_THE_TOP:
+        start = min(places[0], (page.claim_near(places[0]) or page.at(places[0])).start)
+        yield line((f"⋯ line {page.line_at(start).line}", FAINT))
+    if page.body_start < len(page.text):
+        yield from prose_blocks(page, start, width, pattern, signs)
+    if header := page.text[: page.body_start].strip("\n"):
+        yield from (BLANK, *paragraphs(header, MUTED))
 
 
 def link_row(link: Link) -> Content:
@@ -88,23 +126,3 @@ def link_row(link: Link) -> Content:
         "  ",
         (state or "missing", STATE_STYLES[state or State.UNKNOWN]),
     )
-
-
-def source(text: str) -> Iterator[Content]:
-    """All that the agent reads, lightly highlighted: a renderer would hide comments and link targets.
-
-    The body comes first, since on a small screen the header would push it out of sight.
-    """
-    found = _HEADER.match(text)
-    header, body = (found[0], text[found.end() :]) if found else ("", text)
-    fenced = False
-    for raw in body.strip("\n").split("\n"):
-        if raw.lstrip().startswith("```") or fenced:
-            fenced ^= raw.lstrip().startswith("```")
-            yield marked(raw, (), ACCENT)
-        else:
-            code = [(each.span(), ACCENT) for each in _CODE_OR_LINK.finditer(raw[:8000])]
-            yield marked(raw, code, HEADING if raw.startswith("#") else "")
-    if header:
-        yield BLANK
-        yield from paragraphs(header.strip("\n"), MUTED)

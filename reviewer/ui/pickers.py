@@ -13,7 +13,8 @@ from reviewer.text.visible import named
 from reviewer.ui.controller import Controller
 from reviewer.ui.dialogs import Option, Picker, Prompt
 from reviewer.ui.diff_view import event_detail, event_row
-from reviewer.ui.memory_view import memory_detail, memory_row
+from reviewer.ui.memory_rows import memory_row
+from reviewer.ui.memory_view import memory_detail
 from reviewer.ui.text import ACCENT, line, paragraphs
 
 Done = Callable[[Outcome], None] | None
@@ -26,7 +27,7 @@ def memory_options(
     return [
         Option(
             partial(memory_row, memory, controller.now),
-            partial(memory_detail, controller.review, memory, [], ""),
+            partial(memory_detail, controller, memory),
             partial(choose, memory),
         )
         for memory in memories[:_SHOWN]
@@ -62,7 +63,7 @@ async def pick_successor(
         fixed = [
             _plain(
                 f"Write a new memory{f': {typed}' if typed else '…'}",
-                "It is asserted, and gets the old one's tags and scope.",
+                "It counts as confirmed, and gets the old one's tags and scope.",
                 partial(write, typed) if typed else ask,
             )
         ]
@@ -92,7 +93,7 @@ async def pick_event(
 ) -> None:
     options = [
         Option(
-            partial(_text_row, event_row(event)),
+            partial(_text_row, event_row(event, controller.now)),
             partial(event_detail, controller.review, event),
             partial(choose, event),
         )

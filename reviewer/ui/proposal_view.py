@@ -1,4 +1,4 @@
-"""How a proposal looks: both memories side by side, the reason, and the diff."""
+"""How a proposal looks: a row that says the fact, and a detail with the diff first."""
 
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
@@ -6,117 +6,132 @@ from typing import TYPE_CHECKING
 from textual.content import Content
 
 from reviewer.memory.model import Memory
-from reviewer.review import Proposal, Review
-from reviewer.text.visible import named
-from reviewer.ui.actions import Keymap
+from reviewer.review import Proposal, fact_of
+from reviewer.text.visible import counted
+from reviewer.ui.controller import Controller
 from reviewer.ui.diff_view import diff_blocks
+from reviewer.ui.memory_rows import short_name
 from reviewer.ui.memory_view import status_line
-from reviewer.ui.text import (
-    ACCENT,
-    BAD,
-    BLANK,
-    GOOD,
-    MARKED,
-    MUTED,
-    WARNING,
-    Block,
-    Columns,
-    Hanging,
-    line,
-    marked,
-    places,
-)
+from reviewer.ui.prose import quoted
+from reviewer.ui.text import ACCENT, BAD, BLANK, FAINT, GOOD, MARKED, MUTED, WARNING, Block, Hanging, line, places
 
 if TYPE_CHECKING:
     from reviewer.review import Preview
 
-_KIND_STYLES = {"conflict": BAD, "duplicate": "$text-primary", "overlap": "$text-primary", "none": MUTED}
-_CHARS_PER_ROW = 14  # of the pane's height; a longer note is cut to its deciding lines, to leave the diff in sight
-_EXCERPT_LINES = 6
+_WHERE_FROM = 74  # columns
+_WHERE_WIDTH = 16
+_WARNINGS_SHOWN = 8
+_SIDES_SHOWN = 6
+_QUOTES_SHOWN = 4
+_LONGEST_QUOTE = 400
+_LONGEST_VALUE = 40
 
 
-def proposal_row(proposal: Proposal, selected: bool) -> Content:
-    finding = proposal.finding
-    if finding.external:
-        about = f"{finding.external['path']} (akm)"
-    elif len(set(proposal.refs)) == 1:
-        about = proposal.refs[0]
-    elif proposal.winner:
-        about = f"{named([memory.ref for memory in proposal.losers])} → {proposal.winner.ref}"
-    else:
-        about = " or ".join(proposal.refs)
+def proposal_row(proposal: Proposal, selected: bool, width: int) -> Content:
+    refs = list(dict.fromkeys(each.ref for each in proposal.losers or proposal.memories))
+    verb = "pick one" if proposal.undecided else "cut" if _cuts(proposal) else proposal.kind
+    right = line((f" {verb}", FAINT))
+    if width >= _WHERE_FROM:
+        where = (
+            short_name(_telling_part(refs[0]), _WHERE_WIDTH, MUTED)
+            if len(refs) == 1
+            else line((counted(len(refs), "note"), MUTED))
+        )
+        right += line("  ", where.truncate(_WHERE_WIDTH, pad=True))
+    room = max(4, width - 3 - right.cell_length)
     return line(
         ("✓" if selected else " ", f"bold {ACCENT}"),
-        ("?" if finding.unsure or proposal.undecided else " ", WARNING),
-        (f"{'conflict' if proposal.undecided else proposal.kind:<11}", _KIND_STYLES[finding.relation]),
-        about,
+        ("? " if proposal.unsure or proposal.undecided else "  ", WARNING),
+        _fact(proposal, room).truncate(room, ellipsis=True, pad=True),
+        right,
     )
 
 
-def proposal_detail(
-    review: Review, proposal: Proposal, preview: "Preview", keys: Keymap, height: int
-) -> Iterator[Block]:
-    finding = proposal.finding
-    drafted = f", draft by {finding.drafted_by}" if finding.drafted_by and not finding.plain else ""
-    relation = proposal.kind if finding.relation == "none" else finding.relation
-    yield line((f"{relation.capitalize()}. ", "bold"), finding.reason)
-    yield line((f"Judge: {finding.judge}, {finding.detector}{drafted}. {proposal.policy}", MUTED))
-    for warning in preview.warnings[:8]:
+def _telling_part(ref: str) -> str:
+    folder, _, name = ref.rpartition("/")
+    return folder if folder and name.isupper() else name
+
+
+def _cuts(proposal: Proposal) -> bool:
+    edits = (edit.text if edit.anchor.becomes is None else edit.anchor.becomes for edit in proposal.edits)
+    return proposal.kind == "revise" and bool(proposal.edits) and not any(edits)
+
+
+def _fact(proposal: Proposal, room: int) -> Content:
+    """The values keep their room, and the subject takes what is left."""
+    subject, old, new, is_open = fact_of(proposal)
+    if not old:
+        text = quoted(subject)
+        is_path = "/" in subject and " " not in subject
+        return line("…", text[-(room - 1) :]) if is_path and len(text) > room else text
+    joint = line((" or " if is_open else " → ", MUTED))
+    sides = [quoted(text, WARNING if is_open else style) for text, style in ((old, BAD), (new, GOOD))]
+    share = min((room - joint.cell_length) // 2, _LONGEST_VALUE if subject else room)
+    widths = (max(share, 2 * share - other.cell_length) for other in reversed(sides))
+    change = joint.join(side.truncate(max(1, each), ellipsis=True) for side, each in zip(sides, widths, strict=True))
+    left, text = room - change.cell_length - 1, quoted(subject)
+    if not subject or left < 4:
+        return change
+    if proposal.finding.relation == "conflict" and text.cell_length > left:  # the words next to the value say most
+        text = line("…", text.plain[-(left - 1) :].partition(" ")[2])
+    return line(text.truncate(left, ellipsis=True), " ", change)
+
+
+def proposal_detail(controller: Controller, proposal: Proposal, preview: "Preview", folded: bool) -> Iterator[Block]:
+    finding, keys = proposal.finding, controller.keys
+    yield quoted(finding.reason, "bold")
+    for warning in preview.warnings[:_WARNINGS_SHOWN]:
         yield Hanging(line(("! ", f"bold {WARNING}")), line((warning, WARNING)))
-    if len(preview.warnings) > 8:
-        yield line((f"! And {len(preview.warnings) - 8} more, marked in the diff.", WARNING))
+    if len(preview.warnings) > _WARNINGS_SHOWN:
+        yield line((f"! And {len(preview.warnings) - _WARNINGS_SHOWN} more, marked in the diff.", WARNING))
     if proposal.winner and finding.draft is not None and (preview.flags or finding.plain):
-        yield line(
-            (f"{keys.key('plain')} shows {'the draft' if finding.plain else 'a plain union'} in its place.", ACCENT)
-        )
+        other = "the draft" if finding.plain else "a plain union"
+        yield line((f"{keys.key('plain')} shows {other} in its place.", ACCENT))
     if proposal.undecided:
         yield line((f"{keys.key('swap')} picks a winner, and again the other.", ACCENT))
+    elif controller.review.decisions.wins_by_lock(proposal):
+        yield line((f"The locked text wins. If the other is right, press {keys.key('swap')}.", ACCENT))
+    if preview.changes:
+        yield BLANK
+        yield from diff_blocks(preview.changes, preview.flags, folded)
+    if (
+        finding.relation != "none"
+        or not preview.changes
+        or len(set(proposal.refs)) < len({e.ref for e in preview.evidence})
+    ):
+        yield from _sides(controller, proposal, preview)
+    drafted = f", draft by {finding.drafted_by}" if finding.drafted_by and not finding.plain else ""
     yield BLANK
-    yield from _sides(review, proposal, preview, height)
-    yield BLANK
-    yield from diff_blocks(preview.changes, preview.flags)
-    yield from (line((note, MUTED)) for note in preview.notes)
+    yield from (line((note, MUTED)) for note in filter(None, (*preview.notes, proposal.policy)))
+    yield line((f"Judge: {finding.judge}, {finding.detector}{drafted}.", FAINT))
 
 
-def _sides(review: Review, proposal: Proposal, preview: "Preview", height: int) -> Iterator[Block]:
-    memories = proposal.memories
-    if len(memories) < 2:
-        yield from (row for memory in memories for row in _side(review, proposal, preview, memory, False, height))
-        return
-    ends = ((memories[0], False), (memories[-1], True))
-    yield Columns(*(_side(review, proposal, preview, memory, last, height) for memory, last in ends))
-    if len(memories) > 2:
-        yield line((f"And {len(memories) - 2:,} more like the left one.", MUTED))
+def _sides(controller: Controller, proposal: Proposal, preview: "Preview") -> Iterator[Block]:
+    """What each note says, the one that stays first."""
+    memories = list({each.ref: each for each in reversed(proposal.memories)}.values())
+    values = [value for anchor in proposal.finding.anchors for value in anchor.values]
+    for memory in memories[:_SIDES_SHOWN]:
+        yield BLANK
+        yield line(_role(proposal, memory), (memory.ref, "bold"), "  ", status_line(memory, controller.now))
+        quotes = [(each.line, each.text) for each in preview.evidence if each.ref == memory.ref and each.text]
+        for number, text in quotes[:_QUOTES_SHOWN] or [(0, controller.review.body(memory))]:
+            yield _quote(number, text, values)
+    for other in [each for each in preview.evidence if each.ref not in proposal.refs][:_QUOTES_SHOWN]:
+        yield from (BLANK, line((other.ref, "bold")), _quote(other.line, other.text, values))
+    if len(memories) > _SIDES_SHOWN:
+        yield line((f"And {len(memories) - _SIDES_SHOWN:,} more.", MUTED))
 
 
-def _side(
-    review: Review, proposal: Proposal, preview: "Preview", memory: Memory, last: bool, height: int
-) -> list[Content]:
-    role = ("", "")
-    if proposal.winner:
-        loses = "goes " if memory.ref in proposal.retires else "revised "
-        role = ("stays ", f"bold {GOOD}") if last else (loses, f"bold {BAD}")
-    evidence = [each for each in preview.evidence if each.ref == memory.ref]
-    if proposal.refs.count(memory.ref) > 1:  # both sides stand in one file
-        holding = {anchor.text for anchor in proposal.winning or proposal.finding.anchors[-1:]}
-        evidence = [each for each in evidence if (each.text in holding) == last] or evidence[-1 if last else 0 :][:1]
-    quotes = [each.text for each in evidence or preview.evidence]
-    body = review.body(memory).strip("\n")
-    values = [value for anchor in proposal.finding.anchors if anchor.text in quotes for value in anchor.values]
-    if evidence and (len(body) > height * _CHARS_PER_ROW or not all(quote in body for quote in quotes)):
-        shown = [(each.line, " ".join(each.text.split())) for each in evidence[:_EXCERPT_LINES]]
-        text = [line((f"{number}: ", MUTED)) + marked(raw, _accents(raw, values)) for number, raw in shown]
-    else:
-        rows = body[: height * _CHARS_PER_ROW].split("\n")
-        lines = [part for quote in quotes for part in quote.split("\n")]
-        text = [marked(raw, _stretches(raw, places(raw, lines), values)) for raw in rows]
-    return [line(role, (memory.ref, "bold")), status_line(memory), *text]
+def _role(proposal: Proposal, memory: Memory) -> tuple[str, str]:
+    if proposal.winner is None or len(set(proposal.refs)) == 1:
+        return "", ""
+    if memory.ref == proposal.winner.ref:
+        return "stays ", f"bold {GOOD}"
+    return "goes " if memory.ref in proposal.retires else "revised ", f"bold {BAD}"
 
 
-def _accents(raw: str, values: list[str]) -> list[tuple[tuple[int, int], str]]:
-    return [(span, f"{MARKED} {ACCENT}") for span in places(raw, values)]
-
-
-def _stretches(raw: str, deciding: list[tuple[int, int]], values: list[str]) -> list[tuple[tuple[int, int], str]]:
-    inner = [(start + a, start + b) for start, end in deciding for a, b in places(raw[start:end], values)]
-    return [*((span, "underline") for span in deciding), *((span, f"{MARKED} {ACCENT}") for span in inner)]
+def _quote(number: int, text: str, values: list[str]) -> Block:
+    shown = quoted(text[: 2 * _LONGEST_QUOTE]).truncate(_LONGEST_QUOTE, ellipsis=True)
+    for start, end in places(shown.plain, values):
+        shown = shown.stylize(f"{MARKED} {ACCENT}", start, end)
+    return Hanging(line((f"{number or '':>4} ", FAINT)), shown)

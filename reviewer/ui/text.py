@@ -11,6 +11,10 @@ from reviewer.text.visible import one_line, visible
 MUTED, GOOD, BAD, WARNING, ACCENT = "$foreground 65%", "$text-success", "$text-error", "$text-warning", "$text-accent"
 HEADING = "bold $text-primary"
 MARKED = "bold underline"
+FAINT = "$foreground 40%"
+CODE = "$text-secondary"
+LINK = "underline $text-primary"
+MATCH = "bold underline $foreground on $warning 40%"
 
 Part = str | tuple[str, str] | Content
 

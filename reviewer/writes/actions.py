@@ -158,7 +158,7 @@ def confirm_hot(memories: Sequence[Memory], verb: str, force: bool) -> None:
     hot = [memory.ref for memory in memories if memory.hot]
     if hot and not force:
         verb_to_be, them = ("is", "it") if len(hot) == 1 else ("are", "them")
-        raise NeedsConfirmation(f"{named(hot)} {verb_to_be} hot. Really {verb} {them}?")
+        raise NeedsConfirmation(f"{named(hot)} {verb_to_be} locked. Really {verb} {them}?")
     if not force and (partly := [memory.ref for memory in memories if memory.sealed_claims]):
         raise NeedsConfirmation(f"A claim of {named(partly)} is locked. Really {verb} the memory?")
 

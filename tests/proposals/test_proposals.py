@@ -83,7 +83,7 @@ def test_a_hot_memory_beats_a_newer_one_and_cannot_be_swapped_out(stash, scanned
         "contradict",
         ["new"],
     ) and "a newer note disputes it" in proposal.policy
-    with pytest.raises(Refused, match="hot"):
+    with pytest.raises(Refused, match="locked"):
         review.decisions.choose_winner(proposal, None)
     with pytest.raises(Stale, match="reworked"):
         review.accept(stale_id)

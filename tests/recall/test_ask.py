@@ -134,7 +134,7 @@ def test_forget_proposes_whole_memories_and_single_claims_and_applies_nothing(st
     review, before = open_review(), stash.snapshot()
     found, notes = review.forget("the old VPN set-up")
     assert {each.refs[0]: each.kind for each in found} == {"vpn": "archive", "onboarding": "revise"}
-    assert "rule matches, but is hot" in only(notes) and stash.snapshot() == before
+    assert "rule matches, but is locked" in only(notes) and stash.snapshot() == before
     review.accept(*found)
     assert (review.body("onboarding"), review.memory("vpn").state) == (
         "Get a laptop from Ines. Read the handbook.\n",

@@ -10,8 +10,7 @@ from textual import events
 from reviewer.errors import BadSetting
 from reviewer.memory.model import Memory
 from reviewer.memory.states import State
-from reviewer.ui.actions import ACTIONS, TABS, Keymap
-from reviewer.ui.chooser import Chooser
+from reviewer.ui.actions import ACTIONS, EVERYWHERE, READER, Keymap
 from reviewer.ui.panes.groups import Groups
 from tests.support.stashes import note, states
 
@@ -31,7 +30,7 @@ async def test_one_key_locks_the_same_key_unlocks_and_the_next_row_is_still_next
         stash.add(ref, f"Fact {ref}.")
     async with sit() as person:
         await person.press("j", "l")
-        assert (person.on.ref, person.on.seal) == ("b", "intact") and "sealed by you" in person.sees
+        assert (person.on.ref, person.on.seal) == ("b", "intact") and "locked by you" in person.sees
         await person.press("l")
         assert (person.on.ref, person.on.hot) == ("b", False)
         await person.press("j")
@@ -45,7 +44,7 @@ async def test_contradict_takes_two_keys_where_the_suggestion_is_right_and_three
         await person.press("c", "enter")
         assert person.review.memory("infra/staging-db-port").contradicted_by == ("infra/staging-db-moved",)
         await person.press("escape", "g", "j", "j", "j", "c", "enter")
-        assert "is hot" in person.sees
+        assert "is locked" in person.sees
         await person.press("y")
         assert person.review.memory("billing/refund-window").contradicted_by == ("billing/refund-cutoff",)
         assert person.on.ref == "busan/passenger-names"
@@ -185,9 +184,11 @@ async def test_every_key_in_every_tab_acts_or_says_why(stash, sit, monkeypatch, 
     if filled:
         stash.add_conflict()
     async with sit(size=(80, 24)) as person:
-        for tab in TABS:
+        for tab in EVERYWHERE if filled else EVERYWHERE[:-1]:
             for action in (each for each in ACTIONS if each.id not in ("quit", "palette", "scan") and tab in each.tabs):
-                person.main.go_to(tab)
+                person.main.go_to(tab if tab != READER else "memories")
+                if tab == READER:
+                    person.main.read(person.review.memory("new"))
                 await person.main.attempt(lambda action=action: person.main.run(action))
                 await person.until(lambda: not person.main.controller.background.unfinished)
                 while person.app.screen is not person.main:
@@ -209,12 +210,6 @@ async def test_keys_can_be_changed(stash, sit):
 def test_a_bad_key_setting_is_refused(keys, message):
     with pytest.raises(BadSetting, match=message):
         Keymap(keys)
-
-
-async def test_the_chooser_always_offers_the_demo():
-    async with (chooser := Chooser([])).run_test() as pilot:
-        await pilot.press("enter")
-    assert chooser.return_value.name == "sample-stash"
 
 
 @given(

@@ -1,5 +1,6 @@
 import sys
 
+from reviewer.review import Proposal
 from tests.support.ollama_stub import verdict
 from tests.support.stashes import states
 
@@ -9,9 +10,9 @@ async def test_a_scan_fills_the_queue_and_one_key_decides_each(sample, sit):
         await person.press("2")
         assert "Press S to scan" in person.sees
         await person.press("S")
-        assert all(text in person.reads for text in ("48 hours", "Judge: builtin", "+ beliefState: contradicted"))
-        queue = [proposal.finding.id for proposal in person.review.proposals()]
-        for position, key in enumerate("arlrrrb", 1):
+        assert all(text in person.reads for text in ("Conflicts", "48 hours → 24 hours", "+ beliefState: contradicted"))
+        queue = [item.finding.id for item in person.main.pane.items if isinstance(item, Proposal)]
+        for position, key in enumerate("arlb", 1):
             await person.press(key)
             assert person.on.finding.id == queue[position]
         assert person.review.memory("infra/staging-db-moved").seal == "intact"
@@ -19,8 +20,9 @@ async def test_a_scan_fills_the_queue_and_one_key_decides_each(sample, sit):
         assert "Press w to pick one" in person.sees
         await person.press("w", "w", "a")
         assert states(person.review)["team/review-approvals"] == "contradicted"
+        assert person.on.finding.id == queue[5]  # past the next heading
         await person.press("j", "u")
-        assert person.on.finding.id == queue[7]
+        assert person.on.finding.id == queue[4]
 
 
 async def test_a_flagged_draft_can_be_swapped_for_the_union_or_edited(stash, sit, ollama, monkeypatch):
@@ -52,8 +54,10 @@ async def test_a_failed_scan_is_never_shown_as_nothing_found(stash, sit, ollama)
     stash.add_conflict()
     ollama.reply = lambda request: ""
     async with sit(judge="ollama") as person:
-        await person.press("2", "S", "j")
-        assert "1 FAILED" in person.sees and "was empty" in person.reads
+        await person.press("2", "S")
+        assert "was empty" in person.reads
+        await person.press("j")
+        assert "1 FAILED" in person.sees
         await person.press("1", "l")
         assert person.on.hot
 

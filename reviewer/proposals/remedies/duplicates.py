@@ -112,4 +112,4 @@ def _absorption(finding: Finding, kind: Kind, survivor: Memory, losers: tuple[Me
 def _why_kept(finding: Finding, survivor: Memory) -> str:
     if survivor.ref == finding.winner:
         return "was chosen to stay"
-    return "is hot" if survivor.hot else "is asserted" if survivor.state == State.ASSERTED else "stays"
+    return "is locked" if survivor.hot else "is asserted" if survivor.state == State.ASSERTED else "stays"

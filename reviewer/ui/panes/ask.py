@@ -54,7 +54,7 @@ class AskPane(MemoryPane["Row"]):
             yield from (*paragraphs(item.text, "bold"), BLANK)
         if item.disputed_by:
             yield line((f"An unreviewed conflict sets it against {', '.join(item.disputed_by)}.", WARNING))
-        yield from memory_detail(self.review, item.memory, [], "")
+        yield from memory_detail(self.controller, item.memory, quote=item.text, width=self.detail.size.width)
 
     def when_empty(self) -> str:
         if not self._question:
@@ -108,7 +108,11 @@ class AskPane(MemoryPane["Row"]):
         self._start_over()
 
     def do_open(self) -> None:
-        self.controller.display.go_to("memories", self.require_item().ref)
+        self.do_read()
+
+    def do_read(self) -> None:
+        row = self.require_item()
+        self.controller.display.read(row.memory, quote=row.text)
 
     def do_answer(self) -> None:
         reply, deliver = self._require_reply(), self.controller.background.deliver

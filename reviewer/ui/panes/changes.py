@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from textual.content import Content
 
 from reviewer.errors import Refused
-from reviewer.memory.dates import age, timestamp
+from reviewer.memory.dates import age, spoken_day
 from reviewer.review import Change
 from reviewer.ui import pickers
 from reviewer.ui.diff_view import diff_blocks
-from reviewer.ui.panes.pane import Pane
+from reviewer.ui.panes.pane import DiffPane
 from reviewer.ui.purge import start_purge
 from reviewer.ui.text import ACCENT, BAD, BLANK, GOOD, MUTED, WARNING, Block, line
 
@@ -17,7 +17,7 @@ _KIND_STYLES = {"added": GOOD, "deleted": BAD}
 _WAYS_BACK = {"added": "archive it", "renamed": "give it the earlier name"}
 
 
-class ChangesPane(Pane[Change]):
+class ChangesPane(DiffPane[Change]):
     tab = "changes"
     noun = "change"
 
@@ -26,26 +26,30 @@ class ChangesPane(Pane[Change]):
 
     def row(self, item: Change, width: int) -> Content:
         return line(
-            ("✓" if item.ref in self.selected else " ", f"bold {ACCENT}"),
+            ("✓" if item.key in self.selected else " ", f"bold {ACCENT}"),
             (f"{age(item.at, self.controller.now):>4} ", MUTED),
             (f"{item.kind:<9}", _KIND_STYLES.get(item.kind, WARNING)),
-            ("SEAL BROKEN " if item.seal_broken else "", f"bold {BAD}"),
+            ("LOCK BROKEN " if item.seal_broken else "", f"bold {BAD}"),
             f"{item.renamed_from} → {item.ref}" if item.renamed_from else item.ref,
         )
 
     def describe(self, item: Change) -> Iterator[Block]:
         seen, revert = self.controller.keys.key("seen"), self.controller.keys.key("revert")
         what = f"renamed from {item.renamed_from}" if item.renamed_from else item.kind
-        yield line((item.ref, "bold"), f" was {what} outside reviewer.", (f"  Noticed {timestamp(item.at)}", MUTED))
+        yield line(
+            (item.ref, "bold"),
+            f" was {what} outside reviewer.",
+            (f"  Noticed {spoken_day(item.at, self.controller.now)}", MUTED),
+        )
         if item.seal_broken:
-            keep = "reseal it as it is now" if item.after else "let it go"
-            yield line((f"You had sealed it. Press {revert} to restore that text, or {seen} to {keep}.", BAD))
+            keep = "lock it as it is now" if item.after else "let it go"
+            yield line((f"You had locked it. Press {revert} to restore that text, or {seen} to {keep}.", BAD))
         else:
             back = _WAYS_BACK.get(item.kind, "restore the earlier version")
             yield line((f"Press {seen} to mark it as seen, or {revert} to {back}.", MUTED))
         yield BLANK
         if item.before != item.after:
-            yield from diff_blocks([self.review.diff_of_change(item)])
+            yield from diff_blocks([self.review.diff_of_change(item)], folded=self.folds_context)
 
     def when_empty(self) -> str:
         return "Nothing has changed since you last looked. What an agent adds, edits or deletes will be listed here."
@@ -68,6 +72,12 @@ class ChangesPane(Pane[Change]):
         await start_purge(self.controller, self.require_item().ref)
 
     def do_open(self) -> None:
+        self.do_read()
+
+    def do_read(self) -> None:
         if (change := self.require_item()).after is None:
             raise Refused(f"{change.ref} is deleted. Press {self.controller.keys.key('revert')} to bring it back.")
-        self.controller.display.go_to("memories", change.ref)
+        memory = self.review.memory(change.ref)
+        remarks = self.review.remarks(memory, self.review.page(memory))
+        new = next((each.claim for each in remarks if each.kind == "new" and each.claim), None)
+        self.controller.display.read(memory, new.line if new else 0, quote=new.text if new else "")

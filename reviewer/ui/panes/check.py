@@ -14,7 +14,7 @@ from reviewer.ui.text import ACCENT, BLANK, MUTED, WARNING, Block, line
 
 _FIXES = {
     "edit": "opens it in your editor",
-    "changes": "shows the change, to restore or reseal",
+    "changes": "shows the change, to restore or to lock anew",
     "proposal": "shows the proposal",
     "successor": "picks its successor",
     "restore": "makes it current again, which ends the cycle",
@@ -47,7 +47,7 @@ class CheckPane(Pane[Finding]):
         yield line((f"{keys.key('fix')} {_FIXES[item.remedy]}{both}.", ACCENT))
         yield BLANK
         if memory := self.review.by_ref.get(item.ref):
-            yield from memory_detail(self.review, memory, [], "")
+            yield from memory_detail(self.controller, memory, width=self.detail.size.width)
 
     def when_empty(self) -> str:
         return "All clear. `reviewer check` exits 0, so a long run can start." if self.checked else "Checking…"
@@ -78,6 +78,9 @@ class CheckPane(Pane[Finding]):
             await pickers.pick_successor(controller, state, [memory], first=finding.target)
         else:
             await controller.perform(lambda force: review.fix(finding, force))
+
+    def do_read(self) -> None:
+        self.controller.display.read(self.review.memory(self.require_item().ref))
 
     async def do_both_true(self) -> None:
         finding = self.require_item()

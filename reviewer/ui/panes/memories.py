@@ -1,5 +1,6 @@
-"""The Memories tab: everything in the stash, by belief state."""
+"""The Memories tab: everything in the stash, by state or by folder."""
 
+import re
 from collections.abc import Iterable
 from functools import partial
 
@@ -10,18 +11,23 @@ from reviewer.errors import Refused
 from reviewer.memory.links import Link
 from reviewer.memory.model import Memory
 from reviewer.memory.states import State
-from reviewer.review import Outcome
+from reviewer.review import Filter, Outcome
+from reviewer.text.visible import counted
 from reviewer.ui.controller import Controller
 from reviewer.ui.dialogs import Option, Picker
-from reviewer.ui.memory_view import LEGEND, STATE_STYLES, link_row, memory_detail, memory_row
-from reviewer.ui.panes.groups import Groups, Heading
+from reviewer.ui.memory_rows import match_in, memory_row
+from reviewer.ui.memory_view import LEGEND, STATE_STYLES, link_row, memory_detail
+from reviewer.ui.panes.arrangement import SORTS, Arrangement
+from reviewer.ui.panes.groups import Heading
 from reviewer.ui.panes.memory_pane import MemoryPane
-from reviewer.ui.text import BLANK, MUTED, Block, line
+from reviewer.ui.panes.pane import heading_row
+from reviewer.ui.text import BLANK, HEADING, MUTED, Block, line
 
 _HEADING = "\0"  # starts the key of a heading; no ref can
-_MEANINGS = {
-    State.UNKNOWN: "Sealed memories that someone changed, and files that cannot be read without guessing.",
-    State.ASSERTED: "A person confirmed these.",
+_SEARCHED_FOR_A_NAME = 300
+_MEANINGS: dict[str, str] = {
+    State.UNKNOWN: "Locked memories that someone changed, and files that cannot be read without guessing.",
+    State.ASSERTED: "A person confirmed these, most often by locking them.",
     State.ACTIVE: "Believed. A memory with no state is active.",
     State.DEPRECATED: "Once true, now dated.",
     State.SUPERSEDED: "Replaced by a successor.",
@@ -36,34 +42,43 @@ class MemoriesPane(MemoryPane[Heading | Memory]):
     def __init__(self, controller: Controller) -> None:
         super().__init__(controller)
         self.field = self._filter_field = Input(
-            placeholder="words  beliefState:x  captureMode:hot  tag:x", compact=True
+            placeholder='Search names and text: words  "a phrase"  beliefState:x  locked:yes  tag:x', compact=True
         )
         self._filter_field.display = False
-        self._folded: set[State] = set()
-        self._all = self._groups = Groups(self.review.by_ref, self._folded)
+        self._folded: set[str] = set()
+        self._arrangement = Arrangement()
+        self._all = self._groups = self._arrangement.groups(self.review.by_ref, self._folded)
+        self._pattern: re.Pattern[str] | None = None
+        self._show_arrangement()
+        self._bodies_known = 0
         self._query = self._held = ""
         self._trail: list[str] = []
         self._next: list[str] = []
         self._at_start = True  # until the first key, the cursor keeps to the first memory while files are read
 
     def key_of(self, item: Heading | Memory) -> str:
-        return item.ref if isinstance(item, Memory) else _HEADING + item.state
+        return item.ref if isinstance(item, Memory) else _HEADING + item.group
 
     def position_of(self, key: str) -> int | None:
-        return self._groups.start_of(State(key[1:])) if key[0] == _HEADING else self._groups.position_of(key)
+        return self._groups.start_of(key[1:]) if key[0] == _HEADING else self._groups.position_of(key)
 
     def row(self, item: Heading | Memory, width: int) -> Content:
-        if isinstance(item, Memory):
-            return memory_row(item, self.controller.now, width, item.ref in self.selected)
-        name = "needs attention" if item.state == State.UNKNOWN else item.state
-        return line(
-            (f"{'▸' if item.folded else '▾'} {name}", f"bold {STATE_STYLES[item.state]}"), (f" {item.size:,}", MUTED)
+        if isinstance(item, Heading):
+            style = STATE_STYLES[State(item.group)] if item.group in _MEANINGS else HEADING
+            name = "needs attention" if item.group == State.UNKNOWN else item.group.removesuffix("/") or "top folder"
+            return heading_row(name, item.size, item.folded, style)
+        arrangement, pattern = self._arrangement, self._pattern
+        match = match_in(self.review.bodies.of(item), pattern) if pattern and not pattern.search(item.ref) else None
+        selected = item.ref in self.selected
+        return memory_row(
+            item, self.controller.now, width, selected, arrangement.columns, arrangement.figures(item), match
         )
 
     def describe(self, item: Heading | Memory) -> Iterable[Block]:
         if isinstance(item, Heading):
-            return [line(_MEANINGS[item.state]), BLANK, line((LEGEND, MUTED))]
-        return memory_detail(self.review, item, self._chain(item), self.controller.keys.key("open"))
+            meaning = _MEANINGS.get(item.group) or f"{counted(item.size, 'memory', 'memories')} in this folder."
+            return [line(meaning), BLANK, line((LEGEND, MUTED))]
+        return memory_detail(self.controller, item, self._chain(item), self._pattern, width=self.detail.size.width - 1)
 
     def when_empty(self) -> str:
         if self._query or self.moment:
@@ -85,10 +100,17 @@ class MemoriesPane(MemoryPane[Heading | Memory]):
 
     def apply_changes(self, refs: set[str]) -> None:
         if refs and not self.moment:
+            is_first = not self._all.memories
             self._all.update(refs, self.review.by_ref, self._held)
+            if is_first or (self._at_start and len(self._all.memories) < 2 * len(refs)):
+                self._arrange()
             self._regroup()
+            if self._query:
+                self._read_bodies()
 
     def reload(self) -> None:
+        if self.controller.loaded:
+            self._arrangement.findings = self.review.proposal_counts()
         if self._at_start:
             self._to_first_memory()
         else:
@@ -113,7 +135,8 @@ class MemoriesPane(MemoryPane[Heading | Memory]):
             self.show_items(self._groups)
 
     def moment_changed(self) -> None:
-        self._all = Groups({memory.ref: memory for memory in self.review.memories("", **self.moment)}, self._folded)
+        past = {memory.ref: memory for memory in self.review.memories("", **self.moment)} if self.moment else None
+        self._all = self._arrangement.groups(self.review.by_ref if past is None else past, self._folded)
         self._regroup()
         self._to_first_memory()
 
@@ -141,7 +164,51 @@ class MemoriesPane(MemoryPane[Heading | Memory]):
     def do_filter(self) -> None:
         self._filter_field.display = True
         self.screen.set_focus(self._filter_field)
-        self.call_after_refresh(self._all.prepare_search)
+        self.call_after_refresh(self._read_bodies)
+
+    def _read_bodies(self) -> None:
+        def arrived(_: object) -> None:
+            if self._bodies_known != self.review.bodies.revision:
+                self._bodies_known = self.review.bodies.revision
+                self._all.forget_search()
+                self._regroup()
+                self.rows.cursor = max(1, self.rows.cursor)
+                self.show_items(self._groups)
+            self._all.prepare_search(self._bodies)
+
+        self.controller.with_bodies(tuple, arrived)
+
+    @property
+    def _bodies(self) -> dict[str, str]:
+        return {} if self.moment else self.review.bodies.searched
+
+    def do_group(self) -> None:
+        self._arrangement.by_folder = not self._arrangement.columns.in_folder
+        self._arrange()
+        self._regroup()
+        self.show_items(self._groups)
+
+    def do_sort(self) -> None:
+        self._arrangement.sort = SORTS[(SORTS.index(self._arrangement.sort) + 1) % len(SORTS)]
+        self._arrange()
+        self._regroup()
+        self._to_first_memory()
+        self.controller.display.say(f"Sorted by {self._arrangement.sort}.")
+
+    def do_read(self) -> None:
+        if self.moment:
+            raise Refused(f"The reader shows notes as they are now. Press {self.key('escape')} to return to now.")
+        if isinstance(item := self.require_item(), Heading):
+            raise Refused("This is a heading. Move to a memory.")
+        self._at_start = False
+        self.controller.display.read(item, pattern=self._pattern)
+
+    def _arrange(self) -> None:
+        self._all = self._arrangement.groups(self._all.memories, self._folded)
+        self._show_arrangement()
+
+    def _show_arrangement(self) -> None:
+        self.rows.border_title = line(" Memories ", (f"{self._arrangement} ", f"not bold {MUTED}"))
 
     def on_input_changed(self) -> None:
         self._set_query(self._filter_field.value)
@@ -161,21 +228,22 @@ class MemoriesPane(MemoryPane[Heading | Memory]):
 
     def do_select(self) -> None:
         if isinstance(item := self.require_item(), Heading):
-            self.toggle(self._groups.refs(item.state))
+            self.toggle(self._groups.refs(item.group))
         else:
             super().do_select()
 
     def do_select_all(self) -> None:
-        self.toggle({ref for state in State if state not in self._folded for ref in self._groups.refs(state)})
+        self.toggle(self._groups.refs_in_sight())
 
     async def do_open(self) -> None:
         if isinstance(item := self.require_item(), Heading):
-            self._folded ^= {item.state}
+            self._folded ^= {item.group}
             self.show_items(self._groups)
             return
         links = [link for link in self._chain(item) if link.distance]
         if not links:
-            raise Refused(f"{item.ref} has no successor and no predecessor to follow.")
+            self.do_read()
+            return
         if len(links) == 1:
             await self._follow(item, links[0])
             return
@@ -212,12 +280,19 @@ class MemoriesPane(MemoryPane[Heading | Memory]):
         if query != self._filter_field.value:
             self._filter_field.value, self._filter_field.display = query, bool(query)
         if query.strip() != self._query:
-            shown = self._groups if self._query and not self._folded else None
             self._query, self._at_start = query.strip(), False
+            self._pattern = Filter.pattern(self._query)
             self._folded.clear()
+            self.set_class(bool(self._pattern), "-searching")
             self._release()
-            if shown is None or not self._groups.has_rows_of(shown):  # the last letters of a word seldom change them
-                self._to_first_memory()
+            self._show_matches()
+
+    def _show_matches(self) -> None:
+        """The cursor goes to the first note that is named for what was typed, or else to the first."""
+        first = (each for each in self._groups[:_SEARCHED_FOR_A_NAME] if isinstance(each, Memory))
+        named = next((each.ref for each in first if self._pattern and self._pattern.search(each.ref)), "")
+        self.rows.cursor, self._shown_key = 1, ""
+        self.show_items(self._groups, named)
 
     def _release(self) -> None:
         """Let the memory that was just locked move to its new group."""
@@ -226,7 +301,7 @@ class MemoriesPane(MemoryPane[Heading | Memory]):
         self._regroup()
 
     def _regroup(self) -> None:
-        self.items = self._groups = self._all.narrowed(self._query) if self._query else self._all
+        self.items = self._groups = self._all.narrowed(self._query, self._bodies) if self._query else self._all
 
     def _to_first_memory(self) -> None:
         self.rows.cursor = 1

@@ -18,23 +18,52 @@ from reviewer.ui.widgets.text_pane import TextPane
 Item = TypeVar("Item")
 
 
-class Pane(Vertical, Generic[Item]):
-    """An action with the id `x` runs the method `do_x`."""
+class View(Vertical):
+    """A tab, or the reader. An action with the id `x` runs the method `do_x`."""
 
     tab = ""
-    noun = "row"
 
     def __init__(self, controller: Controller) -> None:
         super().__init__(id=self.tab)
         self.controller = controller
         self.review = controller.review
+        self.field: Input | None = None
+
+    def key(self, action_id: str) -> str:
+        return self.controller.keys.key(action_id)
+
+    def reload(self) -> None:
+        """Called when it is shown, and whenever the stash changes while it is."""
+        raise NotImplementedError
+
+    def reveal(self, key: str) -> None:
+        """Put the cursor on this row."""
+
+    def opened(self) -> None:
+        """The person has come to this tab, for no row in particular."""
+
+    def reveal_returned(self) -> None:
+        """An undo may have brought a row back."""
+
+    def submit(self) -> None:
+        """Enter was pressed in the text field."""
+
+    def banner(self) -> str:
+        return ""
+
+
+class Pane(View, Generic[Item]):
+    noun = "row"
+
+    def __init__(self, controller: Controller) -> None:
+        super().__init__(controller)
         self.items: Sequence[Item] = ()
         self.selected: set[str] = set()
-        self.field: Input | None = None
         self.rows = RowList(lambda index, width: self.row(self.items[index], width), self.cursor_moved)
+        self.rows.border_title = line(f" {self.tab.capitalize()} ")
         self.detail = TextPane()
         self.detail.border_title = line(
-            f"{controller.keys.key('detail_down')} {controller.keys.key('detail_up')} scroll"
+            f" {self.key('read')} reads · {self.key('detail_down')} {self.key('detail_up')} scroll "
         )
         self._shown_key = ""
 
@@ -54,22 +83,6 @@ class Pane(Vertical, Generic[Item]):
 
     def when_empty(self) -> str:
         raise NotImplementedError
-
-    def reload(self) -> None:
-        """Called when the tab is shown, and whenever the stash changes while it is."""
-        raise NotImplementedError
-
-    def opened(self) -> None:
-        """The person has come to this tab, for no row in particular."""
-
-    def reveal_returned(self) -> None:
-        """An undo may have brought a row back."""
-
-    def submit(self) -> None:
-        """Enter was pressed in the text field."""
-
-    def banner(self) -> str:
-        return ""
 
     @property
     def item(self) -> Item | None:
@@ -156,3 +169,17 @@ class Pane(Vertical, Generic[Item]):
 
     def do_detail_up(self) -> None:
         self.detail.scroll_by(-1)
+
+
+class DiffPane(Pane[Item]):
+    """A tab whose detail is a diff."""
+
+    folds_context = True
+
+    def do_context(self) -> None:
+        self.folds_context = not self.folds_context
+        self.show_detail()
+
+
+def heading_row(name: str, size: int, folded: bool, style: str) -> Content:
+    return line((f"{'▸' if folded else '▾'} {name}", f"bold {style}"), (f" {size:,}", MUTED))

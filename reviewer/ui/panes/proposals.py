@@ -1,66 +1,152 @@
-"""The Proposals tab: one key decides each, and the cursor is then on the next."""
+"""The Proposals tab: facts under their causes. One key decides each, and the cursor is then on the next."""
 
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import partial
+from typing import NamedTuple
 
 from textual.content import Content
 
 from reviewer.editor import edited
 from reviewer.errors import Refused
 from reviewer.markdown.encoding import as_text
-from reviewer.review import Proposal
-from reviewer.ui.panes.pane import Pane
+from reviewer.review import Outcome, Proposal, cause_of
+from reviewer.text.visible import counted
+from reviewer.ui.controller import Controller
+from reviewer.ui.dialogs import Confirm
+from reviewer.ui.panes.pane import DiffPane, heading_row
 from reviewer.ui.proposal_view import proposal_detail, proposal_row
-from reviewer.ui.text import Block
+from reviewer.ui.text import ACCENT, BLANK, HEADING, MUTED, Block, line
+
+_HEADING = "\0"  # starts the key of a cause
 
 
-class ProposalsPane(Pane[Proposal]):
+class Cause(NamedTuple):
+    name: str
+    proposals: list[Proposal]
+
+
+class ProposalsPane(DiffPane[Cause | Proposal]):
     tab = "proposals"
     noun = "proposal"
-    _before: Sequence[Proposal] = ()
 
-    def key_of(self, item: Proposal) -> str:
-        return item.finding.id
+    def __init__(self, controller: Controller) -> None:
+        super().__init__(controller)
+        self._causes: dict[str, list[Proposal]] = {}
+        self._folded: set[str] = set()
+        self._before: set[str] = set()
+        self._at_start = True  # until the first key, the cursor keeps to the first proposal while a scan adds more
 
-    def row(self, item: Proposal, width: int) -> Content:
-        return proposal_row(item, self.key_of(item) in self.selected)
+    def key_of(self, item: Cause | Proposal) -> str:
+        return _HEADING + item.name if isinstance(item, Cause) else item.finding.id
 
-    def describe(self, item: Proposal) -> Iterable[Block]:
-        preview = self.review.decisions.preview(item)
-        return proposal_detail(self.review, item, preview, self.controller.keys, self.detail.size.height)
+    def row(self, item: Cause | Proposal, width: int) -> Content:
+        if isinstance(item, Cause):
+            return heading_row(item.name, len(item.proposals), item.name in self._folded, HEADING)
+        return proposal_row(item, self.key_of(item) in self.selected, width)
+
+    def describe(self, item: Cause | Proposal) -> Iterable[Block]:
+        if isinstance(item, Cause):
+            return self._describe_cause(item)
+        return proposal_detail(self.controller, item, self.review.decisions.preview(item), self.folds_context)
+
+    def _describe_cause(self, cause: Cause) -> Iterator[Block]:
+        notes = len({ref for each in cause.proposals for ref in each.refs})
+        guesses = sum(each.unsure or each.undecided for each in cause.proposals)
+        yield line((cause.name, "bold"), f": {counted(len(cause.proposals), 'proposal')} on {counted(notes, 'note')}.")
+        if guesses:
+            yield line((f"A bulk accept leaves out the {guesses:,} marked ?.", MUTED))
+        yield BLANK
+        yield line((f"{self.key('accept')} accepts them together, {self.key('open')} folds them.", ACCENT))
 
     def when_empty(self) -> str:
-        keys, scan = self.controller.keys, self.review.last_scan()
+        scan = self.review.last_scan()
         if self.controller.scanning:
-            return "The scan is running. Proposals appear here as they are found."
+            return "The notes are being checked. Proposals appear here as they are found."
         if scan is None:
-            return f"Press {keys.key('scan')} to scan for duplicates and conflicts. A scan changes no memory."
+            return f"Nothing is pending. Press {self.key('scan')} to scan in depth. A scan changes no memory."
         if scan.failed:
-            return f"The last scan FAILED on {scan.failed} calls, so there may be more to find.\n" + "\n".join(
-                scan.failures
+            return "\n".join(
+                [f"The last scan FAILED on {scan.failed} calls, so there may be more to find.", *scan.failures]
             )
-        return f"Nothing is pending. {keys.key('scan')} scans again; {keys.key('show_check')} checks before a long run."
+        return f"Nothing is pending. {self.key('scan')} scans again; {self.key('show_check')} checks before a long run."
 
     def reload(self) -> None:
-        self._before = self.items
-        self.show_items(self.review.proposals() if self.controller.loaded else [])
+        self._before = {each.finding.id for each in self._pending()}
+        causes: defaultdict[str, list[Proposal]] = defaultdict(list)
+        for proposal in self.review.proposals() if self.controller.loaded else []:
+            causes[cause_of(proposal)].append(proposal)
+        # Once the person is at work, the causes keep their order.
+        order = [*(() if self._at_start else self._causes), *causes]
+        self._causes = {name: causes[name] for name in order}
+        self._show(self._following())
+
+    def _following(self) -> str:
+        """The row under the cursor, or else the next proposal that is still pending."""
+        rows = self._rows()
+        keys, cursor = set(map(self.key_of, rows)), self.rows.cursor
+        if not self._at_start and self._shown_key in keys:
+            return self._shown_key
+        near = [] if self._at_start else [*self.items[cursor:], *reversed(self.items[:cursor])]
+        return next(
+            (key for each in (*near, *rows) if isinstance(each, Proposal) and (key := self.key_of(each)) in keys), ""
+        )
+
+    def _rows(self) -> list[Cause | Proposal]:
+        rows: list[Cause | Proposal] = []
+        for name, proposals in self._causes.items():
+            rows += [Cause(name, proposals), *(() if name in self._folded else proposals)] if proposals else []
+        return rows
+
+    def _show(self, key: str) -> None:
+        self.show_items(self._rows(), key)
+
+    def _pending(self) -> list[Proposal]:
+        return [proposal for proposals in self._causes.values() for proposal in proposals]
+
+    def cursor_moved(self) -> None:
+        self._at_start = False
+        super().cursor_moved()
+
+    def reveal(self, key: str) -> None:
+        self._at_start = False
+        self._folded -= {cause_of(each) for each in self._pending() if each.finding.id == key}
+        self._show(key)
 
     def reveal_returned(self) -> None:
-        known = set(map(self.key_of, self._before))
-        self.reveal(next((key for key in map(self.key_of, self.items) if key not in known), self._shown_key))
+        self.reveal(
+            next((key for key in map(self.key_of, self._pending()) if key not in self._before), self._shown_key)
+        )
+
+    def _chosen(self) -> list[Proposal]:
+        self._at_start = False
+        if selected := [each for each in self._pending() if each.finding.id in self.selected]:
+            return selected
+        return item.proposals if isinstance(item := self.require_item(), Cause) else [item]
+
+    def _one(self) -> Proposal:
+        self._at_start = False
+        if isinstance(item := self.require_item(), Cause):
+            raise Refused("This is a heading. Move to one of its proposals.")
+        return item
 
     async def do_accept(self, lock: bool = False) -> None:
-        chosen = self.targets()
-        if len(chosen) == 1 and chosen[0].undecided:
-            raise Refused(f"No winner is suggested. Press {self.controller.keys.key('swap')} to pick one.")
-        await self.controller.perform(
-            lambda force: self.review.accept(*chosen, lock=lock, force=force), self.clear_selection
-        )
+        chosen = self._chosen()
+        if len(chosen) == 1 and not self.selected and self._one().undecided:
+            raise Refused(f"No winner is suggested. Press {self.key('swap')} to pick one.")
+
+        def accept(force: bool) -> Outcome:
+            return self.review.accept(*chosen, lock=lock, force=force)
+
+        run = partial(self.controller.perform, accept, self.clear_selection)
+        question = self.review.decisions.bulk_question(chosen, lock) if len(chosen) > 1 else ""
+        await (self.controller.open(Confirm(question, run)) if question else run())
 
     async def do_accept_lock(self) -> None:
         await self.do_accept(lock=True)
 
     async def do_reject(self, both_true: bool = False) -> None:
-        chosen = self.targets()
+        chosen = self._chosen()
         await self.controller.perform(
             lambda force: self.review.reject(*chosen, both_true=both_true, force=force), self.clear_selection
         )
@@ -68,16 +154,20 @@ class ProposalsPane(Pane[Proposal]):
     async def do_both_true(self) -> None:
         await self.do_reject(both_true=True)
 
-    def do_swap(self) -> None:
-        self.review.decisions.choose_winner(self.require_item(), None)
-        self.reload()
+    async def do_swap(self) -> None:
+        proposal, decisions = self._one(), self.review.decisions
+        if decisions.wins_by_lock(proposal):
+            await self.controller.perform(partial(decisions.overrule, proposal))
+        else:
+            decisions.choose_winner(proposal, None)
+            self.reload()
 
     def do_plain(self) -> None:
-        self.review.decisions.toggle_plain(self.require_item())
+        self.review.decisions.toggle_plain(self._one())
         self.reload()
 
     def do_edit_draft(self) -> None:
-        proposal, decisions = self.require_item(), self.review.decisions
+        proposal, decisions = self._one(), self.review.decisions
         draft = decisions.draft(proposal)
 
         def edit() -> None:
@@ -88,7 +178,27 @@ class ProposalsPane(Pane[Proposal]):
         self.controller.outside_screen(edit)
         self.reload()
 
+    def do_select(self) -> None:
+        if isinstance(item := self.require_item(), Cause):
+            self.toggle(set(map(self.key_of, item.proposals)))
+        else:
+            super().do_select()
+
+    def do_select_all(self) -> None:
+        self.toggle({self.key_of(item) for item in self.items if isinstance(item, Proposal)})
+
     def do_open(self) -> None:
-        if not (refs := self.require_item().refs):
+        if isinstance(item := self.require_item(), Cause):
+            self._folded ^= {item.name}
+            self._show(self._shown_key)
+        else:
+            self.do_read()
+
+    def do_read(self) -> None:
+        if not (proposal := self._one()).memories:
             raise Refused("This proposal writes a new file, so there is no memory to go to.")
-        self.controller.display.go_to("memories", refs[0])
+        memory = proposal.memories[0]
+        edited_here = [edit.anchor.text for edit in proposal.edits if edit.anchor.ref == memory.ref]
+        quotes = [each for each in proposal.finding.evidence if each.ref == memory.ref]
+        quote = next((each for each in quotes if each.text in edited_here), quotes[0] if quotes else None)
+        self.controller.display.read(memory, quote.line if quote else 0, quote=quote.text if quote else "")

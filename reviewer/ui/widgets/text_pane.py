@@ -53,7 +53,7 @@ class TextPane(ScrollView, can_focus=False):
         return super().render_lines(crop)
 
     def _lay_out(self) -> None:
-        width = max(8, self.scrollable_content_region.width)
+        width = max(8, self.scrollable_content_region.width - 1)  # a space before the scrollbar
         if width != self._width:
             self._width, self._strips, self._rest = width, [], self._all_strips(width)
             self._blank = Strip.blank(width, self.rich_style)

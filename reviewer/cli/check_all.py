@@ -1,0 +1,77 @@
+"""`check --all`: the same check on every stash, with one exit code."""
+
+import functools
+from pathlib import Path
+from typing import Any
+
+import click
+from click.core import ParameterSource
+
+from reviewer.cli.config import load_config
+from reviewer.cli.options import SETTING_FLAGS, Command
+from reviewer.cli.output import Progress, emit, say, warn
+from reviewer.cli.records import finding_record
+from reviewer.cli.stashes import Stashes
+from reviewer.errors import BadSetting, ReviewerError
+from reviewer.review import Finding, Review, title_of
+from reviewer.text.visible import counted, one_line
+
+_GOES_WITH_ALL = {"every", "as_json", "strict", "layout", "states"}
+
+
+def or_all(check: Command) -> Command:
+    @click.option("--all", "every", is_flag=True, help="Check every stash that the start screen lists.")
+    @functools.wraps(check)
+    def run(every: bool, **given: Any) -> None:
+        if not every:
+            check(**given)
+            return
+        context = click.get_current_context()
+        for option in (each for each in context.command.params if each.name not in _GOES_WITH_ALL):
+            if context.get_parameter_source(option.name or "") == ParameterSource.COMMANDLINE:
+                raise click.UsageError(f"{option.opts[0]} is for one stash. Leave it out, or leave out --all.")
+        _check_all({name: given.get(name) for name in SETTING_FLAGS}, given["strict"], given["as_json"])
+
+    return run
+
+
+def _check_all(flags: dict[str, Any], strict: bool, as_json: bool) -> None:
+    paths = [each.path for each in Stashes(flags).all()]
+    if not paths:
+        raise ReviewerError("No stash was found. Open one once with `reviewer DIR`, or check it with --stash DIR.")
+    stashes: list[dict[str, Any]] = []
+    records: dict[bool, list[dict[str, Any]]] = {False: [], True: []}  # by whether they are warnings
+    for path in paths:
+        found, error = _findings(path, flags)
+        stashes.append(
+            {
+                "path": str(path),
+                "ok": not error and not any(strict or not each.warning for each in found),
+                "error": error,
+            }
+        )
+        for each in found:
+            records[each.warning].append(finding_record(each) | {"stash": str(path)})
+        if not as_json:
+            lines = [f"  {'warning: ' * each.warning}{each.kind}  {each.ref}: {each.message}" for each in found]
+            say(map(one_line, [f"{title_of(path)}  {path}", *(lines or [f"  {error or 'All clear.'}"])]))
+    failing = sum(not each["ok"] for each in stashes)
+    if as_json:
+        emit({"ok": not failing, "findings": records[False], "warnings": records[True], "stashes": stashes})
+    else:
+        say([f"{len(paths) - failing} of {counted(len(paths), 'stash', 'stashes')} passed."])
+    if failing:
+        raise SystemExit(1)
+
+
+def _findings(path: Path, flags: dict[str, Any]) -> tuple[list[Finding], str | None]:
+    """One stash that cannot be opened fails the check, but hides none of the others."""
+    try:
+        with Review(path, load_config(path, **flags).settings, report=Progress()) as review:
+            found = review.check(strict=True)
+            warn(*review.notices())
+            return found, None
+    except BadSetting:
+        raise
+    except (ReviewerError, OSError) as error:
+        return [], str(error)

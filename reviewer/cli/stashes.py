@@ -1,0 +1,54 @@
+"""Every stash that this person has: those that discovery finds, and those that they have opened by name."""
+
+import json
+import os
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from platformdirs import user_data_path
+
+from reviewer.cli.config import load_config
+from reviewer.review import Candidate, Waiting, find_akm_stash, find_candidates, waiting_in
+
+_MOST_REMEMBERED = 30
+
+
+class Stashes:
+    def __init__(self, flags: dict[str, Any]) -> None:
+        self._flags = flags
+        self._file = user_data_path("reviewer", appauthor=False) / "opened.json"
+
+    def all(self) -> list[Candidate]:
+        akm = find_akm_stash(os.environ, Path.home())
+        found = [
+            *find_candidates(os.environ, Path.home(), Path.cwd()),
+            *([Candidate("The akm stash", akm)] if akm else []),
+            *(Candidate("Opened before", Path(each)) for each in sorted(self._opened()) if os.path.isdir(each)),
+        ]
+        distinct: dict[Path, Candidate] = {}
+        for candidate in found:
+            distinct.setdefault(path := candidate.path.resolve(), candidate._replace(path=path))
+        return list(distinct.values())
+
+    def waiting_in(self, path: Path) -> Waiting | None:
+        return waiting_in(path, load_config(path, **self._flags).settings)
+
+    def remember(self, path: Path) -> None:
+        self._store([str(path), *(each for each in self._opened() if each != str(path))][:_MOST_REMEMBERED])
+
+    def forget(self, path: Path) -> None:
+        self._store([each for each in self._opened() if each != str(path)])
+
+    def _opened(self) -> list[str]:
+        """The list is a convenience, so one that cannot be read or written stops nothing."""
+        with suppress(OSError, ValueError, TypeError):
+            return [
+                each for each in json.loads(self._file.read_bytes()) if isinstance(each, str) and os.path.isabs(each)
+            ]
+        return []
+
+    def _store(self, paths: list[str]) -> None:
+        with suppress(OSError):
+            self._file.parent.mkdir(parents=True, exist_ok=True)
+            self._file.write_text(json.dumps(paths), encoding="ascii")

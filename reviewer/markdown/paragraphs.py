@@ -1,0 +1,177 @@
+"""A file as a reader sees it. Only the part that is looked at is parsed, so a long note opens like a short one."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from reviewer.markdown.claims import Claim, flat, split_claims
+
+ParagraphKind = Literal["prose", "heading", "code", "row", "header", "other"]
+
+_PART = 2500  # characters, at the least
+_LANDMARK = re.compile(
+    r"""^(?:[ ]{0,3}(?P<fence>`{3,}(?=[^`\n]*$)|~{3,})(?P<info>.*)
+    |(?P<hashes>\#{1,6})[ ]+(?P<heading>.+)
+    |(?P<opening>(?<=\n\n)(?=\S)|[-*+][ ](?=\S)|\d{1,9}\.[ ](?=\S))(?:\*\*(?P<lead>[^*]{4,200})\*\*)?)""",
+    re.M | re.X,
+)
+
+
+class Paragraph(NamedTuple):
+    """Whole lines. Only prose has more than one: those that its writer wrapped."""
+
+    kind: ParagraphKind
+    start: int
+    end: int  # before its line end
+    line: int
+    text_start: int  # past its indent and marker
+
+
+class Section(NamedTuple):
+    level: int
+    title: str
+    start: int
+
+
+class _Part(NamedTuple):
+    paragraphs: list[Paragraph]
+    claims: list[Claim]
+
+
+class Paragraphs:
+    """Every place, those of claims too, counts from the top of the file."""
+
+    def __init__(self, text: str, body_start: int = 0) -> None:
+        self.text = text.rstrip("\n")
+        self.body_start = min(body_start, len(self.text))
+        self._parts: dict[int, _Part] = {}
+
+    def at(self, place: int) -> Paragraph:
+        paragraphs = self._part(self._part_at(place)).paragraphs
+        return paragraphs[max(0, bisect_right(paragraphs, place, key=lambda each: each.start) - 1)]
+
+    def line_at(self, place: int) -> Paragraph:
+        """That one line of its paragraph."""
+        whole, start = self.at(place), self.text.rfind("\n", 0, place) + 1
+        line = whole.line + self.text.count("\n", whole.start, start)
+        return Paragraph(whole.kind, start, self._line_end(start, whole.end), line, start)
+
+    def after(self, paragraph: Paragraph) -> Paragraph | None:
+        return self.at(paragraph.end + 1) if paragraph.end < len(self.text) else None
+
+    def before(self, paragraph: Paragraph) -> Paragraph | None:
+        return self.at(paragraph.start - 1) if paragraph.start else None
+
+    def onward(self, place: int) -> Iterator[Paragraph]:
+        paragraph: Paragraph | None = self.at(place)
+        while paragraph:
+            yield paragraph
+            paragraph = self.after(paragraph)
+
+    def claims_from(self, place: int) -> Iterator[Claim]:
+        """The one that holds this place, and all later ones. A heading is no claim."""
+        for number in range(self._part_at(place), len(self._cuts)):
+            claims = self._part(number).claims
+            yield from claims[bisect_right(claims, place, key=lambda claim: claim.end) :]
+
+    def claim_before(self, place: int) -> Claim | None:
+        for number in range(self._part_at(place), -1, -1):
+            claims = self._part(number).claims
+            if found := bisect_left(claims, place, key=lambda claim: claim.start):
+                return claims[found - 1]
+        return None
+
+    def claim_near(self, place: int) -> Claim | None:
+        return next(self.claims_from(place), None) or self.claim_before(place)
+
+    def claims_saying(self, text: str) -> list[Claim]:
+        """However it is wrapped now."""
+        said = flat(text)
+        opening = r"\s+".join(map(re.escape, said.split()[:8]))
+        found = (self.claim_near(each.start()) for each in re.finditer(opening, self.text)) if said else ()
+        return list(dict.fromkeys(claim for claim in found if claim and flat(claim.text) == said))
+
+    def start_of_line(self, line: int) -> int:
+        *above, _ = self.text.split("\n", max(0, line - 1))
+        return sum(map(len, above)) + len(above)
+
+    @cached_property
+    def line_count(self) -> int:
+        return self.text.count("\n") + 1
+
+    @cached_property
+    def outline(self) -> list[Section]:
+        """Its headings. Many notes have none, and open their paragraphs in bold instead."""
+        headings = [Section(len(e["hashes"]), e["heading"], e.start()) for e in self._landmarks if e["heading"]]
+        if len(headings) > 1:
+            return headings
+        leads = [Section(2, flat(each["lead"]), each.start()) for each in self._landmarks if each["lead"]]
+        return sorted([*headings, *(each for each in leads if not each.title.endswith(":"))], key=lambda e: e.start)
+
+    @cached_property
+    def _landmarks(self) -> list[re.Match[str]]:
+        """Lines outside code at which a heading, a paragraph or an item starts at the left edge."""
+        found, fence = [], ""
+        for each in _LANDMARK.finditer(self.text, self.body_start):
+            if not each["fence"]:
+                found += [] if fence else [each]
+            elif not fence:
+                fence = each["fence"]
+            elif each["fence"].startswith(fence) and not each["info"].strip():
+                fence = ""
+        return found
+
+    @cached_property
+    def _cuts(self) -> list[int]:
+        cuts = sorted({0, self.body_start} - {len(self.text)}) or [0]
+        for each in self._landmarks if len(self.text) > _PART else ():
+            if each.start() - cuts[-1] >= _PART and not self._may_go_on_a_sentence(each):
+                cuts.append(each.start())
+        return cuts
+
+    def _may_go_on_a_sentence(self, landmark: re.Match[str]) -> bool:
+        """A wrapped line can start with a number and a full stop."""
+        above = self.text.rfind("\n", 0, landmark.start() - 1) + 1
+        return landmark[0][:1].isdigit() and not self.text[above].isspace()
+
+    def _part_at(self, place: int) -> int:
+        return max(0, bisect_right(self._cuts, place) - 1)
+
+    def _part(self, number: int) -> _Part:
+        if number not in self._parts:
+            start = self._cuts[number]
+            end = self._cuts[number + 1] - 1 if number + 1 < len(self._cuts) else len(self.text)
+            line, in_header = self.text.count("\n", 0, start) + 1, start < self.body_start
+            claims = [
+                claim._replace(start=claim.start + start, end=claim.end + start, block=claim.block + start)
+                for claim in ([] if in_header else split_claims(self.text[start:end], line))
+            ]
+            paragraphs = self._paragraphs(start, end, line, claims, "header" if in_header else "other")
+            self._parts[number] = _Part(list(paragraphs), [claim for claim in claims if claim.kind != "heading"])
+        return self._parts[number]
+
+    def _paragraphs(
+        self, start: int, end: int, line: int, claims: list[Claim], otherwise: ParagraphKind
+    ) -> Iterator[Paragraph]:
+        last_of_block = {claim.block: claim for claim in claims}
+        while start <= end:
+            stop, kind, text_start = self._line_end(start, end), otherwise, start
+            position = bisect_right(claims, start, key=lambda claim: claim.end)
+            claim = claims[position] if position < len(claims) and claims[position].start < stop + 1 else None
+            if claim and claim.kind == "sentence":
+                stop = self._line_end(last_of_block[claim.block].end, end)
+                kind, text_start = "prose", max(start, claim.block)
+            elif claim and claim.kind == "heading":
+                kind, text_start = "heading", max(start, claim.start)
+            elif claim:
+                kind = "code" if claim.kind == "code" else "row"
+            elif otherwise == "other" and self.text[start:stop].lstrip().startswith("|"):
+                kind = "row"
+            yield Paragraph(kind, start, stop, line, text_start)
+            start, line = stop + 1, line + 1 + self.text.count("\n", start, stop)
+
+    def _line_end(self, place: int, limit: int) -> int:
+        found = self.text.find("\n", place, limit)
+        return limit if found < 0 else found

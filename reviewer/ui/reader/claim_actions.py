@@ -1,0 +1,126 @@
+"""The keys of a memory, acting on the claim under the reader's cursor."""
+
+from collections.abc import Awaitable, Callable, Iterator
+from functools import partial
+
+from textual.content import Content
+
+from reviewer.errors import Refused
+from reviewer.markdown.claims import Claim, flat
+from reviewer.memory.model import Memory
+from reviewer.review import Filter, Proposal
+from reviewer.text.visible import visible
+from reviewer.ui import pickers
+from reviewer.ui.dialogs import Option, Picker
+from reviewer.ui.panes.memory_pane import edit_in_editor
+from reviewer.ui.prose import quoted
+from reviewer.ui.purge import start_purge
+from reviewer.ui.reader.reader import Reader
+from reviewer.ui.text import ACCENT, BAD, BLANK, GOOD, MUTED, Block, Hanging, line
+
+
+class ClaimReader(Reader):
+    def _own(self) -> Memory:
+        if self.shown.outside:
+            raise Refused(f"{self.shown.ref} is outside this stash, so it is only read here.")
+        return self.shown
+
+    async def do_lock(self) -> None:
+        memory, claim = self._own(), self.require_claim()
+        await self.controller.perform(lambda _: self.review.toggle_claim_lock(memory, claim))
+
+    async def do_archive(self) -> None:
+        await self._edit(self._own(), self.require_claim(), "")
+
+    async def do_edit(self) -> None:
+        memory, claim = self._own(), self.require_claim()
+        await self._open_editor("Edit the claim", claim, partial(self._edit, memory, claim))
+
+    async def do_contradict(self) -> None:
+        memory, claim = self._own(), self.require_claim()
+        replace = partial(self._replace, memory, claim)
+        rivals = [
+            Option(
+                partial(_row, line(f"  {rival.ref}:{rival.line}  "), rival.text),
+                partial(_outcome, claim, "", f"{rival.ref} says instead:", rival.text),
+                partial(replace, None if rival.ref == memory.ref else self.review.look_up(rival.ref)),
+            )
+            for remark in self.remarks_here()
+            for rival in remark.rivals
+            if remark.kind == "disputed"
+        ]
+        others = Filter([each for each in self.review.memories() if each.current and each.ref != memory.ref])
+
+        def options(typed: str) -> tuple[list[Option], int]:
+            new = typed if claim.kind == "sentence" else ""  # a row or a block of code has a form to keep
+            write = partial(replace, None, new)
+            reword = partial(self._open_editor, "What is true instead?", claim, partial(replace, None))
+            label = f"  Replace it with: {new}" if new else "  Correct its wording…"
+            first = Option(
+                partial(_row, line((label, ACCENT)), ""), partial(_outcome, claim, new), write if new else reword
+            )
+            cut = Option(
+                partial(_row, line(("  No successor", ACCENT)), ""),
+                partial(_outcome, claim, ""),
+                partial(replace, None),
+            )
+            found = pickers.memory_options(self.controller, others.apply(typed), replace) if typed else []
+            return [first, cut, *rivals, *found], 2 if rivals and not typed else 0
+
+        title = f"Contradict line {claim.line}. What is true instead?"
+        hint = "type it, or the name of a note   ↑↓ move   enter picks   esc cancels"
+        await self.controller.open(Picker(title, hint, options, True, "Type what is true"))
+
+    async def do_accept(self) -> None:
+        proposal = self._proposal()
+        if not self.shows_evidence:
+            self.do_evidence()
+            self.controller.display.say(f"This is what accepting writes. {self.key('accept')} again accepts.", ACCENT)
+            return
+        await self.controller.perform(lambda force: self.review.accept(proposal, force=force))
+
+    async def do_reject(self) -> None:
+        proposal = self._proposal()
+        await self.controller.perform(lambda force: self.review.reject(proposal, force=force))
+
+    async def do_edit_file(self) -> None:
+        await edit_in_editor(self.controller, self._own())
+
+    async def do_history(self) -> None:
+        await pickers.show_history(self.controller, self._own().ref)
+
+    async def do_purge(self) -> None:
+        await start_purge(self.controller, self._own().ref)
+
+    def _proposal(self) -> Proposal:
+        if proposal := next((each.proposal for each in self.remarks_here() if each.proposal), None):
+            return proposal
+        raise Refused(f"No proposal is about this claim. {self.key('next_finding')} goes to the next finding.")
+
+    async def _open_editor(self, title: str, claim: Claim, then: Callable[[str], Awaitable[object]]) -> None:
+        from reviewer.ui.reader.claim_editor import ClaimEditor
+
+        if visible(claim.text) != claim.text:
+            raise Refused(f"It holds invisible characters. Cut it, or press {self.key('edit_file')} for your editor.")
+        await self.controller.open(
+            ClaimEditor(title, flat(claim.text) if claim.kind == "sentence" else claim.text, then)
+        )
+
+    async def _edit(self, memory: Memory, claim: Claim, text: str) -> None:
+        await self.controller.perform(lambda force: self.review.edit_claim(memory, claim, text, force))
+
+    async def _replace(self, memory: Memory, claim: Claim, by: Memory | None, new: str = "") -> None:
+        await self.controller.perform(lambda force: self.review.replace_claim(memory, claim, by, new, force))
+
+
+def _row(label: Content, text: str, width: int) -> Content:
+    return line(label, quoted(text[: width * 2], MUTED))
+
+
+def _outcome(claim: Claim, new: str, remark: str = "", rival: str = "") -> Iterator[Block]:
+    yield Hanging(line(("- ", BAD)), line((flat(claim.text), BAD)))
+    if new:
+        yield Hanging(line(("+ ", GOOD)), line((new, GOOD)))
+    if remark:
+        yield from (BLANK, line((remark, MUTED)), quoted(rival))
+    yield from (BLANK, line(("The log keeps the old text.", MUTED)))

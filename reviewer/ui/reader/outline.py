@@ -1,0 +1,77 @@
+"""A note's sections: beside it, and as a picker."""
+
+from bisect import bisect_right
+from collections.abc import Awaitable, Callable, Iterator
+from functools import partial
+from typing import TYPE_CHECKING
+
+from textual.content import Content
+
+from reviewer.errors import Refused
+from reviewer.markdown.paragraphs import Paragraphs, Section
+from reviewer.ui.dialogs import Option, Picker
+from reviewer.ui.prose import prose_blocks, quoted
+from reviewer.ui.text import ACCENT, HEADING, MUTED, Block, line
+
+if TYPE_CHECKING:
+    from reviewer.review import Mention
+
+_SHOWN = 19
+_PREVIEW_WIDTH = 50
+
+
+def section_at(page: Paragraphs, place: int) -> int:
+    return bisect_right(page.outline, place, key=lambda section: section.start) - 1
+
+
+def outline_blocks(page: Paragraphs, place: int, width: int) -> Iterator[Block]:
+    here, sections = section_at(page, place), page.outline
+    first = max(0, min(here - _SHOWN // 3, len(sections) - _SHOWN))
+    if sections:
+        yield line(("Outline", HEADING))
+    for number, section in enumerate(sections[first : first + _SHOWN], first):
+        title = _title(page, section, "bold" if number == here else MUTED)
+        yield line(("› " if number == here else "  ", ACCENT), title).truncate(width, ellipsis=True)
+
+
+def preview(page: Paragraphs, place: int) -> Iterator[Block]:
+    return prose_blocks(page, max(place, page.body_start), _PREVIEW_WIDTH)
+
+
+def picker(
+    page: Paragraphs,
+    place: int,
+    mentions: "list[Mention]",
+    to_section: Callable[[int], Awaitable[object]],
+    to_mention: "Callable[[Mention], Awaitable[object]]",
+) -> Picker:
+    every = [
+        Option(partial(_row, _title(page, each)), partial(preview, page, each.start), partial(to_section, each.start))
+        for each in page.outline
+    ]
+    for each in mentions:
+        row = partial(_row, line(("← ", ACCENT), each.memory.ref))
+        every.append(Option(row, partial(_mention, each), partial(to_mention, each)))
+    if not every:
+        raise Refused("This note has no headings, and no other note links to it.")
+
+    def options(typed: str) -> tuple[list[Option], int]:
+        found = [option for option in every if typed.casefold() in option.row(0).plain.casefold()]
+        return found, 0 if typed else max(0, section_at(page, place))
+
+    return Picker(
+        "Outline, and what links here", "type to search   ↑↓ move   enter goes there   esc closes", options, True
+    )
+
+
+def _title(page: Paragraphs, section: Section, style: str = "") -> Content:
+    depth = section.level - min(each.level for each in page.outline[:_SHOWN])
+    return line(" " * max(0, depth), quoted(section.title, style))
+
+
+def _row(title: Content, width: int) -> Content:
+    return line(" ", title)
+
+
+def _mention(mention: "Mention") -> Iterator[Block]:
+    yield quoted(mention.text)

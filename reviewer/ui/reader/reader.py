@@ -1,0 +1,301 @@
+"""Reading a note: moving, searching and following links. What changes a claim is in `claim_actions`."""
+
+import re
+from collections.abc import Iterator
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple
+
+from textual.app import ComposeResult
+from textual.containers import Container
+from textual.widgets import Input
+
+from reviewer.errors import Refused
+from reviewer.markdown.claims import Claim
+from reviewer.memory.model import Memory
+from reviewer.review import Filter
+from reviewer.ui.actions import READER
+from reviewer.ui.controller import Controller
+from reviewer.ui.dialogs import Option, Picker
+from reviewer.ui.memory_view import status_line
+from reviewer.ui.panes.pane import View
+from reviewer.ui.prose import quoted
+from reviewer.ui.reader import aside, outline
+from reviewer.ui.remark_view import STYLES, pressing_first, sign_of, tally
+from reviewer.ui.text import MUTED, Block, line
+from reviewer.ui.widgets.note_view import NoteView, Row
+from reviewer.ui.widgets.text_pane import TextPane
+
+if TYPE_CHECKING:
+    from reviewer.review import Mention, Remark
+
+
+class _Spot(NamedTuple):
+    ref: str
+    place: int
+    top: Row
+
+
+class Reader(View):
+    tab = READER
+
+    def __init__(self, controller: Controller) -> None:
+        super().__init__(controller)
+        self.field = self._search_field = Input(placeholder="Search this note", compact=True)
+        self._search_field.display = False
+        self.note = NoteView(self._cursor_moved)
+        self.aside = TextPane()
+        self.memory: Memory | None = None
+        self.remarks: list[Remark] = []
+        self.shows_evidence = False
+        self._mentions: list[Mention] | None = None
+        self._trail: list[_Spot] = []
+        self._search_from = self._match = 0
+        self._typed = ""
+        self._aside_shows: object = None
+
+    def compose(self) -> ComposeResult:
+        yield Container(self.note, self.aside, classes="reading")
+        yield self._search_field
+
+    def start(
+        self, memory: Memory, line_number: int = 0, pattern: re.Pattern[str] | None = None, quote: str = ""
+    ) -> None:
+        """At that quote, or else at the first match, or else at that line."""
+        self._trail, self.note.pattern = [], pattern
+        self._show_evidence(False)
+        page = self.review.page(memory)
+        saying = sorted(page.claims_saying(quote), key=lambda claim: abs(claim.line - line_number))
+        match = pattern.search(page.text, page.body_start) if pattern else None
+        place = saying[0].start if saying else match.start() if match else page.start_of_line(line_number)
+        self._match, self._typed = place, ""
+        self._load(memory, place)
+
+    @property
+    def shown(self) -> Memory:
+        assert self.memory
+        return self.memory
+
+    def require_claim(self) -> Claim:
+        if self.note.claim is None:
+            raise Refused(f"This note has no claim. {self.key('edit_file')} opens it in your editor.")
+        return self.note.claim
+
+    def remarks_here(self) -> "list[Remark]":
+        return pressing_first(each for each in self.remarks if each.claim and each.claim == self.note.claim)
+
+    def reload(self) -> None:
+        now, claim, old = self.review.look_up(self.shown.ref), self.note.claim, self.note.page
+        if now is None:
+            self.controller.display.close_reader()
+            self.controller.display.say(f"{self.shown.ref} is gone. If it was deleted, Changes can bring it back.")
+        elif now.digest != self.shown.digest:
+            page, place = self.review.page(now), self.note.place
+            same = sorted(page.claims_saying(claim.text if claim else ""), key=lambda each: abs(each.start - place))
+            shift = same[0].start - place if same else page.body_start - old.body_start
+            top = self.note.top._replace(origin=max(0, self.note.top.origin + shift) if self.note.top.origin else 0)
+            self._load(now, place + shift, top)
+        else:
+            self.memory = now
+            self._read_remarks()
+
+    def _load(self, memory: Memory, place: int, top: Row | None = None) -> None:
+        if self.memory is None or memory.ref != self.memory.ref:
+            self._mentions = None
+        self.memory, self.remarks = memory, []
+        self.note.show(self.review.page(memory), place, top)
+        self._read_remarks()
+        self.call_after_refresh(
+            self.controller.with_bodies, partial(self.review.mentions, memory), partial(self._mentions_arrived, memory)
+        )
+
+    def _read_remarks(self) -> None:
+        self.remarks = self.review.remarks(self.shown, self.note.page)
+        self.note.signs = {each.claim: sign_of(each.kind) for each in pressing_first(self.remarks)[::-1] if each.claim}
+        self.note.border_title = line(
+            (f" {self.shown.ref}  ", "bold"), status_line(self.shown, self.controller.now), " "
+        )
+        self.note.redraw()
+        self._aside_shows = None
+        self._cursor_moved()
+
+    def _mentions_arrived(self, memory: Memory, mentions: "list[Mention]") -> None:
+        if memory.ref == self.shown.ref:
+            self._mentions, self._aside_shows = mentions, None
+            self._cursor_moved()
+
+    def _cursor_moved(self) -> None:
+        if self.memory is None:
+            return
+        note, here = self.note, self.remarks_here()
+        where = f"line {note.claim.line} of {note.page.line_count} · " if note.claim else ""
+        position = line(tally(self.remarks), (f"{where}{note.share_read():.0%}", MUTED))
+        remark = (
+            line((f"{here[0].kind.capitalize()}: ", STYLES[here[0].kind]), quoted(here[0].message)) if here else line()
+        )
+        self.controller.display.show_hint(remark, position)
+        shows = note.claim if self.shows_evidence or here else outline.section_at(note.page, note.place)
+        if (shows,) != self._aside_shows:
+            self._aside_shows = (shows,)
+            self.aside.show(self._aside_blocks)
+
+    def _aside_blocks(self) -> Iterator[Block]:
+        if self.shows_evidence:
+            yield from aside.evidence(self.controller, self.shown, self.note.claim, self.remarks_here())
+        else:
+            yield from aside.brief(self.controller, self.remarks_here())
+        yield from aside.about(self.controller, self.shown, self.remarks, self._mentions)
+        yield from outline.outline_blocks(self.note.page, self.note.place, self.aside.size.width - 1)
+
+    def _show_evidence(self, shown: bool) -> None:
+        self.shows_evidence, self._aside_shows = shown, None
+        self.set_class(shown, "-evidence")
+        self.aside.border_title = line(" Evidence " if shown else " About ")
+
+    def do_evidence(self) -> None:
+        self._show_evidence(not self.shows_evidence)
+        self._cursor_moved()
+
+    def do_source(self) -> None:
+        self.note.toggle_source()
+
+    def do_down(self) -> None:
+        self.note.step(1)
+
+    def do_up(self) -> None:
+        self.note.step(-1)
+
+    def do_page_down(self) -> None:
+        self.note.scroll_pages(1)
+
+    def do_page_up(self) -> None:
+        self.note.scroll_pages(-1)
+
+    do_next_page, do_previous_page = do_page_down, do_page_up
+
+    def do_detail_down(self, direction: int = 1) -> None:
+        if self.shows_evidence:
+            self.aside.scroll_by(direction)
+        else:
+            self.note.scroll_pages(direction / 2)
+
+    def do_detail_up(self) -> None:
+        self.do_detail_down(-1)
+
+    def do_top(self) -> None:
+        self.note.go_to(0, to_top=True)
+
+    def do_bottom(self) -> None:
+        self.note.go_to(len(self.note.page.text))
+
+    def do_next_finding(self, direction: int = 1) -> None:
+        if not self.note.signs:
+            raise Refused("No claim of this note is disputed, stale, locked or new.")
+        self._jump(sorted(claim.start for claim in self.note.signs), self.note.place, direction)
+
+    def do_previous_finding(self) -> None:
+        self.do_next_finding(-1)
+
+    def do_filter(self) -> None:
+        self._search_field.display, self._search_from = True, self.note.place
+        self._search_field.value = self._typed = ""
+        self.screen.set_focus(self._search_field)
+
+    def on_input_changed(self) -> None:
+        if self._search_field.display and self._search_field.value != self._typed:
+            self._typed = self._search_field.value
+            self.note.pattern = Filter.phrase(self._typed)
+            self.note.redraw()
+            self._go_to_match(self._search_from - 1, 1)
+
+    def submit(self) -> None:
+        self.on_input_changed()
+        self._search_field.display = False
+
+    def do_next_match(self, direction: int = 1) -> None:
+        if self.note.pattern is None:
+            raise Refused(f"Press {self.key('filter')} to search first.")
+        is_on_match = self.note.page.claim_near(self._match) == self.note.claim
+        self._go_to_match(self._match if is_on_match else self.note.place, direction)
+
+    def do_previous_match(self) -> None:
+        self.do_next_match(-1)
+
+    def _go_to_match(self, after: int, direction: int) -> None:
+        pattern, say = self.note.pattern, self.controller.display.say
+        places = [each.start() for each in pattern.finditer(self.note.page.text)] if pattern else []
+        if not places:
+            say("No match in this note." if pattern else "")
+            return
+        number = self._jump(places, after, direction)
+        say(f"Match {number + 1:,} of {len(places):,}. {self.key('next_match')} goes to the next.")
+        self._match = places[number]
+
+    def _jump(self, places: list[int], after: int, direction: int) -> int:
+        """To the next of these places, and round the end. Returns which it is."""
+        passed = sum(place <= after if direction > 0 else place < after for place in places)
+        number = (passed - (direction < 0)) % len(places)
+        self.note.go_to(places[number])
+        return number
+
+    async def do_outline(self) -> None:
+        async def to_section(place: int) -> None:
+            self.note.go_to(place, to_top=True)
+
+        async def to_mention(mention: "Mention") -> None:
+            page = self.review.page(mention.memory)
+            await self.visit(mention.memory, page.start_of_line(page.line_count + 1 - mention.place))
+
+        await self.controller.open(
+            outline.picker(self.note.page, self.note.place, self._mentions or [], to_section, to_mention)
+        )
+
+    async def do_open(self) -> None:
+        """The claim's links, and the notes that dispute it."""
+        links = self.review.links_in(self.shown, self.require_claim())
+        targets = {memory.ref: (memory, "") for memory in links.values() if memory}
+        for rival in (rival for remark in self.remarks_here() for rival in remark.rivals):
+            if memory := self.review.look_up(rival.ref):
+                targets[f"{rival.ref}:{rival.line}"] = memory, rival.text
+        options = [self._link_option(name, *target) for name, target in targets.items()]
+        if len(options) > 1:
+            await self.controller.open(
+                Picker("Follow which?", "j k move   enter goes there   esc closes", lambda _: (options, 0))
+            )
+        elif options:
+            await options[0].choose()
+        elif links:
+            raise Refused(f"No note is named {next(iter(links))}. {self.key('edit')} edits the link.")
+        else:
+            self.do_evidence()
+
+    def _link_option(self, name: str, memory: Memory, quote: str) -> Option:
+        saying = self.review.page(memory).claims_saying(quote)
+        place = saying[0].start if saying else 0
+        detail = partial(outline.preview, self.review.page(memory), place)
+        return Option(lambda _: line(name), detail, partial(self.visit, memory, place))
+
+    async def visit(self, memory: Memory, place: int) -> None:
+        self._trail.append(_Spot(self.shown.ref, self.note.place, self.note.top))
+        self._load(memory, place)
+        self.controller.display.say(f"{self.key('back')} returns to {self._trail[-1].ref}.", MUTED)
+
+    def do_back(self) -> None:
+        while self._trail:
+            ref, place, top = self._trail.pop()
+            if memory := self.review.look_up(ref):
+                self._load(memory, place, top)
+                return
+        self.do_close()
+
+    def do_escape(self) -> None:
+        if self._search_field.display or (self._typed and self.note.pattern):
+            self._search_field.display, self.note.pattern = False, None
+            self.note.redraw()
+        elif self.shows_evidence:
+            self.do_evidence()
+        else:
+            self.do_close()
+
+    def do_close(self) -> None:
+        self._search_field.display = False
+        self.controller.display.close_reader()

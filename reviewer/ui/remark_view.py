@@ -1,0 +1,39 @@
+"""The signs in a note's margin."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from textual.content import Content
+
+from reviewer.ui.text import ACCENT, BAD, CODE, GOOD, MUTED, WARNING, line
+
+if TYPE_CHECKING:
+    from reviewer.review import Remark
+
+# The most pressing first.
+SIGNS = {
+    "unsafe": "!",
+    "disputed": "≠",
+    "stale": "×",
+    "repeated": "=",
+    "proposed": "~",
+    "open": "?",
+    "locked": "■",
+    "new": "+",
+}
+STYLES = dict(zip(SIGNS, (BAD, BAD, WARNING, CODE, ACCENT, MUTED, GOOD, GOOD), strict=True))
+MARGIN_LEGEND = "   ".join(f"{sign} {kind}" for kind, sign in SIGNS.items())
+
+
+def sign_of(kind: str) -> Content:
+    return line((SIGNS[kind], f"bold {STYLES[kind]}"))
+
+
+def pressing_first(remarks: "Iterable[Remark]") -> "list[Remark]":
+    return sorted(remarks, key=lambda remark: list(SIGNS).index(remark.kind))
+
+
+def tally(remarks: "list[Remark]") -> Content:
+    counts = Counter(kind for kind, _ in dict.fromkeys((each.kind, each.claim) for each in pressing_first(remarks)))
+    return line(*(line((f"{SIGNS[kind]} {count} {kind}", STYLES[kind]), "  ") for kind, count in counts.items()))

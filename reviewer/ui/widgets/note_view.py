@@ -1,0 +1,282 @@
+"""A note with a cursor on one claim. Only the paragraphs on screen are laid out, wherever in the note they are."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Callable, Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from rich.cells import cell_len, chop_cells
+from textual import events
+from textual.content import Content
+from textual.geometry import Region
+from textual.strip import Strip
+from textual.visual import Visual
+from textual.widget import Widget
+
+from reviewer.markdown.claims import Claim
+from reviewer.markdown.paragraphs import Paragraph, Paragraphs
+from reviewer.ui.prose import Styled, as_source, matches_in, styled
+from reviewer.ui.text import line
+
+_MARGIN_WIDTH = 3  # a sign, the cursor's bar, a space
+_WIDEST = 110  # longer lines are hard to read
+_ROWS_AROUND = 2
+_WHEEL_ROWS = 3
+_ROWS_KEPT = 1000
+_WORD = re.compile(r" *[^ ]+ *| +")
+_CURSOR = "on $primary 20%"
+
+
+class Row(NamedTuple):
+    """One line of the screen. Rows sort in reading order."""
+
+    origin: int  # the start of its paragraph
+    number: int  # within that
+
+
+class _Laid(NamedTuple):
+    paragraph: Paragraph
+    shown: Styled
+    breaks: list[int]  # where each row starts in the shown text, and where the last one ends
+
+
+class NoteView(Widget, can_focus=False):
+    ALLOW_SELECT = False
+
+    def __init__(self, moved: Callable[[], None]) -> None:
+        super().__init__()
+        self.page = Paragraphs("")
+        self.claim: Claim | None = None
+        self.top = Row(0, 0)
+        self.shows_source = False
+        self.pattern: re.Pattern[str] | None = None
+        self.signs: dict[Claim, Content] = {}
+        self.auto_links = False
+        self._moved = moved
+        self._laid: dict[int, _Laid] = {}
+        self._drawn: dict[tuple[Row, Claim | None], Strip] = {}
+        self._visible: list[Row] = []
+        self._wanted: int | None = None  # a place to bring into view at the next paint, when the size is known
+        self._to_top = False
+        self._size_laid = (0, 0)
+
+    def show(self, page: Paragraphs, place: int, top: Row | None = None) -> None:
+        self.page, self.top = page, top or Row(0, 0)
+        self.redraw()
+        self.go_to(place)
+
+    def redraw(self) -> None:
+        self._laid, self._drawn = {}, {}
+        self.refresh()
+
+    def toggle_source(self) -> None:
+        self.shows_source = not self.shows_source
+        self._wanted = self.place
+        self.redraw()
+
+    def notify_style_update(self) -> None:
+        super().notify_style_update()
+        self._drawn = {}
+
+    @property
+    def place(self) -> int:
+        return self.claim.start if self.claim else self.top.origin
+
+    def go_to(self, place: int, to_top: bool = False) -> None:
+        self.claim, self._wanted, self._to_top = self.page.claim_near(place), place, to_top
+        self._moved()
+        self.refresh()
+
+    def step(self, direction: int) -> None:
+        """To the next claim, but never past text that has not been on screen."""
+        self._settle()
+        page, claim = self.page, self.claim
+        other = claim and (next(page.claims_from(claim.end), None) if direction > 0 else page.claim_before(claim.start))
+        before = self.top
+        edge = claim and self._row_at(claim.end - 1 if direction > 0 else claim.start)
+        if not other or edge not in self._rows_shown():
+            self.top = self._held_back(self._moved_by(self.top, direction * self._height // 2))
+        if other and self.top == before:
+            self.go_to(other.start)
+        self.refresh()
+
+    def scroll_rows(self, rows: int) -> None:
+        """The cursor comes along once its claim has left the screen."""
+        self._settle()
+        before, self.top = self.top, self._held_back(self._moved_by(self.top, rows))
+        if self.top == before:
+            self.claim = self.page.claim_near(len(self.page.text) if rows > 0 else 0)
+        elif self.claim and self._row_at(self.claim.start) not in (shown := self._rows_shown()):
+            self.claim = self._claim_from(shown[0], shown[-1])
+        self._moved()
+        self.refresh()
+
+    def scroll_pages(self, pages: float) -> None:
+        self.scroll_rows(round(pages * max(1, self._height - 1)))
+
+    def share_read(self) -> float:
+        last = self._laid_at(self._visible[-1].origin).paragraph.end if self._visible else 0
+        return last / len(self.page.text) if self.page.text else 1
+
+    def on_mouse_scroll_down(self) -> None:
+        self.scroll_rows(_WHEEL_ROWS)
+
+    def on_mouse_scroll_up(self) -> None:
+        self.scroll_rows(-_WHEEL_ROWS)
+
+    def on_click(self, event: events.Click) -> None:
+        offset, shown = event.get_content_offset(self), self._rows_shown()
+        if offset and offset.y < len(shown):
+            _, text, breaks = self._laid_at((row := shown[offset.y]).origin)
+            clicked = breaks[row.number] + offset.x - _MARGIN_WIDTH - text.lead.cell_length
+            last = breaks[row.number + 1] - 1
+            under = (claim for claim in self._claims_of(row) if text.shown_at(claim.end) > min(clicked, last))
+            self.claim = next(under, self.claim)
+            self._moved()
+            self.refresh()
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        self._settle()
+        if (shown := self._rows_shown()) != self._visible:
+            self._visible = shown
+            self.call_later(self._moved)
+        return super().render_lines(crop)
+
+    def render_line(self, y: int) -> Strip:
+        if y >= len(self._visible):
+            return Strip.blank(self.size.width, self.rich_style)
+        row = self._visible[y]
+        key = (row, self.claim if self.claim and self._touches(self.claim, row) else None)
+        if key not in self._drawn:
+            if len(self._drawn) >= _ROWS_KEPT:
+                self._drawn = {}
+            content = self._content(*key).truncate(self.size.width)
+            strips = Visual.to_strips(
+                self, content, self.size.width, 1, self.visual_style, apply_selection=False, pad=True
+            )
+            self._drawn[key] = strips[0] if strips else Strip.blank(self.size.width, self.rich_style)
+        return self._drawn[key]
+
+    def _content(self, row: Row, cursor: Claim | None) -> Content:
+        paragraph, shown, breaks = self._laid_at(row.origin)
+        marks = [shown.span(cursor.start, cursor.end, _CURSOR)] if cursor else []
+        marks += matches_in(self.page, paragraph, shown, self.pattern)
+        start, end = breaks[row.number], breaks[row.number + 1]
+        text = shown.piece(start, start + len(shown.text[start:end].rstrip(" ")), marks)
+        lead = shown.lead.truncate(self._width // 2)
+        sign = (
+            next((self.signs[each] for each in self._claims_of(row) if each in self.signs), " ") if self.signs else " "
+        )
+        return line(
+            sign, ("▌" if cursor else " ", "$primary"), " ", " " * lead.cell_length if row.number else lead, text
+        )
+
+    def _claims_of(self, row: Row) -> Iterator[Claim]:
+        end = self._laid_at(row.origin).paragraph.end
+        for claim in self.page.claims_from(row.origin):
+            if claim.start > end:
+                return
+            if self._touches(claim, row):
+                yield claim
+
+    def _touches(self, claim: Claim, row: Row) -> bool:
+        paragraph, shown, breaks = self._laid_at(row.origin)
+        if claim.end <= paragraph.start or claim.start > paragraph.end:
+            return False
+        start, end = breaks[row.number], breaks[row.number + 1]
+        return start == end or (shown.shown_at(claim.start) < end and shown.shown_at(claim.end) > start)
+
+    def _claim_from(self, first: Row, last: Row) -> Claim | None:
+        """The first that starts on these rows, or else the one that runs through them."""
+        for claim in self.page.claims_from(first.origin):
+            if (row := self._row_at(claim.start)) >= first:
+                return claim if row <= last else self.page.claim_before(claim.start) or claim
+        return self.page.claim_near(len(self.page.text))
+
+    @property
+    def _width(self) -> int:
+        return max(8, min(self.size.width - _MARGIN_WIDTH - 1, _WIDEST))
+
+    @property
+    def _height(self) -> int:
+        return max(1, self.size.height)
+
+    def _settle(self) -> None:
+        if not self.size.height:
+            return
+        if self._size_laid != (size := (self.size.width, self.size.height)):
+            self._size_laid, self._laid, self._drawn = size, {}, {}
+            self._wanted = self.place if self._wanted is None else self._wanted
+        laid = self._laid_at(min(self.top.origin, len(self.page.text)))
+        self.top = Row(laid.paragraph.start, min(self.top.number, len(laid.breaks) - 2))
+        if self._wanted is not None:
+            self.top = self._held_back(self._top_for(min(self._wanted, len(self.page.text))))
+            self._wanted, self._to_top = None, False
+
+    def _top_for(self, place: int) -> Row:
+        """As little scrolling as shows the place and the rest of its claim. After a jump, it is in the upper part."""
+        first, around = self._row_at(place), min(_ROWS_AROUND, (self._height - 1) // 2)
+        last = max(first, self._row_at(self.claim.end - 1)) if self.claim else first
+        if self._to_top:
+            return first
+        if not self._moved_by(self.top, -self._height // 2) <= first <= self._moved_by(self.top, self._height * 3 // 2):
+            return self._moved_by(first, -(self._height // 4))
+        return min(self._moved_by(first, -around), max(self.top, self._moved_by(last, around + 1 - self._height)))
+
+    def _held_back(self, top: Row) -> Row:
+        """So that the last page is full."""
+        rows = list(islice(self._rows_from(top, 1), self._height))
+        return self._moved_by(top, len(rows) - self._height)
+
+    def _rows_shown(self) -> list[Row]:
+        return list(islice(self._rows_from(self.top, 1), self._height))
+
+    def _moved_by(self, row: Row, count: int) -> Row:
+        *_, last = islice(self._rows_from(row, 1 if count > 0 else -1), abs(count) + 1)
+        return last
+
+    def _rows_from(self, row: Row, direction: int) -> Iterator[Row]:
+        while True:
+            yield row
+            paragraph, _, breaks = self._laid_at(row.origin)
+            if 0 <= row.number + direction < len(breaks) - 1:
+                row = Row(row.origin, row.number + direction)
+            elif direction > 0 and paragraph.end < len(self.page.text):
+                row = Row(paragraph.end + 1, 0)
+            elif direction < 0 and paragraph.start:
+                above = self._laid_at(paragraph.start - 1)
+                row = Row(above.paragraph.start, len(above.breaks) - 2)
+            else:
+                return
+
+    def _row_at(self, place: int) -> Row:
+        paragraph, shown, breaks = self._laid_at(place)
+        return Row(paragraph.start, bisect_right(breaks, shown.shown_at(place), hi=len(breaks) - 1) - 1)
+
+    def _laid_at(self, place: int) -> _Laid:
+        if place in self._laid:
+            return self._laid[place]
+        page = self.page
+        paragraph = page.line_at(place) if self.shows_source else page.at(place)
+        if paragraph.start not in self._laid:
+            digits = len(str(page.line_count))
+            shown = as_source(page, paragraph, digits) if self.shows_source else styled(page, paragraph, self._width)
+            room = self._width - min(shown.lead.cell_length, self._width // 2)
+            self._laid[paragraph.start] = _Laid(paragraph, shown, line_breaks(shown.text, room))
+        return self._laid[paragraph.start]
+
+
+def line_breaks(text: str, width: int) -> list[int]:
+    """Where each wrapped line starts, and where the last one ends."""
+    breaks, used = [0], 0
+    for word in _WORD.finditer(text):
+        needed = cell_len(word[0].rstrip(" "))
+        if used and used + needed > width:
+            breaks.append(word.start())
+            used = 0
+        if needed > width:
+            for piece in chop_cells(word[0].rstrip(" "), width)[:-1]:
+                breaks.append(breaks[-1] + len(piece))
+        used += cell_len(text[max(word.start(), breaks[-1]) : word.end()])
+    return [*breaks, len(text)]
