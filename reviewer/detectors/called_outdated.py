@@ -49,7 +49,7 @@ def _calls(scope: Scope) -> Iterator[tuple[Note, Note | None, Passage]]:
             if described and (called := _CALLS_IT_OVER.search(text := plain(text))):
                 yield described, _linked(scope, note, _BY.search(text, called.end())), passage
             elif described is note and _SHOUTS_IT_OVER.search(title := note.body.lstrip().partition("\n")[0]):
-                yield note, None, Passage(note, _title_claim(note, title), frozenset())
+                yield note, None, Passage(note, _title_claim(note, title))
             elif "upersedes" in text and (old := _linked(scope, note, _SUPERSEDES.search(plain(text)))):
                 yield old, scope.by_ref.get(passage.lists, note), passage
 

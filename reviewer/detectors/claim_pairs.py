@@ -9,6 +9,7 @@ from reviewer.detectors.anchors import anchor_of, quote
 from reviewer.detectors.finding import Finding, identify
 from reviewer.detectors.scope import Passage
 from reviewer.detectors.survey import Survey
+from reviewer.detectors.twins import twins
 from reviewer.judges.rules.clashes import find_clash
 from reviewer.judges.rules.near_copies import suspect
 from reviewer.judges.rules.pairing import Dispute, Pairing
@@ -17,7 +18,6 @@ from reviewer.judges.rules.statement import FRAMING, statement_of
 from reviewer.text.literals import literals
 from reviewer.text.roles import plain
 
-_LEADS = 4  # a claim's rarest words, by which its twins are looked up
 _NEAR_TWIN = 0.5  # the share of their words that two claims have in common
 _COPY_FROM_WORDS = 4  # shared ones. Two shorter lines are alike by chance
 _COPIED = 0.72  # the share of the longer text that stands unchanged
@@ -28,9 +28,11 @@ _PUNCTUATION = ".,;:()`*|"
 
 def detect(survey: Survey) -> Iterator[Finding]:
     for scope in survey.scopes:
-        for a, b in scope.twins(filter(_takes_part, scope.passages), _LEADS):
-            shared = len(a.words & b.words)
-            likeness = shared / (len(a.words) + len(b.words) - shared)
+        for a, b in twins(filter(_takes_part, scope.passages), scope.ranks):
+            if "standing" not in (a.claim.role, b.claim.role):
+                continue
+            first, second = a.words, b.words
+            likeness = len(first & second) / len(first | second)
             if likeness < _NEAR_TWIN or not _may_conflict(a, b):
                 continue
             if finding := survey.guarded((a.note.ref, b.note.ref), _finding, survey, a, b, likeness):
@@ -53,15 +55,15 @@ def _finding(survey: Survey, a: Passage, b: Passage, likeness: float) -> Finding
 
 def _takes_part(passage: Passage) -> bool:
     leads_in = passage.text.rstrip("* ").endswith(":")
-    return passage.claim.role != "pointer" and len(passage.words) > 1 and not leads_in
+    return passage.claim.role != "pointer" and not leads_in
 
 
 def _may_conflict(a: Passage, b: Passage) -> bool:
-    if a.text == b.text or (a.note.memory.outside and b.note.memory.outside):
+    if a.note.memory.outside and b.note.memory.outside:
         return False
     if a.note is b.note and (a.claim.block == b.claim.block or a.is_description or b.is_description):
         return False  # one paragraph sets them side by side on purpose
-    return "standing" in (a.claim.role, b.claim.role) and a.lists != b.note.ref and b.lists != a.note.ref
+    return a.lists != b.note.ref and b.lists != a.note.ref
 
 
 def _are_judged_as_notes(a: Passage, b: Passage) -> bool:

@@ -37,12 +37,12 @@ class _Overtaken:
 
     def _settled(self, stale: Passage) -> Iterator[Finding]:
         own_note = self._scope.of_note.get(stale.note.ref if stale.is_description else stale.lists, [])
-        near = dict.fromkeys((*self._scope.near(stale, _LEADS, shared=2), *own_note))
+        near = filter(_is_settled, dict.fromkeys((*self._scope.near(stale, _LEADS, shared=2), *own_note)))
         scored = [(self._share(stale, by.words) + _OWN_NOTE_BONUS * (by in own_note), by) for by in near]
         for score, by in sorted(scored, key=lambda each: -each[0]):
             if score < _SETTLED_FROM:
                 return
-            if _is_settled(by) and self._follows(by, stale) and self._are_on_one_matter(stale, by):
+            if self._follows(by, stale) and self._are_on_one_matter(stale, by):
                 reason = "One calls the matter open, and a later claim reports it settled."
                 yield self._finding("settled-status", reason, 0.35 + score / 2, stale, by)
                 return
@@ -124,8 +124,7 @@ def _is_open(passage: Passage) -> bool:
 
 
 def _is_settled(passage: Passage) -> bool:
-    claim = passage.claim
-    return claim.role != "pointer" and (claim.box == "done" or status.is_settled(claim.text, claim.heading))
+    return passage.traits.is_settled and passage.claim.role != "pointer"
 
 
 def _reports_change(passage: Passage) -> bool:

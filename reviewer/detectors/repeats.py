@@ -25,9 +25,9 @@ def detect(survey: Survey) -> Iterator[Finding]:
 
 
 def _in_note(survey: Survey, passages: list[Passage]) -> Iterator[Finding]:
-    alike: defaultdict[tuple[int, str, frozenset[str]], list[Passage]] = defaultdict(list)
+    alike: defaultdict[tuple[int, str, str], list[Passage]] = defaultdict(list)
     for passage in passages:
-        alike[passage.claim.section, passage.claim.context, passage.words].append(passage)
+        alike[passage.claim.section, passage.claim.context, passage.traits.words].append(passage)
     for group in (each for each in alike.values() if len(each) > 1):
         wordings: defaultdict[str, defaultdict[str, list[Passage]]] = defaultdict(lambda: defaultdict(list))
         for passage in filter(_stands_by_itself, group):

@@ -1,12 +1,10 @@
 """The notes that may be compared with each other, with a cheap index of their claims' words."""
 
 import math
-import sys
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import combinations
+from functools import cached_property, lru_cache
 
 from reviewer.detectors.traits import LONGEST_CLAIM, NO_TRAITS, Traits, traits_of
 from reviewer.markdown.claims import Claim
@@ -22,8 +20,12 @@ class Passage:
 
     note: Note
     claim: Claim
-    words: frozenset[str]
     traits: Traits = NO_TRAITS
+
+    @property
+    def words(self) -> frozenset[str]:
+        """Made when needed: as sets, the words of a large stash would take more room than all else."""
+        return _word_set(self.traits.words)
 
     @property
     def text(self) -> str:
@@ -62,7 +64,7 @@ class Scope:
     def holders(self) -> dict[str, list[Passage]]:
         found = defaultdict(list)
         for passage in self.passages:
-            for word in passage.words:
+            for word in passage.traits.words.split():
                 found[word].append(passage)
         return dict(found)
 
@@ -77,26 +79,20 @@ class Scope:
         met = Counter(other for word in self._rarest(passage, leads) for other in self.holders[word][:_MOST_HOLDERS])
         return [other for other, count in met.items() if count >= shared and other is not passage]
 
-    def twins(self, passages: Iterable[Passage], leads: int) -> Iterator[tuple[Passage, Passage]]:
-        """Each pair, once, that has two words in common among the `leads` rarest of each."""
-        earlier: defaultdict[tuple[str, ...], list[Passage]] = defaultdict(list)
-        for passage in passages:
-            met: dict[Passage, None] = {}
-            for key in combinations(self._rarest(passage, leads), min(2, len(passage.words) - 1)):
-                if len(alike := earlier[key]) < _MOST_HOLDERS:
-                    met.update(dict.fromkeys(alike))
-                    alike.append(passage)
-            yield from ((other, passage) for other in met)
-
     @cached_property
-    def _ranks(self) -> dict[str, int]:
+    def ranks(self) -> dict[str, int]:
         """Of the words that two claims or more have, the rarest first."""
         shared = sorted((len(holders), word) for word, holders in self.holders.items() if len(holders) > 1)
         return {word: rank for rank, (_, word) in enumerate(shared)}
 
     def _rarest(self, passage: Passage, count: int) -> list[str]:
-        ranks = self._ranks
-        return sorted(filter(ranks.__contains__, passage.words), key=ranks.__getitem__)[:count]
+        ranks = self.ranks
+        return sorted(filter(ranks.__contains__, passage.traits.words.split()), key=ranks.__getitem__)[:count]
+
+
+@lru_cache(maxsize=8192)
+def _word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
 
 
 def _passages(note: Note, traits: list[Traits]) -> list[Passage]:
@@ -105,4 +101,4 @@ def _passages(note: Note, traits: list[Traits]) -> list[Passage]:
         description = Claim(note.title, 0, 0, "")
         claims.insert(0, (description, traits_of(description)))
     prose = ((claim, each) for claim, each in claims if claim.kind != "code" and len(claim.text) <= LONGEST_CLAIM)
-    return [Passage(note, claim, frozenset(map(sys.intern, each.words.split())), each) for claim, each in prose]
+    return [Passage(note, claim, each) for claim, each in prose]

@@ -2,7 +2,6 @@
 
 import json
 import re
-import sys
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -25,9 +24,10 @@ _LONGEST_LABEL, _LONGEST_FILLING = 3, 6  # words. A longer label names a fact, a
 
 
 class Traits(NamedTuple):
-    words: str = ""  # with spaces between
+    words: str = ""  # sorted, with spaces between
     form: str = ""  # what stays when a field is filled differently
     is_open: bool = False
+    is_settled: bool = False
     announces_change: bool = False
     may_rename: bool = False
 
@@ -40,9 +40,10 @@ def traits_of(claim: Claim) -> Traits:
     if claim.kind == "code" or len(text) > LONGEST_CLAIM:
         return NO_TRAITS
     return Traits(
-        " ".join(words_of(text)),
+        " ".join(sorted(words_of(text))),
         _form_of(claim),
         status.is_open(text, heading),
+        claim.box == "done" or status.is_settled(text, heading),
         status.announces_change(text),
         status.may_rename(f"{heading} {text}"),
     )
@@ -73,7 +74,7 @@ def _keys(word: str) -> tuple[str, ...]:
         return tuple(word[start : start + 2] for start in range(max(1, len(word) - 1)))
     if word in _SMALL_WORDS or (len(word) == 1 and not word.isdigit()):
         return ()
-    return (sys.intern(stem(word) if word.isalpha() else word),)
+    return (stem(word) if word.isalpha() else word,)
 
 
 def _form_of(claim: Claim) -> str:

@@ -18,7 +18,34 @@ CLAIMS = [
     "Customers reach the {it} only through the {other} edge.", "A nightly job compacts the tables of the {it}.",
     "Secrets for the {it} rotate every {n} weeks.", "Tests of the {it} replace {other} with a recorded fake.",
 ]  # fmt: skip
+REASONS = ["since {other} cannot keep up with the {it}.", "as {Name} asked after `{name}_{other}` failed.",
+           "which spares the {it} a second pass over {other}."]  # fmt: skip
+LOG_LINES = ["Step {n} done, {big} tests pass.", "Fixed `src/{name}/{other}.py` so that the {it} starts cold.",
+             "Paging in the {it} is not built yet.", "Related: [[{name}]]."]  # fmt: skip
 LONG_AGO = 1_700_000_000  # as the files' time, so that the cache may trust them at once
+
+
+def generate_long(root, count):
+    """Notes shaped like real ones: 3 to 30 KB, most of them small, of facts and a dated work log."""
+    chance = random.Random(count)
+    names = ["".join(chance.choices(SYLLABLES, k=chance.randint(2, 4))) for _ in range(count * 30)]
+
+    def sentence(templates):
+        name, other, owner = chance.choices(names, k=3)
+        values = {"n": chance.randint(2, 90), "big": chance.randint(1024, 9999), "other": other, "Name": owner.title()}
+        return chance.choice(templates).format(it=f"{name} {chance.choice(KINDS)}", name=name, **values)
+
+    for number in range(count):
+        size, text = 3000 * 10 ** chance.random() ** 4, f"# Work on {chance.choice(names)}\n"
+        while len(text) < size:
+            day = date(2026, 12, 1) - timedelta(days=chance.randint(0, 900))
+            facts = " ".join(f"{sentence(CLAIMS)[:-1]}, {sentence(REASONS)}" for _ in range(chance.randint(2, 5)))
+            text += f"\n## {chance.choice(names).title()} ({day})\n\n{facts}\n\n"
+            text += "".join(f"- {sentence(LOG_LINES)}\n" for _ in range(chance.randint(1, 4)))
+        path = root / "memories" / f"{chance.choice(TAGS)}/note-{number}.md"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text, encoding="utf-8")
+        os.utime(path, (LONG_AGO, LONG_AGO))
 
 
 def generate(root, count):

@@ -3,6 +3,7 @@
 import fcntl
 import os
 import pty
+import re
 import select
 import struct
 import subprocess
@@ -35,10 +36,13 @@ class Terminal:
 
     def wait_for(self, text, timeout=30):
         """Milliseconds from the start, or from the last key."""
+        return self.wait_for_pattern(re.escape(text), timeout)
+
+    def wait_for_pattern(self, pattern, timeout=30):
         seen, deadline = b"", time.monotonic() + timeout
-        while text.encode() not in seen:
+        while not re.search(pattern.encode(), seen):
             if not select.select([self._master], [], [], max(0, deadline - time.monotonic()))[0]:
-                raise TimeoutError(f"{text!r} did not appear")
+                raise TimeoutError(f"{pattern!r} did not appear")
             seen = seen[-200:] + os.read(self._master, 1 << 16)
         return (time.perf_counter() - self.since) * 1000
 

@@ -1,0 +1,128 @@
+"""Measure the commands on real-shaped notes, against baselines taken in the same run. Linux only.
+
+Usage: python -m tests.bench.long_notes FOLDER PROJECT [commands] [first-scan] [growth]
+
+PROJECT is a clone with its agent's memory in it. It is copied to FOLDER, where notes are generated too.
+Prints one Markdown table row per measure.
+"""
+
+import os
+import shutil
+import statistics
+import sys
+import time
+from itertools import count
+from pathlib import Path
+
+from reviewer import Review, Settings
+from reviewer.disk.cache import Cache
+from reviewer.embeddings.store import Embeddings
+from reviewer.stash.notes import load_notes
+from tests.bench.generate import generate_long
+from tests.bench.real import MEMORY_FOLDERS
+from tests.bench.speed import ONE_LABEL, REVIEWER, app, limit, row, timed
+from tests.bench.terminal import Terminal
+
+ROUNDS = 5
+SCAN = ("scan", "--judge", "builtin")
+QUESTIONS = (
+    "how are tests run",
+    "which version is pinned",
+    "what blocks a merge",
+    "where are logs kept",
+    "who reviews",
+)
+
+
+def in_turns(command, baseline):
+    """The median of each. They take turns, since a machine's speed drifts."""
+    return map(statistics.median, zip(*((command(), baseline()) for _ in range(ROUNDS)), strict=True))
+
+
+def runs(root, *words):
+    return lambda: timed(REVIEWER, *words, "--stash", root)[0]
+
+
+def forget_state(root):
+    for name in (".reviewer", ".akm"):
+        shutil.rmtree(root / name, ignore_errors=True)
+
+
+def rescan(name, root):
+    note = max(root.rglob("*.md"), key=lambda path: path.stat().st_size)
+    original, numbers = note.read_bytes(), count()
+
+    def edit_and_scan():
+        note.write_bytes(original + f"\nThe nightly export holds {next(numbers)} batches.\n".encode())
+        return runs(root, *SCAN)()
+
+    row(f"Rescan after one edit, {name}", *in_turns(edit_and_scan, runs(root, "list")), 8)
+    note.write_bytes(original)
+
+
+def commands(folder, root):
+    for flag in ("--version", "--help"):
+        row(
+            f"`{flag}`",
+            *in_turns(lambda flag=flag: timed(REVIEWER, flag)[0], lambda: timed(sys.executable, "-c", "")[0]),
+            4,
+        )
+    for words in (SCAN, ("ask", "warm"), ("proposals", "--json")):
+        runs(root, *words)()
+    questions, listing = iter(QUESTIONS), runs(root, "list")
+    row("`ask`, warm, a new question", *in_turns(lambda: runs(root, "ask", next(questions))(), listing), 5)
+    row("`check` with nothing changed", *in_turns(runs(root, "check"), listing), 3)
+    row("`proposals --json`", *in_turns(runs(root, "proposals", "--json"), listing), 5)
+    rescan("the real folder", root)
+    for size in (100, 200):
+        runs(small := generated(folder, size), *SCAN)()
+        rescan(f"{size} generated notes", small)
+
+
+def first_scan(root):
+    forget_state(root)
+    with Terminal(sys.executable, "-c", ONE_LABEL) as terminal:
+        floor = terminal.wait_for("painted")
+    with app(root) as terminal:
+        row("First findings on screen, never opened", terminal.wait_for_pattern(r"Proposals [1-9]", 600), floor, 10)
+    forget_state(root)
+    seconds = runs(root, *SCAN)() / 1000
+    with Review(root) as review:
+        texts = [claim.text for note in load_notes(review.stash, review.memories()) for claim in note.claims]
+    began = time.perf_counter()
+    Embeddings(Settings(judge="builtin"), Cache(None, "bench")).of_texts(texts, keep=False)
+    row("First scan, `verify` included", seconds, time.perf_counter() - began, 1, "s")
+
+
+def growth(folder):
+    (small, _), (large, peak) = (timed(REVIEWER, *SCAN, "--stash", generated(folder, size)) for size in (1000, 10_000))
+    row("First scan, 10,000 generated notes", large / 1000, small / 1000, 12, "s")
+    limit("Its peak memory", peak, 1500, "MB")
+
+
+def generated(folder, size):
+    root = folder / f"long-{size}"
+    if not root.exists():
+        generate_long(root, size)
+    forget_state(root)
+    return root
+
+
+def main(folder, project, *parts):
+    folder, parts = Path(folder).resolve(), parts or ("first-scan", "commands", "growth")
+    copy = folder / Path(project).name
+    if not copy.exists():
+        shutil.copytree(project, copy, symlinks=True)
+    root = next(copy / name for name in MEMORY_FOLDERS if (copy / name).is_dir())
+    (folder / "config.toml").write_text('akm = ""\n')
+    os.environ["REVIEWER_CONFIG"] = str(folder / "config.toml")
+    if "first-scan" in parts:
+        first_scan(root)
+    if "commands" in parts:
+        commands(folder, root)
+    if "growth" in parts:
+        growth(folder)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:]) if sys.argv[2:] else sys.exit(__doc__)
