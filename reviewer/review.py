@@ -8,18 +8,21 @@ from reviewer.api.projects import Waiting, title_of, waiting_in
 from reviewer.api.purging import Purging
 from reviewer.api.reading import Reading
 from reviewer.api.reports import Reports
+from reviewer.api.verifying import Verifying
 from reviewer.detectors.finding import Finding
 from reviewer.hosts.discovery import Candidate, find_akm_stash, find_candidates
 from reviewer.hosts.hooks import HOOK_SCOPES, HookSettings
 from reviewer.hosts.host import Shelved
 from reviewer.ledger.operations import Outcome
 from reviewer.locks.hook import main as answer_hook
+from reviewer.project.history import Commit
 from reviewer.proposals.facts import cause_of, fact_of
 from reviewer.proposals.proposal import KINDS, Proposal
 from reviewer.proposals.scan_report import ScanReport
 from reviewer.recall.filter import Filter
 from reviewer.recall.views import VIEWS, View
 from reviewer.stash.changes import Change
+from reviewer.stash.freshness import Freshness, StaleCitation
 from reviewer.stash.history import Event
 
 if TYPE_CHECKING:  # these load heavy libraries
@@ -37,11 +40,11 @@ if TYPE_CHECKING:  # these load heavy libraries
 __all__ = [
     "KINDS", "VIEWS", "Candidate", "Change", "Diagnosis", "Event", "Examination", "Filter", "Finding", "Flag",
     "Outcome", "Preview", "Proposal", "Reply", "Review", "Row", "ScanReport", "Shelved", "View", "find_akm_stash",
-    "find_candidates", "PurgePreview",
+    "find_candidates", "PurgePreview", "Commit", "Freshness", "StaleCitation",
     "HOOK_SCOPES", "HookSettings", "RunReport", "answer_hook",
     "Waiting", "waiting_in", "title_of", "cause_of", "fact_of", "Mention", "Remark",
 ]  # fmt: skip
 
 
-class Review(Reports, History, Locks, Reading, Purging):
+class Review(Reports, History, Locks, Reading, Purging, Verifying):
     """An open stash. Its methods are in `api/`, one file per subject."""

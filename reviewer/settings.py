@@ -48,6 +48,8 @@ class Settings:
     states: StateStore = "header"
     archive_after_days: int = 30
     akm: str = ""  # path of the akm program; empty: never run it
+    project: str = ""  # the folder that the stash describes; empty: find it
+    home: str = ""  # the person's, which is never taken for a project
     probe_folder: str = ""  # where `doctor` keeps each model's result; empty: with the stash's state
     actor: str = "a person"
     clock: Callable[[], float] = time.time
@@ -55,7 +57,7 @@ class Settings:
     def __post_init__(self) -> None:
         for key, choices in (("judge", JudgeChoice), ("layout", LayoutChoice), ("states", StateStore)):
             _require_choice(key, getattr(self, key), get_args(choices))
-        for key in ("host", "model", "embeddings", "akm", "actor"):
+        for key in ("host", "model", "embeddings", "akm", "actor", "project"):
             require(isinstance(getattr(self, key), str), key, "a quoted text")
         for key, least in (("context_tokens", 1024), ("timeout_seconds", 0.1), ("archive_after_days", 1)):
             value = getattr(self, key)

@@ -16,6 +16,7 @@ from reviewer import Review, Settings
 from reviewer.cli.main import cli
 from reviewer.resources import SAMPLE_STASH
 from tests.support.ollama_stub import OllamaStub
+from tests.support.projects import Project
 from tests.support.stashes import Clock, Stash
 
 # huggingface_hub reads this once, when it is imported.
@@ -59,7 +60,8 @@ def stash(tmp_path):
 
 @pytest.fixture
 def sample(stash):
-    shutil.copytree(SAMPLE_STASH / "memories", stash.folder, dirs_exist_ok=True)
+    """Without the work logs, which are about the demo's project."""
+    shutil.copytree(SAMPLE_STASH / "memories", stash.folder, dirs_exist_ok=True, ignore=shutil.ignore_patterns("log"))
     return stash
 
 
@@ -117,3 +119,8 @@ def embeddings():
     if found.notice:
         pytest.skip(found.notice)
     return found
+
+
+@pytest.fixture
+def project(tmp_path):
+    return Project(tmp_path / "project")

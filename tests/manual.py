@@ -15,7 +15,7 @@ from reviewer.ui.actions import ACTIONS, TABS
 from reviewer.ui.app import ReviewerApp
 
 DOCS = Path(__file__).parent.parent / "docs"
-COMMON_OPTIONS = {"stash", "as_json", "layout", "states"}
+COMMON_OPTIONS = {"stash", "as_json", "layout", "states", "project"}
 
 
 def keys_page():

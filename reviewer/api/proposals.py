@@ -34,11 +34,14 @@ class Proposals(Base):
 
     def catch_up(self) -> ScanReport | None:
         """Scan with the rules alone, as `check` does. None where nothing has changed since the last scan."""
-        if is_caught_up(self.stash):
+        from reviewer.stash.verifier import Verifier
+
+        verifier = Verifier(self.stash, self.report)
+        if is_caught_up(self.stash, verifier):
             return None
         from reviewer.proposals.scan import catch_up
 
-        return catch_up(self.stash, self.queue, self.report)
+        return catch_up(self.stash, self.queue, self.report, verifier)
 
     def proposals(self) -> list[Proposal]:
         return list(self.queue.pending())

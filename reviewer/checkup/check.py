@@ -1,5 +1,6 @@
 """All that should be settled before an agent is left alone with this memory."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -11,25 +12,45 @@ from reviewer.proposals.queue import Queue
 from reviewer.proposals.remedies.conflict import deadlock
 from reviewer.proposals.scan_report import is_caught_up
 from reviewer.stash.stash import Stash
+from reviewer.stash.verifier import Verifier
 
 
 def findings(stash: Stash, queue: Queue, report: Report) -> list[Finding]:
     """Warnings too. It first catches up with every edit, so that it never passes on old knowledge."""
     unchecked = list(_catch_up(stash, queue, report))
-    pending = filter(None, map(_of_proposal, queue.pending()))
+    pending = (each for proposal in queue.pending() for each in _of_proposal(proposal))
     locked = _deadlocks(queue)
     return [*states.changes(stash), *unchecked, *pending, *locked, *states.memories(stash), *states.host(stash)]
 
 
 def _catch_up(stash: Stash, queue: Queue, report: Report) -> Iterator[Finding]:
-    if not is_caught_up(stash):
+    verifier = Verifier(stash, report)
+    if not is_caught_up(stash, verifier):
         from reviewer.proposals.scan import catch_up
 
-        for failure in catch_up(stash, queue, report).failures:
+        for failure in catch_up(stash, queue, report, verifier).failures:
             yield problem("unreadable", failure.partition(": ")[0], failure.partition(": ")[2], "none")
+    for notice in verifier.notices if verifier.repository else ():
+        stash.tell_once(notice)
 
 
-def _of_proposal(proposal: Proposal) -> Finding | None:
+def _of_proposal(proposal: Proposal) -> Iterator[Finding]:
+    """One proposal may mend many notes, and each is named."""
+    finding = proposal.finding
+    if not proposal.in_place:
+        yield from filter(None, [_of_pair(proposal)])
+        return
+    lines = defaultdict(list)
+    for each in finding.evidence:
+        lines[each.ref].append(str(each.line))
+    for ref, numbers in lines.items():
+        where = f"Line{'s' * (len(set(numbers)) > 1)} {', '.join(dict.fromkeys(numbers))}"
+        locked = f" You locked it at {commit[:7]}." if (commit := finding.details.get(f"confirmed {ref}")) else ""
+        found = problem(finding.kind, ref, f"{where}: {finding.reason}{locked}", "proposal", proposal.id)
+        yield replace(found, warning=finding.warning)
+
+
+def _of_pair(proposal: Proposal) -> Finding | None:
     finding = proposal.finding
     if finding.kind == "index_disagrees":
         return problem(finding.kind, proposal.refs[-1], finding.reason, "host")

@@ -16,7 +16,7 @@ from reviewer.settings import DEFAULT_HOST, Policy, Settings, require
 
 _OWN_KEYS = {"theme": str, "policy": dict, "keys": dict, "stash": dict}  # those that are no field of Settings
 _SETTING_KEYS = ("akm", "archive_after_days", "context_tokens", "embeddings", "host", "judge", "layout", "model",
-                 "states", "timeout_seconds")  # fmt: skip
+                 "project", "states", "timeout_seconds")  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -43,6 +43,8 @@ def load_config(stash: Path, **flags: str | None) -> Config:
         settings,
         akm=shutil.which(os.path.expanduser(values.get("akm", "akm"))) or "",
         embeddings=os.path.expanduser(settings.embeddings),
+        project=os.path.expanduser(settings.project),
+        home=os.path.realpath(os.path.expanduser("~")),
         probe_folder=str(user_data_path("reviewer", appauthor=False)),
         actor=_user(),
     )

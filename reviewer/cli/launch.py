@@ -1,7 +1,6 @@
 """Commands that open the app."""
 
 import os
-import shutil
 import sys
 import tempfile
 from collections import Counter
@@ -42,33 +41,29 @@ def open_app(folder: Path | None, stash: Path | None, **flags: Any) -> None:
 @commands.command()
 @model_options
 def demo(**flags: Any) -> None:
-    """Open the app on a throwaway copy of the sample stash."""
+    """Open the app on a throwaway copy of the sample stash, beside a tiny project."""
     _require_terminal()
     _open_in_turn(SAMPLE_STASH, flags)
 
 
 def _open_in_turn(folder: Path | None, flags: dict[str, Any]) -> None:
     """The app ends with the stash that the person has switched to, if any."""
+    others = flags | {"project": None}  # `--project` was meant for the first
     while folder:
         is_demo = folder == SAMPLE_STASH
-        folder = _demo(flags) if is_demo else _run(folder, load_config(folder, **flags), Stashes(flags), is_demo)
+        folder = _demo(flags) if is_demo else _run(folder, load_config(folder, **flags), Stashes(others), is_demo)
+        flags = others
 
 
 def _demo(flags: dict[str, Any]) -> Path | None:
+    from reviewer.demo import build_demo
+
     with tempfile.TemporaryDirectory(prefix="reviewer-", ignore_cleanup_errors=True) as scratch:
-        stash = Path(scratch, "demo")
-        for source in SAMPLE_STASH.glob("memories/**/*.md"):  # file by file, since an install may be read-only
-            copy = stash / source.relative_to(SAMPLE_STASH)
-            copy.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(source, copy)
+        stash, project = build_demo(Path(scratch))
         config = load_config(stash, **flags)
         # akm keeps one index per user, which the demo must not replace.
-        following = _run(
-            stash,
-            replace(config, settings=replace(config.settings, akm="", layout="auto", states="header")),
-            Stashes(flags),
-            is_demo=True,
-        )
+        settings = replace(config.settings, akm="", layout="auto", states="header", project=str(project))
+        following = _run(stash, replace(config, settings=settings), Stashes(flags), is_demo=True)
     say(["The demo's copy is gone. Open your own memory with: reviewer DIR"])
     return following
 

@@ -8,7 +8,7 @@ import click
 
 from reviewer.cli.options import force_option, reason_option, stack, time_options, with_review
 from reviewer.cli.output import emit, report_outcome, say, warn
-from reviewer.cli.records import memory_record
+from reviewer.cli.records import freshness_record, memory_record
 from reviewer.errors import Refused
 from reviewer.markdown.encoding import as_text
 from reviewer.memory.model import Memory
@@ -31,25 +31,30 @@ successor_options = stack(
 @commands.command("list")
 @click.argument("query", nargs=-1)
 @time_options
+@click.option("--sort", type=click.Choice(["state", "freshness"]), default="state", help="Freshness: stalest first.")
 @with_review
 def list_memories(
-    review: Review, as_json: bool, query: tuple[str, ...], as_of: float | None, known_at: float | None
+    review: Review, as_json: bool, query: tuple[str, ...], as_of: float | None, known_at: float | None, sort: str
 ) -> None:
     """List memories by belief state.
 
     QUERY takes fuzzy words, and terms such as beliefState:contradicted, captureMode:hot and tag:deploy.
     """
     memories = review.memories(" ".join(query), as_of, known_at)
+    freshness = dict(review.stalest_first(memories)) if sort == "freshness" else {}
+    memories = list(freshness or memories)
     if as_json:
-        emit([memory_record(review, memory) for memory in memories])
+        more = ({"freshness": freshness_record(freshness[memory])} if freshness else {} for memory in memories)
+        emit([memory_record(review, memory) | keys for memory, keys in zip(memories, more, strict=True)])
         return
     width = min(48, max((len(memory.ref) for memory in memories), default=0))
-    say(
-        one_line(f"{m.state:<12} {_mark(m):<6} {m.ref:<{width}}  {' '.join(m.problems) or m.description}")
-        for m in memories
-    )
+    say(one_line(f"{m.state:<12} {_mark(m):<6} {m.ref:<{width}}  {freshness.get(m) or _about(m)}") for m in memories)
     if not memories:
         warn("No memory matches." if query or as_of or known_at else f"{review.root} holds no memory.")
+
+
+def _about(memory: Memory) -> str:
+    return " ".join(memory.problems) or memory.description
 
 
 def _only(refs: tuple[str, ...]) -> str:
@@ -71,17 +76,21 @@ def show(review: Review, as_json: bool, ref: str) -> None:
     chain, source = review.chain(memory.ref), ""
     with suppress(Refused):
         source = as_text(review.source(memory))
+    freshness, confirmed = review.freshness(memory)[memory.ref], review.confirmed_at(memory)
     if as_json:
         body = source
         with suppress(Refused):
             body = review.body(memory)
-        emit(memory_record(review, memory) | {"body": body, "chain": [link.ref for link in chain] or [memory.ref]})
+        more = {"body": body, "chain": [link.ref for link in chain] or [memory.ref]}
+        emit(memory_record(review, memory) | more | {"freshness": freshness_record(freshness), "locked_at": confirmed})
         return
     steps = (f"{link.ref} ({link.memory.state if link.memory else 'missing'})" for link in chain)
     say(
         [
             one_line(f"{memory.ref}: {memory.state} {_mark(memory)}").rstrip(),
             *map(one_line, memory.problems + memory.misread),
+            *([f"Locked at commit {confirmed[:7]}."] if confirmed else []),
+            *map(one_line, [f"{freshness}.", *freshness.lines()] if freshness.cited else []),
         ]
     )
     say([*([one_line(f"Chain: {' -> '.join(steps)}")] if chain else []), "", source.rstrip("\n")])

@@ -16,7 +16,7 @@ from reviewer.review import Review, find_akm_stash
 from reviewer.settings import JudgeChoice, LayoutChoice, StateStore
 
 Command = Callable[..., None]
-SETTING_FLAGS = ("judge", "model", "host", "layout", "states")
+SETTING_FLAGS = ("judge", "model", "host", "layout", "states", "project")
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 
 
@@ -43,6 +43,7 @@ model_options = stack(
 layout_options = stack(
     click.option("--layout", type=click.Choice(get_args(LayoutChoice)), help="The host's conventions. Default: auto."),
     click.option("--states", type=click.Choice(get_args(StateStore)), help="Where marks are written. Default: header."),
+    click.option("--project", type=click.Path(exists=True, file_okay=False), help="The code that it describes."),
 )
 time_options = stack(
     click.option("--as-of", metavar="DATE", callback=_moment, help="What was true on that date."),

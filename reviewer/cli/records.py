@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Any
 from reviewer.markdown.diff import unified
 from reviewer.memory.dates import timestamp
 from reviewer.memory.model import Memory
-from reviewer.review import Change, Event, Finding, Proposal, Review
+from reviewer.review import Change, Event, Finding, Freshness, Proposal, Review, StaleCitation
 
 if TYPE_CHECKING:
-    from reviewer.review import Preview
+    from reviewer.review import Commit, Preview
 
 Record = dict[str, Any]
 
@@ -52,7 +52,32 @@ def proposal_record(proposal: Proposal, preview: "Preview") -> Record:
         "unsure": finding.unsure,
         "drafted_by": None if finding.plain else finding.drafted_by or None,
         "notes": preview.notes,
+        "commit": finding.details.get("commit") or None,
+        "now": finding.details.get("now") or None,
     }
+
+
+def citation_record(stale: StaleCitation) -> Record:
+    fields = {key: getattr(stale, key) for key in ("ref", "line", "name", "kind", "status", "now")}
+    commit = _commit_record(stale.commit) if stale.commit else {}
+    return fields | {key: commit.get(key) for key in ("commit", "date", "subject")} | {"unsure": not stale.sure}
+
+
+def freshness_record(freshness: Freshness) -> Record:
+    return {
+        "holding": freshness.holding,
+        "cited": freshness.cited,
+        "commits": freshness.commits,
+        "stale": list(map(citation_record, freshness.stale)),
+        "to_reread": [
+            {"line": each.line, "text": each.text, "commits": list(map(_commit_record, each.commits))}
+            for each in freshness.to_reread
+        ],
+    }
+
+
+def _commit_record(commit: "Commit") -> Record:
+    return {"commit": commit.id, "date": timestamp(commit.at), "subject": commit.subject}
 
 
 def finding_record(finding: Finding) -> Record:

@@ -7,7 +7,7 @@ import click
 from reviewer.cli.check_all import or_all
 from reviewer.cli.options import model_options, with_review
 from reviewer.cli.output import emit, say, warn
-from reviewer.cli.records import finding_record
+from reviewer.cli.records import citation_record, finding_record
 from reviewer.review import Review
 from reviewer.text.visible import counted, one_line
 
@@ -37,6 +37,22 @@ def check(review: Review, as_json: bool, mend: bool, strict: bool) -> None:
         counts = [counted(len(some), noun) for some, noun in ((findings, "finding"), (warnings, "warning")) if some]
         say([f"{' and '.join(counts)}. The app's Check tab leads to each fix." if counts else "All clear."])
     if not ok:
+        raise SystemExit(1)
+
+
+@commands.command()
+@with_review
+def verify(review: Review, as_json: bool) -> None:
+    """List the paths, symbols and scripts that memories cite, and that have moved or are gone. Exits 1 on any."""
+    stale = review.verify()
+    if as_json:
+        emit(list(map(citation_record, stale)))
+    else:
+        say(one_line(f"{each.ref}:{each.line}  {each.name} {each.fate}  ({each.proof})") for each in stale)
+        notes = counted(len({each.ref for each in stale}), "memory", "memories")
+        found = f"{counted(len(stale), 'stale citation')} in {notes}. `reviewer scan` proposes the mends."
+        say([found if stale else "No stale citation was found."])
+    if stale:
         raise SystemExit(1)
 
 

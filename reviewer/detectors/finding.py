@@ -61,6 +61,7 @@ class Finding:
     details: Mapping[str, str] = field(default_factory=dict)  # what else its remedy needs
     draft: str | None = None
     drafted_by: str = ""
+    draft_of: str = ""  # the note that a person's draft is for
     plain: bool = False  # the person chose the plain edit over the draft
     winner: str = ""  # the ref that the person chose, or an importer
     winning_text: str = ""  # and which of its claims, in a conflict inside one file

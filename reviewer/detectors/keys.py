@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from reviewer.markdown.claims import flat
 from reviewer.memory.digests import fingerprint
 from reviewer.memory.model import Memory
+from reviewer.text.plain_words import plain_words
 
 
 def pair_key(a: Memory, b: Memory) -> str:
@@ -15,3 +16,8 @@ def pair_key(a: Memory, b: Memory) -> str:
 def claims_key(matter: str, memory: Memory, texts: Iterable[str]) -> str:
     """For some claims, one of which stands in `memory`."""
     return fingerprint(matter, memory.shared_scope, *sorted(set(map(flat, texts))))
+
+
+def history_key(memory: Memory, claim: str, name: str) -> str:
+    """For a stale name that is to stay in its claim, whichever other names in it are mended."""
+    return claims_key(f"history {name}", memory, [plain_words(claim) or memory.ref])

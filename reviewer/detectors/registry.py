@@ -4,11 +4,15 @@ from collections.abc import Callable, Iterable
 
 from reviewer.detectors import (
     called_outdated,
+    citations,
     claim_pairs,
+    dead_links,
+    hazards,
     index_hooks,
     note_pairs,
     old_names,
     overtaken,
+    relative_dates,
     repeats,
     upkeep,
 )
@@ -18,6 +22,7 @@ from reviewer.detectors.survey import Survey
 Detector = Callable[[Survey], Iterable[Finding]]
 
 DETECTORS: tuple[Detector, ...] = (
+    hazards.detect,  # first, so that no other finding is stored with a secret in its reason
     note_pairs.detect,
     repeats.detect,
     claim_pairs.detect,
@@ -26,4 +31,7 @@ DETECTORS: tuple[Detector, ...] = (
     overtaken.detect,
     called_outdated.detect,
     upkeep.detect,
+    citations.detect,
+    dead_links.detect,
+    relative_dates.detect,
 )

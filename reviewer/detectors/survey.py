@@ -18,6 +18,7 @@ from reviewer.progress import Report
 from reviewer.stash.claim_dates import ClaimDates
 from reviewer.stash.notes import Note, load_notes
 from reviewer.stash.stash import Stash
+from reviewer.stash.verifier import Verifier
 
 T = TypeVar("T")
 
@@ -31,6 +32,7 @@ class Survey:
         judges: Judges,
         decided: Mapping[str, str],
         report: Report,
+        verifier: Verifier,
     ) -> None:
         self.stash = stash
         self.memories = memories  # those of the stash, in any state, and then those outside it
@@ -38,6 +40,7 @@ class Survey:
         self.judges = judges
         self.decided = decided
         self.report = report
+        self.verifier = verifier
         self.dates = ClaimDates(stash)
         self._traits: dict[str, list[Traits]] = {}
         self.pairs_judged = self.all_hot = 0

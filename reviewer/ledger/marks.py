@@ -9,6 +9,8 @@ from reviewer.memory.states import CAPTURE_KEY, LINK_KEYS, STATE_KEY, STATES, St
 
 SEAL = "seal"  # by ref: the version that a person locked
 CLAIM_SEAL = "claim seal"  # by ref: the claims that a person locked one by one
+CONFIRMED = "confirmed"  # by ref: the project's commit at each lock, by the claim's text or "" for the whole
+FILE_TIME = "file time"  # by digest: when a version that is not committed was written
 UNSEEN = "unseen"  # by ref: an outside change that nobody has looked at
 ATTEMPT = "attempt"  # by ref: changes to sealed text that were put back or denied
 HELD = "held"  # by ref: header keys kept here instead of in the file

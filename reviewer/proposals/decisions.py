@@ -9,10 +9,11 @@ from reviewer.ledger.operations import Outcome
 from reviewer.markdown.document import read_document
 from reviewer.proposals import acceptance, host_queue, overrule, store
 from reviewer.proposals.present import with_current_line
-from reviewer.proposals.preview import Preview, preview
+from reviewer.proposals.preview import Preview, concealed, preview
 from reviewer.proposals.proposal import Proposal
 from reviewer.proposals.queue import Queue
 from reviewer.proposals.remedies.registry import REMEDIES, resolve
+from reviewer.proposals.remedies.remedy import Draft
 from reviewer.stash.stash import Stash
 from reviewer.text.visible import counted
 from reviewer.writes.plan import Plan
@@ -25,7 +26,10 @@ class Decisions:
         self._write = write
 
     def preview(self, proposal: Proposal) -> Preview:
-        return preview(proposal, self._stash)
+        shown = preview(proposal, self._stash)
+        secrets = (each for each in self._queue.findings(set(proposal.refs)) if each.kind == "secret")
+        leaking = {ref for each in secrets for ref in each.refs}
+        return concealed(shown, self._stash, leaking) if leaking else shown
 
     def accept(self, proposals: Sequence[Proposal], lock: bool, force: bool) -> Outcome:
         """Several go in as one operation. One with a warning is left out: it needs a look of its own."""
@@ -108,7 +112,7 @@ class Decisions:
         raise Refused(self._why_fixed(proposal, ref))
 
     def set_draft(self, proposal: Proposal, text: str) -> Proposal:
-        self.draft(proposal)
+        ref = self._draft(proposal).ref
         now = {memory.ref: memory.text_hash for memory in proposal.memories}
         anchors = tuple(
             each
@@ -116,7 +120,8 @@ class Decisions:
             else each._replace(text_hash=now[each.ref], alone=False)
             for each in proposal.finding.anchors
         )
-        return self._store(replace(proposal.finding, anchors=anchors, draft=text, drafted_by="you", plain=False))
+        drafted = replace(proposal.finding, anchors=anchors, draft=text, drafted_by="you", draft_of=ref, plain=False)
+        return self._store(drafted)
 
     def toggle_plain(self, proposal: Proposal) -> Proposal:
         if proposal.winner is None or proposal.finding.draft is None:
@@ -124,11 +129,14 @@ class Decisions:
         return self._store(replace(proposal.finding, plain=not proposal.finding.plain))
 
     def draft(self, proposal: Proposal) -> str:
+        return self._draft(proposal).body
+
+    def _draft(self, proposal: Proposal) -> Draft:
         draft = None if proposal.undecided else REMEDIES[proposal.finding.remedy].draft(proposal, self._stash)
         if draft is None:
             cause = "Pick a winner first." if proposal.undecided else "Accept it, then edit the memory."
             raise Refused(f"This proposal has no draft to edit. {cause}")
-        return draft.body
+        return draft
 
     def _store(self, finding: Finding) -> Proposal:
         store.save(self._stash.ledger, [finding], keep_choices=False)

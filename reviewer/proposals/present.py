@@ -72,6 +72,7 @@ def with_current_line(stash: Stash, evidence: Evidence) -> Evidence:
         document, text = stash.document(memory), flat(evidence.text)
         lines = [claim.line for claim in claims_of(document) if flat(claim.text) == text]
         header = document.text.split("\n")[: document.first_body_line - 1]
-        lines = lines or [n for n, line in enumerate(header, 1) if line.startswith(("description", "title"))]
+        if not lines and text in (flat(document.scalar("description")), flat(document.scalar("title"))):
+            lines = [n for n, line in enumerate(header, 1) if line.startswith(("description", "title"))]
         return evidence._replace(line=min(lines, key=lambda line: abs(line - evidence.line), default=evidence.line))
     return evidence

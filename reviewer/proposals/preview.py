@@ -6,6 +6,7 @@ from reviewer.detectors.finding import Evidence
 from reviewer.errors import Refused
 from reviewer.judges.guard import Flag
 from reviewer.markdown.diff import FileChange
+from reviewer.markdown.encoding import as_text
 from reviewer.proposals import acceptance, host_queue
 from reviewer.proposals.present import with_current_line
 from reviewer.proposals.proposal import Proposal
@@ -35,6 +36,23 @@ def preview(proposal: Proposal, stash: Stash) -> Preview:
         shown = Preview(cautions=[f"It cannot be accepted as it is. {error}"])
     cautions = [*([UNSURE] if proposal.unsure else []), *proposal.cautions, *shown.cautions]
     return replace(shown, cautions=cautions, evidence=[with_current_line(stash, e) for e in proposal.finding.evidence])
+
+
+def concealed(shown: Preview, stash: Stash, refs: set[str]) -> Preview:
+    """With a mask on the secrets of these memories."""
+    from reviewer.detectors.hazards import secret_values, without
+
+    values = secret_values(stash, refs)
+
+    def masked(data: bytes | None) -> bytes | None:
+        return data and without(as_text(data), values).encode()
+
+    return replace(
+        shown,
+        changes=[FileChange(path, masked(before), masked(after)) for path, before, after in shown.changes],
+        cautions=[without(each, values) for each in shown.cautions],
+        evidence=[each._replace(text=without(each.text, values)) for each in shown.evidence],
+    )
 
 
 def _of_plan(proposal: Proposal, stash: Stash) -> Preview:

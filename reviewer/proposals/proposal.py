@@ -14,11 +14,13 @@ if TYPE_CHECKING:
     from reviewer.stash.stash import Stash
 
 Kind = Literal[
-    "retire", "merge", "supersede", "contradict", "revise", "archive", "revive", "promote", "rewrite", "deprecate"
-]
+    "retire", "merge", "supersede", "contradict", "revise", "archive", "revive", "promote", "rewrite", "deprecate",
+    "repoint", "keep", "purge",
+]  # fmt: skip
 KINDS: tuple[Kind, ...] = get_args(Kind)
 ID_STEM = 8  # characters of an id that name the finding; the rest say which way it is settled
-_HARM = {"conflict": 3, "duplicate": 2, "overlap": 1, "none": 0}
+_HARM = {"conflict": 4, "duplicate": 2, "overlap": 1, "none": 0}
+_HARM |= {"secret": 6, "hidden_instruction": 6, "merge_markers": 5, "stale_citation": 3}
 
 
 class Edit(NamedTuple):
@@ -40,6 +42,7 @@ class Proposal:
     winning: tuple[Anchor, ...] = ()  # the claims that hold
     keys: tuple[str, ...] = ()  # under which a rejection is kept; without any, the finding's id
     cautions: tuple[str, ...] = ()
+    in_place: bool = False  # one mend in several places, and not a choice between two sides
     stash: "Stash | None" = field(default=None, compare=False, repr=False)
 
     @cached_property
@@ -61,6 +64,11 @@ class Proposal:
     @property
     def detector(self) -> str:
         return self.finding.detector
+
+    @property
+    def fact(self) -> str:
+        """What it is about in a few words, such as "src/net/ → src/transport/", where its detector says."""
+        return self.finding.details.get("fact", "")
 
     @property
     def unsure(self) -> bool:
@@ -87,6 +95,8 @@ class Proposal:
         if self.finding.external:
             return f"{self.kind} {self.finding.external['path']}"
         refs = list(dict.fromkeys(self.refs))
+        if self.fact:
+            return f"{self.kind} {self.fact} in {named(refs)}"
         if self.undecided:
             return " or ".join(refs) if len(refs) > 1 else f"two claims of {refs[0]}"
         if self.winner is None or len(refs) == 1:
@@ -96,7 +106,17 @@ class Proposal:
 
     def rank(self) -> tuple[object, ...]:
         """The surest and most harmful first: a wrong fact misleads an agent, a repeated one only costs room."""
-        harm = _HARM[self.finding.relation]
+        harm = _HARM.get(self.finding.kind, _HARM[self.finding.relation]) if self.kind != "keep" else -1
         confirmed = any(memory.hot for memory in self.memories) and self.finding.relation == "conflict"
         confidence = round(self.finding.confidence, 1)
-        return (self.unsure, -harm, not confirmed, -confidence, -len(self.memories), self.refs, self.finding.id)
+        moved = self.kind == "repoint"
+        return (
+            self.unsure,
+            -harm,
+            not confirmed,
+            -confidence,
+            not moved,
+            -len(self.memories),
+            self.refs,
+            self.finding.id,
+        )

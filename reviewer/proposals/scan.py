@@ -3,6 +3,7 @@
 import time
 from dataclasses import asdict, replace
 
+from reviewer.detectors import hazards
 from reviewer.detectors.finding import Finding
 from reviewer.detectors.registry import DETECTORS
 from reviewer.detectors.survey import Survey
@@ -11,11 +12,13 @@ from reviewer.errors import Refused
 from reviewer.judges.selection import Judges
 from reviewer.judges.verdict import BUILTIN
 from reviewer.progress import Report
+from reviewer.project.citations import citations_in
 from reviewer.proposals import host_queue, store
 from reviewer.proposals.queue import Queue
-from reviewer.proposals.scan_report import LAST_SCAN, ScanReport, mark_scanned, scan_signature
+from reviewer.proposals.scan_report import LAST_SCAN, ScanReport, last_scan, mark_scanned, scan_signature
 from reviewer.proposals.triage import is_rationed, triage
 from reviewer.stash.stash import Stash
+from reviewer.stash.verifier import Verifier
 
 _SAVE_EVERY_SECONDS = 0.5
 _FAILURES_SHOWN = 5
@@ -23,8 +26,12 @@ _ASKED_FOR = ("requested", "imported", "host-queue")  # detectors that no scan r
 
 
 def scan(stash: Stash, queue: Queue, report: Report) -> ScanReport:
-    scanning = _Scan(stash, queue, report, use_model=True)
+    verifier = Verifier(stash, report)
+    scanning = _Scan(stash, queue, report, verifier, use_model=True)
     result = scanning.run()
+    # That there is no project is said once, and only where it matters.
+    if verifier.repository or (last_scan(stash.ledger) is None and scanning.meets_a_path()):
+        result.notices.extend(verifier.notices)
     try:
         host_queue.fetch(stash, queue)
     except Refused as error:
@@ -34,21 +41,22 @@ def scan(stash: Stash, queue: Queue, report: Report) -> ScanReport:
     return result
 
 
-def catch_up(stash: Stash, queue: Queue, report: Report) -> ScanReport:
+def catch_up(stash: Stash, queue: Queue, report: Report, verifier: Verifier) -> ScanReport:
     """With the rules alone: no model is asked, and nothing is downloaded."""
-    return _Scan(stash, queue, report, use_model=False).run()
+    return _Scan(stash, queue, report, verifier, use_model=False).run()
 
 
 class _Scan:
-    def __init__(self, stash: Stash, queue: Queue, report: Report, use_model: bool) -> None:
+    def __init__(self, stash: Stash, queue: Queue, report: Report, verifier: Verifier, use_model: bool) -> None:
         self._stash = stash
         self._queue = queue
-        self._signature = scan_signature(stash)  # before anything is read, so that no edit slips between
+        self._verifier = verifier
+        self._signature = scan_signature(stash, verifier)  # before anything is read, so that no edit slips between
         settings, cache = stash.settings, stash.cache
         embeddings = Embeddings(settings, cache, report) if use_model else local_embeddings(settings, cache)
         self._judges = Judges(stash, embeddings, report, use_model)
         memories = [*sorted(stash.memories.values()), *stash.outside.memories.values()]
-        self._survey = Survey(stash, memories, embeddings, self._judges, queue.decided(), report)
+        self._survey = Survey(stash, memories, embeddings, self._judges, queue.decided(), report, verifier)
         self._notes = {note.ref: note for note in self._survey.notes}
 
     def run(self) -> ScanReport:
@@ -74,11 +82,15 @@ class _Scan:
             held_back,
         )
 
+    def meets_a_path(self) -> bool:
+        claims = (claim for note in self._notes.values() for claim in note.claims if "/" in claim.text)
+        return any(each.kind == "path" and "." in each.name for claim in claims for each in citations_in(claim))
+
     def _detect(self) -> list[Finding]:
         """A slow scan shows its findings as they come. A quick one arrives whole, with the most harmful on top."""
         found: list[Finding] = []
         saved, saved_at = 0, None
-        for finding in (each for detect in DETECTORS for each in detect(self._survey)):
+        for finding in hazards.concealing(self._stash, (each for run in DETECTORS for each in run(self._survey))):
             found.append(finding)
             saved_at = saved_at or time.monotonic()
             if self._judges.model_judges or time.monotonic() - saved_at > _SAVE_EVERY_SECONDS:

@@ -1,12 +1,16 @@
 """What a scan did. It is kept in the ledger, and light enough to read at start-up."""
 
 from dataclasses import dataclass, fields
+from typing import TYPE_CHECKING
 
 from reviewer.detectors.finding import RULES_VERSION
 from reviewer.ledger.database import Ledger
 from reviewer.memory.digests import fingerprint
 from reviewer.stash.stash import Stash
 from reviewer.text.visible import counted
+
+if TYPE_CHECKING:
+    from reviewer.stash.verifier import Verifier
 
 LAST_SCAN = "last scan"
 _SCANNED = "scanned"
@@ -43,15 +47,16 @@ def last_scan(ledger: Ledger) -> ScanReport | None:
     return ScanReport(**{key: value for key, value in stored.items() if key in known}) if stored else None
 
 
-def scan_signature(stash: Stash) -> str:
+def scan_signature(stash: Stash, verifier: "Verifier") -> str:
     """Of all that the stored findings were worked out from."""
     every = (*stash.memories.values(), *stash.outside.memories.values())
-    return fingerprint(RULES_VERSION, *sorted(f"{m.ref} {m.text_hash} {m.state} {m.scope} {m.hot}" for m in every))
+    notes = sorted(f"{m.ref} {m.digest} {m.state} {m.scope} {m.hot}" for m in every)
+    return fingerprint(RULES_VERSION, verifier.signature(), *notes)
 
 
 def mark_scanned(stash: Stash, signature: str) -> None:
     stash.ledger.set_fact(_SCANNED, signature)
 
 
-def is_caught_up(stash: Stash) -> bool:
-    return bool(stash.ledger.fact(_SCANNED) == scan_signature(stash))
+def is_caught_up(stash: Stash, verifier: "Verifier") -> bool:
+    return bool(stash.ledger.fact(_SCANNED) == scan_signature(stash, verifier))

@@ -28,7 +28,7 @@ def with_choices_of(old: Finding, new: Finding) -> Finding:
     if {each[:2] for each in old.anchors} != {each[:2] for each in new.anchors}:
         return new
     if old.draft is not None and (new.draft is None or old.drafted_by == "you"):
-        new = replace(new, draft=old.draft, drafted_by=old.drafted_by)
+        new = replace(new, draft=old.draft, drafted_by=old.drafted_by, draft_of=old.draft_of)
     return replace(new, plain=old.plain)
 
 

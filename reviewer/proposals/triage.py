@@ -35,7 +35,7 @@ def is_rationed(finding: Finding, notes: Mapping[str, Note]) -> bool:
     long = any(len(notes[ref].claims) > _ONE_FACT for ref in finding.refs if ref in notes)
     # A note that was written only to give another value is as good as a correction.
     corrects = any(each.alone and len(each.values) == 1 for each in finding.anchors)
-    return finding.unsure and finding.judge == BUILTIN and long and not corrects
+    return finding.unsure and finding.judge == BUILTIN and long and not corrects and not finding.warning
 
 
 def _distinct(found: Iterable[Finding]) -> Iterator[Finding]:

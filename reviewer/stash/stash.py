@@ -4,12 +4,13 @@ import os
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from functools import cached_property
 from pathlib import Path
 
 from reviewer.disk.cache import Cache
 from reviewer.disk.changeset import naming
 from reviewer.disk.folder import UNTRUSTED, Folder
-from reviewer.errors import Refused, ReviewerError, Unreadable
+from reviewer.errors import BadSetting, Refused, ReviewerError, Unreadable
 from reviewer.hosts.detection import host_for
 from reviewer.ledger import file_attributes, renames, versions
 from reviewer.ledger.database import LedgerDamaged, LedgerError
@@ -37,6 +38,8 @@ class Stash:
     def __init__(self, root: Path, settings: Settings) -> None:
         if not os.path.isdir(root):
             raise ReviewerError(f"{root}: there is no such folder. Name the folder that holds the memories.")
+        if settings.project and not os.path.isdir(settings.project):
+            raise BadSetting(f"{settings.project}: there is no such folder. Correct `project`, or leave it out.")
         root = root.resolve()
         if root.name == "memories" and os.path.isdir(root.parent / ".akm") and settings.layout == "auto":
             root = root.parent  # or it would get a second ledger, blind to akm's lock
@@ -54,6 +57,7 @@ class Stash:
         self._commits_seen = self.ledger.outside_commits()
         self._matches_ledger = False
         self._preloaded = False
+        self._told: set[str] = set()
         self._outside: Outside | None = None
 
     def close(self) -> None:
@@ -127,9 +131,14 @@ class Stash:
         hint = f"Did you mean {' or '.join(close[:3])}?" if close else "`reviewer list` shows the refs."
         raise Refused(f"{name}: no one memory has this ref. {hint}")
 
-    @property
+    @cached_property
     def project(self) -> Path | None:
-        return project_of(self.folder.root)
+        return Path(self.settings.project).resolve() if self.settings.project else project_of(self.folder.root)
+
+    def tell_once(self, notice: str) -> None:
+        if notice not in self._told:
+            self._told.add(notice)
+            self.ledger.notices.append(notice)
 
     @property
     def outside(self) -> Outside:

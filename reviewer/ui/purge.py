@@ -37,14 +37,18 @@ class ConfirmPurge(Prompt):
         return await super().other_key(key)
 
 
-async def start_purge(controller: Controller, ref: str) -> None:
+async def start_purge(controller: Controller, ref: str, row: int | None = None) -> None:
+    """With the `row` of a line, what to erase is known already."""
+
     async def show(text: str) -> None:
-        await controller.open(ConfirmPurge(controller.review.preview_purge(ref, text=text), partial(purge, text)))
+        await controller.open(
+            ConfirmPurge(controller.review.preview_purge(ref, text=text, line=row), partial(purge, text))
+        )
 
     async def purge(text: str, typed: str) -> None:
         if typed != ref:
             raise Refused(f"That was not {ref}, so nothing was purged.")
-        await controller.perform(lambda _: controller.review.purge(ref, typed, text=text))
+        await controller.perform(lambda _: controller.review.purge(ref, typed, text=text, line=row))
 
     question = f"Purge what? Paste the secret, or leave this empty for all of {ref}. You then see what would go."
-    await controller.open(Prompt(question, show))
+    await (show("") if row else controller.open(Prompt(question, show)))

@@ -6,7 +6,7 @@ from itertools import count
 
 from reviewer.errors import NeedsConfirmation, Refused, Unreadable
 from reviewer.hosts.host import Fault
-from reviewer.ledger.marks import SEAL, UNSEEN
+from reviewer.ledger.marks import CONFIRMED, SEAL, UNSEEN
 from reviewer.markdown.claims import split_claims
 from reviewer.markdown.document import parse_document, read_document
 from reviewer.markdown.splice import with_fields
@@ -43,6 +43,7 @@ def add_lock(plan: Plan, ref: str) -> None:
     plan.set_belief(ref, fields)
     if memory.seal != "intact" or fields:
         plan.seal(ref)
+        plan.confirm(ref)
     plan.set_mark(UNSEEN, ref, None)
 
 
@@ -58,6 +59,7 @@ def add_unlock(plan: Plan, memory: Memory) -> None:
         plan.set_belief(memory.ref, {CAPTURE_KEY: "background"})
     plan.set_mark(SEAL, memory.ref, None)
     plan.set_claim_seals(memory.ref, [])
+    plan.set_mark(CONFIRMED, memory.ref, None)
 
 
 def retire(

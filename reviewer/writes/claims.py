@@ -27,6 +27,8 @@ def add_seals(plan: Plan, ref: str, texts: list[str]) -> None:
     new = [text for text in dict.fromkeys(map(flat, texts)) if text not in memory.sealed_claims]
     now = plan.stash.settings.clock()
     plan.set_claim_seals(ref, [*sealed, *(SealedClaim(text, memory.digest, now) for text in new)])
+    if new:
+        plan.confirm(ref, new)
 
 
 def unlock(stash: Stash, memory: Memory, line: Place, reason: str = "") -> Plan:

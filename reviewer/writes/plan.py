@@ -2,11 +2,23 @@
 
 import json
 from collections import ChainMap
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from functools import cached_property
 
 from reviewer.disk.changeset import Changeset, Touched, naming
 from reviewer.errors import Refused, Stale
-from reviewer.ledger.marks import CLAIM_SEAL, HELD, KEPT, SEAL, Sealed, SealedClaim, sealed_claims, to_json, with_marks
+from reviewer.ledger.marks import (
+    CLAIM_SEAL,
+    CONFIRMED,
+    HELD,
+    KEPT,
+    SEAL,
+    Sealed,
+    SealedClaim,
+    sealed_claims,
+    to_json,
+    with_marks,
+)
 from reviewer.ledger.operations import Quote
 from reviewer.markdown.diff import FileChange
 from reviewer.markdown.document import read_document
@@ -14,6 +26,7 @@ from reviewer.markdown.splice import Fields, with_body, with_fields
 from reviewer.memory.chain import leads_to
 from reviewer.memory.digests import digest_of
 from reviewer.memory.model import Memory
+from reviewer.project.git import head_of
 from reviewer.stash.claim_seals import missing_from
 from reviewer.stash.stash import Stash
 
@@ -114,6 +127,16 @@ class Plan(Changeset):
     def seal(self, ref: str) -> None:
         memory = self.memory(ref)
         self.set_mark(SEAL, ref, to_json(Sealed(memory.digest, memory.content_hash)) if memory else None)
+
+    def confirm(self, ref: str, claims: Iterable[str] = ("",)) -> None:
+        """Record the commit at which the person locked these claims, or the whole memory."""
+        if self._head:
+            known = json.loads(self.mark(CONFIRMED, ref) or "{}")
+            self.set_mark(CONFIRMED, ref, to_json(known | dict.fromkeys(claims, self._head)))
+
+    @cached_property
+    def _head(self) -> str:
+        return head_of(self.stash.project) if self.stash.project else ""
 
     def set_claim_seals(self, ref: str, sealed: list[SealedClaim]) -> None:
         self.set_mark(CLAIM_SEAL, ref, to_json(sealed) if sealed else None)

@@ -12,6 +12,10 @@ INDEX = (
 )
 
 
+def conflicts(review):
+    return [each for each in review.proposals() if each.finding.relation == "conflict"]
+
+
 @pytest.fixture
 def stash(tmp_path):
     store = Stash(tmp_path / "agent-memory", "dev")
@@ -27,7 +31,7 @@ def test_the_index_is_no_memory_and_no_note_is_retired_for_another_agents(stash,
     other.add("old", "The staging database listens on port 1.", "2026-09-01")
     review = scanned()
     assert (review.stash.host.name, len(review.memories()), review.check()[1:]) == ("claude-code", 4, [])
-    conflict = only(review.proposals())
+    conflict = only(conflicts(review))
     assert (conflict.kind, conflict.winner.ref, conflict.retires) == ("revise", "qa/old", [])
     assert (stash.root / ".reviewer/.gitignore").read_text() == "*\n"
 
@@ -68,7 +72,7 @@ def test_a_merge_repoints_links_by_name_and_lists_the_survivor(stash, scanned):
 def test_a_revision_carries_the_value_into_the_index_line(stash, scanned):
     stash.write("old", stash.read("old") + "It is reset each night.\n")
     review = scanned()
-    review.accept(only(review.proposals()))
+    review.accept(only(conflicts(review)))
     assert stash.read("MEMORY") == INDEX.replace("5433", "6432")
 
 

@@ -6,9 +6,13 @@ from reviewer.detectors.finding import Finding
 from reviewer.errors import Refused
 from reviewer.proposals.present import Present
 from reviewer.proposals.proposal import Proposal
+from reviewer.proposals.remedies.citations import Gone, Repoint
 from reviewer.proposals.remedies.conflict import Conflict
+from reviewer.proposals.remedies.dates import Redate
 from reviewer.proposals.remedies.duplicates import Merge, Repeat, Retire
+from reviewer.proposals.remedies.hazards import Hazards
 from reviewer.proposals.remedies.hosted import Hosted
+from reviewer.proposals.remedies.links import Relink
 from reviewer.proposals.remedies.promote import Promote
 from reviewer.proposals.remedies.remedy import Remedy
 from reviewer.proposals.remedies.rewrite import Rewrite
@@ -26,6 +30,11 @@ REMEDIES: dict[str, Remedy] = {
     "rewrite": Rewrite("rewrite"),
     "revise": Rewrite("revise"),
     "hosted": Hosted(),
+    "repoint": Repoint(),
+    "gone": Gone(),
+    "relink": Relink(),
+    "redate": Redate(),
+    "hazard": Hazards(),
 }
 
 

@@ -46,7 +46,7 @@ class CheckPane(Pane[Finding]):
         yield line(item.message)
         yield line((f"{keys.key('fix')} {_FIXES[item.remedy]}{both}.", ACCENT))
         yield BLANK
-        if memory := self.review.by_ref.get(item.ref):
+        if item.kind != "secret" and (memory := self.review.by_ref.get(item.ref)):
             yield from memory_detail(self.controller, memory, width=self.detail.size.width)
 
     def when_empty(self) -> str:

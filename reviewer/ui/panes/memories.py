@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from functools import partial
+from itertools import chain
 
 from textual.content import Content
 from textual.widgets import Input
@@ -11,7 +12,7 @@ from reviewer.errors import Refused
 from reviewer.memory.links import Link
 from reviewer.memory.model import Memory
 from reviewer.memory.states import State
-from reviewer.review import Filter, Outcome
+from reviewer.review import Filter, Freshness, Outcome
 from reviewer.text.visible import counted
 from reviewer.ui.controller import Controller
 from reviewer.ui.dialogs import Option, Picker
@@ -78,7 +79,9 @@ class MemoriesPane(MemoryPane[Heading | Memory]):
         if isinstance(item, Heading):
             meaning = _MEANINGS.get(item.group) or f"{counted(item.size, 'memory', 'memories')} in this folder."
             return [line(meaning), BLANK, line((LEGEND, MUTED))]
-        return memory_detail(self.controller, item, self._chain(item), self._pattern, width=self.detail.size.width - 1)
+        width = self.detail.size.width - 1
+        detail = memory_detail(self.controller, item, self._chain(item), self._pattern, width=width)
+        return chain(self._freshness_of(item), detail)
 
     def when_empty(self) -> str:
         if self._query or self.moment:
@@ -193,7 +196,24 @@ class MemoriesPane(MemoryPane[Heading | Memory]):
         self._arrange()
         self._regroup()
         self._to_first_memory()
-        self.controller.display.say(f"Sorted by {self._arrangement.sort}.")
+        if self._arrangement.sort == "freshness":
+            self.controller.display.say("Checking the memories against the project…")
+            self.controller.background.apart(self.review.freshness, self._sort_by_freshness)
+        else:
+            self.controller.display.say(f"Sorted by {self._arrangement.sort}.")
+
+    def _sort_by_freshness(self, freshness: dict[str, Freshness]) -> None:
+        if self._arrangement.sort == "freshness":
+            self._arrangement.freshness = freshness
+            self._arrange()
+            self._regroup()
+            self._to_first_memory()
+            self.controller.display.say("Sorted by freshness, the stalest first.")
+            self.controller.sync()
+
+    def _freshness_of(self, memory: Memory) -> list[Block]:
+        known = self._arrangement.freshness.get(memory.ref) if self._arrangement.sort == "freshness" else None
+        return [line((f"{known}.", "bold")), *map(line, known.lines()), BLANK] if known and known.cited else []
 
     def do_read(self) -> None:
         if self.moment:

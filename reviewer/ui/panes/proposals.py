@@ -16,6 +16,7 @@ from reviewer.ui.controller import Controller
 from reviewer.ui.dialogs import Confirm
 from reviewer.ui.panes.pane import DiffPane, heading_row
 from reviewer.ui.proposal_view import proposal_detail, proposal_row
+from reviewer.ui.purge import start_purge
 from reviewer.ui.text import ACCENT, BLANK, HEADING, MUTED, Block, line
 
 _HEADING = "\0"  # starts the key of a cause
@@ -134,6 +135,10 @@ class ProposalsPane(DiffPane[Cause | Proposal]):
         chosen = self._chosen()
         if len(chosen) == 1 and not self.selected and self._one().undecided:
             raise Refused(f"No winner is suggested. Press {self.key('swap')} to pick one.")
+        if len(chosen) == 1 and chosen[0].kind == "purge":
+            place = chosen[0].finding.evidence[0]
+            await start_purge(self.controller, place.ref, place.line)
+            return
 
         def accept(force: bool) -> Outcome:
             return self.review.accept(*chosen, lock=lock, force=force)

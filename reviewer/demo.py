@@ -1,0 +1,46 @@
+"""A throwaway copy of the sample stash, and beside it the tiny project that its notes describe."""
+
+import os
+import shutil
+import subprocess
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from reviewer.resources import SAMPLE_STASH
+
+
+def build_demo(scratch: Path) -> tuple[Path, Path]:
+    """The stash and the project. Without git, the project has its files but no history."""
+    stash, project = scratch / "demo", scratch / "skerry"
+    for source in SAMPLE_STASH.glob("memories/**/*.md"):  # file by file, since an install may be read-only
+        copy = stash / source.relative_to(SAMPLE_STASH)
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(source, copy)
+    project.mkdir()
+    _git(project, "", "init")
+    for commit in tomllib.loads((SAMPLE_STASH / "project.toml").read_text("utf-8"))["commit"]:
+        _change_files(project, commit)
+        _git(project, "", "add", "--all")
+        _git(project, f"{commit['date']}T10:00:00Z", "commit", "--message", commit["subject"])
+    return stash, project
+
+
+def _change_files(project: Path, commit: dict[str, Any]) -> None:
+    for old, new in commit.get("move", {}).items():
+        os.renames(project / old, project / new)
+    for path in commit.get("delete", []):
+        (project / path).unlink()
+    for path, text in commit.get("write", {}).items():
+        (project / path).parent.mkdir(parents=True, exist_ok=True)
+        (project / path).write_text(text, "utf-8")
+
+
+def _git(project: Path, date: str, *words: str) -> None:
+    """With none of the person's own settings, which could sign the commits or run hooks."""
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
+    environment |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
+    for role in ("AUTHOR", "COMMITTER"):
+        environment |= {f"GIT_{role}_NAME": "demo", f"GIT_{role}_EMAIL": "", f"GIT_{role}_DATE": date}
+    if program := shutil.which("git"):
+        subprocess.run([program, *words], cwd=project, env=environment, capture_output=True, stdin=subprocess.DEVNULL)

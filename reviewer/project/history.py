@@ -1,0 +1,141 @@
+"""A repository's commits, and the files that each one changed, from one pass over the log."""
+
+import os
+from bisect import bisect_right
+from collections import defaultdict
+from functools import cached_property
+from itertools import accumulate
+from pathlib import Path
+from typing import NamedTuple
+
+from reviewer.project.git import git
+
+MOST_COMMITS = 20_000
+_SUBMODULE = b"160000"
+_LOG = (
+    *("log", "--raw", "-z", "--root", "--no-abbrev", "--date-order", "--no-color", "--no-notes", "--no-ext-diff"),
+    *("--no-textconv", "--encoding=UTF-8", "--format=%H %at %ct %P%x00%s", f"--max-count={MOST_COMMITS}", "-l3000"),
+)
+
+
+class Commit(NamedTuple):
+    id: str
+    at: float
+    subject: str
+
+
+class Change(NamedTuple):
+    commit: int  # its place in `History.commits`
+    old_path: str  # empty: added
+    new_path: str  # empty: deleted
+    old_blob: str
+    new_blob: str
+    likeness: int = 0  # of a renamed file to its old self, in percent
+
+
+class History:
+    """Oldest first. A merge lists no changes: they belong to the commits that it brought in."""
+
+    def __init__(self, log: bytes, listing: bytes) -> None:
+        entries = _entries(log)[::-1]
+        self.commits = [entry.commit for entry in entries]
+        self.changes = [_change(place, *raw) for place, entry in enumerate(entries) for raw in entry.changes]
+        self.added_submodule = {place for place, entry in enumerate(entries) if entry.adds_submodule}
+        self.last_files = _files(listing)  # the blob of each, in the last commit
+        self._entries = entries
+        self._places = {commit.id: place for place, commit in enumerate(self.commits)}
+
+    @classmethod
+    def read(cls, root: Path) -> "History | None":
+        # Weighing likeness needs the files' contents, which a partial clone lacks.
+        log = git(root, *_LOG, "-M", "HEAD", "--") or git(root, *_LOG, "-M100%", "HEAD", "--")
+        return cls(log, git(root, "ls-tree", "-r", "-z", "HEAD") or b"") if log else None
+
+    def place_of(self, commit_id: str) -> int | None:
+        return self._places.get(commit_id)
+
+    def place_at(self, moment: float) -> int | None:
+        """The commit that this branch stood on at that time."""
+        times, places = self._main_line
+        return places[found - 1] if (found := bisect_right(times, moment)) else None
+
+    @cached_property
+    def _main_line(self) -> tuple[list[float], list[int]]:
+        """No commit counts as later than its child, whatever a wrong clock said."""
+        places: list[int] = []
+        place: int | None = len(self.commits) - 1
+        while place is not None:
+            places.append(place)
+            place = self._places.get(self._entries[place].first_parent)
+        times = accumulate((self._entries[each].committed_at for each in places), min)
+        return list(times)[::-1], places[::-1]
+
+    @cached_property
+    def departures(self) -> dict[str, Change]:
+        """By path, the last change that deleted it or renamed it."""
+        return {each.old_path: each for each in self.changes if each.old_path not in ("", each.new_path)}
+
+    @cached_property
+    def by_path(self) -> dict[str, list[Change]]:
+        found = defaultdict(list)
+        for change in self.changes:
+            found[change.new_path or change.old_path].append(change)
+        return dict(found)
+
+    @cached_property
+    def by_commit(self) -> dict[int, list[Change]]:
+        found = defaultdict(list)
+        for change in self.changes:
+            found[change.commit].append(change)
+        return dict(found)
+
+    def lineage(self, path: str) -> list[Change]:
+        """All that made a file what it is, under its earlier names too."""
+        found: list[Change] = []
+        before = len(self.commits)
+        while path:
+            changes = [each for each in self.by_path.get(path, []) if each.commit < before]
+            found, path = changes + found, ""
+            if renamed := next((each for each in changes if each.likeness), None):
+                path, before = renamed.old_path, renamed.commit
+        return found
+
+
+class _Entry(NamedTuple):
+    commit: Commit
+    committed_at: float
+    first_parent: str
+    changes: list[tuple[list[bytes], bytes, bytes]]
+    adds_submodule: bool
+
+
+def _entries(log: bytes) -> list[_Entry]:
+    entries: list[_Entry] = []
+    fields = iter(log.split(b"\0"))
+    for field in fields:
+        words = field.split()
+        if not words:
+            continue
+        if not words[0].startswith(b":"):
+            commit = Commit(words[0].decode(), float(words[1]), next(fields).decode("utf-8", "replace"))
+            entries.append(_Entry(commit, float(words[2]), b"".join(words[3:4]).decode(), [], False))
+            continue
+        old = next(fields)
+        new = next(fields) if words[4].startswith(b"R") else old
+        if _SUBMODULE not in (words[0][1:], words[1]):
+            entries[-1].changes.append((words, old, new))
+        elif words[4] != b"M":
+            entries[-1] = entries[-1]._replace(adds_submodule=True)
+    return entries
+
+
+def _change(place: int, words: list[bytes], old: bytes, new: bytes) -> Change:
+    status = words[4].decode()
+    old_path, old_blob = ("", "") if status == "A" else (os.fsdecode(old), words[2].decode())
+    new_path, new_blob = ("", "") if status == "D" else (os.fsdecode(new), words[3].decode())
+    return Change(place, old_path, new_path, old_blob, new_blob, int(status[1:] or 0))
+
+
+def _files(listing: bytes) -> dict[str, str]:
+    entries = (entry.partition("\t") for entry in os.fsdecode(listing).split("\0") if entry)
+    return {path: facts.split()[2] for facts, _, path in entries if " blob " in facts}

@@ -1,0 +1,157 @@
+"""A project, opened to learn what became of the names that notes cite."""
+
+import os
+import shutil
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
+from pathlib import Path
+
+from reviewer.markdown.encoding import as_text
+from reviewer.project.git import git, head_of, repository_of
+from reviewer.project.history import MOST_COMMITS, Commit, History
+from reviewer.project.line_ages import LineAges
+from reviewer.project.objects import ignored, read_blobs
+from reviewer.project.paths import PathProver
+from reviewer.project.plain_paths import MOST_FILES, PlainFolder
+from reviewer.project.proof import Proof, Question
+from reviewer.project.symbols import SymbolProver
+from reviewer.project.tree import Tree
+
+_MOST_FILES_OF_A_NAME = 3  # a name that is all over the project points at no file
+
+
+class Repository:
+    """`root` is the top of the repository around the project, since a name may have moved to a sibling folder."""
+
+    def __init__(self, project: Path) -> None:
+        self.project = project
+        self.root = repository_of(project) or project
+        self.head = ""
+        self.notices: list[str] = []  # on what cannot be checked
+        self.is_readable = True
+        self._tree: Tree | None = None
+        self._plain: PlainFolder | None = None
+        if repository_of(project) is None or not self._open():
+            self._open_without_history()
+
+    @cached_property
+    def state(self) -> str | None:
+        """Equal for as long as every proof stays the same. None where that cannot be known."""
+        tree = self._plain.tree if self._plain else self._tree
+        fingerprint = tree.fingerprint() if tree else ""
+        return None if fingerprint is None else f"{self.project} {self.head} {self.notices} {fingerprint}"
+
+    @cached_property
+    def history(self) -> History | None:
+        history = History.read(self.root) if self._tree else None
+        if self._tree and history is None:
+            self.is_readable = False
+            self.notices.append(f"git could not list the history of {self.root}, so no citation is checked.")
+        return history
+
+    def line_ages(self, files: Iterable[Path]) -> dict[Path, LineAges[int]]:
+        """For those that are committed here, by the places of commits."""
+        inside = (file for file in files if file.is_relative_to(self.root))
+        history = self.history
+        lineages = {file: history.lineage(file.relative_to(self.root).as_posix()) for file in inside} if history else {}
+        blobs = (each.new_blob for changes in lineages.values() for each in changes if each.new_blob)
+        texts = {blob: as_text(data) for blob, data in read_blobs(self.root, blobs)}
+        ages: dict[Path, LineAges[int]] = {}
+        for file, changes in lineages.items():
+            for change in changes:
+                ages.setdefault(file, LineAges()).add(texts.get(change.new_blob, ""), change.commit)
+        return ages
+
+    def prove(self, questions: Iterable[Question]) -> dict[Question, Proof]:
+        """A name with no proof either way is left out: it may be another project's, or a plan."""
+        asked = list(dict.fromkeys(questions))
+        if self._plain:
+            return self._plain.prove(asked)
+        if not asked or self._tree is None or self.history is None or self._paths is None:
+            return {}
+        paths = self._paths.prove([each for each in asked if each.kind == "path"])
+        return paths | SymbolProver(self._tree, self.history).prove([each for each in asked if each.kind != "path"])
+
+    @property
+    def files(self) -> Iterable[str]:
+        tree = self._plain.tree if self._plain else self._tree
+        return tree.files if tree else ()
+
+    def whereabouts(self, path: str) -> tuple[str, Commit | None] | None:
+        """Where a missing file is now, and the commit that took it away. None if it was never committed."""
+        if self.history is None or self._paths is None or not self._paths.has_left(path):
+            return None
+        now, place = self._paths.fate(path)
+        return now, None if place is None else self.history.commits[place]
+
+    def out_of_sight(self, paths: Iterable[str]) -> set[str]:
+        """Those that may be missing only here: ignored, left out of the checkout, or in a submodule."""
+        if self._plain:
+            return set(filter(self._plain.is_ignored, paths))
+        if (tree := self._tree) is None:
+            return set(paths)
+        asked = set(paths)
+        elsewhere = {path for path in asked if path in tree.files or tree.is_in_submodule(path)}
+        return elsewhere | ignored(self.root, asked - elsewhere)
+
+    def commits_since(self, question: Question, proof: Proof) -> list[Commit]:
+        """Those that touched the files of a name after its line was written."""
+        history, written = self.history, question.written
+        if history is None or written is None or len(proof.files) > _MOST_FILES_OF_A_NAME:
+            return []
+        changes = (each for path in (*proof.files, proof.now) for each in history.by_path.get(path, []))
+        return [history.commits[each.commit] for each in changes if each.commit > written]
+
+    def from_project(self, path: str) -> str:
+        return Path(os.path.relpath(self.root / path, self.project)).as_posix()
+
+    @cached_property
+    def _paths(self) -> PathProver | None:
+        return PathProver(self._tree, self.history) if self._tree and self.history else None
+
+    def _open(self) -> bool:
+        """False where the repository holds no history of the project."""
+        if shutil.which("git") is None:
+            self.notices.append("git is not installed, so no citation is checked. Install it and run this again.")
+            return True
+        with ThreadPoolExecutor(1) as meanwhile:
+            asked = meanwhile.submit(lambda: (head_of(self.root), list(_limits(self.root))))
+            tree = Tree.listed_by_git(self.root)
+        if tree is None:
+            self.notices.append(f"git cannot read {self.root}, so no citation is checked. `git status` there says why.")
+            return True
+        head, limits = asked.result()
+        prefix = f"{self.project.relative_to(self.root).as_posix()}/".removeprefix("./")
+        if not head or (prefix and not any(path.startswith(prefix) for path in tree.tracked)):
+            return False
+        self.head, self._tree = head, tree
+        self.notices += limits
+        if tree.submodules:
+            self.notices.append(f"What is cited inside a submodule is not checked: {', '.join(tree.submodules[:5])}.")
+        return True
+
+    def _open_without_history(self) -> None:
+        self.root, self._plain = self.project, PlainFolder(self.project)
+        self.notices.append(
+            f"{self.project} has no git history, so only paths that plainly belong to it are checked."
+            if self._plain.complete
+            else f"{self.project} has no git history and over {MOST_FILES:,} files, so no citation is checked."
+        )
+
+
+def _limits(root: Path) -> Iterator[str]:
+    """What kind of clone it is, where that leaves something unproved."""
+    facts = os.fsdecode(git(root, "rev-parse", "--is-shallow-repository", "--git-dir", "--git-common-dir") or b"")
+    shallow, *folders = facts.splitlines() or [""]
+    if shallow == "true":
+        yield (
+            f"{root} is a shallow clone, so what went before its first commit cannot be proved. "
+            "`git fetch --unshallow` brings the rest."
+        )
+    elif git(root, "rev-list", f"--skip={MOST_COMMITS}", "--max-count=1", "HEAD", "--"):
+        yield f"Only the last {MOST_COMMITS:,} commits of {root} are read."
+    if git(root, "config", "--get-regexp", r"^remote\..*\.promisor$"):
+        yield f"{root} is a partial clone, so what has gone cannot be proved from the files that it lacks."
+    if len({root / folder for folder in folders}) > 1:
+        yield f"{root} is a linked worktree. Citations are checked against its branch alone."

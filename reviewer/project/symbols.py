@@ -1,0 +1,168 @@
+"""Prove that a cited symbol, flag, variable or script was renamed or is gone."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+
+from reviewer.project.history import Change, History
+from reviewer.project.objects import blobs_at, read_blobs
+from reviewer.project.proof import Proof, Question
+from reviewer.project.renames import new_name_of_script, new_name_of_symbol
+from reviewer.project.scripts import lists_scripts, script_key
+from reviewer.project.tree import Tree, is_code
+from reviewer.project.words import Finder, defines, other_spellings
+
+_DATA = (".json", ".xml", ".snap", ".ipynb")  # they mention names, and define none
+_MOST_RENAMES = 4
+
+
+class SymbolProver:
+    def __init__(self, tree: Tree, history: History) -> None:
+        self._tree = tree
+        self._history = history
+
+    def prove(self, questions: Sequence[Question], renames_left: int = _MOST_RENAMES) -> dict[Question, Proof]:
+        spellings = {each: {_key(each), *other_spellings(each.name)} for each in questions if self._may_be_ours(each)}
+        present = self._files_with({key for keys in spellings.values() for key in keys})
+        proofs, absent = {}, []
+        for question, keys in spellings.items():
+            if not keys.isdisjoint(present) or (question.kind == "symbol" and question.name in self._stems):
+                proofs[question] = Proof("holds", tuple(present.get(_key(question), ())))
+            elif question.written is not None:
+                absent.append(question)
+        if absent:
+            proofs |= _Past(self._tree, self._history, absent).proofs()
+        return proofs | self._follow_renames(proofs, renames_left)
+
+    def _follow_renames(self, proofs: dict[Question, Proof], renames_left: int) -> dict[Question, Proof]:
+        """The new name may have been renamed in its turn, or be gone too."""
+        place_of = self._history.place_of
+        onward = {
+            question: question._replace(name=proof.now, written=place_of(proof.commit.id) if proof.commit else None)
+            for question, proof in proofs.items()
+            if proof.status == "moved"
+        }
+        answers = self.prove(list(onward.values()), renames_left - 1) if onward and renames_left else {}
+        followed = {}
+        for question, next_question in onward.items():
+            proof, answer = proofs[question], answers.get(next_question)
+            if answer is None or answer.status == "gone":
+                followed[question] = Proof("gone", proof.files, answer.commit if answer else proof.commit)
+            elif answer.status == "moved":
+                followed[question] = proof._replace(now=answer.now, replacement=answer.now)
+        return followed
+
+    def _may_be_ours(self, question: Question) -> bool:
+        """The flag in `git push --force` is git's, even if the project had one like it."""
+        if question.kind == "script" or not question.owner:
+            return True
+        program, *arguments = question.owner.split()
+        return _stem(program) in self._stems or any("." in each and _stem(each) in self._stems for each in arguments)
+
+    def _files_with(self, keys: set[str]) -> dict[str, list[str]]:
+        found = defaultdict(list)
+        if keys:
+            finder = Finder(keys)
+            for path, data in self._tree.code():
+                for key in finder.in_file(path, data):
+                    found[key].append(path)
+        return dict(found)
+
+    @cached_property
+    def _stems(self) -> set[str]:
+        """A component or a command is often known by its file."""
+        return set(map(_stem, [*self._tree.files, *self._tree.folders, self._tree.root.name]))
+
+
+class _Past:
+    """Where names that are absent now once stood."""
+
+    def __init__(self, tree: Tree, history: History, questions: list[Question]) -> None:
+        self._tree = tree
+        self._history = history
+        self._questions = questions
+        self._paths: defaultdict[str, set[str]] = defaultdict(set)  # by key, the files that held it
+        self._keys: dict[str, set[str]] = {}  # by blob
+        self._texts: dict[str, str] = {}
+        self._search()
+
+    def proofs(self) -> dict[Question, Proof]:
+        commits, last = self._history.commits, self._history.last_files
+        places = {
+            each: [(commits[each.written or 0].id, path) for path in sorted(self._paths[_key(each)])]
+            for each in self._questions
+        }
+        blobs = blobs_at(self._tree.root, (place for each in places.values() for place in each))
+        removals = {key: self._removals(key) for key in set(map(_key, self._questions))}
+        self._read(blob for blob in (*blobs.values(), *last.values()) if blob in self._keys)
+        self._read(blob for changes in removals.values() for each in changes for blob in (each.old_blob, each.new_blob))
+        proofs = {}
+        for question in self._questions:
+            then = ((path, blobs.get((commit, path), "")) for commit, path in places[question])
+            home = next((path for path, blob in then if self._defines(question, path, blob)), None)
+            if home and (proof := self._proof(question, home, removals[_key(question)])):
+                proofs[question] = proof
+        return proofs
+
+    def _search(self) -> None:
+        """A name that was there and is not must be in a file that has changed since, in a commit or on disk."""
+        since = min(each.written or 0 for each in self._questions)
+        changed = [(each.old_path, each.old_blob) for each in self._history.changes if each.commit > since]
+        paths = defaultdict(set)
+        for path, blob in (*changed, *self._history.last_files.items()):
+            if blob and is_code(path) and (not path.endswith(_DATA) or lists_scripts(path)):
+                paths[blob].add(path)
+        finder = Finder(map(_key, self._questions))
+        for blob, data in read_blobs(self._tree.root, paths):
+            if keys := finder.in_file(min(paths[blob]), data):
+                self._keys[blob] = keys
+                for key in keys:
+                    self._paths[key] |= paths[blob]
+
+    def _read(self, blobs: Iterable[str]) -> None:
+        for blob, data in read_blobs(self._tree.root, (each for each in blobs if each and each not in self._texts)):
+            self._texts[blob] = _as_text(data)
+
+    def _defines(self, question: Question, path: str, blob: str) -> bool:
+        if _key(question) not in self._keys.get(blob, ()):
+            return False
+        return question.kind == "script" or (not path.endswith(_DATA) and defines(self._texts[blob], question.name))
+
+    def _removals(self, key: str) -> list[Change]:
+        """The changes that took it out of a file, oldest first."""
+        history = self._history
+        changes = {each for path in self._paths[key] for each in history.by_path.get(path, [])}
+        changes.update(history.departures[path] for path in self._paths[key] if path in history.departures)
+        holding = {blob for blob, keys in self._keys.items() if key in keys}
+        return sorted(each for each in changes if each.old_blob in holding and each.new_blob not in holding)
+
+    def _proof(self, question: Question, home: str, removals: list[Change]) -> Proof | None:
+        last = self._history.last_files
+        paths = sorted(self._paths[_key(question)])
+        if on_disk := [path for path in paths if self._defines(question, path, last.get(path, ""))]:
+            commit = None
+            versions = [(self._texts[last[path]], _as_text(self._tree.read(path))) for path in on_disk]
+        else:
+            defining = [each for each in removals if self._defines(question, each.old_path, each.old_blob)]
+            if not defining or defining[-1].commit in self._history.added_submodule:
+                return None
+            commit = self._history.commits[defining[-1].commit]
+            together = [each for each in removals if each.commit == defining[-1].commit]
+            versions = [(self._texts[each.old_blob], self._texts.get(each.new_blob, "")) for each in together]
+        new_name = (new_name_of_script if question.kind == "script" else new_name_of_symbol)(question.name, versions)
+        if new_name is None:
+            return Proof("gone", (home,), commit)
+        # git knows renamed files, but not renamed words: that is our reading of the diff.
+        return Proof("moved", (home,), commit, new_name, new_name, sure=False)
+
+
+def _key(question: Question) -> str:
+    return script_key(question.owner, question.name) if question.kind == "script" else question.name
+
+
+def _as_text(data: bytes) -> str:
+    return data.decode("utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig", "replace")
+
+
+def _stem(path: str) -> str:
+    return path.rpartition("/")[2].lstrip(".").partition(".")[0]

@@ -1,0 +1,63 @@
+"""What one file shows by itself to be unsafe: a secret, a hidden instruction, an unfinished merge."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Literal, NamedTuple
+
+from reviewer.errors import Unreadable
+from reviewer.markdown.claims import split_claims
+from reviewer.markdown.conflicts import conflicts_in
+from reviewer.markdown.document import parse_document
+from reviewer.markdown.encoding import as_text, with_newline
+from reviewer.markdown.links import without_blocks, without_spans
+from reviewer.memory.digests import fingerprint
+from reviewer.text.hidden import hidden_in
+from reviewer.text.secrets import secrets_in
+
+HazardKind = Literal["secret", "hidden_instruction", "merge_markers"]
+
+
+class Hazard(NamedTuple):
+    kind: HazardKind
+    what: str  # such as "password", or "a comment"
+    start: int  # in `text_of` its file
+    end: int
+    line: int
+    key: str  # the same for the same text, in any file
+    says: str = ""  # of a hidden instruction, what the agent reads
+    becomes: str = ""
+
+
+def text_of(data: bytes) -> str:
+    return with_newline(as_text(data), "\n")
+
+
+def hazards_in(text: str) -> list[Hazard]:
+    """The header counts too, and the file need not be readable as a note."""
+    found = []
+    for kind, what, start, end, says, becomes in _found(text):
+        line, key = text.count("\n", 0, start) + 1, fingerprint(kind, text[start:end])
+        found.append(Hazard(kind, what, start, end, line, key, says, becomes))
+    return found
+
+
+def body_start(text: str) -> int | None:
+    """None where it cannot be read as a note."""
+    with suppress(Unreadable):
+        return parse_document(text).body_start
+    return None
+
+
+def _found(text: str) -> Iterator[tuple[HazardKind, str, int, int, str, str]]:
+    for secret in secrets_in(text):
+        yield "secret", *secret, "", ""
+    if not (hidden_in(text, text) or conflicts_in(text, [])):  # finding the code is the costly part
+        return
+    start = body_start(text) or 0
+    claims = split_claims(text[start:])
+    prose = text[:start] + without_spans(without_blocks(text[start:], claims))
+    for hidden in hidden_in(text, prose):
+        yield "hidden_instruction", *hidden, ""
+    fenced = (each for each in claims if each.kind == "code" and each.text.startswith(("```", "~~~")))
+    for conflict in conflicts_in(text, [(start + each.start, start + each.end) for each in fenced]):
+        yield "merge_markers", "", conflict.start, conflict.end, "", "".join(conflict.sides)

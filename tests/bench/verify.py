@@ -1,0 +1,46 @@
+"""Time `reviewer verify`, first and again, on a copy of a repository that holds its agent's memory.
+
+Usage: python -m tests.bench.verify REPOSITORY MEMORY
+
+MEMORY is the stash's folder inside REPOSITORY, such as `.serena/memories`.
+"""
+
+import json
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+ROUNDS = 3
+TARGETS = {"First, with no ledger and no cache": 15, "Again": 1, "After an edit to one note": None}
+
+
+def verify(stash):
+    began = time.perf_counter()
+    done = subprocess.run([sys.executable, "-m", "reviewer", "verify", "--json", "--stash", stash], capture_output=True)
+    return time.perf_counter() - began, json.loads(done.stdout)
+
+
+def one_round(stash):
+    shutil.rmtree(stash / ".reviewer", ignore_errors=True)
+    first, found = verify(stash)
+    again, found_again = verify(stash)
+    assert found == found_again
+    note = stash / f"{found[0]['ref']}.md" if found else next(stash.rglob("*.md"))
+    note.write_bytes(note.read_bytes() + b"\n")
+    return first, again, verify(stash)[0]
+
+
+def main(repository, memory):
+    with tempfile.TemporaryDirectory() as scratch:
+        copy = shutil.copytree(repository, Path(scratch, "copy"), symlinks=True)
+        rounds = [one_round(copy / memory) for _ in range(ROUNDS)]
+    for (measure, target), times in zip(TARGETS.items(), zip(*rounds, strict=True), strict=True):
+        print(f"| {measure} | {statistics.median(times):.2f} s | {f'{target} s' if target else ''} |")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
