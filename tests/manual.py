@@ -11,7 +11,7 @@ import click
 from reviewer import Review, Settings
 from reviewer.cli.main import cli
 from reviewer.resources import SAMPLE_STASH
-from reviewer.ui.actions import ACTIONS, TABS
+from reviewer.ui.actions import ACTIONS, EVERYWHERE, Keymap
 from reviewer.ui.app import ReviewerApp
 
 DOCS = Path(__file__).parent.parent / "docs"
@@ -19,9 +19,17 @@ COMMON_OPTIONS = {"stash", "as_json", "layout", "states", "project"}
 
 
 def keys_page():
-    lines = ["# Keys", "", "The id names an action in the [config file](config.md)."]
-    sections = {tab.capitalize(): [a for a in ACTIONS if tab in a.tabs and a.tabs != TABS] for tab in TABS}
-    for title, actions in {"Everywhere": [a for a in ACTIONS if a.tabs == TABS], **sections}.items():
+    lines = [
+        "# Keys",
+        "",
+        "The id names an action in the [config file](config.md). Tabs and the footer also take clicks.",
+    ]
+    shared = {action.id: action for action in ACTIONS if action.tabs == EVERYWHERE}
+    sections = {
+        tab.capitalize(): [a for a in Keymap({}).in_tab(tab) if a.id not in shared or a.help != shared[a.id].help]
+        for tab in EVERYWHERE
+    }
+    for title, actions in {"Everywhere": shared.values(), **sections}.items():
         lines += ["", f"## {title}", "", "| Key | Action | Id |", "|---|---|---|"]
         lines += [f"| {' '.join(f'`{key}`' for key in a.keys.split())} | {a.help} | `{a.id}` |" for a in actions]
     return "\n".join(lines) + "\n"

@@ -52,6 +52,8 @@ def ask(
                 "text": row.text,
                 "state": row.memory.state,
                 "disputed_by": row.disputed_by,
+                "line": row.line,
+                "doubts": [doubt._asdict() for doubt in row.doubts],
             }
             for row in reply.rows
         ]
@@ -61,6 +63,7 @@ def ask(
             for row in reply.rows:
                 disputed = f"  (disputed by {', '.join(row.disputed_by)})" if row.disputed_by else ""
                 say([one_line(f"{row.label:<18}{row.ref}{disputed}"), f"    {one_line(' '.join(row.text.split()))}"])
+                say(one_line(f"    {doubt.kind.capitalize()}: {doubt.reason}") for doubt in row.doubts)
         if answer and reply.rows:
             text = ""
             for part in parts:

@@ -93,6 +93,13 @@ class Paragraphs:
         found = (self.claim_near(each.start()) for each in re.finditer(opening, self.text)) if said else ()
         return list(dict.fromkeys(claim for claim in found if claim and flat(claim.text) == said))
 
+    def place_of(self, quote: str, line: int = 0) -> int | None:
+        """Where a quote starts: one claim however it is wrapped, or several as they stand. The nearest to `line`."""
+        if saying := self.claims_saying(quote):
+            return min(saying, key=lambda claim: abs(claim.line - line)).start
+        found = self.text.find(quote, self.body_start) if quote else -1
+        return found if found >= 0 else None
+
     def start_of_line(self, line: int) -> int:
         *above, _ = self.text.split("\n", max(0, line - 1))
         return sum(map(len, above)) + len(above)

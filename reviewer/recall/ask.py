@@ -12,8 +12,10 @@ from reviewer.memory.model import Memory
 from reviewer.memory.states import State
 from reviewer.proposals.policy import suggest
 from reviewer.proposals.queue import Queue
-from reviewer.recall.evidence import Evidence, Rivalry, Row, seeds_of
+from reviewer.recall.evidence import Evidence, Label, Rivalry, Row, seeds_of
 from reviewer.recall.index import Hit, Index, facts_of, weigh
+from reviewer.recall.quotes import read_closely
+from reviewer.recall.remarks import doubts_on
 from reviewer.recall.shortlist import Shortlist
 from reviewer.recall.views import View, read_question
 from reviewer.stash import history
@@ -62,14 +64,16 @@ class Recall:
         else:
             hidden = set()
         hits = self._search(memories, read.subject or question)
+        hits = read_closely(hits, self._notes, read.subject or question, self.embeddings)
         seeds = seeds_of(hits)
-        rivalries = list(self._rivalries(seeds, memories, past=as_of is not None or known_at is not None))
+        is_past = as_of is not None or known_at is not None
+        rivalries = list(self._rivalries(seeds, memories, is_past))
         now = next(moment for moment in (as_of, known_at, stash.settings.clock()) if moment is not None)
         links = stash.links if as_of is None and known_at is None else Links(memories)
         evidence = Evidence(memories, links, rivalries, now)
         by_ref = {hit.note.ref: hit for hit in hits}
         rows = [
-            Row(memory, label, self._text(memory, by_ref.get(memory.ref)), evidence.disputes(memory.ref))
+            self._row(memory, label, by_ref.get(memory.ref), evidence.disputes(memory.ref), is_past)
             for memory, label in evidence.order(seeds, {ref: hit.score for ref, hit in by_ref.items()}, read)
             if memory.ref not in hidden
         ]
@@ -133,11 +137,16 @@ class Recall:
                     winner = suggest(self._stash.settings.policy, one, other).winner
                     yield Rivalry(one.ref, other.ref, winner.ref if winner else "")
 
+    def _row(self, memory: Memory, label: Label, hit: Hit | None, rivals: tuple[str, ...], is_past: bool) -> Row:
+        text = self._text(memory, hit)
+        doubts = () if is_past else tuple(dict.fromkeys(doubts_on(self._queue, memory.ref, text)))
+        return Row(memory, label, text, rivals, hit.note.claims[hit.claim].line if hit else 0, doubts)
+
     def _text(self, memory: Memory, hit: Hit | None) -> str:
         note = self._notes.get(memory.ref)
         if note and len(note.body) <= _SHORT_BODY and memory.kind == "note":
             return note.body.strip() or memory.description
-        return hit.text if hit else memory.description
+        return hit.quote or hit.text if hit else memory.description
 
 
 def _in_scope(memory: Memory, scope: Sequence[str]) -> bool:

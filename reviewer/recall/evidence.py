@@ -9,6 +9,7 @@ from reviewer.memory.links import Links
 from reviewer.memory.model import Memory
 from reviewer.memory.states import State
 from reviewer.recall.index import Hit
+from reviewer.recall.remarks import Doubt
 from reviewer.recall.views import Question
 
 Label = Literal["current", "historical", "transition", "transition-linked", "raw"]
@@ -23,6 +24,8 @@ class Row(NamedTuple):
     label: Label
     text: str
     disputed_by: tuple[str, ...] = ()  # memories that an unreviewed conflict sets against it
+    line: int = 0  # of the quoted claim
+    doubts: tuple[Doubt, ...] = ()  # what pending proposals hold against the quoted text
 
     @property
     def ref(self) -> str:

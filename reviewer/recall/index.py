@@ -32,6 +32,7 @@ class Hit(NamedTuple):
     score: float
     words: float  # the share of the question's words that it holds, rare ones counting more
     meaning: float  # cosine
+    quote: str = ""  # the claim with those that follow it, where it has been read closely
 
     @property
     def text(self) -> str:

@@ -38,6 +38,20 @@ class Remark(NamedTuple):
     details: tuple[str, ...] = ()
 
 
+class Doubt(NamedTuple):
+    kind: RemarkKind
+    reason: str
+
+
+def doubts_on(queue: Queue, ref: str, quote: str) -> Iterator[Doubt]:
+    """Not where the quote is itself the later word, which shows another claim to be out of date."""
+    said = flat(quote)
+    for finding in (proposal.finding for proposal in queue.about(ref)):
+        doubted = (each for each in finding.anchors if each.ref == ref and each.side != finding.favoured)
+        if kind_of(finding) in ("disputed", "stale") and any(each.text and flat(each.text) in said for each in doubted):
+            yield Doubt(kind_of(finding), finding.reason)
+
+
 def kind_of(finding: Finding) -> RemarkKind:
     return _OF_FINDING.get(finding.kind) or _OF_FINDING.get(finding.relation, "proposed")
 

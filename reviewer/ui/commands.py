@@ -167,7 +167,7 @@ def help_blocks(keys: Keymap, tab: str) -> Iterator[Block]:
     """The keys of the open tab first."""
     for title, everywhere in ((tab.capitalize(), False), ("Everywhere", True)):
         yield line((title, HEADING))
-        for action in keys.in_tab(tab):
+        for action in dict.fromkeys([*keys.for_footer(tab), *keys.in_tab(tab)]):
             if (action.tabs == EVERYWHERE) == everywhere:
                 yield Hanging(line((f"{action.keys:<14}", ACCENT)), line(action.help))
         yield BLANK

@@ -168,6 +168,8 @@ class Controller:
         for paths in self.review.watch(self.background.stopping):
             try:
                 self.review.refresh(paths)
+                if paths is None and not self.scanning:
+                    self.background.deliver(partial(self.display.show_progress, "", 0, 0))
             except ReviewerError as error:
                 self.background.deliver(partial(self.display.fail, error))
             if (obstacle := self.review.obstacle()) != shown:

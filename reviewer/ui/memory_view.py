@@ -104,12 +104,12 @@ def _text(
     yield BLANK
     start = len(page.text) - len(page.text[page.body_start :].lstrip("\n"))
     match = pattern.search(page.text, start) if pattern else None
-    places = [claim.start for claim in page.claims_saying(quote)] or [match.start() if match else start]
+    place = match.start() if match else page.place_of(quote) or start
     signs = {
         page.at(each.claim.start).start: sign_of(each.kind) for each in pressing_first(remarks)[::-1] if each.claim
     }
-    if places[0] - start > _NEAR_THE_TOP:
-        start = min(places[0], (page.claim_near(places[0]) or page.at(places[0])).start)
+    if place - start > _NEAR_THE_TOP:
+        start = min(place, (page.claim_near(place) or page.at(place)).start)
         yield line((f"⋯ line {page.line_at(start).line}", FAINT))
     if page.body_start < len(page.text):
         yield from prose_blocks(page, start, width, pattern, signs)

@@ -179,3 +179,15 @@ def test_a_large_stash_embeds_only_the_claims_that_hold_the_words(stash, open_re
     monkeypatch.setattr(Embeddings, "of_texts", lambda e, texts, **k: embedded.extend(texts) or of_texts(e, texts, **k))
     row = only(open_review().ask("where is the spare anchor?").rows)
     assert row.ref == "deck" and "under the stairs" in row.text and len(embedded) < 10
+
+
+def test_in_a_long_note_the_quote_holds_the_answer_and_says_when_it_is_disputed(stash, scanned):
+    filler = "\n\n".join(f"Crew {n} signs the log at berth {n}." for n in range(20))
+    answer = "The ramp has a weight limit. It carries 12 tonnes."
+    stash.add("log", f"See [[ramp-weight-limit]].\n\n{answer}\n\n{filler}\n\nThe gate code is 5433.", "2026-01-01")
+    stash.add("gate", "The gate code is 6432.", "2026-06-01")
+    review = scanned()
+    row = review.ask("What is the weight limit of the ramp?").rows[0]
+    assert (row.text, row.line, row.doubts) == (answer, 6, ())
+    row = next(row for row in review.ask("What is the gate code?").rows if row.ref == "log")
+    assert [doubt.kind for doubt in row.doubts] == ["disputed"]

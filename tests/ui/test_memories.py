@@ -11,6 +11,7 @@ from reviewer.errors import BadSetting
 from reviewer.memory.model import Memory
 from reviewer.memory.states import State
 from reviewer.ui.actions import ACTIONS, EVERYWHERE, READER, Keymap
+from reviewer.ui.memory_rows import short_name
 from reviewer.ui.panes.groups import Groups
 from tests.support.stashes import note, states
 
@@ -229,3 +230,31 @@ def test_groups_that_are_updated_equal_groups_that_are_built_anew(steps):
     assert list(groups) == list(Groups(memories, set()))
     assert list(groups.narrowed("b")) == list(Groups(memories, set()).narrowed("b"))
     assert all(groups[groups.position_of(ref)].ref == ref for ref in memories)
+
+
+async def test_the_list_groups_by_folder_and_sorts_by_findings(stash, sit, scanned):
+    stash.add("api/quiet", "Nothing to see.")
+    stash.add("db/old", "The staging database listens on port 5433.", "2026-01-01")
+    stash.add("db/new", "The staging database listens on port 6432.", "2026-06-01")
+    scanned()
+    async with sit() as person:
+        await person.press("b")
+        assert "▾ api 1" in person.sees and "▾ db 2" in person.sees and person.on.ref == "api/quiet"
+        await person.press("o")
+        assert person.on.ref == "db/new" and "●1" in person.sees and "sorted by findings" in person.sees
+
+
+def test_the_picker_preselects_no_look_alike_and_no_older_rival(sample, open_review):
+    review = open_review()
+    assert not review.successors([review.memory("infra/staging-db-moved")]).suggested
+
+
+@pytest.mark.parametrize(
+    ("ref", "shown"),
+    [
+        ("frontend-designer/MEMORY", "frontend-desi…/MEMORY"),
+        ("api-dev/project_stop_deadline_cap", "api-…/stop_deadline_…"),
+    ],
+)
+def test_a_short_name_keeps_its_telling_part(ref, shown):
+    assert short_name(ref, 21).plain == shown

@@ -81,7 +81,7 @@ async def test_ask_shows_a_ghost_and_it_is_fixed_on_the_spot(stash, sit, ollama)
     async with sit(judge="auto") as person:
         await person.press("4")
         await person.type("Which staging port?")
-        assert "View: neutral" in person.sees and "raw disputed old" in person.reads
+        assert "raw disputed old" in person.reads
         await person.press("!", "enter")
         assert "The fault is in the bank" in person.reads
         await person.press("y", "j", "s", "enter", "o")
@@ -111,3 +111,45 @@ async def test_forget_and_purge(stash, sit):
         assert states(person.review) == {"vpn": "active"}
         await person.press("a")
         assert states(person.review) == {"vpn": "archived"}
+
+
+async def test_over_a_locked_memory_the_newer_one_can_be_right_after_one_confirmation(stash, sit, scanned):
+    stash.add_conflict()
+    scanned().lock("old")
+    async with sit() as person:
+        await person.press("2", "w")
+        assert "Overrule the lock?" in person.sees and states(person.review)["old"] == "asserted"
+        await person.press("y")
+        assert person.review.memory("old").successors == ("new",) and not person.review.check()
+
+
+async def test_a_cause_folds_and_a_bulk_accept_says_how_many_files_it_edits_and_what_it_left(stash, sit, scanned):
+    for name, own in (("staging", "It has a pooler."), ("billing", "Ines owns it."), ("search", "It is slow.")):
+        stash.add(f"{name}-old", f"The {name} database listens on port 5433. {own}", "2026-01-01")
+        stash.add(
+            f"{name}-new",
+            f"The {name} database listens on port 6432.",
+            "2026-06-01" if name != "search" else "2026-01-01",
+        )
+    scanned()
+    async with sit(size=(80, 24)) as person:
+        await person.press("2")
+        assert "listens on port 5433 → 6432" in person.sees
+        await person.press("k", "enter")
+        assert "▸ Conflicts 3" in person.sees and "5433" not in person.sees
+        await person.press("a")
+        assert "Accept 2 proposals? This edits the text of 2 files. It leaves out 1" in person.reads
+        await person.press("y")
+        assert "editing the text of 2 files. Left" in person.reads and "▸ Conflicts 1" in person.sees
+
+
+async def test_the_diff_folds_a_long_line_around_its_change(stash, sit):
+    words = " ".join(f"word{n}" for n in range(80))
+    stash.add("a", f"{words} before {words}")
+    async with sit() as person:
+        stash.add("a", f"{words} after {words}")
+        await person.until(lambda: "Changes 1" in person.sees)
+        await person.press("3")
+        assert "word79 after word0" in person.reads and "word40" not in person.reads
+        await person.press("v")
+        assert "word40" in person.reads

@@ -13,9 +13,12 @@ from reviewer.review import VIEWS, View
 from reviewer.ui import pickers
 from reviewer.ui.controller import Controller
 from reviewer.ui.dialogs import Confirm
+from reviewer.ui.memory_rows import short_name
 from reviewer.ui.memory_view import mark, memory_detail
 from reviewer.ui.panes.memory_pane import MemoryPane
-from reviewer.ui.text import BLANK, GOOD, HEADING, MUTED, WARNING, Block, line, paragraphs
+from reviewer.ui.prose import quoted
+from reviewer.ui.remark_view import STYLES, sign_of
+from reviewer.ui.text import BLANK, GOOD, HEADING, MUTED, WARNING, Block, Hanging, line, paragraphs
 
 if TYPE_CHECKING:
     from reviewer.review import Diagnosis, Reply, Row
@@ -40,9 +43,15 @@ class AskPane(MemoryPane["Row"]):
         return item.ref
 
     def row(self, item: "Row", width: int) -> Content:
-        disputed = ("disputed " if item.disputed_by else "", WARNING)
-        label = (f" {item.label:<11} ", _LABEL_STYLES.get(item.label, MUTED))
-        return line(mark(item.memory), label, disputed, item.ref, (f"  {' '.join(item.text[:width].split())}", MUTED))
+        kinds = dict.fromkeys([*(["disputed"] if item.disputed_by else []), *(each.kind for each in item.doubts)])
+        label = line((f" {item.label}" if item.label != "current" else "", _LABEL_STYLES.get(item.label, MUTED)))
+        right = line(
+            label, *((f" {kind}", STYLES[kind]) for kind in kinds), " ", short_name(item.ref, width // 3, MUTED)
+        )
+        room = max(4, width - right.cell_length - 3)
+        return line(
+            mark(item.memory), " ", quoted(item.text[: 2 * width]).truncate(room, ellipsis=True, pad=True), right
+        )
 
     def describe(self, item: "Row") -> Iterator[Block]:
         if self._answer is not None:
@@ -51,9 +60,12 @@ class AskPane(MemoryPane["Row"]):
             yield from (line((f"! {warning}", WARNING)) for warning in self._answer_warnings)
             yield BLANK
         if item.text != self.review.body(item.memory).strip():
-            yield from (*paragraphs(item.text, "bold"), BLANK)
+            yield Hanging(line(("▌ ", "$primary")), quoted(item.text))
+        for kind, reason in item.doubts:
+            yield Hanging(sign_of(kind) + " ", line((f"{kind.capitalize()}. ", f"bold {STYLES[kind]}"), quoted(reason)))
         if item.disputed_by:
             yield line((f"An unreviewed conflict sets it against {', '.join(item.disputed_by)}.", WARNING))
+        yield BLANK
         yield from memory_detail(self.controller, item.memory, quote=item.text, width=self.detail.size.width)
 
     def when_empty(self) -> str:
@@ -70,7 +82,8 @@ class AskPane(MemoryPane["Row"]):
             return super().banner()
         pinned = self.review.pins().get(self._question)
         source = "your choice" if self._view else "read from the question"
-        return f"View: {self._reply.view} ({source}). {f'Pinned to {pinned}.' if pinned else ''} {super().banner()}"
+        view = f"View: {self._reply.view} ({source})." if self._view or self._reply.view != "neutral" else ""
+        return " ".join(filter(None, (view, pinned and f"Pinned to {pinned}.", super().banner())))
 
     def chosen(self) -> list[Memory]:
         return [self.require_item().memory]
@@ -112,7 +125,7 @@ class AskPane(MemoryPane["Row"]):
 
     def do_read(self) -> None:
         row = self.require_item()
-        self.controller.display.read(row.memory, quote=row.text)
+        self.controller.display.read(row.memory, row.line, quote=row.text)
 
     def do_answer(self) -> None:
         reply, deliver = self._require_reply(), self.controller.background.deliver

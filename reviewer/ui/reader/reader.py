@@ -60,13 +60,12 @@ class Reader(View):
     def start(
         self, memory: Memory, line_number: int = 0, pattern: re.Pattern[str] | None = None, quote: str = ""
     ) -> None:
-        """At that quote, or else at the first match, or else at that line."""
+        """At the first match, or else at that quote or line."""
         self._trail, self.note.pattern = [], pattern
         self._show_evidence(False)
         page = self.review.page(memory)
-        saying = sorted(page.claims_saying(quote), key=lambda claim: abs(claim.line - line_number))
         match = pattern.search(page.text, page.body_start) if pattern else None
-        place = saying[0].start if saying else match.start() if match else page.start_of_line(line_number)
+        place = match.start() if match else page.place_of(quote, line_number) or page.start_of_line(line_number)
         self._match, self._typed = place, ""
         self._load(memory, place)
 
@@ -269,9 +268,9 @@ class Reader(View):
             self.do_evidence()
 
     def _link_option(self, name: str, memory: Memory, quote: str) -> Option:
-        saying = self.review.page(memory).claims_saying(quote)
-        place = saying[0].start if saying else 0
-        detail = partial(outline.preview, self.review.page(memory), place)
+        page = self.review.page(memory)
+        place = page.place_of(quote) or 0
+        detail = partial(outline.preview, page, place)
         return Option(lambda _: line(name), detail, partial(self.visit, memory, place))
 
     async def visit(self, memory: Memory, place: int) -> None:
