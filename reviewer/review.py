@@ -29,6 +29,7 @@ if TYPE_CHECKING:  # these load heavy libraries
     from reviewer.checkup.doctor import Examination
     from reviewer.judges.guard import Flag
     from reviewer.locks.keeper import RunReport
+    from reviewer.project.excerpts import Excerpt
     from reviewer.proposals.preview import Preview
     from reviewer.recall.ask import Reply
     from reviewer.recall.diagnosis import Diagnosis
@@ -42,7 +43,7 @@ __all__ = [
     "Outcome", "Preview", "Proposal", "Reply", "Review", "Row", "ScanReport", "Shelved", "View", "find_akm_stash",
     "find_candidates", "PurgePreview", "Commit", "Freshness", "StaleCitation",
     "HOOK_SCOPES", "HookSettings", "RunReport", "answer_hook",
-    "Waiting", "waiting_in", "title_of", "cause_of", "fact_of", "Mention", "Remark",
+    "Waiting", "waiting_in", "title_of", "cause_of", "fact_of", "Mention", "Remark", "Excerpt",
 ]  # fmt: skip
 
 

@@ -11,10 +11,12 @@ from reviewer.markdown.claims import Claim
 from reviewer.markdown.encoding import as_text
 from reviewer.memory.model import Memory
 from reviewer.recall.bodies import Bodies
+from reviewer.stash.freshness import Freshness
 from reviewer.writes import claims
 
 if TYPE_CHECKING:
     from reviewer.markdown.paragraphs import Paragraphs
+    from reviewer.project.excerpts import Excerpt
     from reviewer.recall.mentions import Mention
     from reviewer.recall.remarks import Remark
 
@@ -37,10 +39,10 @@ class Reading(Base):
             body = text
         return Paragraphs(text, len(text) - len(body))
 
-    def remarks(self, memory: Memory, page: "Paragraphs") -> "list[Remark]":
+    def remarks(self, memory: Memory, page: "Paragraphs", freshness: Freshness | None = None) -> "list[Remark]":
         from reviewer.recall.remarks import remarks_on
 
-        return remarks_on(self.stash, self.queue, memory, page)
+        return remarks_on(self.stash, self.queue, memory, page, freshness)
 
     def proposal_counts(self) -> Counter[str]:
         """By ref."""
@@ -57,6 +59,13 @@ class Reading(Base):
         from reviewer.recall.mentions import mentions_of
 
         return mentions_of(self.stash, self.bodies, memory)
+
+    def cited_code(self, claim: Claim, freshness: Freshness | None = None) -> "list[Excerpt]":
+        """As it is now, at its new place if it has moved. It runs git, so keep it off a screen's thread."""
+        from reviewer.project.excerpts import excerpts_for
+
+        moved = {each.name: each.now for each in (freshness.stale if freshness else ()) if each.now}
+        return excerpts_for(self.stash.project, claim, moved) if self.stash.project else []
 
     def look_up(self, ref: str) -> Memory | None:
         """A memory, or an instruction file that memories are compared with."""

@@ -16,7 +16,9 @@ from reviewer.memory.model import Memory
 from reviewer.proposals.proposal import Proposal
 from reviewer.proposals.queue import Queue
 from reviewer.proposals.remedies.conflict import deadlock
+from reviewer.stash.freshness import Freshness, spelled
 from reviewer.stash.stash import Stash
+from reviewer.text.visible import counted
 
 # The most pressing first.
 RemarkKind = Literal["unsafe", "disputed", "stale", "repeated", "proposed", "open", "locked", "new"]
@@ -56,8 +58,18 @@ def kind_of(finding: Finding) -> RemarkKind:
     return _OF_FINDING.get(finding.kind) or _OF_FINDING.get(finding.relation, "proposed")
 
 
-def remarks_on(stash: Stash, queue: Queue, memory: Memory, page: Paragraphs) -> list[Remark]:
-    return [*_found(queue, memory, page), *_locked(stash, memory, page), *_new(stash, memory, page)]
+def remarks_on(
+    stash: Stash, queue: Queue, memory: Memory, page: Paragraphs, freshness: Freshness | None
+) -> list[Remark]:
+    to_reread = _to_reread(page, freshness or Freshness())
+    return [*_found(queue, memory, page), *to_reread, *_locked(stash, memory, page), *_new(stash, memory, page)]
+
+
+def _to_reread(page: Paragraphs, freshness: Freshness) -> Iterator[Remark]:
+    for each in freshness.to_reread:
+        message = f"It may be settled: {counted(each.in_all, 'commit')} since touched what it cites."
+        for claim in page.claims_saying(each.text):
+            yield Remark("open", message, claim, details=tuple(map(spelled, each.commits)))
 
 
 def _found(queue: Queue, memory: Memory, page: Paragraphs) -> Iterator[Remark]:

@@ -80,6 +80,8 @@ class Commands:
         self._scan, self._controller.scanning = None, False
         self._display.show_progress("", 0, 0)
         self._controller.sync()
+        if not scan.cancelled:
+            self._controller.check_freshness()
         if report and (scan.in_depth or report.failed):
             remarks = report.failures[:2] or report.notices
             self._display.say(" ".join([self._next_step(report), *remarks]), BAD if report.failed else "")
@@ -171,4 +173,4 @@ def help_blocks(keys: Keymap, tab: str) -> Iterator[Block]:
             if (action.tabs == EVERYWHERE) == everywhere:
                 yield Hanging(line((f"{action.keys:<14}", ACCENT)), line(action.help))
         yield BLANK
-    yield line((MARGIN_LEGEND if tab == READER else LEGEND, MUTED))
+    yield from paragraphs(MARGIN_LEGEND if tab == READER else LEGEND, MUTED)

@@ -13,7 +13,7 @@ from textual.screen import Screen
 
 from reviewer.errors import NeedsConfirmation, ReviewerError
 from reviewer.memory.model import Memory
-from reviewer.review import Outcome, Review
+from reviewer.review import Freshness, Outcome, Review
 from reviewer.ui.actions import Keymap
 from reviewer.ui.background import Background, Stopping
 from reviewer.ui.dialogs import Confirm, Dialog
@@ -47,6 +47,7 @@ class Controller:
         self.display = display
         self.background = Background(screen, display.fail)
         self.loaded = self.scanning = False
+        self.freshness: dict[str, Freshness] = {}  # by ref, as of the last `check_freshness`
         self._screen = screen
         self._changed: set[str] | None = None
         self._changed_lock = threading.Lock()
@@ -98,6 +99,18 @@ class Controller:
 
         self.background.apart(read_first, then)
 
+    def check_freshness(self, then: Callable[[], object] = tuple) -> None:
+        """Cheap after a scan, which has cached all but what has changed since."""
+
+        def arrived(freshness: dict[str, Freshness]) -> None:
+            self.freshness = freshness
+            if not self.scanning:
+                self.display.show_progress("", 0, 0)
+            self.sync()
+            then()
+
+        self.background.apart(self.review.freshness, arrived)
+
     def outside_screen(self, work: Callable[[], T]) -> T:
         """Give the terminal to an editor. Textual does not take it back after an error, so that waits."""
         app, failure = self._screen.app, None
@@ -129,6 +142,8 @@ class Controller:
     def _publish(self, write: int) -> None:
         if write == self._writes:  # else a later write has set its own timer
             self.background.apart(self.review.publish, lambda _: self.sync())
+            if self.freshness:
+                self.check_freshness()
 
     def _note_change(self, refs: set[str]) -> None:
         with self._changed_lock:

@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 
 _LINE_STYLES = {"-": BAD, "+": GOOD, " ": MUTED, "…": MUTED}
 _WORD_STYLES = {"-": f"{MARKED} on $error-muted", "+": f"{MARKED} on $success-muted"}
-_CONTEXT_LINE, _FOLDED_FROM, _AROUND_CHANGE = 68, 140, 24  # characters
+_FOLDED_FROM, _AROUND_CHANGE = 140, 24  # characters
 _FLAGGED = f"bold reverse {WARNING}"
 
 
@@ -49,9 +49,9 @@ def diff_blocks(changes: Iterable[FileChange], flags: Sequence["Flag"] = (), fol
                 stretches = [(span, _WORD_STYLES[sign]) for span in changed]
                 stretches += [(span, _FLAGGED) for span in places(text, flagged.get(sign, ()))]
                 shown = marked(text, stretches, _LINE_STYLES[sign])
-                if folded and (sign == " " or (is_reworded and len(shown) > _FOLDED_FROM)):
+                if folded and is_reworded and len(shown) > _FOLDED_FROM:
                     shown = _fold(shown, _LINE_STYLES[sign])
-                yield Hanging(line((f"{sign} ", _LINE_STYLES[sign])), shown)
+                yield Hanging(line((f"{sign} ", _LINE_STYLES[sign])), shown, sign != " " or not folded)
         if not runs:
             yield line(("  Only its encoding or line ends differ.", MUTED))
 
@@ -60,7 +60,7 @@ def _fold(text: Content, plain_style: str) -> Content:
     """Every changed word stays, with a few words around it."""
     changed = sorted((span.start, span.end) for span in text.spans if span.style != plain_style)
     if not changed:
-        return text.truncate(_CONTEXT_LINE, ellipsis=True)
+        return line(text.truncate(2 * _AROUND_CHANGE), (" ⋯", FAINT))
     pieces, shown_from, changed_to = [], 0, 0
     for start, end in (*changed, (len(text), len(text))):
         first = text.plain.find(" ", changed_to + _AROUND_CHANGE) if changed_to else 0

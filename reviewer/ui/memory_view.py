@@ -24,7 +24,12 @@ STATE_STYLES = {
     State.CONTRADICTED: BAD,
     State.ARCHIVED: MUTED,
 }
-LEGEND = "■ locked by you   □ locked in its header   ▪ has a locked claim   ! lock broken, or unreadable   ● proposals"
+LEGEND = """■     locked by you
+□     locked in its header
+▪     has a locked claim
+!     its lock is broken, or it cannot be read
+●2    has two proposals
+9/12  of the names that it cites are still in the project"""
 
 _CHAIN_SHOWN = 9
 _NEAR_THE_TOP = 200  # characters
@@ -97,10 +102,12 @@ def _text(
     controller: Controller, memory: Memory, pattern: re.Pattern[str] | None, quote: str, width: int
 ) -> Iterator[Block]:
     """The body comes first, since on a small screen the header would push it out of sight."""
-    page = controller.review.page(memory)
-    remarks = controller.review.remarks(memory, page) if controller.review.by_ref.get(memory.ref) == memory else []
-    if remarks:
-        yield tally(remarks)
+    page, freshness = controller.review.page(memory), controller.freshness.get(memory.ref)
+    remarks = (
+        controller.review.remarks(memory, page, freshness) if controller.review.by_ref.get(memory.ref) == memory else []
+    )
+    if figures := line(tally(remarks), (str(freshness), MUTED) if freshness and freshness.cited else ""):
+        yield figures
     yield BLANK
     start = len(page.text) - len(page.text[page.body_start :].lstrip("\n"))
     match = pattern.search(page.text, start) if pattern else None

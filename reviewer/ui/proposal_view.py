@@ -29,7 +29,7 @@ _LONGEST_VALUE = 40
 
 def proposal_row(proposal: Proposal, selected: bool, width: int) -> Content:
     refs = list(dict.fromkeys(each.ref for each in proposal.losers or proposal.memories))
-    verb = "pick one" if proposal.undecided else "cut" if _cuts(proposal) else proposal.kind
+    verb = "pick one" if proposal.undecided else _verb(proposal)
     right = line((f" {verb}", FAINT))
     if width >= _WHERE_FROM:
         where = (
@@ -38,7 +38,9 @@ def proposal_row(proposal: Proposal, selected: bool, width: int) -> Content:
             else line((counted(len(refs), "note"), MUTED))
         )
         right += line("  ", where.truncate(_WHERE_WIDTH, pad=True))
-    room = max(4, width - 3 - right.cell_length)
+    elif len(refs) > 1:
+        right = line((f" {len(refs):,} notes", MUTED), right)
+    room = max(4, width - 4 - right.cell_length)
     return line(
         ("✓" if selected else " ", f"bold {ACCENT}"),
         ("? " if proposal.unsure or proposal.undecided else "  ", WARNING),
@@ -52,9 +54,13 @@ def _telling_part(ref: str) -> str:
     return folder if folder and name.isupper() else name
 
 
-def _cuts(proposal: Proposal) -> bool:
-    edits = (edit.text if edit.anchor.becomes is None else edit.anchor.becomes for edit in proposal.edits)
-    return proposal.kind == "revise" and bool(proposal.edits) and not any(edits)
+def _verb(proposal: Proposal) -> str:
+    """A claim that is only said to be out of date is marked, or cut."""
+    if proposal.kind != "revise" or not proposal.edits:
+        return proposal.kind
+    if not any(edit.text if edit.anchor.becomes is None else edit.anchor.becomes for edit in proposal.edits):
+        return "cut"
+    return "mark" if proposal.finding.remedy == "gone" or proposal.finding.favoured is not None else "revise"
 
 
 def _fact(proposal: Proposal, room: int) -> Content:

@@ -19,19 +19,15 @@ MATCH = "bold underline $foreground on $warning 40%"
 Part = str | tuple[str, str] | Content
 
 
-class Columns(NamedTuple):
-    left: list[Content]
-    right: list[Content]
-
-
 class Hanging(NamedTuple):
     """The gutter stands before the first line, and wrapped lines are indented past it."""
 
     gutter: Content
     content: Content
+    wraps: bool = True  # else it is cut at the edge
 
 
-Block = Content | Columns | Hanging
+Block = Content | Hanging
 BLANK = Content("")
 
 

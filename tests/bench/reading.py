@@ -20,7 +20,7 @@ def stash_with_big_note(folder):
     if not root.exists():
         generate_long(root, NOTES)
         notes = sorted(root.rglob("*.md"))
-        text = "\n".join(path.read_text().split("---\n", 2)[-1] for path in notes[:200])[:BIG]
+        text = "\n".join(path.read_text() for path in notes[:200])[:BIG]
         (big := notes[0].with_name("0-big.md")).write_text(text)
         os.utime(big, (LONG_AGO, LONG_AGO))
     mark_as_scanned(root)

@@ -20,6 +20,7 @@ from reviewer.disk.cache import Cache
 from reviewer.embeddings.store import Embeddings
 from reviewer.proposals.scan_report import mark_scanned, scan_signature
 from reviewer.stash.notes import load_notes
+from reviewer.stash.verifier import Verifier
 from reviewer.ui.panes.groups import Groups
 from tests.bench.generate import generate
 from tests.bench.terminal import Terminal
@@ -115,7 +116,7 @@ def with_proposals(root):
 def mark_as_scanned(root):
     """Or the app would catch up while its keys are timed."""
     with Review(root) as review:
-        mark_scanned(review.stash, scan_signature(review.stash))
+        mark_scanned(review.stash, scan_signature(review.stash, Verifier(review.stash)))
 
 
 def undo(terminal, count):

@@ -4,7 +4,7 @@ import pytest
 from textual import events
 
 from reviewer.ui.actions import ACTIONS, READER, Keymap
-from tests.support.stashes import note
+from tests.support.stashes import Stash, note
 
 GUIDE = """# Harbour guide
 
@@ -33,6 +33,8 @@ def long_note(paragraphs):
 
 @pytest.fixture
 def harbour(stash):
+    stash.folder.rmdir()
+    stash = Stash(stash.root, "")
     stash.add("guide", GUIDE.rstrip())
     stash.add("tides", "High water is at noon.", name="tides")
     stash.write("MEMORY", "- [Guide](guide.md) — piers and fuel\n- [Tides](tides.md) — the water\n")

@@ -12,7 +12,7 @@ from reviewer.memory.model import Memory
 from reviewer.review import Freshness
 from reviewer.ui.memory_rows import Columns
 from reviewer.ui.panes.groups import Groups
-from reviewer.ui.text import MUTED, WARNING, line
+from reviewer.ui.text import FAINT, WARNING, line
 
 SORTS = ("name", "findings", "freshness", "age")
 _NAMES_MEASURED = 300
@@ -23,7 +23,7 @@ class Arrangement:
         self.by_folder: bool | None = None  # None: by agent where there are several, and else by state
         self.sort = SORTS[0]
         self.findings: Counter[str] = Counter()
-        self.freshness: Mapping[str, Freshness] = {}  # read when the list is sorted by it
+        self.freshness: Mapping[str, Freshness] = {}
         self.columns = Columns()
 
     def __str__(self) -> str:
@@ -43,13 +43,12 @@ class Arrangement:
         self.columns = Columns(max(20, widths[len(widths) * 19 // 20] if widths else 0), in_folder)
 
     def figures(self, memory: Memory) -> Content:
-        if self.sort == "freshness" and self.freshness:
-            known = self.freshness.get(memory.ref, Freshness())
-            return line(
-                (f"{f'{known.holding}/{known.cited}' if known.cited else '':>6}", WARNING if known.stale else MUTED)
-            )
-        count = self.findings[memory.ref]
-        return line((f"{f'●{count}' if count else '':>4}" if self.findings else "", WARNING))
+        count, known = self.findings[memory.ref], self.freshness.get(memory.ref, Freshness())
+        proposals, holding = f"●{count}" if count else "", f"{known.holding}/{known.cited}" if known.cited else ""
+        return line(
+            (f"{proposals:>4}" if self.findings else "", WARNING),
+            (f"{holding:>8}" if self.freshness else "", WARNING if known.stale else FAINT),
+        )
 
     def _rank(self) -> Callable[[Memory], Any]:
         if self.sort == "findings":

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable
 from functools import partial
-from itertools import chain
 
 from textual.content import Content
 from textual.widgets import Input
@@ -12,7 +11,7 @@ from reviewer.errors import Refused
 from reviewer.memory.links import Link
 from reviewer.memory.model import Memory
 from reviewer.memory.states import State
-from reviewer.review import Filter, Freshness, Outcome
+from reviewer.review import Filter, Outcome
 from reviewer.text.visible import counted
 from reviewer.ui.controller import Controller
 from reviewer.ui.dialogs import Option, Picker
@@ -22,7 +21,7 @@ from reviewer.ui.panes.arrangement import SORTS, Arrangement
 from reviewer.ui.panes.groups import Heading
 from reviewer.ui.panes.memory_pane import MemoryPane
 from reviewer.ui.panes.pane import heading_row
-from reviewer.ui.text import BLANK, HEADING, MUTED, Block, line
+from reviewer.ui.text import BLANK, HEADING, MUTED, Block, line, paragraphs
 
 _HEADING = "\0"  # starts the key of a heading; no ref can
 _SEARCHED_FOR_A_NAME = 300
@@ -70,18 +69,15 @@ class MemoriesPane(MemoryPane[Heading | Memory]):
             return heading_row(name, item.size, item.folded, style)
         arrangement, pattern = self._arrangement, self._pattern
         match = match_in(self.review.bodies.of(item), pattern) if pattern and not pattern.search(item.ref) else None
-        selected = item.ref in self.selected
-        return memory_row(
-            item, self.controller.now, width, selected, arrangement.columns, arrangement.figures(item), match
-        )
+        selected, figures = item.ref in self.selected, None if pattern else arrangement.figures(item)
+        return memory_row(item, self.controller.now, width, selected, arrangement.columns, figures, match)
 
     def describe(self, item: Heading | Memory) -> Iterable[Block]:
         if isinstance(item, Heading):
             meaning = _MEANINGS.get(item.group) or f"{counted(item.size, 'memory', 'memories')} in this folder."
-            return [line(meaning), BLANK, line((LEGEND, MUTED))]
+            return [line(meaning), BLANK, *paragraphs(LEGEND, MUTED)]
         width = self.detail.size.width - 1
-        detail = memory_detail(self.controller, item, self._chain(item), self._pattern, width=width)
-        return chain(self._freshness_of(item), detail)
+        return memory_detail(self.controller, item, self._chain(item), self._pattern, width=width)
 
     def when_empty(self) -> str:
         if self._query or self.moment:
@@ -114,6 +110,7 @@ class MemoriesPane(MemoryPane[Heading | Memory]):
     def reload(self) -> None:
         if self.controller.loaded:
             self._arrangement.findings = self.review.proposal_counts()
+            self._arrangement.freshness = self.controller.freshness
         if self._at_start:
             self._to_first_memory()
         else:
@@ -198,22 +195,17 @@ class MemoriesPane(MemoryPane[Heading | Memory]):
         self._to_first_memory()
         if self._arrangement.sort == "freshness":
             self.controller.display.say("Checking the memories against the project…")
-            self.controller.background.apart(self.review.freshness, self._sort_by_freshness)
+            self.controller.check_freshness(self._sort_by_freshness)
         else:
             self.controller.display.say(f"Sorted by {self._arrangement.sort}.")
 
-    def _sort_by_freshness(self, freshness: dict[str, Freshness]) -> None:
+    def _sort_by_freshness(self) -> None:
         if self._arrangement.sort == "freshness":
-            self._arrangement.freshness = freshness
+            self._arrangement.freshness = self.controller.freshness
             self._arrange()
             self._regroup()
             self._to_first_memory()
             self.controller.display.say("Sorted by freshness, the stalest first.")
-            self.controller.sync()
-
-    def _freshness_of(self, memory: Memory) -> list[Block]:
-        known = self._arrangement.freshness.get(memory.ref) if self._arrangement.sort == "freshness" else None
-        return [line((f"{known}.", "bold")), *map(line, known.lines()), BLANK] if known and known.cited else []
 
     def do_read(self) -> None:
         if self.moment:

@@ -73,6 +73,9 @@ class ClaimReader(Reader):
 
     async def do_accept(self) -> None:
         proposal = self._proposal()
+        if proposal.kind == "purge":
+            await self.do_purge()
+            return
         if not self.shows_evidence:
             self.do_evidence()
             self.controller.display.say(f"This is what accepting writes. {self.key('accept')} again accepts.", ACCENT)
@@ -90,7 +93,10 @@ class ClaimReader(Reader):
         await pickers.show_history(self.controller, self._own().ref)
 
     async def do_purge(self) -> None:
-        await start_purge(self.controller, self._own().ref)
+        ref = self._own().ref
+        leaks = (each.proposal for each in self.remarks_here() if each.proposal and each.proposal.kind == "purge")
+        lines = (quote.line for proposal in leaks for quote in proposal.finding.evidence if quote.ref == ref)
+        await start_purge(self.controller, ref, next(lines, None))
 
     def _proposal(self) -> Proposal:
         if proposal := next((each.proposal for each in self.remarks_here() if each.proposal), None):

@@ -11,7 +11,7 @@ from reviewer.errors import Refused
 from reviewer.markdown.paragraphs import Paragraphs, Section
 from reviewer.ui.dialogs import Option, Picker
 from reviewer.ui.prose import prose_blocks, quoted
-from reviewer.ui.text import ACCENT, HEADING, MUTED, Block, line
+from reviewer.ui.text import ACCENT, HEADING, MUTED, Block, Hanging, line
 
 if TYPE_CHECKING:
     from reviewer.review import Mention
@@ -24,14 +24,14 @@ def section_at(page: Paragraphs, place: int) -> int:
     return bisect_right(page.outline, place, key=lambda section: section.start) - 1
 
 
-def outline_blocks(page: Paragraphs, place: int, width: int) -> Iterator[Block]:
+def outline_blocks(page: Paragraphs, place: int) -> Iterator[Block]:
     here, sections = section_at(page, place), page.outline
     first = max(0, min(here - _SHOWN // 3, len(sections) - _SHOWN))
     if sections:
         yield line(("Outline", HEADING))
     for number, section in enumerate(sections[first : first + _SHOWN], first):
         title = _title(page, section, "bold" if number == here else MUTED)
-        yield line(("› " if number == here else "  ", ACCENT), title).truncate(width, ellipsis=True)
+        yield Hanging(line(("› " if number == here else "  ", ACCENT)), title, wraps=False)
 
 
 def preview(page: Paragraphs, place: int) -> Iterator[Block]:

@@ -26,7 +26,7 @@ from reviewer.ui.widgets.note_view import NoteView, Row
 from reviewer.ui.widgets.text_pane import TextPane
 
 if TYPE_CHECKING:
-    from reviewer.review import Mention, Remark
+    from reviewer.review import Excerpt, Mention, Remark
 
 
 class _Spot(NamedTuple):
@@ -48,6 +48,8 @@ class Reader(View):
         self.remarks: list[Remark] = []
         self.shows_evidence = False
         self._mentions: list[Mention] | None = None
+        self._code: tuple[Claim | None, list[Excerpt]] = None, []
+        self._looks_up_code = False
         self._trail: list[_Spot] = []
         self._search_from = self._match = 0
         self._typed = ""
@@ -108,7 +110,7 @@ class Reader(View):
         )
 
     def _read_remarks(self) -> None:
-        self.remarks = self.review.remarks(self.shown, self.note.page)
+        self.remarks = self.review.remarks(self.shown, self.note.page, self.controller.freshness.get(self.shown.ref))
         self.note.signs = {each.claim: sign_of(each.kind) for each in pressing_first(self.remarks)[::-1] if each.claim}
         self.note.border_title = line(
             (f" {self.shown.ref}  ", "bold"), status_line(self.shown, self.controller.now), " "
@@ -139,11 +141,24 @@ class Reader(View):
 
     def _aside_blocks(self) -> Iterator[Block]:
         if self.shows_evidence:
-            yield from aside.evidence(self.controller, self.shown, self.note.claim, self.remarks_here())
+            yield from aside.evidence(self.controller, self._cited_code(), self.remarks_here())
         else:
             yield from aside.brief(self.controller, self.remarks_here())
         yield from aside.about(self.controller, self.shown, self.remarks, self._mentions)
-        yield from outline.outline_blocks(self.note.page, self.note.place, self.aside.size.width - 1)
+        yield from outline.outline_blocks(self.note.page, self.note.place)
+
+    def _cited_code(self) -> "list[Excerpt]":
+        """Empty until it has been looked up, which is done for one claim at a time."""
+        claim = self.note.claim
+
+        def arrived(code: "list[Excerpt]") -> None:
+            self._code, self._looks_up_code = (claim, code), False
+            self.aside.show(self._aside_blocks, keep_place=True)
+
+        if claim and claim != self._code[0] and not self._looks_up_code:
+            self._looks_up_code, freshness = True, self.controller.freshness.get(self.shown.ref)
+            self.controller.background.apart(partial(self.review.cited_code, claim, freshness), arrived)
+        return self._code[1] if claim == self._code[0] else []
 
     def _show_evidence(self, shown: bool) -> None:
         self.shows_evidence, self._aside_shows = shown, None

@@ -1,7 +1,7 @@
 """Wrapped text that is laid out only as far as it has been scrolled, so a long note costs no more than a short one."""
 
 from collections.abc import Callable, Iterable, Iterator
-from itertools import islice, zip_longest
+from itertools import islice
 
 from textual.content import Content
 from textual.geometry import Region, Size
@@ -10,7 +10,7 @@ from textual.strip import Strip
 from textual.visual import Visual
 
 from reviewer.errors import ReviewerError
-from reviewer.ui.text import BAD, MUTED, Block, Columns, Hanging, line
+from reviewer.ui.text import BAD, MUTED, Block, Hanging, line
 
 _LONGEST_PIECE = 4000
 
@@ -72,27 +72,15 @@ class TextPane(ScrollView, can_focus=False):
             yield from self._wrapped(line((str(error), BAD)), width)
 
     def _strips_of(self, block: Block, width: int) -> Iterator[Strip]:
-        if isinstance(block, Columns):
-            widths = ((width - 3) // 2, width - 3 - (width - 3) // 2)
-            sides = (self._column(side, each) for side, each in zip(block, widths, strict=True))
-            blanks, rule = (
-                [Strip.blank(each, self.rich_style) for each in widths],
-                next(self._wrapped(line((" │", MUTED)), 3)),
-            )
-            yield from (
-                Strip.join([left or blanks[0], rule, right or blanks[1]]) for left, right in zip_longest(*sides)
-            )
-        elif isinstance(block, Hanging):
+        if isinstance(block, Hanging):
             indent = min(block.gutter.cell_length, width // 2)
             gutter = next(self._wrapped(block.gutter.truncate(indent), indent))
-            for strip in self._wrapped(block.content, width - indent):
+            content = block.content if block.wraps else block.content.truncate(width - indent, ellipsis=True)
+            for strip in self._wrapped(content, width - indent):
                 yield Strip.join([gutter, strip])
                 gutter = Strip.blank(indent, self.rich_style)
         else:
             yield from self._wrapped(block, width)
-
-    def _column(self, lines: list[Content], width: int) -> Iterator[Strip]:
-        return (strip for content in lines for strip in self._wrapped(content, width))
 
     def _wrapped(self, content: Content, width: int) -> Iterator[Strip]:
         for start in range(0, len(content) or 1, _LONGEST_PIECE):
