@@ -30,7 +30,9 @@ async def test_the_reader_shows_a_stale_claim_with_its_commit_and_the_code_at_it
     async with sit(size=(140, 40)) as person:
         await person.press("o", "o", "enter", "]", "i")
         await person.until(lambda: "Cited code app/a.py" in person.reads)
-        assert "×▌ See" in person.sees and "Tidy up" in person.reads and source("a").split("\n")[1].strip() in person.sees
+        assert (
+            "×▌ See" in person.sees and "Tidy up" in person.reads and source("a").split("\n")[1].strip() in person.sees
+        )
 
 
 async def test_a_secret_is_not_shown_and_accepting_leads_to_its_purge(stash, sit, scanned):

@@ -10,7 +10,7 @@ from textual.strip import Strip
 from textual.visual import Visual
 
 from reviewer.errors import ReviewerError
-from reviewer.ui.text import BAD, MUTED, Block, Hanging, line
+from reviewer.ui.text import BAD, Block, Hanging, line
 
 _LONGEST_PIECE = 4000
 
