@@ -10,7 +10,7 @@ from reviewer.api.reading import Reading
 from reviewer.api.reports import Reports
 from reviewer.api.verifying import Verifying
 from reviewer.detectors.finding import Finding
-from reviewer.hosts.discovery import Candidate, find_akm_stash, find_candidates
+from reviewer.hosts.discovery import Candidate, akm_lock_files, find_akm_stash, find_candidates, find_project_stashes
 from reviewer.hosts.hooks import HOOK_SCOPES, HookSettings
 from reviewer.hosts.host import Shelved
 from reviewer.ledger.operations import Outcome
@@ -42,8 +42,8 @@ __all__ = [
     "KINDS", "VIEWS", "Candidate", "Change", "Diagnosis", "Event", "Examination", "Filter", "Finding", "Flag",
     "Outcome", "Preview", "Proposal", "Reply", "Review", "Row", "ScanReport", "Shelved", "View", "find_akm_stash",
     "find_candidates", "PurgePreview", "Commit", "Freshness", "StaleCitation",
-    "HOOK_SCOPES", "HookSettings", "RunReport", "answer_hook",
     "Waiting", "waiting_in", "title_of", "cause_of", "fact_of", "Mention", "Remark", "Excerpt",
+    "HOOK_SCOPES", "HookSettings", "RunReport", "answer_hook", "akm_lock_files", "find_project_stashes",
 ]  # fmt: skip
 
 

@@ -11,8 +11,10 @@ from reviewer.errors import BadSetting
 
 JudgeChoice = Literal["auto", "builtin", "ollama"]
 Operator = Literal["newest", "evidence", "ask", "rules"]
-LayoutChoice = Literal["auto", "akm", "claude-code", "plain"]
-StateStore = Literal["header", "ledger"]
+LayoutChoice = Literal[
+    "auto", "akm", "claude-code", "cline", "codex", "gemini", "hermes", "letta", "openclaw", "serena", "plain"
+]
+StateStore = Literal["auto", "header", "ledger"]
 
 DEFAULT_HOST = "http://127.0.0.1:11434"
 
@@ -45,11 +47,12 @@ class Settings:
     embeddings: str = "builtin"  # or `lexical`, `ollama:NAME`, or a model's folder
     policy: Policy = field(default_factory=Policy)
     layout: LayoutChoice = "auto"
-    states: StateStore = "header"
+    states: StateStore = "auto"  # in the header, unless that would harm the file
     archive_after_days: int = 30
     akm: str = ""  # path of the akm program; empty: never run it
     project: str = ""  # the folder that the stash describes; empty: find it
     home: str = ""  # the person's, which is never taken for a project
+    akm_locks: tuple[str, ...] = ()  # where akm may keep its lock on this stash, outside it
     probe_folder: str = ""  # where `doctor` keeps each model's result; empty: with the stash's state
     actor: str = "a person"
     clock: Callable[[], float] = time.time

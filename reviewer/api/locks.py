@@ -16,6 +16,11 @@ class Locks(Base):
         self.refresh()
         return Keeper(self.stash)
 
+    def caution_on_locks(self) -> str:
+        """Empty unless something is hot on a host that ignores that."""
+        is_relied_on = any(memory.hot for memory in list(self.stash.memories.values()))
+        return self.stash.host.caution_on_locks() if is_relied_on else ""
+
     def what_is_sealed(self) -> str:
         memories = list(self.stash.memories.values())
         whole = counted(sum(bool(memory.seal) for memory in memories), "memory", "memories")

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from reviewer.api.base import Base
 from reviewer.disk.folder import Folder
-from reviewer.hosts.detection import host_for
+from reviewer.hosts.detection import host_for, root_for
 from reviewer.project.locate import project_of
 from reviewer.settings import Settings
 from reviewer.stash.changes import list_changes
@@ -24,6 +24,7 @@ class Waiting(NamedTuple):
 
 def waiting_in(root: Path, settings: Settings) -> Waiting | None:
     """None for a stash that has never been opened: to be listed, it gets no state folder."""
+    root = root_for(root, settings)
     if not (root / host_for(Folder(root), settings).state_folder).is_dir():
         return None
     with Base(root, settings) as opened:

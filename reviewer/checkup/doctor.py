@@ -53,6 +53,8 @@ def examine(stash: Stash, report: Report, again: bool) -> Examination:
                 (program.version or "It does not run.") if program else absent,
             )
         )
+    if caution := host.caution_on_locks():
+        items.append(Item("locks", True, caution))
     if stash.settings.judge == "builtin":
         return Examination(items, None)
     try:

@@ -12,6 +12,7 @@ from platformdirs import user_config_path, user_data_path
 
 from reviewer.errors import BadSetting, cause_of
 from reviewer.markdown.encoding import as_text
+from reviewer.review import akm_lock_files
 from reviewer.settings import DEFAULT_HOST, Policy, Settings, require
 
 _OWN_KEYS = {"theme": str, "policy": dict, "keys": dict, "stash": dict}  # those that are no field of Settings
@@ -42,6 +43,7 @@ def load_config(stash: Path, **flags: str | None) -> Config:
     settings = replace(
         settings,
         akm=shutil.which(os.path.expanduser(values.get("akm", "akm"))) or "",
+        akm_locks=akm_lock_files(stash, os.environ, Path.home()),
         embeddings=os.path.expanduser(settings.embeddings),
         project=os.path.expanduser(settings.project),
         home=os.path.realpath(os.path.expanduser("~")),

@@ -16,7 +16,7 @@ from reviewer.cli.output import say, warn
 from reviewer.cli.stashes import Stashes
 from reviewer.errors import BadSetting, ReviewerError
 from reviewer.resources import SAMPLE_STASH
-from reviewer.review import Review, find_akm_stash
+from reviewer.review import Review, find_akm_stash, find_project_stashes
 from reviewer.text.visible import counted
 
 commands = click.Group()
@@ -30,7 +30,9 @@ commands = click.Group()
 def open_app(folder: Path | None, stash: Path | None, **flags: Any) -> None:
     """Open the app. `reviewer [DIR]` does the same."""
     _require_terminal()
-    folder = folder or stash or find_akm_stash(os.environ, Path.home())
+    folder = folder or stash
+    if folder is None and not find_project_stashes(os.environ, Path.home(), Path.cwd()):
+        folder = find_akm_stash(os.environ, Path.home())
     if folder is None:
         from reviewer.ui.chooser import Chooser
 

@@ -12,8 +12,9 @@ from reviewer.cli.config import load_config
 from reviewer.cli.output import Progress, warn
 from reviewer.errors import Refused
 from reviewer.memory.dates import end_of
-from reviewer.review import Review, find_akm_stash
+from reviewer.review import Review, find_akm_stash, find_project_stashes
 from reviewer.settings import JudgeChoice, LayoutChoice, StateStore
+from reviewer.text.visible import one_line
 
 Command = Callable[..., None]
 SETTING_FLAGS = ("judge", "model", "host", "layout", "states", "project")
@@ -42,8 +43,8 @@ model_options = stack(
 )
 layout_options = stack(
     click.option("--layout", type=click.Choice(get_args(LayoutChoice)), help="The host's conventions. Default: auto."),
-    click.option("--states", type=click.Choice(get_args(StateStore)), help="Where marks are written. Default: header."),
     click.option("--project", type=click.Path(exists=True, file_okay=False), help="The code that it describes."),
+    click.option("--states", type=click.Choice(get_args(StateStore)), help="Where marks are written. Default: auto."),
 )
 time_options = stack(
     click.option("--as-of", metavar="DATE", callback=_moment, help="What was true on that date."),
@@ -60,20 +61,24 @@ def _require_text(arguments: Iterable[object]) -> None:
             raise Refused(f"The argument {argument[:80]!a} is not valid UTF-8. Check the terminal's encoding.")
 
 
+def _stash_of_project() -> Path:
+    found = find_project_stashes(os.environ, Path.home(), Path.cwd())
+    if len(found) == 1:
+        return found[0]
+    cause = f"this project has several: {', '.join(map(str, found))}" if found else "no akm stash was found"
+    raise click.UsageError(f"No stash was named and {one_line(cause)}. Pass --stash DIR, or set REVIEWER_STASH.")
+
+
 def with_review(command: Command) -> Command:
     """Call the command with the open stash and `as_json`, then pass on what the core has to say."""
 
-    @click.option("--stash", type=FOLDER, envvar="REVIEWER_STASH", help="Default: REVIEWER_STASH, then the akm stash.")
+    @click.option("--stash", type=FOLDER, envvar="REVIEWER_STASH", help="Default: REVIEWER_STASH, else discovered.")
     @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
     @layout_options
     @functools.wraps(command)
     def run(stash: Path | None, **given: Any) -> None:
         _require_text(given.values())
-        stash = stash or find_akm_stash(os.environ, Path.home())
-        if stash is None:
-            raise click.UsageError(
-                "No stash was named and no akm stash was found. Pass --stash DIR, or set REVIEWER_STASH."
-            )
+        stash = stash or find_akm_stash(os.environ, Path.home()) or _stash_of_project()
         config = load_config(stash, **{name: given.pop(name, None) for name in SETTING_FLAGS})
         review = Review(stash, config.settings, report=Progress())
         try:

@@ -26,6 +26,7 @@ def check(review: Review, as_json: bool, mend: bool, strict: bool) -> None:
         outcome = review.mend(*mendable)
         warn(outcome.summary, *outcome.notes)
         every = review.check(strict=True)
+    warn(*filter(None, [review.caution_on_locks()]))
     findings, warnings = [each for each in every if not each.warning], [each for each in every if each.warning]
     ok = not (every if strict else findings)
     if as_json:

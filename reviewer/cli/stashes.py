@@ -9,7 +9,7 @@ from typing import Any
 from platformdirs import user_data_path
 
 from reviewer.cli.config import load_config
-from reviewer.review import Candidate, Waiting, find_akm_stash, find_candidates, waiting_in
+from reviewer.review import Candidate, Waiting, find_candidates, waiting_in
 
 _MOST_REMEMBERED = 30
 
@@ -20,10 +20,8 @@ class Stashes:
         self._file = user_data_path("reviewer", appauthor=False) / "opened.json"
 
     def all(self) -> list[Candidate]:
-        akm = find_akm_stash(os.environ, Path.home())
         found = [
             *find_candidates(os.environ, Path.home(), Path.cwd()),
-            *([Candidate("The akm stash", akm)] if akm else []),
             *(Candidate("Opened before", Path(each)) for each in sorted(self._opened()) if os.path.isdir(each)),
         ]
         distinct: dict[Path, Candidate] = {}

@@ -39,7 +39,8 @@ def memories(stash: Stash) -> Iterator[Finding]:
 
 def host(stash: Stash) -> Iterator[Finding]:
     for fault in stash.host.faults(dict(sorted(stash.memories.items()))):
-        yield problem(fault.kind, fault.ref, fault.message, "host" if fault.mendable else "none")
+        found = problem(fault.kind, fault.ref, fault.message, "host" if fault.mendable else "none")
+        yield replace(found, warning=fault.warning)
 
 
 def _link_problems(stash: Stash, memory: Memory) -> Iterator[Finding]:

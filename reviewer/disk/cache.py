@@ -13,7 +13,7 @@ from typing import Any, NoReturn
 from reviewer.memory.model import Memory
 from reviewer.memory.states import STATES
 
-_FORMAT = 11  # raise it whenever a summary would come out differently
+_FORMAT = 12  # raise it whenever a summary would come out differently
 _SCHEMA = f"""
 CREATE TABLE IF NOT EXISTS summaries (id INTEGER PRIMARY KEY, layout, batch);
 CREATE TABLE IF NOT EXISTS derived (kind, key, value, PRIMARY KEY (kind, key));

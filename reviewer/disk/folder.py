@@ -22,9 +22,12 @@ class Folder:
     def __init__(self, root: Path) -> None:
         self.root = root
         self._prefix = os.path.join(root, "")
+        self.beside: set[str] = set()  # a host's own files that may be written all the same, each as `../name`
 
     def locate(self, path: str) -> Path:
         """The real place of `path`, refused where a `..` or a symlink would lead elsewhere."""
+        if path in self.beside and path.startswith("../"):
+            return Folder(self.root.parent).locate(path.removeprefix("../"))
         parts = path.split("/")
         place = self.root.joinpath(*parts)
         if "\0" in path or {"", ".", ".."} & set(parts) or not place.is_relative_to(self.root):

@@ -1,13 +1,51 @@
 """Find stashes on this machine, the way that each host does."""
 
+import hashlib
 import json
 import os
-import sys
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from itertools import chain
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from reviewer.hosts.akm import config as akm_config
+from reviewer.hosts.claude_code.places import auto_memory_of
+from reviewer.hosts.claude_code.settings import config_folder
+from reviewer.hosts.detection import name_of_host
 from reviewer.memory.refs import is_markdown
+
+find_akm_stash = akm_config.find_stash
+akm_lock_files = akm_config.lock_files
+
+_IN_A_PROJECT = {
+    ".claude/agent-memory": "Claude Code, {}'s subagents",
+    ".claude/agent-memory-local": "Claude Code, {}'s local subagents",
+    ".claude/memory": "Claude Code, {}",
+    ".serena/memories": "Serena, {}",
+    "memory-bank": "Cline, {}'s memory bank",
+    ".clinerules": "Cline, {}'s rules",
+}
+# The variable that moves a host's home, that home, the memory in it, and the label.
+_IN_A_HOME = (
+    ("CLAUDE_CONFIG_DIR", ".claude", "agent-memory", "Claude Code, your subagents"),
+    ("SERENA_HOME", ".serena", "memories", "Serena, global"),
+    ("HERMES_HOME", ".hermes", "memories", "Hermes"),
+    ("CODEX_HOME", ".codex", "memories", "Codex"),
+    ("OPENCLAW_STATE_DIR", ".openclaw", "workspace*", "OpenClaw"),
+    ("", ".letta", "agents/*/memory", "Letta"),
+    ("", ".gemini", "tmp/*/memory", "Gemini CLI"),
+    ("", "Documents/Cline", "Rules", "Cline, your rules"),
+)
+_SIGNS_OF_A_PROJECT = (
+    "readme",
+    "changelog",
+    "license",
+    "contributing",
+    "package.json",
+    "pyproject.toml",
+    "_config.yml",
+)
 
 
 class Candidate(NamedTuple):
@@ -15,59 +53,89 @@ class Candidate(NamedTuple):
     path: Path
 
 
-def find_akm_stash(environment: Mapping[str, str], home: Path) -> Path | None:
-    named = [environment.get("AKM_BUNDLE_DIR"), environment.get("AKM_STASH_DIR")]
-    default = home / "Documents" / "akm" if sys.platform == "win32" else home / "akm"
-    for place in [*named, _configured(_akm_config_folder(environment, home) / "config.json"), str(default)]:
-        if place:
-            path = home / place[2:] if place.startswith("~/") else Path(place)
-            if path.is_dir():
-                return path
-    return None
-
-
-def _akm_config_folder(environment: Mapping[str, str], home: Path) -> Path:
-    if named := environment.get("AKM_CONFIG_DIR"):
-        return Path(named)
-    base = environment.get("APPDATA" if sys.platform == "win32" else "XDG_CONFIG_HOME")
-    return Path(base or home / ".config") / "akm"
-
-
-def _configured(config_file: Path) -> str | None:
-    try:
-        config: Any = json.loads(config_file.read_text(encoding="utf-8-sig"))
-        if "bundles" not in config:
-            return str(Path(config["stashDir"]))
-        bundle = config["bundles"][config["defaultBundle"]]
-        components = bundle.get("components") or {}
-        components = list(components.values() if isinstance(components, dict) else components)
-        return str(Path(bundle["path"], components[0].get("root", "") if len(components) == 1 else ""))
-    except (OSError, ValueError, LookupError, TypeError, AttributeError):
-        return None
-
-
 def find_candidates(environment: Mapping[str, str], home: Path, here: Path) -> list[Candidate]:
-    """Claude Code's project memories and subagent stores, and the current folder if it holds Markdown."""
-    claude = Path(environment.get("CLAUDE_CONFIG_DIR") or home / ".claude")
-    found = [
-        Candidate(f"Claude Code project {folder.parent.name}", folder)
-        for folder in sorted(claude.glob("projects/*/memory"))
-    ]
-    stores = [("your", claude / "agent-memory")]
-    for folder in (here, *here.parents):
-        stores += [(f"{folder.name}'s", folder / ".claude" / name) for name in ("agent-memory", "agent-memory-local")]
-    found += [Candidate(f"Claude Code, {owner} subagents", folder) for owner, folder in stores]
-    usable = {c.path: c for c in reversed(found) if _holds_markdown(c.path, "*", "*/*")}
-    candidates = list(reversed(usable.values()))
-    if (here / "memories").is_dir() or (here != home and _holds_markdown(here, "*")):
-        candidates.append(Candidate("This folder", here))
-    return candidates
+    """The memory of the project around `here` first, then all other memory on this machine."""
+    return _usable(chain(_of_project(environment, home, here), _elsewhere(environment, home, here)))
+
+
+def find_project_stashes(environment: Mapping[str, str], home: Path, here: Path) -> list[Path]:
+    return [each.path for each in _usable(_of_project(environment, home, here))]
+
+
+def _usable(places: Iterable[tuple[str, Path]]) -> list[Candidate]:
+    found: dict[str, Candidate] = {}
+    for label, path in places:
+        if _holds_markdown(path):
+            found.setdefault(os.path.realpath(path), Candidate(label, path))
+    return list(found.values())
 
 
 def project_around(here: Path, home: Path) -> Path:
-    """The repository that the folder is in, else the folder itself. A home kept in git is no project."""
-    return next((each for each in (here, *here.parents) if each != home and os.path.exists(each / ".git")), here)
+    """The nearest repository, else the nearest folder with an agent's own in it. A home is no project."""
+    folders = [each for each in (here, *here.parents) if each != home and each not in home.parents]
+    for marks in ((".git",), (".claude", ".serena")):
+        for folder in folders:
+            if any(os.path.exists(folder / mark) for mark in marks):
+                return folder
+    return here
 
 
-def _holds_markdown(folder: Path, *patterns: str) -> bool:
-    return any(is_markdown(path.name) for pattern in patterns for path in folder.glob(pattern))
+def _of_project(environment: Mapping[str, str], home: Path, here: Path) -> Iterator[tuple[str, Path]]:
+    project = project_around(here, home)
+    if project == home:
+        return
+    folders = [each for each in (here, *here.parents) if each.is_relative_to(project)]
+    yield from (("This folder", each) for each in folders[:1] if _is_memory(each))
+    yield from ((f"Claude Code, {project.name}", path) for path in auto_memory_of(project, environment, home))
+    for folder in folders:
+        yield from ((label.format(folder.name), folder / place) for place, label in _IN_A_PROJECT.items())
+    yield from ((f"Gemini CLI, {project.name}", path) for path in _gemini_memory_of(project, home))
+    for folder in (project, project / "memory", project / ".memory"):
+        if _is_memory(folder):
+            yield f"Memory in {project.name}", folder
+
+
+def _elsewhere(environment: Mapping[str, str], home: Path, here: Path) -> Iterator[tuple[str, Path]]:
+    if akm := find_akm_stash(environment, home):
+        yield "The akm stash", akm
+    for folder in sorted(config_folder(environment, home).glob("projects/*/memory")):
+        yield f"Claude Code project {folder.parent.name}", folder
+    for variable, default, pattern, label in _IN_A_HOME:
+        for folder in sorted(Path(environment.get(variable) or home / default).glob(pattern)):
+            yield (f"{label}, {folder.parent.name}" if "*/" in pattern else label), folder
+    if os.path.isfile(home / ".gemini/GEMINI.md"):
+        yield "Gemini CLI, global", home / ".gemini"
+    is_in_repository = os.path.exists(project_around(here, home) / ".git")
+    if here != home and not is_in_repository and not _looks_like_project(here) and _holds_markdown(here, depth=1):
+        yield "This folder", here
+
+
+def _gemini_memory_of(project: Path, home: Path) -> Iterator[Path]:
+    """Under the name that its registry gives the project, or under the hash that older versions use."""
+    with suppress(OSError, ValueError, LookupError, TypeError):
+        name = json.loads((home / ".gemini/projects.json").read_bytes())["projects"][str(project)]
+        yield home / ".gemini/tmp" / name / "memory"
+    yield home / ".gemini/tmp" / hashlib.sha256(os.fsencode(project)).hexdigest() / "memory"
+
+
+def _is_memory(folder: Path) -> bool:
+    """A host has marked it. Claude Code's layout would take in every page of a project that has a `MEMORY.md`."""
+    with suppress(OSError):
+        host = name_of_host(folder) if os.path.isdir(folder) else "plain"
+        if host == "claude-code":
+            return os.path.exists(folder / "MEMORY.md") and not _looks_like_project(folder)
+        return host != "plain" and (host != "akm" or _holds_markdown(folder / "memories"))
+    return False
+
+
+def _looks_like_project(folder: Path) -> bool:
+    with suppress(OSError):
+        return any(name.lower().startswith(_SIGNS_OF_A_PROJECT) for name in os.listdir(folder))
+    return False
+
+
+def _holds_markdown(folder: Path, depth: int = 4) -> bool:
+    with suppress(OSError):
+        patterns = ("/".join("*" * (level + 1)) for level in range(depth))
+        return any(is_markdown(path.name) for pattern in patterns for path in folder.glob(pattern))
+    return False

@@ -1,6 +1,7 @@
 """Any folder of Markdown. The other hosts extend this one with what they need."""
 
 import os
+import re
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import AbstractContextManager, nullcontext, suppress
 from typing import NamedTuple, Protocol
@@ -8,8 +9,10 @@ from typing import NamedTuple, Protocol
 from reviewer.disk.changeset import Changeset, Touched
 from reviewer.disk.folder import Folder, is_searched
 from reviewer.errors import Refused, Unreadable
-from reviewer.hosts.claude_code.index import INDEX_NAME, Budget, lists_notes
-from reviewer.markdown.document import Document
+from reviewer.hosts.budget import Budget, Limit
+from reviewer.hosts.index_entries import INDEX_NAME, lists_notes
+from reviewer.markdown.document import Document, read_document
+from reviewer.markdown.encoding import as_text
 from reviewer.markdown.splice import Fields
 from reviewer.memory.model import FileKind, Memory
 from reviewer.memory.refs import file_of, is_markdown, ref_of_file
@@ -17,6 +20,8 @@ from reviewer.memory.summary import summarise
 from reviewer.settings import Settings
 
 Memories = Mapping[str, Memory]
+
+_INSTRUCTION_FILES = ("CLAUDE", "CLAUDE.local", "AGENTS", "GEMINI")
 
 
 class Shelved(NamedTuple):
@@ -35,6 +40,7 @@ class Fault(NamedTuple):
     ref: str
     message: str
     mendable: bool = True
+    warning: bool = False
 
 
 class HostProposal(NamedTuple):
@@ -42,7 +48,9 @@ class HostProposal(NamedTuple):
     path: str  # of the file that accepting it writes
     source: str
     created: str
-    content: str
+    content: str | None  # None: the host takes the file out of the stash
+    archives: tuple[str, ...] = ()  # other files that accepting it takes out, if they are there
+    reason: str = ""
 
 
 class HostProgram(Protocol):
@@ -64,21 +72,32 @@ class HostProgram(Protocol):
 
 
 class Host:
-    name = "plain"
-    memory_folder = ""
+    """A host sets the facts that differ from a plain folder's, and overrides what facts cannot say."""
 
-    def __init__(self, folder: Folder, settings: Settings) -> None:
+    name = "plain"
+    state_folder = ".reviewer"
+    refs: re.Pattern[str] | None = None  # what alone is a memory, if not every Markdown file
+    main_files: tuple[str, ...] = ()  # loaded at every start, so that no proposal retires one. Without `.md`
+    takes_headers = True  # else marks go to the ledger
+    needs_description = False  # even where it takes no other key
+    hides_retired = False  # even a main file
+    limits: tuple[Limit, ...] = ()
+
+    def __init__(self, folder: Folder, settings: Settings, memory_folder: str | None = None) -> None:
         self.folder = folder
         self.settings = settings
+        self.memory_folder = self.memory_folder_in(folder) if memory_folder is None else memory_folder
         self._prefix = f"{self.memory_folder}/" if self.memory_folder else ""
 
     @classmethod
     def recognises(cls, folder: Folder) -> bool:
+        """By marks that are there before we have written anything."""
         return True
 
-    @property
-    def state_folder(self) -> str:
-        return ".reviewer"
+    @classmethod
+    def memory_folder_in(cls, folder: Folder) -> str:
+        """Refs start below it."""
+        return ""
 
     @property
     def program(self) -> HostProgram | None:
@@ -95,31 +114,43 @@ class Host:
         if not path.startswith(self._prefix) or not is_markdown(path):
             return None
         ref = ref_of_file(path[len(self._prefix) :])
-        if not is_searched(ref.rpartition("/")[0]):
+        if not is_searched(ref.rpartition("/")[0]) or (self.refs and not self.refs.fullmatch(ref)):
             return None
         return ref
 
     def is_index_file(self, path: str) -> bool:
         """Whether its lines each stand for themselves, as pointers to memories."""
-        if path.rpartition("/")[2] == INDEX_NAME:
-            with suppress(Unreadable):
-                return self._kind_of(ref_of_file(path), self.folder.read(path) or b"") == "index"
+        with suppress(Unreadable):
+            return bool((ref := self.ref_of(path)) and self._kind_of(ref, self.folder.read(path) or b"") == "index")
         return False
 
     def summarise(self, ref: str, data: bytes) -> Memory:
         memory = summarise(ref, data, self.misreadings)
-        return memory._replace(kind=self._kind_of(ref, data)) if f"/{ref}.md".endswith(f"/{INDEX_NAME}") else memory
+        return memory if (kind := self._kind_of(ref, data)) == "note" else memory._replace(kind=kind)
 
     def _kind_of(self, ref: str, data: bytes) -> FileKind:
-        """Of a file that is named like an index."""
-        return "index" if lists_notes(data) else "main"
+        name = ref.rpartition("/")[2]
+        if name in self.main_files:
+            return "main"
+        if f"{name}.md" == INDEX_NAME:
+            return "index" if lists_notes(body_of(data)) else "main"
+        return "main" if name in _INSTRUCTION_FILES else "note"
 
     def misreadings(self, document: Document) -> list[str]:
         return []
 
     def takes_header(self, memory: Memory) -> bool:
         """False where the marks of this file belong in the ledger."""
-        return memory.kind != "index"
+        is_instruction = memory.ref.rpartition("/")[2] in _INSTRUCTION_FILES
+        return self.takes_headers and memory.kind != "index" and not is_instruction
+
+    def place_for(self, ref: str, retired: bool) -> str:
+        """The ref that a memory moves to, where the agent can be kept from it in no other way."""
+        return ref
+
+    def caution_on_locks(self) -> str:
+        """What a person who relies on a hot mark must know."""
+        return ""
 
     def header_for_new(self, ref: str, description: str) -> Fields:
         return {"description": description}
@@ -139,13 +170,20 @@ class Host:
         """Tell the host, once after a batch of operations, that these files have changed."""
 
     def faults(self, memories: Memories) -> Iterator[Fault]:
-        yield from ()
+        for limit, budget in self._measured():
+            if budget.is_over:
+                message = f"It has {budget.used}. {limit.effect}. Cut or condense claims."
+                yield Fault("over_budget", ref_of_file(limit.files), message, mendable=False, warning=True)
 
-    def mend(self, changes: Changeset, fault: Fault, memories: Memories) -> None:
-        raise Refused(f"{fault.ref}: this needs an edit by hand.")
+    def mend(self, changes: Changeset, faults: list[Fault], memories: Memories) -> None:
+        raise Refused(f"{faults[0].ref}: this needs an edit by hand.")
 
     def budgets(self) -> list[Budget]:
-        return []
+        return [budget for _, budget in self._measured()]
+
+    def _measured(self) -> list[tuple[Limit, Budget]]:
+        folder = self.folder.root / self.memory_folder
+        return [(limit, budget) for limit in self.limits if (budget := limit.measure(folder))]
 
     def shelved(self) -> list[Shelved]:
         return []
@@ -153,9 +191,15 @@ class Host:
     def unshelve(self, changes: Changeset, shelved: Shelved) -> None:
         changes.write(self.path_of(shelved.ref), changes.read(shelved.path))
 
-    def index_lines(self, path: str, data: bytes, refs: list[str]) -> list[str]:
+    def index_lines(self, path: str, data: bytes, memories: list[Memory]) -> list[str]:
         """The lines that point at these memories, if `data` is a version of an index."""
         return []
 
-    def forget(self, changes: Changeset, ref: str) -> None:
+    def forget(self, changes: Changeset, ref: str, memories: Memories) -> None:
         """Remove what the host holds of a purged memory outside its own file."""
+
+
+def body_of(data: bytes) -> str:
+    with suppress(Unreadable):
+        return read_document(data).body
+    return as_text(data)

@@ -17,10 +17,39 @@ _REST_OF_LINE = re.compile(r"([^\r\n]*)(\r\n|\n|\r|\Z)")
 
 
 def with_fields(document: Document, fields: Fields) -> Document:
+    """A key that stands under `metadata:` alone is changed there."""
     for key, value in fields.items():
+        nested, is_on_top = document.header.values.get("metadata"), key in document.header.values
+        if isinstance(nested, dict) and key in nested:
+            if changed := with_nested(document, key, None if is_on_top else value):
+                document = changed
+                if not is_on_top:
+                    continue
+            else:
+                value = value or []  # a key at the top hides the nested one
         if document.header.values.get(key) != value:
             document = respelled(document, key, value)
     return document
+
+
+def with_nested(document: Document, key: str, value: str | list[str] | None) -> Document | None:
+    """Change a key under `metadata:`. None unless that is a plain block of YAML."""
+    entry, nested = document.header.entries.get("metadata"), document.header.values["metadata"]
+    if not (entry and document.header_span and isinstance(nested, dict)) or entry.anchored:
+        return None
+    text, newline, offset = document.text, document.newline, document.header_span[0]
+    start, rest = _line_start(text, offset + entry.value_start), _REST_OF_LINE.match(text, offset + entry.end)
+    if not rest or start <= offset + entry.start or text[offset + entry.value_start] == "{":
+        return None
+    if nested.get(key) == value:
+        return document
+    wanted = {k: v for k, v in {**nested, key: value}.items() if v is not None}
+    if not wanted:
+        return respelled(document, "metadata", None)
+    fence = f"---{newline}"
+    block = _splice(parse_document(fence + text[start : rest.end()] + fence), key, value)[len(fence) : -len(fence)]
+    values = {**document.header.values, "metadata": wanted}
+    return _verified(document, text[:start] + block + text[rest.end() :], values, document.body)
 
 
 def respelled(document: Document, key: str, value: str | list[str] | None) -> Document:

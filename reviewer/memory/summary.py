@@ -13,8 +13,9 @@ from reviewer.memory.model import DatedBy, Memory
 from reviewer.memory.refs import ref_of_link
 from reviewer.memory.states import CAPTURE_KEY, LINK_KEYS, STATE_KEY, STATES, State
 
-DATE_KEYS = ("observed_at", "updated", "updatedAt", "updated_at", "modified", "createdAt", "created_at",
+DATE_KEYS = ("observed_at", "observed", "updated", "updatedAt", "updated_at", "modified", "createdAt", "created_at",
              "created", "date")  # fmt: skip
+NOTICE_KEY = "retired"
 PROMOTED_KEY = "promotedFrom"
 SCOPES = ("user", "agent", "run", "channel")
 
@@ -23,6 +24,9 @@ _DECISIVE_KEYS = {STATE_KEY, CAPTURE_KEY, *LINK_KEYS.values(), *(f"scope_{name}"
 _BOOKKEEPING = {"updated", "modified", "permalink", "inferenceProcessed", "lastConfirmedAt", "salience",
                 "salienceInputs", "generation", "quality", "currentBeliefRefs"}  # fmt: skip
 _READ_APART = {STATE_KEY, CAPTURE_KEY, "tags", *LINK_KEYS.values()}
+# Claude Code moves keys that it does not know under `metadata:`. Ours say the same there.
+_OURS = {*_READ_APART, *_DECISIVE_KEYS, NOTICE_KEY, PROMOTED_KEY, "observed_at", "expires"}
+_RETIREMENT = re.compile(r"^Retired \((?:wrong|out of date|out of use)(?:; read .{1,400}? instead)?\)\.\s*")
 _SAME_AS = {"yes": "true", "on": "true", "no": "false", "off": "false", "null": "", "~": ""}
 _STARTS_AS_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _FIRST_LINE = re.compile(r"[^\s#>*-][^\n]{0,159}")
@@ -39,6 +43,15 @@ def summarise(ref: str, data: bytes, misreadings: Callable[[Document], list[str]
         return unreadable(ref, str(error), digest)
     except Exception as error:  # a fault of ours on one file must not close the stash
         return unreadable(ref, f"Reading it failed ({type(error).__name__}: {error}). Please report this.", digest)
+
+
+def retired_description(description: str, why: str, successor_files: str) -> str:
+    advice = f"; read {successor_files} instead" if 0 < len(successor_files) <= 400 else ""
+    return f"Retired ({why}{advice}). {description}".rstrip()
+
+
+def without_retirement(description: str) -> str:
+    return _RETIREMENT.sub("", description)
 
 
 def unreadable(ref: str, cause: str, digest: str = "") -> Memory:
@@ -61,7 +74,7 @@ def _summary(ref: str, digest: str, document: Document) -> Memory:
         problems.append("It starts with a header that cannot be read, so its keys are not used. Mend it by hand.")
     if document.encoding.doubtful:
         problems.append(f"Its encoding is unclear, and it is read as {document.encoding.codec}. Save it as UTF-8.")
-    stated = " ".join(document.scalar("description").split())
+    stated = " ".join(without_retirement(document.scalar("description")).split())
     tags = tuple(tag.strip() for item in document.strings("tags") for tag in item.split(",") if tag.strip())
     contradicted_by = _links(document, State.CONTRADICTED)
     superseded_by = _links(document, State.SUPERSEDED)
@@ -69,7 +82,7 @@ def _summary(ref: str, digest: str, document: Document) -> Memory:
     dated_by: DatedBy = "" if since is None else "header"
     if since is None and (since := date_in(ref.rpartition("/")[2])) is not None:
         dated_by = "name"
-    rest = {k: v for k, v in document.header.values.items() if k not in _READ_APART and (k, v) != ("type", "memory")}
+    rest = {k: v for k, v in _unnested(document).items() if k not in _READ_APART and (k, v) != ("type", "memory")}
     marks = [state if state != State.UNKNOWN else document.get(STATE_KEY), hot, sorted(tags)]
     header = json.dumps([*marks, contradicted_by, superseded_by, _canonical(rest)], sort_keys=True)
     return Memory(
@@ -94,8 +107,18 @@ def _summary(ref: str, digest: str, document: Document) -> Memory:
     )
 
 
+def _unnested(document: Document) -> dict[str, Value]:
+    values = document.header.values
+    if isinstance(nested := values.get("metadata"), dict):
+        theirs = {key: value for key, value in nested.items() if key not in _OURS}
+        values = {key: nested[key] for key in nested.keys() & _OURS} | values | {"metadata": theirs}
+    if "observed" in values:  # akm 0.10's name for it
+        values = {"observed_at" if key == "observed" else key: value for key, value in values.items()}
+    return values
+
+
 def _state(document: Document, problems: list[str]) -> State:
-    written = document.header.values.get(STATE_KEY, "")
+    written = document.get(STATE_KEY)
     word = _SAME_AS.get(word := str(written).strip().lower(), word)
     state = STATES.get(word or State.ACTIVE, State.UNKNOWN)
     if state == State.UNKNOWN:
@@ -105,7 +128,7 @@ def _state(document: Document, problems: list[str]) -> State:
 
 
 def _hot(document: Document, problems: list[str]) -> bool:
-    mode = str(document.header.values.get(CAPTURE_KEY, "")).strip().lower()
+    mode = str(document.get(CAPTURE_KEY)).strip().lower()
     if _SAME_AS.get(mode, mode) not in ("", "hot", "background"):
         problems.append(f"Its {CAPTURE_KEY} `{mode}` is unknown, so it is not hot. Set hot or background.")
     return mode == "hot"
@@ -128,10 +151,9 @@ def _date(
 
 
 def scopes_of(document: Document) -> dict[str, str]:
-    values = document.header.values
-    nested = values.get("scope")
+    nested = document.header.values.get("scope")
     nested = nested if isinstance(nested, dict) else {}
-    found = ((name, values.get(f"scope_{name}") or nested.get(name)) for name in SCOPES)
+    found = ((name, document.get(f"scope_{name}") or nested.get(name)) for name in SCOPES)
     return {name: str(value) for name, value in found if value}
 
 

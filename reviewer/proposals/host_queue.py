@@ -9,7 +9,7 @@ from reviewer.hosts.host import HostProgram
 from reviewer.judges import guard
 from reviewer.judges.guard import Flag
 from reviewer.ledger import versions
-from reviewer.ledger.marks import DECISION, TALLY, to_json
+from reviewer.ledger.marks import DECISION, SEAL, TALLY, to_json
 from reviewer.markdown.document import parse_document
 from reviewer.markdown.encoding import as_text
 from reviewer.memory.dates import parse_date
@@ -33,9 +33,10 @@ def fetch(stash: Stash, queue: Queue) -> None:
     found = []
     for each in program.pending():
         ref = stash.host.ref_of(each.path)
-        anchors, reason = (Anchor(ref),) if ref else (), f"Proposed by akm's {each.source} pass."
+        anchors, reason = (Anchor(ref),) if ref else (), f"Proposed by akm's {each.source} pass. {each.reason}".strip()
         finding = Finding(fingerprint(JUDGE, each.id), "host-queue", "hosted", anchors, reason, judge=JUDGE)
         external = {"id": each.id, "path": each.path, "created": each.created}
+        external |= {"archives": "\n".join(each.archives), "retires": "yes" if each.content is None else ""}
         found.append(replace(finding, draft=each.content, drafted_by=JUDGE, external=external))
     ids = {finding.id for finding in found}
     store.save(stash.ledger, found)
@@ -48,14 +49,19 @@ def plan_for(stash: Stash, proposal: Proposal) -> Plan:
     plan = Plan(stash, "akm accept", f"Accepted akm's proposal for {path}", finding.reason)
     for memory in proposal.memories:
         plan.expect(memory)
-    plan.write(path, (finding.draft or "").encode())
+    plan.write(path, None if finding.external.get("retires") else (finding.draft or "").encode())
+    for archived in filter(None, finding.external.get("archives", "").split("\n")):
+        plan.write(archived, None)
+    for memory in proposal.memories if finding.external.get("retires") else ():
+        plan.set_mark(SEAL, memory.ref, None)
+        plan.set_claim_seals(memory.ref, [])
     _decide(plan, finding, "accepted")
     return plan
 
 
 def flags(plan: Plan) -> list[Flag]:
     for _, before, after in plan.changes():
-        if before is not None:
+        if before is not None and after is not None:
             with suppress(Unreadable):
                 return guard.flags([parse_document(as_text(before)).body], parse_document(as_text(after)).body)
     return []
@@ -63,8 +69,15 @@ def flags(plan: Plan) -> list[Flag]:
 
 def cautions(plan: Plan, proposal: Proposal) -> list[str]:
     """What the person must confirm before accepting."""
-    said = [f"{memory.ref} is hot, and akm will overwrite it." for memory in proposal.memories if memory.hot]
-    return said + ([FINAL_CREATION] if plan.seen[proposal.finding.external["path"]] is None else [])
+    said, target = [], proposal.finding.external["path"]
+    for path, _, after in plan.changes():
+        memory = plan.stash.memories.get(plan.host.ref_of(path) or "")
+        fate = "archive" if after is None else "overwrite"
+        if memory and (memory.hot or memory.sealed_claims):
+            said.append(f"{memory.ref} {'is hot' if memory.hot else 'has a locked claim'}, and akm will {fate} it.")
+        elif memory and path != target and not memory.parent:
+            said.append(f"akm will also archive {memory.ref}.")
+    return said + ([FINAL_CREATION] if plan.seen[target] is None and proposal.kind != "archive" else [])
 
 
 def staleness(stash: Stash, finding: Finding) -> str:

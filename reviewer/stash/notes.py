@@ -7,12 +7,13 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import TYPE_CHECKING
-from urllib.parse import unquote
 
 from reviewer.errors import Refused
+from reviewer.hosts.index_entries import entries_in
 from reviewer.markdown.claims import Claim, split_claims
 from reviewer.markdown.document import Document
 from reviewer.memory.model import Memory
+from reviewer.memory.summary import without_retirement
 from reviewer.stash.stash import Stash
 
 if TYPE_CHECKING:
@@ -24,7 +25,6 @@ SHORT_NOTE = 12  # claims. Up to here a note is about one thing, and is compared
 _CACHED_FROM = 10  # memories
 _CACHE_KIND = "claims 3"  # raise it whenever a body would be split differently, or a claim get another role
 _LISTING = re.compile(r"(?:\|[^|\[]*\| *)?\**\[[^\]]*\]\([^()]+\.md\)\**(?: ?[:|—–-]|$)")
-_ENTRY = re.compile(r"\W{0,4}(?:\[[^\]]*\]\(<?([^()<>#]+?)\.md>?(?:#[^)]*)?\)|\[\[([^\]|#]+)[^\]]*\]\])\**")
 
 
 @dataclass(slots=True)
@@ -45,11 +45,17 @@ class Note:
 
     def entry_of(self, claim: Claim) -> tuple[str, int] | None:
         """Where the claim is part of an index line: the ref that the line lists, and where its link ends."""
-        found = _ENTRY.match(self.body, claim.block) if self.memory.kind in ("index", "main") else None
-        if found is None:
+        if self.memory.kind not in ("index", "main") or claim.kind == "code":
             return None
-        target = posixpath.join(posixpath.dirname(self.ref), unquote(found[1] or found[2]))
-        return posixpath.normpath(target), found.end()
+        start = self.body.rfind("\n", 0, claim.block) + 1
+        end = self.body.find("\n", start) % (len(self.body) + 1)
+        entries = (each for each in entries_in(self.body[start:end]) if each.link.form != "name")
+        # Of several in one claim, the last: only its hook can change without taking a link along.
+        links = [each.link for each in entries if start + each.link.start < claim.end]
+        if not links:
+            return None
+        target = posixpath.join(posixpath.dirname(self.ref), links[-1].target)
+        return posixpath.normpath(target), start + links[-1].end + self.body.startswith("**", start + links[-1].end) * 2
 
 
 def claims_of(document: Document) -> list[Claim]:
@@ -65,7 +71,7 @@ def _claims(body: str, first_line: int) -> tuple[Claim, ...]:
 
 
 def note_of(memory: Memory, document: Document) -> Note:
-    body, title = document.body, document.scalar("description") or document.scalar("title")
+    body, title = document.body, without_retirement(document.scalar("description")) or document.scalar("title")
     claims = claims_of(document)
     if memory.kind == "note":  # in an index, what follows a link is a claim of its own
         claims = [claim._replace(role="pointer") if _LISTING.match(claim.text) else claim for claim in claims]

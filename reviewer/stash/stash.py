@@ -11,7 +11,7 @@ from reviewer.disk.cache import Cache
 from reviewer.disk.changeset import naming
 from reviewer.disk.folder import UNTRUSTED, Folder
 from reviewer.errors import BadSetting, Refused, ReviewerError, Unreadable
-from reviewer.hosts.detection import host_for
+from reviewer.hosts.detection import has_ledger, host_for, keep_layout, root_for
 from reviewer.ledger import file_attributes, renames, versions
 from reviewer.ledger.database import LedgerDamaged, LedgerError
 from reviewer.ledger.marks import CLAIM_SEAL, HELD, SEAL, with_marks
@@ -40,14 +40,15 @@ class Stash:
             raise ReviewerError(f"{root}: there is no such folder. Name the folder that holds the memories.")
         if settings.project and not os.path.isdir(settings.project):
             raise BadSetting(f"{settings.project}: there is no such folder. Correct `project`, or leave it out.")
-        root = root.resolve()
-        if root.name == "memories" and os.path.isdir(root.parent / ".akm") and settings.layout == "auto":
-            root = root.parent  # or it would get a second ledger, blind to akm's lock
+        root = root_for(root.resolve(), settings)
         self.settings = settings
         self.folder = Folder(root)
         self.host = host_for(self.folder, settings)
         self.state_folder = root / self.host.state_folder
+        is_settled = settings.layout == "auto" or not has_ledger(root)  # a later override is for this once
         self.ledger, self.read_only = open_ledger(self.folder, self.host.state_folder)
+        if is_settled and not self.read_only:
+            keep_layout(self.host)
         self.cache = Cache(None if self.read_only else self.state_folder / "cache.sqlite", self.host.name)
         self.memories: dict[str, Memory] = {}
         self.links = Links(self.memories)
@@ -117,6 +118,8 @@ class Stash:
         for ref in (name, ref_of_link(name.removeprefix(prefix).removeprefix("./").replace(os.sep, "/"))):
             if ref in self.memories:
                 return self.memories[ref]
+        if self.links.renamed.get(ref) in self.memories and self.host.place_for(ref, retired=True) != ref:
+            return self.memories[self.links.renamed[ref]]  # retiring it has moved it
         wanted = unicodedata.normalize("NFC", ref)
         refs = list(self.memories)
         close = self.links.named(ref) or [
@@ -182,6 +185,7 @@ class Stash:
             if not os.path.isdir(self.folder.root):
                 raise Refused(self._gone)
             bring_back(self.folder, self.host.state_folder, self.ledger)
+            keep_layout(self.host)
             self.cache.clear()
             self._matches_ledger, self._commits_seen = False, -1
             return True

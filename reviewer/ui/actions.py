@@ -38,6 +38,14 @@ ACTIONS = (
     Action(
         "revert", "r", "restore earlier", "Bring back the earlier version; archive an added memory", ("changes",), True
     ),
+    Action(
+        "take",
+        "T",
+        "take",
+        "Take the agent's version of locked text",
+        ("changes",),
+        yields=True,
+    ),
     Action("fix", "enter", "fix", "Go to the fix for this finding", ("check",), True),
     Action(
         "both_true", "b", "both true", "Keep both memories, and stop proposing this pair", ("proposals", "check"), True

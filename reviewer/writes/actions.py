@@ -31,6 +31,7 @@ def lock(stash: Stash, memories: Sequence[Memory], reason: str = "") -> Plan:
     plan = start(stash, "lock", "Locked", memories, reason)
     for memory in memories:
         add_lock(plan, memory.ref)
+    plan.notes += filter(None, [stash.host.caution_on_locks()])
     return plan.settle()
 
 
@@ -92,6 +93,8 @@ def retire(
 def add_retirement(plan: Plan, ref: str, state: State, successor: str | None, absorbed: bool = False) -> None:
     if (memory := plan.memory(ref)) and memory.kind == "index":
         raise Refused(f"{ref} is an index, which the agent loads whatever its state. Contradict single lines of it.")
+    if memory and memory.kind == "main" and not plan.host.hides_retired:
+        plan.notes.append(f"The agent still loads {ref}, whatever its state. Contradict single lines of it.")
     fields: dict[str, str | list[str] | None] = {STATE_KEY: state.value}
     if successor:
         fields |= dict.fromkeys(LINK_KEYS.values())
@@ -136,8 +139,7 @@ def edit(stash: Stash, memory: Memory, data: bytes, force: bool = False) -> Plan
 def mend(stash: Stash, faults: Sequence[Fault]) -> Plan:
     """Fix what `check` found in the host's own conventions: an index line, or a header that it misreads."""
     plan = Plan(stash, "mend", f"Mended {named([fault.ref for fault in faults])}")
-    for fault in faults:
-        stash.host.mend(plan, fault, stash.memories)
+    stash.host.mend(plan, list(faults), stash.memories)
     return plan.settle()
 
 
@@ -170,17 +172,21 @@ def _write_successor(plan: Plan, old: Memory, text: str) -> str:
     if not text:
         raise Refused("The new memory is empty. Write what is true instead.")
     # Never plain `memory`, which is the index on a file system that ignores case.
-    stem = posixpath.join(posixpath.dirname(old.ref), slug(text))
+    stem = posixpath.join(posixpath.dirname(plan.host.place_for(old.ref, retired=False)), slug(text))
     names = (stem if number == 1 else f"{stem}-{number}" for number in count(2 if slug(text) == "memory" else 1))
     ref = next(name for name in names if plan.memory(name) is None)
+    if plan.host.ref_of(plan.host.path_of(ref)) is None:
+        raise Refused(f"{plan.host.name} would not read a new file. Contradict one line, and give its new text.")
     path = plan.touch(ref)
     document = parse_document(f"{text}\n")
-    if plan.stash.settings.states == "header":
+    takes_header = plan.takes_header(plan.host.summarise(ref, text.encode()))
+    if takes_header or plan.host.needs_description:
         claims = split_claims(document.body)
         description = " ".join((claims[0].text if claims else text).split())[:160]
         fields = dict(plan.host.header_for_new(ref, description))
-        fields |= _scope_and_tags(plan, old)
-        fields["observed_at"] = timestamp(plan.stash.settings.clock())
+        if takes_header:
+            fields |= _scope_and_tags(plan, old)
+            fields["observed" if "observed" in fields else "observed_at"] = timestamp(plan.stash.settings.clock())
         document = with_fields(document, fields)
     plan.save(path, document)
     plan.set_belief(ref, {STATE_KEY: State.ASSERTED.value})

@@ -78,7 +78,7 @@ def take(stash: Stash, change: Change) -> Plan:
     memory = plan.expect(stash.find(ref))
     _drop_attempts(plan, [change])
     if attempt.moved_to:
-        _move(plan, ref, attempt.moved_to)
+        plan.move(ref, attempt.moved_to)
         return plan.checked()
     if attempt.wanted is None:
         plan.summary = f"Archived {ref}, which the agent had deleted"
@@ -105,15 +105,6 @@ def _drop_attempts(plan: Plan, changes: Sequence[Change]) -> list[Change]:
         if change.attempt:
             plan.set_mark(ATTEMPT, change.ref, without_attempt(plan.mark(ATTEMPT, change.ref), change.attempt))
     return [change for change in changes if not change.attempt]
-
-
-def _move(plan: Plan, ref: str, new_ref: str) -> None:
-    old, new = plan.host.path_of(ref), plan.host.path_of(new_ref)
-    if plan.read(new) is not None:
-        raise Refused(f"{new} is there, and is not overwritten. Move it, or mark this change as seen.")
-    plan.write(new, plan.read(old))
-    plan.write(old, None)
-    plan.may_rename.append((old, new))
 
 
 def add_put_back(plan: Plan, change: Change) -> None:

@@ -26,6 +26,7 @@ from reviewer.markdown.splice import Fields, with_body, with_fields
 from reviewer.memory.chain import leads_to
 from reviewer.memory.digests import digest_of
 from reviewer.memory.model import Memory
+from reviewer.memory.states import RETIRED, STATE_KEY
 from reviewer.project.git import head_of
 from reviewer.stash.claim_seals import missing_from
 from reviewer.stash.stash import Stash
@@ -54,6 +55,7 @@ class Plan(Changeset):
         self.marks_seen: dict[MarkKey, str | None] = {}
         self._marks_wanted: dict[MarkKey, str | None] = {}
         self._touched: dict[str, Touched] = {}
+        self._restated: dict[str, bool] = {}  # whether each is now retired
         self._summaries: dict[tuple[str, bytes], Memory] = {}
 
     def memory(self, ref: str) -> Memory | None:
@@ -81,11 +83,24 @@ class Plan(Changeset):
         """Set belief keys, in the header or, where headers are to be left alone, in the ledger."""
         held = json.loads(self.mark(HELD, ref) or "{}")
         memory = self.memory(ref)
-        if self.stash.settings.states == "ledger" or (memory and not self.host.takes_header(memory)):
-            self.set_mark(HELD, ref, to_json(held | dict(fields)))
-        else:
+        if memory is None or self.takes_header(memory):
             self.set_fields(ref, held | dict(fields), absorbed)
             self.set_mark(HELD, ref, None)
+        else:
+            if self.tells_host:
+                self.touch(ref, absorbed)
+            self.set_mark(HELD, ref, to_json(held | dict(fields)))
+        if self.tells_host and STATE_KEY in fields:
+            self._restated[ref] = fields[STATE_KEY] in RETIRED
+
+    @property
+    def tells_host(self) -> bool:
+        """False where the person wants marks to change no file at all."""
+        return self.stash.settings.states != "ledger"
+
+    def takes_header(self, memory: Memory) -> bool:
+        is_forced = self.stash.settings.states == "header" and memory.kind != "index"
+        return is_forced or (self.tells_host and self.host.takes_header(memory))
 
     def set_fields(self, ref: str, fields: Fields, absorbed: bool = False) -> None:
         path = self.touch(ref, absorbed=absorbed)
@@ -161,7 +176,8 @@ class Plan(Changeset):
         touched = [self._touched[ref]._replace(after=memory) for ref, memory in after.items()]
         self.host.follow_up(self, touched, ChainMap(after, self.stash.memories))
         self._touched.clear()
-        for change in self.changes():
+        moved = {old for old, _ in self.may_rename}
+        for change in (each for each in self.changes() if each.path not in moved):
             ref = self.host.ref_of(change.path)
             if ref and change.before is not None and (sealed := self.mark(SEAL, ref)):
                 was = self.host.summarise(ref, change.before)
@@ -169,7 +185,22 @@ class Plan(Changeset):
                     self.seal(ref)
             if ref and change.before is not None and self.mark(CLAIM_SEAL, ref):
                 self._release_claims(ref, change)
-        return self.checked()
+        self.checked()
+        while self._restated:
+            ref, retired = self._restated.popitem()
+            if (place := self.host.place_for(ref, retired)) != ref:
+                self.move(ref, place)
+                self.notes.append(f"{ref} is now {place}{', where the agent does not load it' if retired else ''}.")
+        return self
+
+    def move(self, ref: str, new_ref: str) -> None:
+        """Its history and its marks go with it."""
+        old, new = self.host.path_of(ref), self.host.path_of(new_ref)
+        if self.read(new) is not None:
+            raise Refused(f"{new} is there, and is not overwritten. Move it away first.")
+        self.write(new, self.read(old))
+        self.write(old, None)
+        self.may_rename.append((old, new))
 
     def _release_claims(self, ref: str, change: FileChange) -> None:
         """A sealed claim that the person changes is no longer sealed. No proposal may change one."""

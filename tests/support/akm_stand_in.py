@@ -18,7 +18,7 @@ replies = json.loads((folder / "replies").read_text())
 reply = replies.get(" ".join(words[:2])) or replies[words[0]]
 for path, text in reply["writes"].items():
     (stash / path).parent.mkdir(exist_ok=True)
-    (stash / path).write_bytes(text.encode())
+    (stash / path).unlink() if text is None else (stash / path).write_bytes(text.encode())
 print(reply["text"], file=sys.stderr if reply["status"] else sys.stdout)
 sys.exit(reply["status"])
 """

@@ -5,7 +5,7 @@ import re
 from reviewer.errors import Refused
 from reviewer.markdown.document import Document, parse_document
 from reviewer.markdown.encoding import UTF8, with_newline
-from reviewer.markdown.splice import respelled
+from reviewer.markdown.splice import respelled, with_fields
 from reviewer.memory.states import CAPTURE_KEY, LINK_KEYS, STATE_KEY
 
 _WORD_KEYS = (STATE_KEY, CAPTURE_KEY)
@@ -38,6 +38,7 @@ def misreadings(document: Document) -> list[str]:
                 causes.append(f"akm knows `{key}: {values[key]}` only in lower case.")
             if key not in _WORD_KEYS and _DEEP_ITEM.search(source):
                 causes.append(f"akm 0.8 loses the list under `{key}` unless it is indented two spaces.")
+    causes += [f"akm does not read `{key}` under `metadata:`." for key in _nested_marks(document)]
     if _invalid_keys(document) and any(isinstance(value, list) for value in values.values()):
         causes.append("akm 0.9 loses the lists of a header that is not valid YAML.")
     return causes
@@ -48,6 +49,9 @@ def mend(document: Document) -> Document:
         raise Refused(f"akm would not see a mark in its {document.header.form} header. Edit the header into YAML.")
     if document.newline == "\r":
         document = parse_document(with_newline(document.text, "\n"))
+    for key in _nested_marks(document):
+        mark = document.scalar(key) if key in _WORD_KEYS else list(document.strings(key))
+        document = with_fields(respelled(document, key, mark), {key: mark})
     assert document.header_span
     start, end = document.header_span
     text, newline = document.text, document.newline
@@ -67,6 +71,10 @@ def mend(document: Document) -> Document:
     for key in _invalid_keys(mended):
         mended = respelled(mended, key, mended.scalar(key))
     return mended
+
+
+def _nested_marks(document: Document) -> list[str]:
+    return [key for key in _MARK_KEYS if key not in document.header.values and document.get(key)]
 
 
 def _has_clean_fences(document: Document) -> bool:

@@ -1,4 +1,4 @@
-"""akm 0.8 and 0.9: memories below `memories/`, derived twins, and a batch job that edits them."""
+"""akm: memories below `memories/`, derived twins, and a batch job that edits them."""
 
 from collections.abc import Collection, Iterator
 from contextlib import AbstractContextManager, suppress
@@ -9,7 +9,9 @@ from reviewer.disk.folder import Folder
 from reviewer.errors import Unreadable
 from reviewer.hosts.akm import dialect, lock
 from reviewer.hosts.akm.program import AkmProgram
+from reviewer.hosts.claude_code.host import ClaudeCodeHost
 from reviewer.hosts.host import Fault, Host, Memories, Shelved
+from reviewer.hosts.index_entries import INDEX_NAME
 from reviewer.markdown.document import Document, read_document
 from reviewer.markdown.splice import Fields, with_fields
 from reviewer.memory.dates import day
@@ -17,6 +19,10 @@ from reviewer.memory.model import FileKind, Memory
 from reviewer.memory.states import RETIRED, STATE_KEY, State
 
 AT_RISK = "akm 0.8 may delete a contradicted memory unless it is hot. Lock it to keep the record."
+HOT_IS_NOT_ENOUGH = (
+    "From akm 0.10, hot alone protects nothing: its nightly run may retire a hot memory. "
+    "To hold your locks, start it as `reviewer run -- akm improve`."
+)
 
 _CLEANUP_ARCHIVE = ".akm/memory-cleanup/archive"
 _CONSOLIDATION_ARCHIVE = ".akm/archive"
@@ -25,15 +31,17 @@ _ARCHIVE_KEYS = ("status", "superseded_at", "superseded_reason", "superseded_by"
 
 class AkmHost(Host):
     name = "akm"
-    memory_folder = "memories"
+    state_folder = ".akm/reviewer"
 
     @classmethod
     def recognises(cls, folder: Folder) -> bool:
-        return (folder.root / "memories").is_dir() or (folder.root / ".akm").is_dir()
+        """Not where `memories/` is only a subfolder of notes that an index lists."""
+        has_index = (folder.root / INDEX_NAME).exists() and ClaudeCodeHost.recognises(folder)
+        return (folder.root / "memories").is_dir() and not has_index
 
-    @property
-    def state_folder(self) -> str:
-        return ".akm/reviewer"
+    @classmethod
+    def memory_folder_in(cls, folder: Folder) -> str:
+        return "memories"
 
     @cached_property
     def program(self) -> AkmProgram | None:
@@ -42,11 +50,17 @@ class AkmHost(Host):
     def _kind_of(self, ref: str, data: bytes) -> FileKind:
         return "note"
 
+    def takes_header(self, memory: Memory) -> bool:
+        return True
+
     def misreadings(self, document: Document) -> list[str]:
         return dialect.misreadings(document)
 
     def header_for_new(self, ref: str, description: str) -> Fields:
-        return {"description": description, "updated": day(self.settings.clock())}  # akm's lint wants the date
+        return {"description": description, "observed" if self._is_0_10() else "updated": day(self.settings.clock())}
+
+    def caution_on_locks(self) -> str:
+        return HOT_IS_NOT_ENOUGH if self._is_0_10() else ""
 
     def follow_up(self, changes: Changeset, touched: list[Touched], memories: Memories) -> None:
         named = {each.after.ref for each in touched}
@@ -93,11 +107,14 @@ class AkmHost(Host):
     def _may_be_0_8(self) -> bool:
         return not (self.program and self.program.checks_staleness())
 
+    def _is_0_10(self) -> bool:
+        return bool(self.program and self.program.is_at_least(0, 10))
+
     def obstacle(self) -> str:
-        return lock.obstacle(self.folder)
+        return lock.obstacle(self.folder, self.settings.akm_locks)
 
     def writing(self) -> AbstractContextManager[object]:
-        return lock.held(self.folder)
+        return lock.held(self.folder, self.settings.akm_locks)
 
     def publish(self, paths: Collection[str]) -> None:
         if self.program:
@@ -108,8 +125,9 @@ class AkmHost(Host):
             if memory.misread:
                 yield Fault("misread_by_host", memory.ref, " ".join(memory.misread))
 
-    def mend(self, changes: Changeset, fault: Fault, memories: Memories) -> None:
-        self._mend(changes, fault.ref)
+    def mend(self, changes: Changeset, faults: list[Fault], memories: Memories) -> None:
+        for fault in faults:
+            self._mend(changes, fault.ref)
 
     def shelved(self) -> list[Shelved]:
         found = []
@@ -130,7 +148,7 @@ class AkmHost(Host):
         if shelved.path.startswith(_CONSOLIDATION_ARCHIVE):
             self._set(changes, shelved.ref, dict.fromkeys(_ARCHIVE_KEYS))
 
-    def forget(self, changes: Changeset, ref: str) -> None:
+    def forget(self, changes: Changeset, ref: str, memories: Memories) -> None:
         for shelved in self.shelved():
             if shelved.ref in (ref, f"{ref}.derived"):
                 changes.write(shelved.path, None)

@@ -12,6 +12,7 @@ from reviewer.errors import Refused, cause_of
 from reviewer.hosts.host import HostProposal
 
 _TIMEOUT_SECONDS = 300
+_RETIRING_PASS = "consolidate-pair"
 _FOLDERS = {"memory": "memories", "knowledge": "knowledge", "lesson": "lessons"}
 
 
@@ -29,7 +30,10 @@ class AkmProgram:
 
     def checks_staleness(self) -> bool:
         """From 0.9 on, akm refuses a stale proposal and deletes no memory. 0.8 does neither."""
-        return tuple(map(int, re.findall(r"\d+", self.version)[:2])) >= (0, 9)
+        return self.is_at_least(0, 9)
+
+    def is_at_least(self, *version: int) -> bool:
+        return tuple(map(int, re.findall(r"\d+", self.version)[:3])) >= version
 
     def run(self, *words: str) -> Any:
         output = self._call(*words, "--format", "json")
@@ -40,17 +44,8 @@ class AkmProgram:
 
     def pending(self) -> list[HostProposal]:
         try:
-            return [
-                HostProposal(
-                    str(each["id"]),
-                    self._target(each),
-                    str(each["source"]),
-                    str(each["createdAt"]),
-                    str(each["payload"]["content"]),
-                )
-                for each in self.run("proposal", "list", "--detail", "full")["proposals"]
-            ]
-        except (LookupError, TypeError):
+            return list(map(self._proposal, self.run("proposal", "list", "--detail", "full")["proposals"]))
+        except (LookupError, TypeError, AttributeError):
             raise Refused(
                 f"akm {self.version} lists its proposals in an unknown form. Use akm to decide them."
             ) from None
@@ -61,13 +56,23 @@ class AkmProgram:
     def reject(self, proposal_id: str, reason: str) -> None:
         self.run("proposal", "reject", _checked(proposal_id), "--reason", reason, "--yes")
 
+    def _proposal(self, listed: Any) -> HostProposal:
+        path, source, payload = self._target(listed), str(listed["source"]), listed["payload"]
+        proposal = HostProposal(str(listed["id"]), path, source, str(listed["createdAt"]), str(payload["content"]))
+        if source == _RETIRING_PASS or listed.get("retirement"):
+            why = listed.get("retirement") or {}
+            reason = f"It keeps {why['successorRef']}. {why.get('judgeReason', '')}" if "successorRef" in why else ""
+            return proposal._replace(content=None, archives=(_twin_of(path),), reason=reason.strip()[:400])
+        origins = [listed["promotionSource"]] if listed.get("promotionSource") else []
+        if source == "consolidate" and self.is_at_least(0, 9, 17):
+            origins = origins or (payload.get("frontmatter") or {}).get("xrefs", [])[-1:]
+        origin = _path_of(origins[0]) if origins else None
+        is_promotion = origin and origin != path and origin.startswith("memories/")
+        return proposal._replace(archives=(origin, _twin_of(origin))) if origin and is_promotion else proposal
+
     def _target(self, proposal: Any) -> str:
-        ref = str(proposal["ref"]).rpartition("//")[2]
-        kind, colon, name = ref.partition(":")
-        if colon and kind in _FOLDERS:
-            return f"{_FOLDERS[kind]}/{name}.md"
-        if ref.partition("/")[0] in _FOLDERS.values():
-            return f"{ref}.md"
+        if path := _path_of(proposal["ref"]):
+            return path
         target = self.run("proposal", "diff", _checked(proposal["id"]))["targetPath"]
         return os.path.relpath(os.path.realpath(target), self._root).replace(os.sep, "/")
 
@@ -91,6 +96,18 @@ class AkmProgram:
         if done.returncode:
             raise Refused(f"{name} failed: {_complaint(done.stderr) or f'exit {done.returncode}'}")
         return done.stdout
+
+
+def _path_of(link: object) -> str | None:
+    ref = str(link).rpartition("//")[2]
+    kind, colon, name = ref.partition(":")
+    if colon and kind in _FOLDERS:
+        return f"{_FOLDERS[kind]}/{name}.md"
+    return f"{ref}.md" if ref.partition("/")[0] in _FOLDERS.values() else None
+
+
+def _twin_of(path: str) -> str:
+    return f"{path.removesuffix('.md')}.derived.md"
 
 
 def _checked(proposal_id: str) -> str:

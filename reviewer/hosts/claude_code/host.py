@@ -1,49 +1,56 @@
 """Claude Code: notes listed in a `MEMORY.md`. A note that leaves the index leaves the agent's sight."""
 
-import json
+import os
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import islice
 
-from reviewer.disk.changeset import Changeset, Touched, naming
+from reviewer.disk.changeset import Changeset, Touched
 from reviewer.disk.folder import Folder, is_searched
-from reviewer.errors import Unreadable
-from reviewer.hosts.claude_code.index import INDEX_NAME, Budget, Index, is_index, lists_notes
-from reviewer.hosts.host import Fault, Host, Memories
+from reviewer.errors import Refused, Unreadable
+from reviewer.hosts.budget import Budget
+from reviewer.hosts.claude_code.index import Index
+from reviewer.hosts.claude_code.notices import set_notice
+from reviewer.hosts.claude_code.store import Store
+from reviewer.hosts.host import Fault, Host, Memories, body_of
+from reviewer.hosts.index_entries import INDEX_NAME, lists_notes
 from reviewer.markdown.document import read_document
-from reviewer.markdown.splice import Fields, with_body, with_fields
+from reviewer.markdown.splice import Fields, with_body
 from reviewer.memory.model import FileKind, Memory
 from reviewer.memory.refs import file_of
-from reviewer.memory.states import RETIRED, State
+from reviewer.memory.states import RETIRED
+from reviewer.memory.summary import NOTICE_KEY
 from reviewer.text.substitution import substitute
 
-NOTICE_KEY = "retired"
-
 _CODE_OR_LINK = re.compile(r"```.*?```|`[^`\n]*`|\[\[([^\[\]|#\n]+)([|#][^\[\]\n]*)?\]\]", re.S)
-_WHY = {
-    State.DEPRECATED: "is out of date",
-    State.SUPERSEDED: "is out of date",
-    State.CONTRADICTED: "is wrong",
-    State.ARCHIVED: "is out of use",
-}
+_PUT_AWAY = re.compile(r"(?:^|/)_?(?:archived?|retired)(?:-\d+)?/", re.I)
+_SUB_INDEX_SHARE = 0.75  # of its lines
 
 
 class ClaudeCodeHost(Host):
     name = "claude-code"
+    has_load_limit = True
 
     @classmethod
     def recognises(cls, folder: Folder) -> bool:
-        stores = _stores(folder)
+        stores = _prefixes(folder)
         holds_agents = bool(stores) and folder.root.name.startswith("agent-memory")
         return holds_agents or any(_is_store(folder, store) for store in stores)
 
     def _kind_of(self, ref: str, data: bytes) -> FileKind:
-        return "index" if lists_notes(data, if_empty=True) else "main"
+        if f"/{ref}.md".endswith(f"/{INDEX_NAME}"):
+            return "main" if lists_notes(body_of(data)) is False else "index"
+        is_named_so = "index" in ref.lower()
+        may_be_index = (b"](" in data or b"[[" in data) and (is_named_so or b"\ndescription:" not in data)
+        if may_be_index and lists_notes(body_of(data), 0.5 if is_named_so else _SUB_INDEX_SHARE, in_list=True):
+            return "index"
+        return super()._kind_of(ref, data)
 
     def summarise(self, ref: str, data: bytes) -> Memory:
         memory = super().summarise(ref, data)
-        store = self._store_of(ref)[:-1]
+        store = self._prefix_of(ref)[:-1]
         return memory._replace(scope=f"store={store} {memory.scope}".strip(), store=store) if store else memory
 
     def takes_header(self, memory: Memory) -> bool:
@@ -53,61 +60,49 @@ class ClaudeCodeHost(Host):
         return {"name": ref.rpartition("/")[2], "description": description}
 
     def follow_up(self, changes: Changeset, touched: list[Touched], memories: Memories) -> None:
-        for before, after, absorbed, replaced in (each for each in touched if each.after.kind == "note"):
-            if after.state in RETIRED:
-                if before is None or (before.state, before.successors) != (after.state, after.successors):
-                    self._retire(changes, after, memories)
-                if absorbed:
-                    self._repoint_links(changes, after, memories)
-            elif after.current and (before is None or before.state in RETIRED):
-                self._set_notice(changes, after.ref, None)
-                self._list(changes, after)
-            elif before and (replaced or before.description != after.description):
-                with self._index(changes, after.ref) as (index, target):
-                    for entry in index.entries_for(target):
-                        same = entry.hook == before.description
-                        index.replace_hook(entry, after.description if same else substitute(entry.hook, replaced))
+        notes = [each for each in touched if each.after.kind == "note" and _concerns_index(each)]
+        for prefix, store in self._stores(changes, memories, (each.after.ref for each in notes)).items():
+            cut_off = len(store.main.budget().cut_off)
+            for each in notes:
+                if each.after.ref in store.memories:
+                    self._follow(changes, prefix, store, each)
+            if self.has_load_limit and len(store.main.budget().cut_off) > cut_off:
+                changes.notes.append(f"{store.main.path} is full: the agent does not load its last line.")
+            store.save()
 
-    def _retire(self, changes: Changeset, memory: Memory, memories: Memories) -> None:
-        store = self._store_of(memory.ref)
-        files = " and ".join(file_of(ref.removeprefix(store)) for ref in memory.successors)
-        advice = f"Read {files} instead." if files else "Do not rely on it."
-        self._set_notice(changes, memory.ref, f"This note {_WHY[memory.state]}. {advice}")
-        if self._unlist(changes, memory.ref):
-            for successor in filter(None, map(memories.get, memory.successors)):
-                if successor.current:
-                    self._list(changes, successor)
+    def _follow(self, changes: Changeset, prefix: str, store: Store, touched: Touched) -> None:
+        before, after, absorbed, replaced = touched
+        if after.state in RETIRED:
+            if before is None or (before.state, before.successors) != (after.state, after.successors):
+                self._retire(changes, prefix, store, after)
+            if absorbed:
+                self._repoint_links(changes, prefix, store, after)
+            for index in store.indexes:
+                if (row := index.named().get(after.ref)) is not None:
+                    changes.notes.append(f"{index.path} line {row + 1} still mentions {after.ref} in its own text.")
+        elif after.current and (before is None or before.state in RETIRED):
+            set_notice(changes, self.path_of(after.ref), after.state, [])
+            store.relist(after)
+        elif before:
+            for index, listed in reversed(list(store.entries(after.ref))):
+                hook = index.hook_of(listed)
+                was_description = hook == before.description
+                index.replace_hook(listed, after.description if was_description else substitute(hook, replaced))
 
-    def _set_notice(self, changes: Changeset, ref: str, notice: str | None) -> None:
-        path = self.path_of(ref)
-        document = changes.document(path)
-        written = document.scalar(NOTICE_KEY)
-        if not written or written.startswith("This note "):  # else the key is someone else's
-            with naming(path):
-                changes.save(path, with_fields(document, {NOTICE_KEY: notice}))
+    def _retire(self, changes: Changeset, prefix: str, store: Store, memory: Memory) -> None:
+        files = [file_of(ref.removeprefix(prefix)) for ref in memory.successors]
+        set_notice(changes, self.path_of(memory.ref), memory.state, files)
+        if store.unlist(memory.ref):
+            for successor in filter(None, map(store.memories.get, memory.successors)):
+                if successor.current and successor.kind == "note":
+                    store.relist(successor)
 
-    def _unlist(self, changes: Changeset, ref: str) -> bool:
-        with self._index(changes, ref) as (index, target):
-            removed = index.remove(target)
-        if removed:
-            changes.keep(f"index:{ref}", json.dumps(removed))
-        return bool(removed)
-
-    def _list(self, changes: Changeset, memory: Memory) -> None:
-        with self._index(changes, memory.ref) as (index, target):
-            if not index.entries_for(target):
-                kept = json.loads(changes.kept(f"index:{memory.ref}") or "[]")
-                for row, line in kept:
-                    index.insert(row, line)
-                if not kept:
-                    index.append(target, memory.description)
-
-    def _repoint_links(self, changes: Changeset, absorbed: Memory, memories: Memories) -> None:
+    def _repoint_links(self, changes: Changeset, prefix: str, store: Store, absorbed: Memory) -> None:
         """A link to a merged note leads on to the one that holds its claims now."""
-        survivor = memories[absorbed.successors[0]]
-        store = self._store_of(absorbed.ref)
-        old_names = {absorbed.name, absorbed.ref.removeprefix(store), file_of(absorbed.ref.removeprefix(store))}
-        new_name = survivor.name or survivor.ref.removeprefix(store)
+        if (survivor := store.memories.get(absorbed.successors[0])) is None:
+            return
+        old_names = {absorbed.name, absorbed.ref.removeprefix(prefix), file_of(absorbed.ref.removeprefix(prefix))}
+        new_name = survivor.name or survivor.ref.removeprefix(prefix)
         old_names.discard(new_name)
 
         def repoint(text: str) -> str:
@@ -115,13 +110,13 @@ class ClaudeCodeHost(Host):
                 lambda link: f"[[{new_name}{link[2] or ''}]]" if link[1] in old_names else link[0], text
             )
 
-        for memory in list(memories.values()):
-            if memory.current and memory.retirable and self._store_of(memory.ref) == store:
+        for memory in store.memories.values():
+            if memory.current and memory.retirable and memory.ref not in (absorbed.ref, survivor.ref):
                 path = self.path_of(memory.ref)
-                if memory.ref not in (absorbed.ref, survivor.ref) and self._mentions(path, old_names):
+                if self._mentions(path, old_names):
                     document = changes.document(path)
                     changes.save(path, with_body(document, repoint(document.body)))
-        with self._index(changes, absorbed.ref) as (index, _):
+        for index in store.indexes:
             index.lines = [repoint(line) for line in index.lines]
 
     def _mentions(self, path: str, names: set[str]) -> bool:
@@ -131,87 +126,122 @@ class ClaudeCodeHost(Host):
         return False
 
     def faults(self, memories: Memories) -> Iterator[Fault]:
-        listed, indexed_stores = set(), {}
-        for store, index in self._indexes():
-            indexed_stores[store] = "".join(index.lines)
-            for entry in index.entries():
-                ref, where = store + entry.target, f"{store}{INDEX_NAME} line {entry.row + 1}"
-                listed.add(ref)
-                if ref in memories and memories[ref].state in RETIRED:
-                    yield Fault("index_disagrees", ref, f"{where} lists it, but it is {memories[ref].state}.")
-                elif not (self.folder.root / self.path_of(ref)).exists():
-                    yield Fault("dead_index_line", ref, f"{where} points at a file that is not there.")
-            if cut_off := index.budget("").cut_off:
-                message = f"The agent never loads its last {len(cut_off)} lines, from: {cut_off[0][:80]}"
-                yield Fault("index_cut_off", f"{store}MEMORY", f"{message}. Retire or merge notes.", mendable=False)
-        for memory in memories.values():
-            store = self._store_of(memory.ref)
-            named = memory.ref in listed or file_of(memory.ref.removeprefix(store)) in indexed_stores.get(store, "")
-            if memory.current and memory.kind == "note" and store in indexed_stores and not named:
-                yield Fault("orphan", memory.ref, f"{INDEX_NAME} has no line for it, so the agent is not told of it.")
+        yield from super().faults(memories)
+        groups = self._grouped(memories)
+        for prefix in _prefixes(self.folder):
+            with suppress(Refused):  # an index that cannot be read is a finding of its own
+                yield from self._faults_of(prefix, Store(Changeset(self.folder), prefix, groups[prefix]), memories)
 
-    def mend(self, changes: Changeset, fault: Fault, memories: Memories) -> None:
-        if fault.kind == "orphan":
-            self._list(changes, memories[fault.ref])
-        elif fault.ref in memories and memories[fault.ref].current:
-            with self._index(changes, fault.ref) as (index, target):
-                for entry in index.entries_for(target):
-                    index.replace_hook(entry, memories[fault.ref].description)
-        else:
-            self._unlist(changes, fault.ref)
+    def _faults_of(self, prefix: str, store: Store, memories: Memories) -> Iterator[Fault]:
+        for index, (row, ref, _) in store.entries():
+            where = f"{index.path} line {row + 1}"
+            if ref in store.memories and memories[ref].state in RETIRED:
+                yield Fault("index_disagrees", ref, f"{where} lists it, but it is {memories[ref].state}.")
+            elif ref not in memories and not os.path.exists(self.folder.root / file_of(ref)):
+                yield Fault("dead_index_line", ref, f"{where} points at a file that is not there.")
+        if self.has_load_limit and (cut_off := store.main.budget().cut_off):
+            message = f"The agent never loads its last {len(cut_off)} lines, from: {cut_off[0][:80]}"
+            yield Fault("index_cut_off", f"{prefix}MEMORY", f"{message}. Retire or merge notes.", mendable=False)
+        named, text = store.named(), "".join(line for index in store.indexes for line in index.lines)
+        for ref, memory in store.memories.items():
+            file = file_of(ref.removeprefix(prefix))
+            if not memory.current or memory.kind == "main" or file == INDEX_NAME or _PUT_AWAY.search(file):
+                continue
+            if ref not in named and not (file in text and re.search(rf"(?<![\w(/-]){re.escape(file)}", text)):
+                yield Fault("orphan", ref, f"{INDEX_NAME} has no line for it, so the agent is not told of it.")
+
+    def mend(self, changes: Changeset, faults: list[Fault], memories: Memories) -> None:
+        """Lines that go make room first."""
+        stores = self._stores(changes, memories, (fault.ref for fault in faults))
+        for store in stores.values():
+            for fault in faults:
+                if fault.ref not in memories or memories[fault.ref].state in RETIRED:
+                    store.unlist(fault.ref)
+            for memory in (store.memories.get(fault.ref) for fault in faults):
+                if memory and memory.current and not self._mend_line(store, memory):
+                    changes.notes.append(f"{memory.ref} is not mended: {store.main.path} is full.")
+            store.save()
+
+    def _mend_line(self, store: Store, memory: Memory) -> bool:
+        def mend() -> None:
+            for index, listed in reversed(list(store.entries(memory.ref))):
+                index.replace_hook(listed, memory.description)
+            store.relist(memory)
+
+        if self.has_load_limit:
+            return store.if_room(mend)
+        mend()
+        return True
 
     def budgets(self) -> list[Budget]:
-        return [index.budget(store + INDEX_NAME) for store, index in self._indexes()]
+        found = []
+        for path in (prefix + INDEX_NAME for prefix in _prefixes(self.folder) if self.has_load_limit):
+            with suppress(Unreadable):
+                found.append(Index(path, self.folder.read(path), lambda _: "").budget())
+        return found
 
-    def index_lines(self, path: str, data: bytes, refs: list[str]) -> list[str]:
-        if (store := path.removesuffix(INDEX_NAME)) == path:
+    def index_lines(self, path: str, data: bytes, memories: list[Memory]) -> list[str]:
+        if (ref := self.ref_of(path)) is None or self._kind_of(ref, data) == "note":
             return []
-        with suppress(Unreadable):
-            index = Index(data)
-            return [line for ref in refs if ref.startswith(store) for _, line in index.remove(ref.removeprefix(store))]
+        with suppress(Refused):
+            index = Store(Changeset(self.folder), self._prefix_of(ref), memories).read(path, data)
+            return [each.own or each.text for memory in memories for each in index.remove(memory.ref)]
         return []
 
-    def forget(self, changes: Changeset, ref: str) -> None:
-        with self._index(changes, ref) as (index, target):
-            index.remove(target)
+    def forget(self, changes: Changeset, ref: str, memories: Memories) -> None:
+        for store in self._stores(changes, memories, [ref]).values():
+            for index in store.indexes:
+                index.remove(ref)
+            store.save()
 
-    def _store_of(self, ref: str) -> str:
-        """With its slash; empty where the stash is itself one store."""
+    def _stores(self, changes: Changeset, memories: Memories, refs: Iterable[str]) -> dict[str, Store]:
+        """Those that these refs lie in, by prefix. A dead line may point out of its own, so then all."""
+        refs = list(refs)
+        prefixes = {self._prefix_of(ref) for ref in refs if not ref.startswith("../")}
+        if any(ref not in memories for ref in refs):
+            prefixes.update(_prefixes(self.folder))
+        groups = self._grouped(memories) if prefixes else {}
+        return {prefix: Store(changes, prefix, groups[prefix]) for prefix in sorted(prefixes) if prefix != "/"}
+
+    def _grouped(self, memories: Memories) -> dict[str, list[Memory]]:
+        groups, prefixes = defaultdict(list), {}
+        for memory in list(memories.values()):
+            if (top := memory.ref[: memory.ref.find("/") + 1]) not in prefixes:
+                prefixes[top] = self._prefix_of(memory.ref)
+            groups[prefixes[top]].append(memory)
+        return groups
+
+    def _prefix_of(self, ref: str) -> str:
+        """Of its store, with the slash; empty where the stash is itself one store."""
         first, slash, _ = ref.partition("/")
         root = self.folder.root
         own_index = slash and ((root / first / INDEX_NAME).exists() or not (root / INDEX_NAME).exists())
         return f"{first}/" if own_index else ""
 
-    def _indexes(self) -> Iterator[tuple[str, Index]]:
-        for store in _stores(self.folder):
-            with suppress(Unreadable):
-                yield store, Index(self.folder.read(store + INDEX_NAME))
 
-    @contextmanager
-    def _index(self, changes: Changeset, ref: str) -> Iterator[tuple[Index, str]]:
-        store = self._store_of(ref)
-        path = store + INDEX_NAME
-        with naming(path):
-            index = Index(changes.read(path))
-        lines = list(index.lines)
-        yield index, ref.removeprefix(store)
-        if index.lines != lines:
-            changes.write(path, index.encode())
+def _concerns_index(touched: Touched) -> bool:
+    before, after, _, replaced = touched
+    if before is None or replaced or after.state in RETIRED or before.state in RETIRED:
+        return True
+    return before.description != after.description
 
 
-def _stores(folder: Folder) -> list[str]:
+def _prefixes(folder: Folder) -> list[str]:
     below = sorted(path.parent.name for path in folder.root.glob(f"*/{INDEX_NAME}"))
     stores = [f"{name}/" for name in below if is_searched(name) and not (folder.root / name).is_symlink()]
     return ["", *stores] if (folder.root / INDEX_NAME).exists() else stores
 
 
-def _is_store(folder: Folder, store: str) -> bool:
-    """By its index; or, once every line is retired from that, by the headers that Claude Code writes."""
-    if is_index(folder, store + INDEX_NAME):
+def _is_store(folder: Folder, prefix: str) -> bool:
+    """By its index; or, where that holds facts or nothing, by its place or the headers that Claude Code writes."""
+    if ".claude" in folder.root.parts[-4:] and "worktrees" not in folder.root.parts[-4:]:
         return True
-    for note in islice((folder.root / store).glob("*.md"), 5):
+    with suppress(Unreadable):
+        if lists_notes(body_of(folder.read(prefix + INDEX_NAME) or b"")):
+            return True
+    for note in islice((folder.root / prefix).glob("*.md"), 5):
         with suppress(Unreadable):
-            document = read_document(folder.read(store + note.name) or b"")
+            document = read_document(folder.read(prefix + note.name) or b"")
             if document.scalar(NOTICE_KEY) or all(map(document.scalar, ("name", "description", "type"))):
                 return True
     return False

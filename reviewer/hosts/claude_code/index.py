@@ -1,106 +1,156 @@
-"""Claude Code's `MEMORY.md`: one `- [Title](file.md) — hook` line per note, loaded at every start."""
+"""One index file: `MEMORY.md`, which is loaded at every start, or a sub-index that it links to."""
 
 import posixpath
 import re
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
-from urllib.parse import quote, unquote
+from urllib.parse import quote
 
-from reviewer.disk.folder import Folder
-from reviewer.errors import Unreadable
-from reviewer.markdown.encoding import UTF8, as_text, decode, newline_of
-from reviewer.memory.refs import ENDINGS, file_of, ref_of_file
+from reviewer.hosts.budget import Budget
+from reviewer.hosts.index_entries import Entry, Link, entries_in, is_row, links_in, without_entry
+from reviewer.markdown.encoding import UTF8, decode, newline_of
+from reviewer.memory.refs import file_of
+from reviewer.text.visible import visible
 
-INDEX_NAME = "MEMORY.md"
 MAX_LINES = 200
 MAX_BYTES = 25_000
 
-_FILE = rf"[^()<>]+?(?i:{'|'.join(map(re.escape, ENDINGS))})"
-_ENTRY = re.compile(rf"\s*[-*+]\s+(?:\*\*)?\[(.*?)\]\(<?({_FILE})>?(?:#[^)]{{0,200}})?\)(?:\*\*)?[\s—–:-]*(.*)")
+_LONGEST_HOOK = 150
+_CONTINUES = re.compile(r"[ \t]+(?![-*+] |\d+[.)] |\|)\S")
 
 
-class Entry(NamedTuple):
+class Listed(NamedTuple):
     row: int
-    target: str  # the note's path below the store, without `.md`
-    hook: str
+    ref: str
+    entry: Entry
 
 
-class Budget(NamedTuple):
-    path: str
-    lines: int
-    size: int
-    cut_off: tuple[str, ...]  # lines that the agent never loads
+class Removed(NamedTuple):
+    """A release before the last three fields stored the first two."""
 
-    def __str__(self) -> str:
-        used = f"{self.path}: {self.lines} of {MAX_LINES} lines, {self.size / 1000:.1f} of {MAX_BYTES // 1000} KB"
-        return f"{used}; {len(self.cut_off)} cut off" if self.cut_off else used
+    row: int
+    text: str  # the lines as they were
+    left: str = ""  # what stayed of a line that lists others too
+    own: str = ""  # the part of such a line that went
+    below: str = ""  # the line above it
 
 
 class Index:
-    def __init__(self, data: bytes | None) -> None:
+    def __init__(self, path: str, data: bytes | None, resolve: Callable[[Link], str]) -> None:
+        """`resolve` gives the ref that a link of this file leads to, or nothing."""
+        self.path, self._resolve = path, resolve
         text, self._encoding = decode(data) if data else ("", UTF8)
         self._newline = newline_of(text)
         self.lines: list[str] = re.findall(r"[^\r\n]*(?:\r\n|\n|\r)|[^\r\n]+", text)
 
-    def entries(self) -> list[Entry]:
-        found, fenced = [], False
-        for row, line in enumerate(self.lines):
-            fenced ^= line.lstrip().startswith("```")
-            if not fenced and (entry := _ENTRY.match(line)) and "://" not in entry[2]:
-                found.append(Entry(row, ref_of_file(posixpath.normpath(unquote(entry[2]))), entry[3].strip()))
-        return found
+    def entries(self, only: str = "") -> list[Listed]:
+        found = ((row, entry) for row in self._prose_rows() for entry in entries_in(self.lines[row]))
+        listed = (Listed(row, self._resolve(entry.link), entry) for row, entry in found)
+        return [each for each in listed if each.ref and only in ("", each.ref)]
 
-    def entries_for(self, target: str) -> list[Entry]:
-        return [entry for entry in self.entries() if entry.target == target]
+    def named(self) -> dict[str, int]:
+        """The row of each ref that it lists or mentions."""
+        return {self._resolve(link): row for row in self._prose_rows() for link in links_in(self.lines[row].rstrip())}
 
-    def remove(self, target: str) -> list[tuple[int, str]]:
-        """Take out a note's lines, wrapped ones whole, and return each with its row."""
+    def hook_of(self, listed: Listed) -> str:
+        start, end = self._hook_span(listed)
+        return self.lines[listed.row][start:end]
+
+    def replace_hook(self, listed: Listed, hook: str) -> None:
+        (start, end), line = self._hook_span(listed), self.lines[listed.row]
+        if start < end and hook != line[start:end]:
+            hook = re.sub(r"(?<!\\)\|", r"\\|", hook) if is_row(line) else hook
+            self.lines[listed.row] = line[:start] + _on_one_line(hook) + line[end:]
+
+    def remove(self, ref: str) -> list[Removed]:
+        """Take out a note's entries, and leave those of its neighbours."""
         removed = []
-        for entry in reversed(self.entries_for(target)):
-            end = entry.row + 1
-            while end < len(self.lines) and re.match(r"[ \t]+[^\s*+-]", self.lines[end]):
+        while found := self.entries(ref):
+            row, _, entry = found[-1]
+            line = self.lines[row]
+            if len(entries_in(line)) > 1:
+                self.lines[row] = without_entry(line, entry)
+                removed.append(Removed(row, line, self.lines[row], line[entry.start : entry.end]))
+                continue
+            end = row + 1
+            while end < len(self.lines) and _CONTINUES.match(self.lines[end]) and not entries_in(self.lines[end]):
                 end += 1
-            removed.append((entry.row, "".join(self.lines[entry.row : end])))
-            del self.lines[entry.row : end]
+            removed.append(Removed(row, "".join(self.lines[row:end]), below=self.lines[row - 1] if row else ""))
+            del self.lines[row:end]
         return removed[::-1]
 
-    def insert(self, row: int, line: str) -> None:
-        row = min(row, len(self.lines))
-        if row and not self.lines[row - 1].endswith(("\n", "\r")):
-            self.lines[row - 1] += self._newline
-        if row < len(self.lines) and not line.endswith(("\n", "\r")):
-            line += self._newline
-        self.lines.insert(row, line)
+    def put_back(self, removed: Removed) -> None:
+        if removed.left in self.lines:
+            self.lines[self.lines.index(removed.left)] = removed.text
+        elif removed.left:
+            self._insert(len(self.lines), f"- {removed.own}{self._newline}")
+        else:
+            has_anchor = removed.below.strip() and self.lines.count(removed.below) == 1
+            row = self.lines.index(removed.below) + 1 if has_anchor else min(removed.row, len(self.lines))
+            while not is_row(removed.text) and row < len(self.lines) and row and is_row(self.lines[row - 1]):
+                row += 1
+            self._insert(row, removed.text)
 
-    def append(self, target: str, hook: str) -> None:
-        title = re.sub(r"[-_\[\]]+", " ", posixpath.basename(target)).strip().capitalize()
-        link = re.sub(r"[\s()<>%#]", lambda found: quote(found[0]), target)
-        self.insert(len(self.lines), f"- [{title}]({file_of(link)}) — {hook[:150]}{self._newline}")
+    def append(self, ref: str, hook: str) -> None:
+        target = posixpath.relpath(f"/{file_of(ref)}", f"/{posixpath.dirname(self.path)}")
+        title = _on_one_line(re.sub(r"[-_\[\]`]+", " ", posixpath.basename(ref))).capitalize()
+        link = "".join(char if char.isprintable() and char not in " ()<>%#`|" else quote(char) for char in target)
+        line = f"- [{title}]({link}) — {_on_one_line(hook)[:_LONGEST_HOOK]}".removesuffix(" — ")
+        self._insert(len(self.lines), line + self._newline)
 
-    def replace_hook(self, entry: Entry, hook: str) -> None:
-        if entry.hook:
-            head, _, tail = self.lines[entry.row].rpartition(entry.hook)
-            self.lines[entry.row] = head + hook + tail
-
-    def budget(self, path: str) -> Budget:
+    def budget(self) -> Budget:
+        lines = [self.lines[row] for row, _ in self._loaded_rows()]
+        filled = [row for row, line in enumerate(lines) if line.strip()]
+        lines = lines[filled[0] : filled[-1] + 1] if filled else []
         size, cut_off = 0, []
-        for row, line in enumerate(self.lines):
+        for row, line in enumerate(lines):
             size += len(line.encode())
             if line.strip() and (row >= MAX_LINES or size > MAX_BYTES):
                 cut_off.append(line.strip())
-        return Budget(path, len(self.lines), size, tuple(cut_off))
+        used = f"{len(lines)} of {MAX_LINES} lines, {size / 1000:.1f} of {MAX_BYTES // 1000} KB"
+        return Budget(self.path, used, bool(cut_off), tuple(cut_off))
 
     def encode(self) -> bytes:
         return self._encoding.encode("".join(self.lines))
 
+    def _insert(self, row: int, text: str) -> None:
+        if row and not self.lines[row - 1].endswith(("\n", "\r")):
+            self.lines[row - 1] += self._newline
+        if row < len(self.lines) and not text.endswith(("\n", "\r")):
+            text += self._newline
+        self.lines[row:row] = re.findall(r"[^\r\n]*(?:\r\n|\n|\r)|[^\r\n]+", text)
 
-def is_index(folder: Folder, path: str) -> bool:
-    try:
-        return lists_notes(folder.read(path))
-    except Unreadable:
-        return False
+    def _hook_span(self, listed: Listed) -> tuple[int, int]:
+        """In a table with one note to a row, the hook is the next cell."""
+        line, entry = self.lines[listed.row], listed.entry
+        is_alone = is_row(line) and len(entries_in(line)) == 1 and entry.hook_start == entry.end
+        cell = re.compile(r"\s*\|\s*((?:\\.|[^|])*?)\s*\|").match(line, entry.end) if is_alone else None
+        return cell.span(1) if cell else (entry.hook_start, entry.end)
+
+    def _prose_rows(self) -> list[int]:
+        return [row for row, is_code in self._loaded_rows() if not is_code]
+
+    def _loaded_rows(self) -> Iterator[tuple[int, bool]]:
+        """Claude Code strips the header, and comments that are blocks of their own."""
+        lines, fence, row = self.lines, "", self._end_of_header()
+        last_closer = max((n for n, line in enumerate(lines) if "-->" in line), default=-1)
+        while row < len(lines):
+            text = lines[row].lstrip()
+            if not fence and text.startswith("<!--") and row <= last_closer:
+                row = next(n for n in range(row, len(lines)) if "-->" in lines[n])
+                if lines[row].rpartition("-->")[2].strip():
+                    yield row, False
+            else:
+                is_fence = text.startswith(fence or ("```", "~~~"))
+                yield row, bool(fence or is_fence)
+                fence = ("" if fence else text[:3]) if is_fence else fence
+            row += 1
+
+    def _end_of_header(self) -> int:
+        has_header = self.lines[1:] and self.lines[0].rstrip() == "---" and re.match(r"[\w-]+:", self.lines[1])
+        closers = (row + 1 for row, line in enumerate(self.lines) if row and line.rstrip() == "---")
+        return next(closers, 0) if has_header else 0
 
 
-def lists_notes(data: bytes | None, if_empty: bool = False) -> bool:
-    """Some agents keep the memory itself under the index's name, so the content has to tell."""
-    lines = [line for line in as_text(data).split("\n") if line.strip() and not line.startswith("#")]
-    return sum(bool(_ENTRY.match(line)) for line in lines) * 2 >= len(lines) if lines else if_empty
+def _on_one_line(text: str) -> str:
+    return visible(" ".join(text.split()))

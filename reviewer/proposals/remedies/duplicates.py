@@ -52,7 +52,7 @@ class Merge(Remedy):
     def add_to(self, plan: Plan, proposal: Proposal) -> None:
         loser, survivor = proposal.memories
         write_body(plan, survivor.ref, _merged(proposal, plan.stash))
-        if plan.stash.settings.states != "ledger":
+        if plan.takes_header(survivor):
             if set(loser.tags) - set(survivor.tags):
                 plan.set_fields(survivor.ref, {"tags": list(dict.fromkeys(survivor.tags + loser.tags))})
             if loser.state == State.ASSERTED:  # a proposal never demotes what a person confirmed

@@ -1,6 +1,7 @@
 """A proposal of the host's own, which `host_queue` has the host write."""
 
 from reviewer.detectors.finding import Finding
+from reviewer.memory.states import State
 from reviewer.proposals.present import Present
 from reviewer.proposals.proposal import Proposal
 from reviewer.proposals.remedies.remedy import Remedy
@@ -12,4 +13,7 @@ class Hosted(Remedy):
         if finding.id in present.decided:
             return None
         targets = tuple(filter(None, map(present.stash.memories.get, finding.refs)))
+        if finding.external.get("retires"):
+            retirements = tuple((each.ref, State.ARCHIVED) for each in targets)
+            return Proposal(finding, "archive", targets, losers=targets, retirements=retirements)
         return Proposal(finding, "rewrite" if finding.refs else "promote", targets)

@@ -30,11 +30,15 @@ class ChangesPane(DiffPane[Change]):
             (f"{age(item.at, self.controller.now):>4} ", MUTED),
             (f"{item.kind:<9}", _KIND_STYLES.get(item.kind, WARNING)),
             ("LOCK BROKEN " if item.seal_broken else "", f"bold {BAD}"),
+            (f"{item.stopped.upper()} " if item.stopped else "", f"bold {WARNING}"),
             f"{item.renamed_from} → {item.ref}" if item.renamed_from else item.ref,
         )
 
     def describe(self, item: Change) -> Iterator[Block]:
         seen, revert = self.controller.keys.key("seen"), self.controller.keys.key("revert")
+        if item.attempt:
+            yield from self._describe_stopped(item)
+            return
         what = f"renamed from {item.renamed_from}" if item.renamed_from else item.kind
         yield line(
             (item.ref, "bold"),
@@ -51,6 +55,19 @@ class ChangesPane(DiffPane[Change]):
         if item.before != item.after:
             yield from diff_blocks([self.review.diff_of_change(item)], folded=self.folds_context)
 
+    def _describe_stopped(self, item: Change) -> Iterator[Block]:
+        assert item.attempt
+        seen, take = self.controller.keys.key("seen"), self.controller.keys.key("take")
+        moved_to, times = item.attempt.moved_to, item.attempt.times
+        what = f"renamed to {moved_to}" if moved_to else item.kind
+        when = spoken_day(item.at, self.controller.now) + (f", {times:,} times in all" if times > 1 else "")
+        yield line((item.ref, "bold"), f" is locked. An agent wanted it {what}, which was {item.stopped}.")
+        effect = "rename it" if moved_to else "archive it" if item.kind == "deleted" else "take the agent's version"
+        yield line((f"Noticed {when}. Press {seen} to keep it as it is, or {take} to {effect}.", MUTED))
+        yield BLANK
+        if not moved_to:
+            yield from diff_blocks([self.review.diff_of_change(item)], folded=self.folds_context)
+
     def when_empty(self) -> str:
         return "Nothing has changed since you last looked. What an agent adds, edits or deletes will be listed here."
 
@@ -65,6 +82,10 @@ class ChangesPane(DiffPane[Change]):
         chosen = self.targets()
         await self.controller.perform(lambda _: self.review.revert(*chosen), self.clear_selection)
 
+    async def do_take(self) -> None:
+        change = self.require_item()
+        await self.controller.perform(lambda _: self.review.take(change), self.clear_selection)
+
     async def do_history(self) -> None:
         await pickers.show_history(self.controller, self.require_item().ref)
 
@@ -75,7 +96,7 @@ class ChangesPane(DiffPane[Change]):
         self.do_read()
 
     def do_read(self) -> None:
-        if (change := self.require_item()).after is None:
+        if (change := self.require_item()).after is None and not change.attempt:
             raise Refused(f"{change.ref} is deleted. Press {self.controller.keys.key('revert')} to bring it back.")
         memory = self.review.memory(change.ref)
         remarks = self.review.remarks(memory, self.review.page(memory))

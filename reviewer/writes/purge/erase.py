@@ -52,7 +52,7 @@ def file_plan(stash: Stash, erasure: Erasure) -> Plan:
         if digest_of(plan.read(path) or b"") == digest:  # else it was written since, and nobody has seen that
             plan.write(path, None)
     if erasure.refs and plan.read(stash.host.path_of(erasure.owner)) is None:
-        stash.host.forget(plan, erasure.owner)
+        stash.host.forget(plan, erasure.owner, stash.memories)
         plan.settle()  # a seal on the index holds
     if erasure.edits_files:
         for path, data in _holders(stash, erasure):

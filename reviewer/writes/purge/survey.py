@@ -51,12 +51,13 @@ def _of_memory(stash: Stash, ref: str) -> Erasure:
     refs = [ref, *(each.ref for each in list(stash.memories.values()) if each.parent == ref)]
     for each in refs:
         plan.write(host.path_of(each), None)
-    host.forget(plan, ref)
+    host.forget(plan, ref, stash.memories)
     files = {change.path: change.before or b"" for change in plan.changes() if change.after is None}
     former = {rename.old for each in refs for rename in renames.leading_to(stash.ledger, each)}
     refs += sorted(old for old in former - set(refs) if not versions.of_ref(stash.ledger, old))
     paths = {*files, *map(host.path_of, refs)}
     erasure = Erasure(ref, refs, sorted(paths), {path: digest_of(data) for path, data in files.items()})
+    listed = [stash.memories.get(each) or host.summarise(each, b"") for each in refs]
     values, phrases, index_lines = set(), set(), set()
     for data in files.values():
         values |= likely_secrets(as_text(data))
@@ -66,9 +67,9 @@ def _of_memory(stash: Stash, ref: str) -> Erasure:
             values |= likely_secrets(as_text(data := places.content(stash, digest)))
             phrases |= phrases_of(data)
         else:
-            index_lines.update(host.index_lines(path, places.content(stash, digest), refs))
+            index_lines.update(host.index_lines(path, places.content(stash, digest), listed))
     for change in plan.changes():
-        index_lines.update(host.index_lines(change.path, change.before or b"", refs))
+        index_lines.update(host.index_lines(change.path, change.before or b"", listed))
     erasure.values = sorted(values | likely_secrets("\n".join(index_lines)))
     # A quotation or a seal holds one claim of an index line, not the line.
     phrases.update(phrase for line in index_lines for phrase in phrases_of(line.encode()))

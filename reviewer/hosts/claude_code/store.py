@@ -1,0 +1,106 @@
+"""One agent's notes, with the index and sub-indexes that list them."""
+
+import json
+import posixpath
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache, partial
+
+from reviewer.disk.changeset import Changeset, naming
+from reviewer.hosts.claude_code.index import Index, Listed, Removed
+from reviewer.hosts.index_entries import INDEX_NAME, Link
+from reviewer.memory.model import Memory
+from reviewer.memory.refs import file_of, ref_of_file
+from reviewer.memory.states import RETIRED
+
+
+class Store:
+    """Edits stay in its indexes until `save`."""
+
+    def __init__(self, changes: Changeset, prefix: str, memories: Iterable[Memory]) -> None:
+        self._changes, self._prefix = changes, prefix
+        self.memories = {memory.ref: memory for memory in memories}
+        self._by_path = {_composed(ref): ref for ref in self.memories}
+        names = [(posixpath.basename(ref), ref) for ref in self.memories]
+        names += [(memory.name, ref) for ref, memory in self.memories.items() if memory.name]
+        names.sort(key=lambda each: self.memories[each[1]].current)  # the last of a name wins
+        self._by_name = {_composed(name).casefold(): ref for name, ref in names}
+        main = prefix + INDEX_NAME
+        paths = (file_of(ref) for ref, memory in sorted(self.memories.items()) if memory.kind == "index")
+        self.indexes = [self.read(path, changes.read(path)) for path in (main, *(p for p in paths if p != main))]
+        self.main = self.indexes[0]
+        self._as_read = {index.path: list(index.lines) for index in self.indexes}
+
+    def read(self, path: str, data: bytes | None) -> Index:
+        with naming(path):
+            return Index(path, data, cache(partial(self._resolve, posixpath.dirname(path))))
+
+    def save(self) -> None:
+        for index in self.indexes:
+            if index.lines != self._as_read[index.path]:
+                self._changes.write(index.path, index.encode())
+
+    def entries(self, ref: str = "") -> Iterator[tuple[Index, Listed]]:
+        return ((index, listed) for index in self.indexes for listed in index.entries(ref))
+
+    def named(self) -> set[str]:
+        return {ref for index in self.indexes for ref in index.named()}
+
+    def unlist(self, ref: str) -> bool:
+        """A note that only this one's hook had named gets an entry of its own."""
+        named = self.named()
+        removed = [[*each, index.path] for index in self.indexes for each in index.remove(ref)]
+        if removed:
+            self._changes.keep(f"index:{ref}", json.dumps(removed))
+            for other in sorted((named - self.named() - {ref}) & self.memories.keys()):
+                if self.memories[other].current:
+                    self.main.append(other, self.memories[other].description)
+        return bool(removed)
+
+    def relist(self, memory: Memory) -> None:
+        """Where it stood before it was retired, else at the end. No line that the agent loads is pushed out."""
+        if any(self.entries(memory.ref)):
+            return
+        kept = json.loads(self._changes.kept(f"index:{memory.ref}") or "[]")
+        for path in {fields[5] for fields in kept if fields[5:]} - self._as_read.keys():
+            if (emptied := self.memories.get(ref_of_file(path))) and emptied.current:  # it no longer reads as an index
+                self.indexes.append(self.read(path, self._changes.read(path)))
+                self._as_read[path] = list(self.indexes[-1].lines)
+        if not (kept and self.if_room(lambda: self._put_back(memory.ref, kept)) and any(self.entries(memory.ref))):
+            self.main.append(memory.ref, memory.description)
+
+    def if_room(self, edit: Callable[[], None]) -> bool:
+        """Make the edit, unless it leaves more lines past the load limit."""
+        before, cut_off = [list(index.lines) for index in self.indexes], len(self.main.budget().cut_off)
+        edit()
+        if fits := len(self.main.budget().cut_off) <= cut_off:
+            return fits
+        for index, lines in zip(self.indexes, before, strict=True):
+            index.lines = lines
+        return False
+
+    def _put_back(self, ref: str, kept: list[list[object]]) -> None:
+        """A stored line may list neighbours that have since been retired, or listed elsewhere."""
+        listed = {each.ref for _, each in self.entries()}
+        for fields in kept:
+            index = next((each for each in self.indexes if [each.path] == fields[5:]), self.main)
+            index.put_back(Removed(*fields[:5]))  # type: ignore[arg-type]
+        for other in {each.ref for _, each in self.entries()} - listed - {ref}:
+            if other not in self.memories or self.memories[other].state in RETIRED:
+                for index in self.indexes:
+                    index.remove(other)
+
+    def _resolve(self, folder: str, link: Link) -> str:
+        """A link to no memory gives the ref that it would have. A bare name gives none: it may be a project's file."""
+        target = link.target.removeprefix(f"{self._changes.folder.root.as_posix()}/")
+        starts = (folder, self._prefix) if target == link.target else ("",)
+        refs = [posixpath.normpath(posixpath.join(start, target)) for start in starts]
+        known = [self._by_path.get(_composed(ref)) for ref in refs]
+        if link.form == "wiki":
+            known.append(self._by_name.get(_composed(target).casefold()))
+        return next(filter(None, known), "" if link.form == "name" else refs[0])
+
+
+def _composed(text: str) -> str:
+    """macOS and an editor may spell one accented name in two ways."""
+    return unicodedata.normalize("NFC", text)

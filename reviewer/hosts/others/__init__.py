@@ -1,0 +1,1 @@
+"""Hosts that need little more than a table of facts."""

@@ -1,0 +1,65 @@
+"""Codex CLI: it generates its memory files, so an edit does not last. A correction note does."""
+
+import os
+import re
+from pathlib import Path
+
+from reviewer.disk.changeset import Changeset, Touched
+from reviewer.hosts.budget import Limit
+from reviewer.hosts.host import Memories, body_of
+from reviewer.hosts.others.kinds import InHome
+from reviewer.markdown.claims import flat, split_claims
+from reviewer.memory.digests import fingerprint
+from reviewer.memory.refs import file_of
+from reviewer.memory.states import RETIRED
+
+_NOTES = "extensions/ad_hoc"
+_MOST_QUOTED = 20
+
+
+class CodexHost(InHome):
+    name = "codex"
+    takes_headers = False
+    hides_retired = True
+    main_files = ("MEMORY", "memory_summary", "raw_memories")
+    refs = re.compile(rf"(?!{_NOTES}/reviewer-).*", re.S)
+    limits = (Limit("memory_summary.md", 2500, "tokens", "Codex shortens it, so the agent is not given all of it"),)
+
+    @classmethod
+    def has_marks(cls, home: Path | None, memories: Path) -> bool:
+        marks = ("memory_summary.md", "raw_memories.md", "rollout_summaries")
+        return bool(home and home.name == ".codex") or any(os.path.exists(memories / mark) for mark in marks)
+
+    def follow_up(self, changes: Changeset, touched: list[Touched], memories: Memories) -> None:
+        for before, after, *_ in touched:
+            path, file = self.path_of(after.ref), file_of(after.ref)
+            if before and (before.state, before.successors) != (after.state, after.successors):
+                instead = "".join(f" Use {file_of(ref)} instead." for ref in after.successors)
+                text = f"The user has marked {file} as {after.state}. Drop what it says.{instead}\n"
+                changes.write(self._note_on(after.ref, "state"), text.encode() if after.state in RETIRED else None)
+            if before and before.body_digest != after.body_digest:
+                self._correct(changes, after.ref, _claims(changes.seen[path]), _claims(changes.read(path)))
+
+    def _correct(self, changes: Changeset, ref: str, old: list[str], new: list[str]) -> None:
+        gone, added = _only_in(old, new), _only_in(new, old)
+        lines = [f"The user has corrected {file_of(ref)}."]
+        lines += [f"- No longer true, so drop it: {text}" for text in gone]
+        lines += [f"- True, so keep it: {text}" for text in added]
+        if gone or added:
+            changes.write(self._note_on(ref, fingerprint(*lines)[:8]), "\n".join([*lines, ""]).encode())
+
+    def forget(self, changes: Changeset, ref: str, memories: Memories) -> None:
+        for file in self.folder.root.glob(self._note_on(ref, "*")):
+            changes.write(file.relative_to(self.folder.root).as_posix(), None)
+
+    def _note_on(self, ref: str, which: str) -> str:
+        return self.path_of(f"{_NOTES}/reviewer-{fingerprint(ref)[:8]}-{which}")
+
+
+def _claims(data: bytes | None) -> list[str]:
+    return [flat(claim.text) for claim in split_claims(body_of(data or b"")) if claim.kind != "heading"]
+
+
+def _only_in(these: list[str], those: list[str]) -> list[str]:
+    known = set(those)
+    return [text for text in dict.fromkeys(these) if text not in known][:_MOST_QUOTED]

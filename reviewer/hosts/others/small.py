@@ -1,0 +1,88 @@
+"""Hermes, OpenClaw, Cline and Gemini CLI."""
+
+import os
+import re
+from contextlib import suppress
+from pathlib import Path
+
+from reviewer.disk.folder import Folder
+from reviewer.hosts.budget import Limit
+from reviewer.hosts.claude_code.host import ClaudeCodeHost
+from reviewer.hosts.others.kinds import InHome, LoadsFiles
+from reviewer.memory.model import Memory
+
+_HERMES_FULL = "Hermes refuses the agent's next addition"
+_OPENCLAW_CUTS = "OpenClaw leaves out its middle, so the agent is not given all of it"
+_OPENCLAW_FILES = ("MEMORY", "AGENTS", "SOUL", "TOOLS", "IDENTITY", "USER", "HEARTBEAT", "BOOTSTRAP")
+_CLINE_BANK = ("projectbrief", "productContext", "activeContext", "systemPatterns", "techContext", "progress")
+
+
+class HermesHost(InHome, LoadsFiles):
+    name = "hermes"
+    takes_headers = False
+    main_files = ("MEMORY", "USER")
+    refs = re.compile(r"(?:retired(?:-\d+)?/)?(?:MEMORY|USER)")
+    limits = (
+        Limit("MEMORY.md", 2200, "characters", _HERMES_FULL, ("../config.yaml", "memory_char_limit")),
+        Limit("USER.md", 1375, "characters", _HERMES_FULL, ("../config.yaml", "user_char_limit")),
+    )
+
+    @classmethod
+    def has_marks(cls, home: Path | None, memories: Path) -> bool:
+        if home and ".hermes" in home.parts[-3:] and (home.name == ".hermes" or home.parent.name == "profiles"):
+            return True
+        files = [file for name in cls.main_files if os.path.isfile(file := memories / f"{name}.md")]
+        if not files or any(file not in files for file in memories.glob("*.md")):
+            return False
+        with suppress(OSError):
+            is_divided = any("§".encode() in file.read_bytes().split() for file in files)
+            return is_divided or bool(home and os.path.isfile(home / "config.yaml"))
+        return False
+
+
+class OpenClawHost(LoadsFiles):
+    name = "openclaw"
+    main_files = _OPENCLAW_FILES
+    limits = tuple(
+        Limit(f"{name}.md", 20_000, "characters", _OPENCLAW_CUTS, ("../openclaw.json", "bootstrapMaxChars"))
+        for name in _OPENCLAW_FILES
+    )
+
+    @classmethod
+    def recognises(cls, folder: Folder) -> bool:
+        root = folder.root
+        has_memory = any(os.path.exists(root / name) for name in ("memory", "MEMORY.md", "IDENTITY.md"))
+        is_workspace = root.parent.name.startswith(".openclaw") and root.name.startswith("workspace")
+        return is_workspace or (has_memory and os.path.isfile(root / "SOUL.md"))
+
+    def takes_header(self, memory: Memory) -> bool:
+        return memory.kind == "note"
+
+
+class ClineHost(LoadsFiles):
+    name = "cline"
+    takes_headers = False
+    main_files = _CLINE_BANK
+    retired_ending = ".markdown"
+
+    @classmethod
+    def recognises(cls, folder: Folder) -> bool:
+        root = folder.root
+        in_bank = sum(os.path.isfile(root / f"{name}.md") for name in _CLINE_BANK[:-1])
+        is_rules = root.name == ".clinerules" or root.parts[-2:] == ("Cline", "Rules")
+        return is_rules or in_bank >= (1 if root.name == "memory-bank" else 2)
+
+
+class GeminiHost(ClaudeCodeHost):
+    """A project's private memory has an index like Claude Code's. Of `.gemini` itself, only `GEMINI.md` is memory."""
+
+    name = "gemini"
+    has_load_limit = False
+
+    @classmethod
+    def recognises(cls, folder: Folder) -> bool:
+        parts = folder.root.parts
+        return parts[-1] == ".gemini" or (parts[-1] == "memory" and parts[-4:-2] == (".gemini", "tmp"))
+
+    def ref_of(self, path: str) -> str | None:
+        return super().ref_of(path) if self.folder.root.name != ".gemini" or path == "GEMINI.md" else None
