@@ -1,0 +1,83 @@
+"""`python -m tests.bench.locks`: the hook against a bare Python, and how soon `run` puts a change back."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from statistics import median
+
+from reviewer import Review, Settings
+from tests.support.stashes import Stash
+
+ROUNDS = 31
+NOTES, SEALED = 200, 20
+PORT = "The staging database listens on port 5433."
+LOG = f"# Staging\n\n- {PORT}\n" + "".join(f"- Step {number} of the import is done.\n" for number in range(200))
+ENTRY_POINT = "import sys; from reviewer.__main__ import main; sys.exit(main())"  # what pip's script does
+TIMER = """
+import pathlib, sys, time
+for number in range(20):
+    file = pathlib.Path(sys.argv[1], f"note-{number}.md" if number % 4 else "log.md")
+    text, start = file.read_text(), time.perf_counter()
+    file.unlink() if number % 2 else file.write_text(text.replace("5433", "1").replace("Service", "Host"))
+    while not file.exists() or file.read_text() != text:
+        time.sleep(0.005)
+    print(time.perf_counter() - start)
+    time.sleep(0.7)
+"""
+
+
+def prepare(root):
+    stash = Stash(root, "")
+    for number in range(NOTES):
+        stash.add(f"note-{number}", f"Service {number} is owned by team {number % 7}.", name=f"note-{number}")
+    stash.write("log", LOG)
+    with Review(root, Settings(judge="builtin", embeddings="lexical")) as review:
+        review.lock(*(f"note-{number}" for number in range(SEALED)))
+        review.lock_claim("log", 3)
+
+
+def events(root):
+    def event(name, file, **call):
+        tool = "Write" if "content" in call else "Edit"
+        return json.dumps({"hook_event_name": name, "tool_name": tool, "tool_input": {"file_path": str(file), **call}})
+
+    before, after, log = "PreToolUse", "PostToolUse", root / "log.md"
+    return {
+        "A file that is no memory": event(before, root.parent / "main.py", content="pass"),
+        "A memory without a seal": event(before, root / "new.md", content="New."),
+        "An edit beside a sealed claim": event(before, log, content=f"{LOG}- More.\n"),
+        "Denied: a sealed claim": event(before, log, old_string="5433", new_string="1"),
+        "Denied: a sealed memory": event(before, root / "note-1.md", content="Other."),
+        "An edit within a sealed claim's item": event(before, log, old_string="5433.", new_string="5433. More."),
+        "After a write on another subject": event(after, root / "new.md", content="Lunch is at noon."),
+        "After a write that disputes a claim": event(after, root / "new.md", content=PORT.replace("5433", "1")),
+    }
+
+
+def seconds(words, text=""):
+    start = time.perf_counter()
+    subprocess.run([sys.executable, *words], input=text, text=True, capture_output=True, check=True)
+    return time.perf_counter() - start
+
+
+def main():
+    with tempfile.TemporaryDirectory() as scratch:
+        root = Path(scratch, "memory")
+        prepare(root)
+        Path(scratch, "config.toml").write_text('judge = "builtin"\nembeddings = "lexical"\nakm = ""\n')
+        os.environ.update(REVIEWER_CONFIG=f"{scratch}/config.toml", PYTHONDONTWRITEBYTECODE="")
+        for name, text in events(root).items():
+            turns = [(seconds(["-c", "pass"]), seconds(["-c", ENTRY_POINT, "hook"], text)) for _ in range(ROUNDS)]
+            bare, hook = (median(each) for each in zip(*turns, strict=True))
+            print(f"{name:<40}{hook * 1000:5.0f} ms  bare {bare * 1000:3.0f} ms  {hook / bare:4.1f} times", flush=True)
+        command = ["-m", "reviewer", "run", "--force", "--stash", root, "--", sys.executable, "-c", TIMER, root]
+        delays = list(map(float, subprocess.run([sys.executable, *command], capture_output=True).stdout.split()))
+        print(f"Put back after {median(delays):.2f} s, at worst {max(delays):.2f} s, of {len(delays)} changes")
+
+
+if __name__ == "__main__":
+    main()
