@@ -19,11 +19,15 @@ if TYPE_CHECKING:
 
 
 class Reports(Memories, Proposals, Questions):
-    def check(self, strict: bool = False) -> list[Finding]:
-        """What fails the check: with `strict`, warnings too."""
+    def check(self, strict: bool = False, since: str | None = None) -> list[Finding]:
+        """What fails the check: with `strict`, warnings too. What was hot at the commit `since` counts as sealed."""
         from reviewer.checkup.check import findings
+        from reviewer.locks.since import broken_since
 
+        broken = [] if since is None else list(broken_since(self.stash, since))
         found = [*findings(self.stash, self.queue, self.report), *self._failing_pins()]
+        named = {each.ref for each in found if each.kind == "broken_seal"}
+        found = [*(each for each in broken if each.ref not in named), *found]
         return [each for each in found if not each.warning] + [each for each in found if each.warning and strict]
 
     def health(self) -> "Health":

@@ -17,15 +17,16 @@ commands = click.Group()
 @commands.command()
 @click.option("--mend", is_flag=True, help="First fix the index lines and headers that the host misreads.")
 @click.option("--strict", is_flag=True, help="Fail on warnings too.")
+@click.option("--since", metavar="REV", help="Treat what was hot at this commit as sealed.")
 @or_all
 @with_review
-def check(review: Review, as_json: bool, mend: bool, strict: bool) -> None:
+def check(review: Review, as_json: bool, mend: bool, strict: bool, since: str | None) -> None:
     """List what to settle before a long run. Exits 1 if there is anything."""
-    every = review.check(strict=True)
+    every = review.check(strict=True, since=since)
     if mend and (mendable := [each for each in every if each.remedy == "host"]):
         outcome = review.mend(*mendable)
         warn(outcome.summary, *outcome.notes)
-        every = review.check(strict=True)
+        every = review.check(strict=True, since=since)
     warn(*filter(None, [review.caution_on_locks()]))
     findings, warnings = [each for each in every if not each.warning], [each for each in every if each.warning]
     ok = not (every if strict else findings)

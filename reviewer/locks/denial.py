@@ -12,6 +12,7 @@ from reviewer.markdown.encoding import as_text
 
 _LONGEST_QUOTE = 600
 _MOST_QUOTES = 5
+_ENDS_SENTENCE = re.compile(r"(?:[a-z]{4}(?<!incl)(?<!prox)|\d|[`)])\.$")  # and is no abbreviation
 _BULLET = re.compile(r"[-*+] [^\s|-]")
 _KEPT = "This call changed nothing. The attempt is kept for them to review; if the fact is wrong, they can be told so."
 
@@ -31,7 +32,7 @@ def reason_to_deny(ledger: str, ref: str, file: str, call: ToolInput) -> str:
             claims = []
             reason = (
                 f"The user confirmed and locked the whole of {file} on {day(reader.sealed_at(ref))}. It says: "
-                f"{quoted(_body(as_text(sealed)))} New facts belong in another note."
+                f"{quoted(text_below_header(as_text(sealed)))} New facts belong in another note."
             )
         elif claims := [claim for claim in claims if is_lost(claim.text, old, new)]:
             quotes = " ".join(f"On {day(claim.at)}: {quoted(claim.text)}" for claim in claims[:_MOST_QUOTES])
@@ -60,7 +61,7 @@ def is_lost(claim: str, old: str, new: str) -> bool:
         return False
     if claim not in _flat(new):
         return True
-    if _is_undisturbed(claim, old, new):
+    if _is_undisturbed(claim, old, new) or _is_still_a_sentence(claim, old, new):
         return False
     return _has_claim(old, claim) and not _has_claim(new, claim)
 
@@ -75,6 +76,22 @@ def _is_undisturbed(claim: str, old: str, new: str) -> bool:
     same_fences = _fences(before) == _fences(after) and _fences(before[:row]) == _fences(after[:row_now])
     block = _block(before, row)
     return same_fences and block == _block(after, row_now) and not block[0].startswith((" ", "\t"))
+
+
+def _is_still_a_sentence(claim: str, old: str, new: str) -> bool:
+    """Other sentences of its line have changed, but it still starts and ends as one."""
+    before, after = old.split("\n"), new.split("\n")
+    changed = [row for row, lines in enumerate(zip(before, after, strict=False)) if lines[0] != lines[1]]
+    if len(before) != len(after) or len(changed) != 1 or _fences(before) != _fences(after):
+        return False
+    was, line = before[changed[0]], after[changed[0]]
+    lead, found, rest = line.partition(claim)
+    starts = (lead in ("- ", "* ") or _ENDS_SENTENCE.search(lead.removesuffix(" "))) and lead.endswith(" ")
+    ends = _ENDS_SENTENCE.search(claim) and rest[:1] in ("", " ")
+    is_outside_code = "`" not in "".join(_block(["", *after, ""], changed[0] + 1)).replace(line, "")
+    is_outside_code &= not (lead.count("`") % 2 or claim.count("`") % 2 or "``" in line or "|" in line)
+    is_prose = was[:2] == line[:2] and not line.startswith((" ", "\t", "#"))
+    return bool(found and claim in was and is_prose and starts and ends and is_outside_code)
 
 
 def _block(lines: list[str], row: int) -> list[str]:
@@ -104,14 +121,14 @@ def _has_claim(text: str, claim: str) -> bool:
 
 def _says_otherwise(ref: str, sealed: str, new: str) -> bool:
     """A header may be laid out anew, and a host may stamp it."""
-    if _body(sealed) != _body(new) or ("captureMode" in sealed and "captureMode" not in new):
+    if text_below_header(sealed) != text_below_header(new) or ("captureMode" in sealed and "captureMode" not in new):
         return True
     from reviewer.memory.summary import summarise
 
     return summarise(ref, sealed.encode()).content_hash != summarise(ref, new.encode()).content_hash
 
 
-def _body(text: str) -> str:
+def text_below_header(text: str) -> str:
     return (text.partition("\n---")[2].partition("\n")[2] if text.lstrip().startswith("---") else text).strip()
 
 

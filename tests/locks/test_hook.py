@@ -133,13 +133,14 @@ def test_the_common_answers_load_no_parser_and_stray_arguments_block_nothing(sta
 LINES = st.sampled_from(
     ["", "", "- Other.", "more words", "  indented", "# Head", "```", "~~~", "> Quote", "| a | b |", "|---|---|", "==="]
 )
-HOLDERS = st.sampled_from(["{}", "- {}", "- First. {} Last.", "  {}", "1. {}"])
+HOLDERS = st.sampled_from(["{}", "- {}", "- First. {} Last.", "  {}", "1. {}", "- See e.g. {}", "- {}5", "# {}"])
 
 
-@given(HOLDERS, st.sampled_from(["Port 1 is used.", "Port 1"]), *[st.lists(LINES, max_size=2)] * 4)
-def test_the_quick_reading_agrees_with_the_parser(holder, claim, above, below, above_now, below_now):
+@given(HOLDERS, HOLDERS, st.sampled_from(["Port 1 is used.", "Port 1"]), *[st.lists(LINES, max_size=2)] * 4)
+def test_the_quick_reading_agrees_with_the_parser(holder, holder_now, claim, above, below, above_now, below_now):
     line = holder.format(claim)
-    for lines in ([*above_now, *above, line, *below], [*above, line, *below_now], [*above_now, line, *below]):
+    edits = [[*above_now, *above, line, *below], [*above, line, *below_now], [*above_now, line, *below]]
+    for lines in (*edits, [*above, holder_now.format(claim), *below]):
         old, new = "\n".join([*above, line, *below]), "\n".join(lines)
         was_missing, is_missing = (missing_from(text, [SealedClaim(claim, "", 0)]) for text in (old, new))
         assert is_lost(claim, old, new) == bool(is_missing and not was_missing), (old, new)

@@ -49,8 +49,8 @@ def test_any_header_is_read_or_named_and_takes_a_mark_or_refuses_it(frame, heade
 
 @given(texts(INDEX, [" ", "", "\n", "\r\n"]))
 def test_any_index_keeps_its_bytes_and_gives_up_each_entry(text):
-    index = Index(text.encode())
+    index = Index("MEMORY.md", text.encode(), lambda link: link.target)
     assert index.encode() == text.encode()
     for entry in index.entries():
-        index.remove(entry.target)
+        index.remove(entry.ref)
     assert index.entries() == []
