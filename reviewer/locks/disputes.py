@@ -18,12 +18,13 @@ from reviewer.text.tokens import content_keys
 
 _ALIGNED = 0.5  # share of words
 _RIVALS_PER_CLAIM = 3
+_FIRM_LABEL, _LONG_SENTENCE = 3, 10  # words
 
 
 class Writing:
     def __init__(self, written: str, file: str) -> None:
         self._memory = summarise("", (text_of(file) or written).encode())
-        self._claims = _standing(written) if self._memory.current else []
+        self._claims = _claims(written) if self._memory.current else []
         self._statements = [statement_of(claim.text) for claim in self._claims]
         self._keys = _keys(self._statements)
         self._holders = defaultdict(list)
@@ -36,27 +37,44 @@ class Writing:
         memory = summarise("", version.encode())
         if not memory.current or memory.scope != self._memory.scope:
             return
-        claims = _standing(version)
+        claims = _claims(version)
         known = {flat(claim.text) for claim in claims}
-        sealed = [statement_of(claim.text) for claim in claims if not only or flat(claim.text) == only]
-        keys = _keys(sealed)
-        for statement in sealed:
+        sealed = [claim for claim in claims if (flat(claim.text) == only if only else role_of(claim) == "standing")]
+        statements = [statement_of(claim.text) for claim in sealed]
+        keys = _keys(statements)
+        for claim, statement in zip(sealed, statements, strict=True):
             shared = Counter(row for key in statement.keys for row in self._holders.get(key, ()))
             for row, count in shared.most_common(_RIVALS_PER_CLAIM):
-                new = self._statements[row]
-                similarity = count / math.sqrt(len(new.keys) * len(statement.keys))
-                if similarity < _ALIGNED or flat(self._claims[row].text) in known:
+                new, said = self._claims[row], self._statements[row]
+                similarity = count / math.sqrt(len(said.keys) * len(statement.keys))
+                if similarity < _ALIGNED or flat(new.text) in known or not _can_conflict(new, claim):
                     continue
-                if find_clash(Pairing(new, statement, similarity, self._keys, keys)):
-                    yield new.text, statement.text
+                pair = Pairing(said, statement, similarity, self._keys, keys)
+                if _differ_in_one_number(new, claim) or find_clash(pair):
+                    yield new.text, claim.text
 
 
-def _standing(text: str) -> list[Claim]:
-    """Those that say how things are, and of what: "Score: 95%" does not."""
+def _claims(text: str) -> list[Claim]:
     with suppress(Unreadable):
         text = parse_document(text).body
-    said = (claim for claim in split_claims(text) if claim.kind == "sentence" and role_of(claim) == "standing")
-    return [claim for claim in said if not (label := label_of(claim)) or len(content_keys(label[0])) > 1]
+    return [claim for claim in split_claims(text) if claim.kind in ("sentence", "row")]
+
+
+def _can_conflict(new: Claim, sealed: Claim) -> bool:
+    """A record disputes nothing. "Score: 95%" is about whatever its heading is about."""
+    labels = [label for claim in (new, sealed) if (label := label_of(claim))]
+    leans_on_heading = new.kind == "row" or any(len(content_keys(name)) < _FIRM_LABEL for name, _ in labels)
+    if leans_on_heading and new.heading and new.heading != sealed.heading:
+        return False
+    return role_of(new) == "standing"
+
+
+def _differ_in_one_number(new: Claim, sealed: Claim) -> bool:
+    """In a long sentence that is a changed value, however it is built."""
+    ours, theirs = new.text.split(), sealed.text.split()
+    changed = [pair for pair in zip(ours, theirs, strict=False) if pair[0] != pair[1]]
+    is_long_copy = len(ours) == len(theirs) >= _LONG_SENTENCE and len(changed) == 1
+    return is_long_copy and all(word.strip(".,;:()*`").isdigit() for word in changed[0])
 
 
 def _keys(statements: list[Statement]) -> frozenset[str]:

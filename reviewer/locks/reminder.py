@@ -13,7 +13,7 @@ _SENTENCE_END = re.compile(r"[.!?]\s|。|\n\s*(?:[-*+#|]|\d+[.)]|\n)")
 _WORD = re.compile(r"[^\W_]{3,}")
 _SAY_LITTLE = frozenset("the and are not for with that this from was has its when but any all only never".split())
 _STEM = 4  # letters
-_ALIKE = 0.4  # share of words. The rules ask for more
+_ALIKE = 0.45  # share of words. The rules ask for more
 
 
 class _Sentences:
@@ -26,12 +26,13 @@ class _Sentences:
             for stem in stems:
                 self._holders.setdefault(stem, []).append(sentence)
 
-    def come_near(self, sealed: str) -> bool:
+    def come_near(self, sealed: str, least_shared: int) -> bool:
         """Whether one of them is much like a sealed sentence, but not the same."""
         theirs = _stems_by_sentence(sealed)
         for stems in theirs.values():
             for ours in {sentence for stem in stems for sentence in self._holders.get(stem, ())} - theirs.keys():
-                if len(stems & self._stems[ours]) ** 2 >= _ALIKE**2 * len(stems) * len(self._stems[ours]):
+                shared = len(stems & self._stems[ours])
+                if shared >= least_shared and shared**2 >= _ALIKE**2 * len(stems) * len(self._stems[ours]):
                     return True
         return False
 
@@ -47,10 +48,10 @@ def reminder(ledger: str, ref: str, file: str, call: ToolInput) -> str:
         near: list[tuple[str, str, str, float | None]] = []  # ref, version, the one claim if not all, when
         for other, seal in seals.items():
             version = as_text(reader.content(seal.digest))
-            if other != ref and sentences.come_near(text_below_header(version)):
+            if other != ref and sentences.come_near(text_below_header(version), 2):
                 near.append((other, version, "", reader.sealed_at(other)))
         for other, claims in claim_seals.items():
-            close = (claim for claim in claims if sentences.come_near(claim.text))
+            close = (claim for claim in claims if sentences.come_near(claim.text, 1))
             near += [(other, as_text(reader.content(claim.digest)), claim.text, claim.at) for claim in close]
     if not near:
         return ""

@@ -134,6 +134,13 @@ def test_codex_gets_a_correction_note_which_is_no_memory_and_goes_with_a_purge(l
     assert list(files(root)) == ["AGENTS.md"]
 
 
+def test_a_correction_note_repeats_no_secret(lay, open_review):
+    token = "ghp_" + "a1B2c3D4e5F6" * 3
+    root = lay(".codex", {"memories/MEMORY.md": f"The token is {token} today.\n"})
+    assert len(open_review(root).contradict_claim("MEMORY", 1).changed) == 2
+    assert not any(token in text for text in files(root).values())
+
+
 def test_letta_gets_a_commit_of_our_files_alone_and_no_key_that_it_rejects(lay, open_review):
     root = lay(".letta/agents/1/memory", {"system/fixed.md": "---\ndescription: x\nread_only: true\n---\nFixed.\n"})
 

@@ -82,7 +82,8 @@ class ClaudeCodeHost(Host):
                     changes.notes.append(f"{index.path} line {row + 1} still mentions {after.ref} in its own text.")
         elif after.current and (before is None or before.state in RETIRED):
             set_notice(changes, self.path_of(after.ref), after.state, [])
-            store.relist(after)
+            if changes.kept(f"index:{after.ref}") or after.ref not in store.named():
+                store.relist(after)
         elif before:
             for index, listed in reversed(list(store.entries(after.ref))):
                 hook = index.hook_of(listed)

@@ -61,5 +61,10 @@ def _claims(data: bytes | None) -> list[str]:
 
 
 def _only_in(these: list[str], those: list[str]) -> list[str]:
+    """A note must not bring back a secret or a hidden text that was just cut."""
+    from reviewer.text.hidden import hidden_in
+    from reviewer.text.secrets import masked
+
     known = set(those)
-    return [text for text in dict.fromkeys(these) if text not in known][:_MOST_QUOTED]
+    own = [text for text in dict.fromkeys(these) if text not in known][:_MOST_QUOTED]
+    return [masked(text) for text in own if "<!--" not in text and not hidden_in(text, text)]
