@@ -67,6 +67,7 @@ _RENAMING = re.compile(
     r"renam|moved|delet|retired|gone|formerly|previously|originally|no longer|replaced|superseded|→|->", re.I
 )
 _CODE = re.compile(r"`[^`]*`|\[\[[^\]]*\]\]|\]\([^)]*\)")
+_CLOSING_MARKS = re.compile(r"(?<![.!?。！？])[.!?。！？]+[\"'”’)*_~」』）]*$")
 _MARK = re.compile(r"\((?:Outdated|Settled)[;:]")
 
 
@@ -121,7 +122,7 @@ def is_marked(text: str) -> bool:
 
 def marked(text: str, remark: str) -> str:
     """The claim with the remark before its closing marks, so that it stays one sentence or row."""
-    stem = text.rstrip(".。!| ") if not text.endswith(("`", "*", ")")) else text
+    stem = _CLOSING_MARKS.sub("", text.rstrip("| "))
     return f"{stem} (Outdated: {remark}){text[len(stem) :]}"
 
 

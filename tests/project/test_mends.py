@@ -138,3 +138,14 @@ def test_the_demo_shows_each_kind(tmp_path, open_review):
     assert shown >= {"moved-name", "gone-name", "mostly-gone", "dead-link", "relative-date"}
     assert {each.kind for each in review.verify()} == {"path", "symbol", "script"}
     assert only(only(review.freshness()["log/gates"].to_reread).commits).subject == "Count infants in the manifest"
+
+
+@pytest.mark.parametrize(
+    "form", ['{} says "done."', "**{}.**", "({}!)", "{}?", "{}:\n- a", "| a |\n|-|\n| {}. |", "{}。"]
+)
+def test_a_mark_stays_inside_its_claim_however_that_ends(project, stash, scanned, form):
+    project.commit("Start", FILES, note=form.format("`src/main.py` calls `src/fax.py`"))
+    project.commit("Drop", {"src/fax.py": None})
+    review = scanned()
+    review.accept(only(review.proposals()))
+    assert (review.proposals(), review.verify(), stash.read("note").count("Outdated")) == ([], [], 1)
