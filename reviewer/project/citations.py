@@ -34,6 +34,7 @@ _FILE_NAME = re.compile(r"[\w@+.-]*[^\W_]\.[a-z][a-z0-9]{0,7}|\.[a-z][\w.-]+|[A-
 _HOST = re.compile(r"@[\w.-]+:$")
 _PATTERN_MARKS = ("*", "/", "\\", "…", "...")
 _LONGEST_CLAIM = 8000  # characters. Beyond that it is pasted data
+_MEMBER = re.compile(r"\w+\.[a-z]{6,}")  # `countRef.current` is hardly a file
 _LONGEST_PATH = 300
 _WORD = re.compile(r"(?<![\w-])(?:--[a-z][\w-]*\w|[A-Z][a-z]+-[A-Z][A-Za-z0-9]+(?![\w-])|[A-Za-z_]\w*+(?!-\w))", re.A)
 _COINED = re.compile(r"[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2}|[^_]_+[^_]|^_[a-z]|^--|^[A-Z][a-z]+-")
@@ -67,7 +68,8 @@ def _in_code(code: str, offset: int) -> list[Citation]:
     found = [*_paths(code, offset, _PIECE), *_scripts(code, offset)]
     if " " in code and "/" in code and _PATH.fullmatch(code.replace(" ", "_")) and not code.startswith(" "):
         found.append(Citation("path", code, offset))  # it may be one name with spaces
-    taken = {place for each in found if " " not in each.name for place in range(each.start, each.end)}
+    surely = (each for each in found if " " not in each.name and not _MEMBER.fullmatch(each.name))
+    taken = {place for each in surely for place in range(each.start, each.end)}
     return found + [each for each in _symbols(code, offset) if each.start not in taken]
 
 

@@ -59,6 +59,11 @@ class History:
         times, places = self._main_line
         return places[found - 1] if (found := bisect_right(times, moment)) else None
 
+    def place_soon_after(self, moment: float, seconds: float) -> int | None:
+        times, places = self._main_line
+        found = bisect_right(times, moment)
+        return places[found] if found < len(times) and times[found] - moment <= seconds else None
+
     @cached_property
     def _main_line(self) -> tuple[list[float], list[int]]:
         """No commit counts as later than its child, whatever a wrong clock said."""

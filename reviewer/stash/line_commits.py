@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from contextlib import suppress
 
 from reviewer.errors import Refused
@@ -15,6 +16,9 @@ from reviewer.memory.model import Memory
 from reviewer.project.history import History
 from reviewer.project.line_ages import LineAges
 from reviewer.stash.stash import Stash
+
+_UNTIL_COMMITTED = 3600  # seconds. An agent writes of its work, and commits that work afterwards
+_PLANS = re.compile(r"\b(?:will|shall|should|plan(?:s|ned)?\b(?![./])|to-?do|create|add)\b|\[ \]", re.I)
 
 
 class LineCommits:
@@ -30,16 +34,18 @@ class LineCommits:
 
     def written(self, line: str, name: str) -> list[int]:
         """By git, else by the ledger and the file. A note that is older than either says so itself."""
-        place = self._committed.of(line, name)
+        place, following = self._committed.of(line, name), None
         is_original = self._committed.is_first(place)
         if place is None:
             self._seen = self._seen or self._ages_by_ledger()
             moment = self._seen.of(line, name)
             is_original = self._committed.is_empty and self._seen.is_first(moment)
-            place = None if moment is None else self._history.place_at(moment)
+            if moment is not None:
+                place = self._history.place_at(moment)
+                following = None if _PLANS.search(line) else self._history.place_soon_after(moment, _UNTIL_COMMITTED)
         stated = self._stated() if is_original else None
         is_older = stated is not None and (place is None or stated < place)
-        return [each for each in (place, stated if is_older else None) if each is not None]
+        return [each for each in (following, place, stated if is_older else None) if each is not None]
 
     def confirmed(self, claim: str) -> int | None:
         memory, text = self._memory, flat(claim)

@@ -25,7 +25,7 @@ NO_PROJECT = (
     "No project was found for this stash, so what its notes cite is not checked. "
     "Name one with --project DIR, or with `project` in the config file."
 )
-_CACHE_KIND = "freshness 1"  # raise it whenever a note would get another result
+_CACHE_KIND = "freshness 2"  # raise it whenever a note would get another result
 _COMMITS_SHOWN = 5
 
 

@@ -30,6 +30,7 @@ def test_paths_are_found_as_people_write_them(text, paths):
 
 def test_symbols_are_coined_words_in_code():
     text = "`load_all(rows)`, `Store.readRow`, `$MAX_ROWS`, `--dry-run`, `Get-Report`, `flush()`, `true`, `test_*`"
+    assert names("`countRef.current` in `load_all.py`", "symbol") == ["countRef"]
     assert names(text, "symbol") == ["load_all", "readRow", "MAX_ROWS", "--dry-run", "Get-Report", "flush"]
 
 

@@ -170,6 +170,25 @@ def test_memory_outside_git_is_dated_by_its_file_and_stays_so_through_edits(proj
     assert verified(outside, project=str(project.root)) == {"lib/a.py": None}
 
 
+def test_a_note_may_cite_work_that_is_committed_just_after_it(project, tmp_path, verified):
+    project.commit("Start", {"a.py": source("a")})
+    project.commit("Work", {"lib/done.py": source("done"), "lib/next.py": source("next")})
+    project.commit("Drop", {"lib/done.py": None, "lib/next.py": None})
+    (outside := tmp_path / "memory").mkdir()
+    (outside / "a.md").write_text("It is in `lib/done.py`.\nThe rest will go in `lib/next.py`.\n")
+    os.utime(outside / "a.md", (parse_date("2026-01-03T11:50"),) * 2)
+    assert verified(outside, project=str(project.root)) == {"lib/done.py": None}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_note_saved_by_windows_gives_the_same_result(project, open_review, encoding):
+    project.stash.write("note", "---\r\nname: a\r\n---\r\n\r\nSee `lib/größe.py`.\r\n".encode(encoding))
+    project.commit("Start", {"lib/größe.py": source("a")})
+    project.commit("Move", move={"lib": "app"})
+    found = only(open_review().verify())
+    assert (found.line, found.now) == (5, "app/größe.py")
+
+
 def test_a_lock_records_the_commit_and_so_proves_what_the_line_cannot(project, run):
     project.commit("Start", {"a.py": source("a")}, whole="Use `lib/new.py`.", part="Intro.\n\nUse `lib/new.py`.")
     confirmed = project.commit("Build it", {"lib/new.py": source("new")})
