@@ -30,6 +30,7 @@ if TYPE_CHECKING:  # these load heavy libraries
     from reviewer.judges.guard import Flag
     from reviewer.locks.keeper import RunReport
     from reviewer.project.excerpts import Excerpt
+    from reviewer.proposals.listing import Listing
     from reviewer.proposals.preview import Preview
     from reviewer.recall.ask import Reply
     from reviewer.recall.diagnosis import Diagnosis
@@ -42,7 +43,7 @@ __all__ = [
     "KINDS", "VIEWS", "Candidate", "Change", "Diagnosis", "Event", "Examination", "Filter", "Finding", "Flag",
     "Outcome", "Preview", "Proposal", "Reply", "Review", "Row", "ScanReport", "Shelved", "View", "find_akm_stash",
     "find_candidates", "PurgePreview", "Commit", "Freshness", "StaleCitation",
-    "Waiting", "waiting_in", "title_of", "cause_of", "fact_of", "Mention", "Remark", "Excerpt",
+    "Waiting", "waiting_in", "title_of", "cause_of", "fact_of", "Mention", "Remark", "Excerpt", "Listing",
     "HOOK_SCOPES", "HookSettings", "RunReport", "answer_hook", "akm_lock_files", "find_project_stashes",
 ]  # fmt: skip
 

@@ -47,7 +47,11 @@ def commands_page():
     return re.sub(r"(?<=<!-- usage -->\n).*(?=<!-- /usage -->)", lambda _: "\n".join(lines) + "\n", page, flags=re.S)
 
 
-PAGES = {"keys.md": keys_page, "commands.md": commands_page}
+def help_text():
+    return cli.get_help(cli.make_context("reviewer", [], resilient_parsing=True, terminal_width=80)) + "\n"
+
+
+PAGES = {"../reviewer/cli/help.txt": help_text, "keys.md": keys_page, "commands.md": commands_page}
 
 
 async def screenshot():

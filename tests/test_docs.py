@@ -38,4 +38,4 @@ def test_listing_loads_no_heavy_library(stash):
     )
     done = subprocess.run([sys.executable, "-c", code, "list", "--stash", stash.root], capture_output=True, text=True)
     loaded = set(done.stdout.split())
-    assert "reviewer.review" in loaded and not loaded & {"textual", "numpy", "ollama", "onnxruntime", "httpx"}
+    assert "reviewer.review" in loaded and not loaded & {"textual", "numpy", "ollama", "onnxruntime", "httpx", "yaml"}

@@ -16,6 +16,7 @@ from reviewer.writes import actions
 
 if TYPE_CHECKING:
     from reviewer.proposals.decisions import Decisions
+    from reviewer.proposals.listing import Listing
 
 
 class Proposals(Base):
@@ -45,6 +46,12 @@ class Proposals(Base):
 
     def proposals(self) -> list[Proposal]:
         return list(self.queue.pending())
+
+    def listings(self, proposals: Sequence[Proposal]) -> "list[Listing]":
+        from reviewer.proposals.listing import listings
+
+        leaking = {ref for each in self.queue.findings() if each.kind == "secret" for ref in each.refs}
+        return listings(self.stash, proposals, lambda proposal: self.decisions.preview(proposal), leaking)
 
     def proposal(self, target: str | Proposal) -> Proposal:
         return self.queue.find(target) if isinstance(target, str) else target

@@ -17,7 +17,7 @@ commands = click.Group()
 
 
 def _print(review: Review, proposals: Sequence[Proposal], as_json: bool, diffs: bool = True) -> None:
-    records = (proposal_record(proposal, review.decisions.preview(proposal)) for proposal in proposals)
+    records = map(proposal_record, proposals, review.listings(proposals))
     if as_json:
         emit(list(records))
         return

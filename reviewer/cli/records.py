@@ -8,7 +8,7 @@ from reviewer.memory.model import Memory
 from reviewer.review import Change, Event, Finding, Freshness, Proposal, Review, StaleCitation
 
 if TYPE_CHECKING:
-    from reviewer.review import Commit, Preview
+    from reviewer.review import Commit, Listing
 
 Record = dict[str, Any]
 
@@ -32,7 +32,7 @@ def memory_record(review: Review, memory: Memory) -> Record:
     }
 
 
-def proposal_record(proposal: Proposal, preview: "Preview") -> Record:
+def proposal_record(proposal: Proposal, listing: "Listing") -> Record:
     finding = proposal.finding
     return {
         "id": proposal.id,
@@ -43,15 +43,15 @@ def proposal_record(proposal: Proposal, preview: "Preview") -> Record:
         "successor": proposal.winner.ref if proposal.winner else None,
         "detector": finding.detector,
         "judge": finding.judge,
-        "evidence": [{"ref": each.ref, "text": each.text, "line": each.line or None} for each in preview.evidence],
-        "warnings": preview.warnings,
-        "diff": "".join(map(unified, preview.changes)),
+        "evidence": [{"ref": each.ref, "text": each.text, "line": each.line or None} for each in listing.evidence],
+        "warnings": listing.warnings,
+        "diff": listing.diff,
         "reason": finding.reason,
         "policy": proposal.policy,
         "confidence": finding.confidence,
         "unsure": finding.unsure,
         "drafted_by": None if finding.plain else finding.drafted_by or None,
-        "notes": preview.notes,
+        "notes": listing.notes,
         "commit": finding.details.get("commit") or None,
         "now": finding.details.get("now") or None,
     }

@@ -6,7 +6,6 @@ import tomllib
 from typing import Any
 
 from reviewer.errors import Refused
-from reviewer.markdown import standard_reader
 from reviewer.markdown.encoding import with_newline
 from reviewer.markdown.header import Header, Value
 from reviewer.markdown.limits import MAX_HEADER_CHARS, MAX_HEADER_DEPTH
@@ -20,6 +19,8 @@ _JSON = json.JSONDecoder(parse_int=str, parse_float=str)
 
 def find(text: str) -> tuple[Header, tuple[int, int], int] | None:
     """The header, its span and the start of the body. None if the file starts with no valid one."""
+    from reviewer.markdown import standard_reader
+
     head = _LONE_CR.sub("\n", text[:MAX_HEADER_CHARS])  # TOML knows no such line end
     try:
         if standard_reader.form_of(head) == "TOML" and (found := _TOML.match(head)):

@@ -11,7 +11,6 @@ from reviewer.ledger.marks import DECISION
 from reviewer.proposals import store
 from reviewer.proposals.present import Present
 from reviewer.proposals.proposal import ID_STEM, Proposal
-from reviewer.proposals.remedies.registry import resolve
 from reviewer.stash.stash import Stash
 
 _SHORTEST_ID = 4
@@ -101,6 +100,12 @@ class Queue:
             if self._findings:
                 for each in (ref, *self._stash.links.predecessors(ref)):  # a revival depends on a successor
                     dirty.update(self._by_ref.get(each, ()))
+        if dirty:
+            self._resolve(dirty)
+
+    def _resolve(self, dirty: set[str]) -> None:
+        from reviewer.proposals.remedies.registry import resolve
+
         for finding_id in dirty:
             finding = self._findings.get(finding_id)
             proposal = finding and resolve(finding, Present(self._stash, self._decided))

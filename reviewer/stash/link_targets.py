@@ -1,5 +1,6 @@
 """Whether a link in a note leads anywhere, and where its target has gone."""
 
+import json
 import os
 import posixpath
 import re
@@ -11,11 +12,14 @@ from typing import NamedTuple
 from urllib.parse import quote, unquote
 
 from reviewer.markdown.links import Link
+from reviewer.memory.digests import fingerprint
 from reviewer.memory.model import Memory
 from reviewer.memory.refs import is_markdown
 from reviewer.project.history import Commit
 from reviewer.project.repository import Repository
 from reviewer.stash.stash import Stash
+
+_CACHE_KIND = "whereabouts 1"
 
 
 class DeadLink(NamedTuple):
@@ -31,12 +35,16 @@ class LinkTargets:
         self._stash = stash
         self._repository = repository
         self._memory_root = stash.folder.root / stash.host.memory_folder
+        self._paths: dict[tuple[str, str], DeadLink | None] = {}  # by the folder that a link stands in
         self._in_project: set[str] = set()
         self._root = repository.root if repository else stash.folder.root
 
     def dead(self, memory: Memory, link: Link) -> DeadLink | None:
         if link.form == "markdown":
-            return self._dead_path(memory, link.target)
+            key = (posixpath.dirname(memory.ref), link.target)
+            if key not in self._paths:
+                self._paths[key] = self._dead_path(memory, link.target)
+            return self._paths[key]
         name = link.target.removesuffix(".md")
         if link.form == "mem":  # Serena takes the whole name, and keeps `global/` in the home folder
             if name in self._stash.memories or name.startswith("global/"):
@@ -93,12 +101,23 @@ class LinkTargets:
         """By git, else by the ledger's renames, else by the one note that has its name."""
         by_git = None
         for path in self._inside(places):
-            if self._repository and not by_git and (found := self._repository.whereabouts(path)):
+            if not by_git and (found := self._whereabouts(path)):
                 by_git = DeadLink(path, "", *found)
         if by_git and by_git.now:
             return by_git
         by_name = self._by_its_name(places[0])
         return by_name if by_name.now else by_git or by_name
+
+    def _whereabouts(self, path: str) -> tuple[str, Commit | None] | None:
+        """Cached, since reading a long history takes more time than all else here."""
+        if (repository := self._repository) is None:
+            return None
+        cache, key = self._stash.cache, fingerprint(path)
+        stored = json.loads(dict(cache.get(_CACHE_KIND, [key])).get(key, "[null, null]"))
+        if repository.state is None or stored[0] != repository.state:
+            stored = [repository.state, repository.whereabouts(path)]
+            cache.put(_CACHE_KIND, [(key, json.dumps(stored).encode())] if repository.is_readable else [])
+        return stored[1] and (stored[1][0], stored[1][1] and Commit(*stored[1][1]))
 
     def _by_its_name(self, place: Path) -> DeadLink:
         asked = Path(os.path.relpath(place, self._root)).as_posix()

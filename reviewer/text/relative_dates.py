@@ -18,6 +18,8 @@ _RELATIVE = re.compile(
     |(?P<sign>{"|".join(_WITHOUT_SPACES)})""",
     re.I | re.X,
 )
+# One of these is in every match, and they are much quicker to look for.
+_TELLING = (*_OFFSETS, *_IN_OTHER_LANGUAGES, *_WITHOUT_SPACES, *_DAYS, " week", " month", " year", " ago")
 _QUOTED = re.compile(r"`[^`]*`|\"[^\"\n]*\"|“[^“”\n]*”|(?<!\w)'[^'\n]*'(?!\w)|://\S+")
 _HAS_DATE = re.compile(r"\W{0,3}(?:\w+\W{1,2}){0,2}\d{4}-\d\d")
 _NOT_A_DAY = re.compile(r"\d{4}-\d\d-\d\d \($|\b(?:as|like)\s+$")
@@ -33,7 +35,8 @@ class RelativeDate(NamedTuple):
 
 
 def has_relative_date(text: str) -> bool:
-    return bool(_RELATIVE.search(text))
+    lowered = text.lower()
+    return any(word in lowered for word in _TELLING) and bool(_RELATIVE.search(text))
 
 
 def relative_dates(text: str, written: date) -> list[RelativeDate]:

@@ -181,3 +181,13 @@ def test_an_unexpected_fault_is_one_line(run, monkeypatch):
 def test_the_shell_completes_commands():
     asked = {"_REVIEWER_COMPLETE": "bash_complete", "COMP_WORDS": "reviewer con", "COMP_CWORD": "1"}
     assert CliRunner().invoke(cli, [], env=asked, prog_name="reviewer").output.strip() == "plain,contradict"
+
+
+def test_a_listing_follows_an_edit_that_leaves_its_proposal_standing(stash, run):
+    stash.add("old", "The staging database listens on port 5433.\nAna set it up.", "2026-01-01")
+    stash.add("new", "The staging database listens on port 6432.", "2026-06-01")
+    run("scan", "--judge", "builtin")
+    first = only(run("proposals").data)
+    assert run("proposals").data == [first]
+    stash.write("old", stash.read("old").replace("Ana", "Rui"))
+    assert "Ana" in first["diff"] and "Rui" in only(run("proposals").data)["diff"]
