@@ -74,4 +74,11 @@ def _finding(survey: Survey, old: Note, successor: Note | None, by: Passage) -> 
     reason = f"{caller} says that this note no longer holds, but it is still {old.memory.state}."
     finding = Finding(identify("outdated", anchors), "called-outdated", "outdated", anchors, reason)
     heir = successor.ref if successor and successor is not old else ""
-    return replace(finding, evidence=(quote(by.note, by.claim),), unsure=True, confidence=0.85, winner=heir)
+    return replace(
+        finding,
+        evidence=(quote(by.note, by.claim),),
+        unsure=True,
+        confidence=0.85,
+        winner=heir,
+        details={"fact": old.ref},
+    )

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from reviewer.detectors.finding import Finding
 from reviewer.detectors.overtaken import see
@@ -96,7 +97,8 @@ class _OldNames:
         else:
             mended = [(each, status.marked(each.text, f"`{old}` is gone, {see(each, by)}")) for each in stale]
             reason = f"“{old}” is said to be gone, and is still used."
-        return self._survey.overtaken("old-name", reason, 0.8 if new else 0.75, mended, by)
+        finding = self._survey.overtaken("old-name", reason, 0.8 if new else 0.75, mended, by)
+        return replace(finding, details={"name": old, "fact": f"{old} → {new}" if new else old})
 
 
 def _changed_names(passage: Passage) -> Iterator[tuple[str, str]]:

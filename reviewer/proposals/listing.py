@@ -4,7 +4,6 @@ import json
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from reviewer import __version__
 from reviewer.detectors.finding import RULES_VERSION, Evidence
 from reviewer.markdown.diff import unified
 from reviewer.memory.digests import fingerprint
@@ -15,7 +14,7 @@ from reviewer.stash.stash import Stash
 if TYPE_CHECKING:
     from reviewer.proposals.preview import Preview
 
-_CACHE_KIND = "listings"
+_CACHE_KIND = "listings 1"  # raise it whenever a remedy would write or warn differently
 
 
 class Listing(NamedTuple):
@@ -31,7 +30,7 @@ def listings(
     """`leaking` are the memories whose secrets a preview masks."""
     cached = dict(stash.cache.get(_CACHE_KIND, [proposal.finding.id for proposal in proposals]))
     memories = sorted(stash.memories.values())
-    common = f"{__version__} {RULES_VERSION} {stash.settings.states} {sorted(leaking)}"
+    common = f"{RULES_VERSION} {stash.settings.states} {sorted(leaking)}"
     # An edit may change an index line too. A retirement may change any note that links to it.
     indexes = fingerprint(common, repr([memory for memory in memories if memory.kind != "note"]))
     everything = fingerprint(common, repr(memories))

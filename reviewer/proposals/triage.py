@@ -24,9 +24,10 @@ class Triaged(NamedTuple):
 
 
 def triage(found: Iterable[Finding], notes: Mapping[str, Note], present: Present) -> Triaged:
-    findings = list(_without_needless_merges(_one_per_fact(list(_distinct(found)), notes)))
+    findings = list(_without_needless_merges(_one_per_fact(list(_distinct(_without_proven_names(list(found)))), notes)))
     guesses = [each for each in findings if is_rationed(each, notes) and resolve(each, present)]
-    quota = max(1, sum(not note.memory.outside for note in notes.values()) // NOTES_PER_GUESS)
+    room = sum(not note.memory.outside for note in notes.values()) // NOTES_PER_GUESS
+    quota = max(1, room - sum(bool(each.unsure and each.warning and resolve(each, present)) for each in findings))
     held_back = {each.id for each in sorted(guesses, key=lambda each: (-each.confidence, each.id))[quota:]}
     return Triaged([each for each in findings if each.id not in held_back], len(held_back))
 
@@ -36,6 +37,13 @@ def is_rationed(finding: Finding, notes: Mapping[str, Note]) -> bool:
     # A note that was written only to give another value is as good as a correction.
     corrects = any(each.alone and len(each.values) == 1 for each in finding.anchors)
     return finding.unsure and finding.judge == BUILTIN and long and not corrects and not finding.warning
+
+
+def _without_proven_names(findings: list[Finding]) -> Iterator[Finding]:
+    """Where the project proves that a name is gone, a note that says so is no second decision."""
+    cited = (anchor.values for each in findings if each.kind == "stale_citation" for anchor in each.anchors)
+    proven = {spelling for names in cited for name in names for spelling in (name, name.rpartition("/")[2])}
+    return (each for each in findings if each.detector != "old-name" or each.details["name"] not in proven)
 
 
 def _distinct(found: Iterable[Finding]) -> Iterator[Finding]:
