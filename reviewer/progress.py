@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-Report = Callable[[str, int, int], None]  # what is going on, how much is done, of how much
+Report = Callable[[str, int, int], None]  # what is going on, how much is done, of how much; no stage: it is over
 
 
 def silent(stage: str, done: int, total: int) -> None:

@@ -28,6 +28,7 @@ class Reports(Memories, Proposals, Questions):
         found = [*findings(self.stash, self.queue, self.report), *self._failing_pins()]
         named = {each.ref for each in found if each.kind == "broken_seal"}
         found = [*(each for each in broken if each.ref not in named), *found]
+        self.report("", 0, 0)
         return [each for each in found if not each.warning] + [each for each in found if each.warning and strict]
 
     def health(self) -> "Health":

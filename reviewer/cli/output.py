@@ -55,6 +55,9 @@ class Progress:
         self._last = time.monotonic()
 
     def __call__(self, stage: str, done: int, total: int) -> None:
+        if not stage:
+            self.clear()
+            return
         text, waited = (
             one_line(f"{stage}: {done:,} of {total:,}" if total else f"{stage}…"),
             time.monotonic() - self._last,

@@ -80,7 +80,8 @@ class _OldNames:
             each
             for each in holders
             if _whole(old).search(each.text)
-            and not (new and _whole(new).search(each.text))
+            and not (new and _whole(new).search(each.note.body))  # it knows of the change, and means the old name
+            and not re.search(rf"\b(?i:no|not|never) `?{re.escape(old)}", each.text)
             and not (each.note is by.note and each.claim.section == by.claim.section)
             and not status.looks_back(f"{each.claim.heading} {each.text}")
         ]

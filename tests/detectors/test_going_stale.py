@@ -52,11 +52,11 @@ def test_a_rename_is_one_decision_and_leaves_history_alone(stash, scanned):
     stash.add("import", "Pass `--dry` to preview an import.", "2026-01-01")
     stash.add("export", "Exports take `--dry` too. Keep `--dry-run` for the old tool.", "2026-01-01")
     stash.add("log", "Added `--dry` to the importer.", "2026-01-01")
-    stash.add("change", "We renamed `--dry` to `--preview`.", "2026-02-01")
+    stash.add("change", "We renamed `--dry` to `--preview`.\n\n# Next\nThat frees `--dry` for the dryer.", "2026-02-01")
     review = scanned()
     review.accept(only([each for each in review.proposals() if each.detector == "old-name"]))
     assert "`--preview`" in stash.read("import") and "take `--preview` too. Keep `--dry-run`" in stash.read("export")
-    assert "`--dry`" in stash.read("log")
+    assert "`--dry`" in stash.read("log") and "frees `--dry`" in stash.read("change")
 
 
 @pytest.mark.parametrize(
