@@ -14,6 +14,7 @@ from reviewer.detectors import (
     overtaken,
     relative_dates,
     repeats,
+    tickets,
     upkeep,
 )
 from reviewer.detectors.finding import Finding
@@ -28,6 +29,7 @@ DETECTORS: tuple[Detector, ...] = (
     claim_pairs.detect,
     index_hooks.detect,
     old_names.detect,
+    tickets.detect,
     overtaken.detect,
     called_outdated.detect,
     upkeep.detect,

@@ -97,3 +97,17 @@ def test_guesses_are_rationed_and_the_next_comes_once_there_is_room(stash, scann
     assert (len(review.proposals()), review.last_scan().held_back) == (1, 1)
     review.reject(*review.proposals())
     assert (review.scan().held_back, len(review.proposals())) == (0, 1)
+
+
+@pytest.mark.parametrize(
+    ("later", "closed"),
+    [
+        ("BUG-12 (the kiosk freeze) is closed.", True),
+        ("BUG-120 is closed.", False),
+        ("We have not fixed BUG-12.", False),
+    ],
+)
+def test_a_ticket_that_was_open_and_is_reported_closed(stash, scanned, later, closed):
+    stash.add("spring", f"{FILLER}\n- Still open: BUG-12.", "2026-01-01")
+    stash.add("summer", later, "2026-06-01")
+    assert found(scanned()) == ([("settled-status", ["spring", "summer"])] if closed else [])
