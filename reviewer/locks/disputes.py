@@ -3,16 +3,14 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from contextlib import suppress
 
-from reviewer.errors import Unreadable
 from reviewer.judges.rules.clashes import find_clash
 from reviewer.judges.rules.pairing import Pairing
 from reviewer.judges.rules.statement import Statement, statement_of
+from reviewer.locks.denial import text_below_header
 from reviewer.locks.tool_call import text_of
 from reviewer.markdown.claims import Claim, flat, split_claims
-from reviewer.markdown.document import parse_document
-from reviewer.memory.summary import summarise
+from reviewer.memory.states import RETIRED
 from reviewer.text.roles import label_of, role_of
 from reviewer.text.tokens import content_keys
 
@@ -23,8 +21,8 @@ _FIRM_LABEL, _LONG_SENTENCE = 3, 10  # words
 
 class Writing:
     def __init__(self, written: str, file: str) -> None:
-        self._memory = summarise("", (text_of(file) or written).encode())
-        self._claims = _claims(written) if self._memory.current else []
+        self._scope = _scope_if_current(text_of(file) or written)
+        self._claims = [] if self._scope is None else _claims(written)
         self._statements = [statement_of(claim.text) for claim in self._claims]
         self._keys = _keys(self._statements)
         self._holders = defaultdict(list)
@@ -34,8 +32,7 @@ class Writing:
 
     def disputes(self, version: str, only: str) -> Iterator[tuple[str, str]]:
         """The new claim and the sealed one. All claims of `version` are sealed, or the `only` one."""
-        memory = summarise("", version.encode())
-        if not memory.current or memory.scope != self._memory.scope:
+        if _scope_if_current(version) != self._scope:
             return
         claims = _claims(version)
         known = {flat(claim.text) for claim in claims}
@@ -54,17 +51,26 @@ class Writing:
                     yield new.text, claim.text
 
 
+def _scope_if_current(text: str) -> str | None:
+    """The header is parsed only if it could say otherwise."""
+    header = text[: len(text) - len(text_below_header(text))].lower()
+    if not any(word in header for word in (*RETIRED, "scope")):
+        return ""
+    from reviewer.memory.summary import summarise
+
+    memory = summarise("", text.encode())
+    return memory.scope if memory.current else None
+
+
 def _claims(text: str) -> list[Claim]:
-    with suppress(Unreadable):
-        text = parse_document(text).body
-    return [claim for claim in split_claims(text) if claim.kind in ("sentence", "row")]
+    return [claim for claim in split_claims(text_below_header(text)) if claim.kind in ("sentence", "row")]
 
 
 def _can_conflict(new: Claim, sealed: Claim) -> bool:
-    """A record disputes nothing. "Score: 95%" is about whatever its heading is about."""
-    labels = [label for claim in (new, sealed) if (label := label_of(claim))]
-    leans_on_heading = new.kind == "row" or any(len(content_keys(name)) < _FIRM_LABEL for name, _ in labels)
-    if leans_on_heading and new.heading and new.heading != sealed.heading:
+    """A record disputes nothing. "Score: 95%" names no subject, and "Test score: 95%" has its heading's."""
+    words = min(len(content_keys(label[0])) if (label := label_of(each)) else _FIRM_LABEL for each in (new, sealed))
+    leans_on_heading = new.kind == "row" or words < _FIRM_LABEL
+    if words < 2 or (leans_on_heading and new.heading and new.heading != sealed.heading):
         return False
     return role_of(new) == "standing"
 

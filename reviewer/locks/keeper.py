@@ -5,7 +5,6 @@ import time
 from collections import Counter, defaultdict
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
 from queue import SimpleQueue
 from typing import NamedTuple
 
@@ -13,6 +12,7 @@ from reviewer.disk.folder import UNTRUSTED
 from reviewer.disk.watching import watch
 from reviewer.errors import Refused, ReviewerError, Unreadable, cause_of
 from reviewer.ledger.marks import CLAIM_SEAL, SEAL, sealed_claims
+from reviewer.locks.denial import is_lost
 from reviewer.locks.pacing import Pace
 from reviewer.memory.digests import digest_of
 from reviewer.stash.changes import Change, list_changes
@@ -33,6 +33,14 @@ class RunReport(NamedTuple):
     broken: dict[str, str]  # why each is still not as it was sealed
 
 
+class _Intact(NamedTuple):
+    """The last version of a memory that had all its sealed claims."""
+
+    digest: str
+    mark: str
+    body: str
+
+
 class Keeper:
     """Call `tick` every TICK_SECONDS, and `finish` once."""
 
@@ -46,7 +54,7 @@ class Keeper:
         self._lock = RunLock(stash.state_folder)
         self._lock.take()
         self._stamps: dict[str, int] = {}
-        self._claims_hold: dict[str, tuple[str, str]] = {}  # the digest and the mark for which they last did
+        self._intact: dict[str, _Intact] = {}
         self._paces: defaultdict[str, Pace] = defaultdict(Pace)
         self._counts: Counter[str] = Counter()
         self._failures: dict[str, str] = {}
@@ -132,11 +140,20 @@ class Keeper:
     def _holds_claims(self, ref: str, value: str) -> bool:
         if (memory := self._stash.memories.get(ref)) is None:
             return False
-        if self._claims_hold.get(ref) != (memory.digest, value):
-            with suppress(Refused):
-                if not missing_from(self._stash.document(memory).body, sealed_claims(value)):
-                    self._claims_hold[ref] = (memory.digest, value)
-        return self._claims_hold.get(ref) == (memory.digest, value)
+        last = self._intact.get(ref)
+        if last and (last.digest, last.mark) == (memory.digest, value):
+            return True
+        try:
+            body, sealed = self._stash.document(memory).body, sealed_claims(value)
+        except Refused:
+            return False
+        if last and last.mark == value:  # a long log is not parsed again for each line that is added
+            holds = not any(is_lost(claim.text, last.body, body) for claim in sealed)
+        else:
+            holds = not missing_from(body, sealed)
+        if holds:
+            self._intact[ref] = _Intact(memory.digest, value, body)
+        return holds
 
     def _to_put_back(self) -> dict[str, str]:
         broken = self._broken()

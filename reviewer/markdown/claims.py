@@ -59,6 +59,12 @@ def _split(body: str, first_line: int) -> tuple[Claim, ...]:
     return tuple(_Splitter(body, first_line).claims())
 
 
+@lru_cache(maxsize=8)
+def split_once(body: str) -> tuple[Claim, ...]:
+    """For steps that each look at the same few versions of a file."""
+    return tuple(split_claims(body))
+
+
 def claims_on(claims: list[Claim], line: int) -> list[Claim]:
     """Those that start on a line, or else the one that runs through it."""
     starting = [claim for claim in claims if claim.line == line]

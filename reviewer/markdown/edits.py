@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterable
 
-from reviewer.markdown.claims import Claim, flat, split_claims
+from reviewer.markdown.claims import Claim, flat, split_claims, split_once
 
 _MARKER = re.compile(r"\s*(?:>\s*)*(?:(?:[-*+•]|\d+[.)])\s+(?:\[.\]\s+)?)?")
 _DIVIDER = "§\n"  # between the entries of a file that is one list
@@ -39,7 +39,7 @@ def put_back(text: str, old_body: str, body: str) -> str:
     """Bring back a claim of `old_body` that `body` has lost or changed, and keep every other edit."""
     from rapidfuzz import fuzz
 
-    old, new = split_claims(old_body), split_claims(body)
+    old, new = split_once(old_body), split_once(body)
     position = next(n for n, claim in enumerate(old) if flat(claim.text) == flat(text))
     lost, present = old[position], {flat(claim.text): claim for claim in new}
     if flat(text) in present:

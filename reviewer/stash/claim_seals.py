@@ -4,13 +4,13 @@ from contextlib import suppress
 
 from reviewer.errors import Refused
 from reviewer.ledger.marks import CLAIM_SEAL, SealedClaim, sealed_claims
-from reviewer.markdown.claims import flat, split_claims
+from reviewer.markdown.claims import flat, split_once
 from reviewer.stash.stash import Stash
 
 
 def missing_from(body: str, sealed: list[SealedClaim]) -> list[SealedClaim]:
     """A sealed text counts only as a whole claim: "Never" put before it changes it."""
-    present = {flat(claim.text) for claim in split_claims(body)} if sealed else set()
+    present = {flat(claim.text) for claim in split_once(body)} if sealed else set()
     return [claim for claim in sealed if claim.text not in present]
 
 

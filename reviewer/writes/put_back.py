@@ -11,6 +11,7 @@ from reviewer.ledger import versions
 from reviewer.ledger.attempts import Attempt, with_attempt
 from reviewer.ledger.marks import ATTEMPT, CLAIM_SEAL, SEAL, UNSEEN, Sealed, SealedClaim, Unseen, sealed_claims, to_json
 from reviewer.markdown import edits
+from reviewer.markdown.claims import flat
 from reviewer.markdown.document import read_document
 from reviewer.markdown.encoding import as_text
 from reviewer.markdown.splice import with_body
@@ -83,9 +84,14 @@ def _missing(data: bytes, sealed: list[SealedClaim]) -> list[SealedClaim]:
         return sealed
 
 
+def _has_all(data: bytes, sealed: list[SealedClaim]) -> bool:
+    text = flat(as_text(data))
+    return all(claim.text in text for claim in sealed) and not _missing(data, sealed)
+
+
 def _with_claims_back(stash: Stash, ref: str, data: bytes, sealed: list[SealedClaim]) -> bytes:
     """Measured against the last version that had them all, so that only this edit's lines are taken for rewrites."""
-    intact = next((each for each in _earlier(stash, ref) if not _missing(each, sealed)), None)
+    intact = next((each for each in _earlier(stash, ref) if _has_all(each, sealed)), None)
     with suppress(Refused, Unreadable):
         document = read_document(data)
         body = document.body

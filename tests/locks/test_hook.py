@@ -101,7 +101,9 @@ def test_the_agent_is_told_when_its_new_text_disputes_a_sealed_claim(stash, seal
     assert PORT in told("new", content="---\nname: new\n---\nThe staging database listens on port 6432.\n")
     stash.write("new", "Intro.\n\nFares are not rounded half-to-even.\n")
     assert all(text in told("new", **edit("are", "are not")) for text in (RULE, "in rule on 2026-12-01"))
-    for harmless in (PORT, "The mail relay listens on port 25.", "It is reset each week.", "Unrelated."):
+    retired = "---\nbeliefState: archived\n---\nThe staging database listens on port 1.\n"
+    apart = (retired, retired.replace("beliefState", "scope_user"))
+    for harmless in (PORT, *apart, "The mail relay listens on port 25.", "It is reset each week.", "Unrelated."):
         stash.write("new", harmless)
         assert told("new", content=harmless) == ""
 

@@ -1,6 +1,11 @@
 """What people stored with a release opens whole."""
 
+import json
 from collections import Counter
+
+from click.testing import CliRunner
+
+from reviewer.cli.main import cli
 
 
 def test_states_seals_and_pins_are_kept(call):
@@ -48,3 +53,10 @@ def test_a_retired_note_gets_its_index_line_back(call, released):
     assert [m["ref"] for m in call("list", stash="claude")] == ["lint-first", "small-commits", "seed-data"]
     call("restore", "seed-data", stash="claude")
     assert "(seed-data.md)" in (released / "claude/MEMORY.md").read_text()
+
+
+def test_the_hook_reads_a_ledger_that_no_newer_release_has_opened(call, released):
+    write = {"file_path": str(released / "akm/memories/team/on-call.md"), "content": "Other."}
+    event = json.dumps({"hook_event_name": "PreToolUse", "tool_name": "Write", "tool_input": write})
+    assert '"deny"' in CliRunner().invoke(cli, ["hook"], input=event).stdout
+    assert [change["ref"] for change in call("changes") if change["stopped"]] == ["team/on-call"]

@@ -122,6 +122,20 @@ async def test_the_screen_follows_the_disk_and_keeps_its_cursor(stash, sit):
         assert stash.read("z") == note("Fact z.") and "Nothing has changed" in person.sees
 
 
+async def test_a_correction_that_was_put_back_is_one_key_away(stash, sit, open_review):
+    stash.add("a", "Backups are kept for 14 days.")
+    running = open_review()
+    running.lock("a")
+    keeper = running.keep_seals()
+    stash.write("a", stash.read("a").replace("14", "30"))
+    keeper.finish()
+    async with sit() as person:
+        await person.press("3")
+        assert "PUT BACK a" in person.sees and "30 days" in person.sees
+        await person.press("T")
+        assert "30 days" in stash.read("a") and person.review.memory("a").seal == "intact"
+
+
 async def test_the_past_is_read_only(sample, sit):
     async with sit() as person:
         await person.press("t", "enter")
