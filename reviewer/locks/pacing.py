@@ -5,7 +5,7 @@ from dataclasses import dataclass
 _ANSWER_SECONDS = 2.0  # a change this soon after a put-back may be an answer to it
 _AT_ONCE = 5  # answers in a row
 _SLOWED_SECONDS = 0.5
-_MOST_ALIKE, _MOST_OF_ANY = 5, 60  # answers in a row, before it is a fight
+_MOST_ALIKE, _MOST_OF_ANY = 10, 60  # answers in a row, before it is a fight
 _FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 5.0, 1800.0
 
 

@@ -88,6 +88,14 @@ def test_a_dead_row_of_a_table_is_found_and_mended(stash, run):
     assert stash.read("MEMORY") == f"{HEAD}| {A} · {B} | x |\n| {C} | z |\n"
 
 
+def test_a_new_description_reaches_the_hook_of_its_own_entry_alone(stash, open_review):
+    stash.write("MEMORY", text := f"{HEAD}| {A} | About a |\n\n- {B} — About b · {C} — About c\n")
+    review = open_review()
+    for ref in ("a", "b"):
+        review.edit(ref, stash.read(ref).replace("About", "On | of").encode())
+    assert stash.read("MEMORY") == text.replace("About a", "On \\| of a").replace("About b", "On | of b")
+
+
 def test_a_sub_index_lists_notes_is_no_memory_and_gets_its_entry_back(stash, scanned):
     stash.write("MEMORY", f"- [Work](topics/work.md) — two notes\n- {C}\n")
     stash.write("topics/work", text := "# Work\n\n- [A](../a.md) — The first fact.\n- [B](b.md) — The second fact.\n")

@@ -177,7 +177,7 @@ def put_backs_in_an_hour(version_at):
 
 
 def test_a_writer_that_answers_every_put_back_is_not_fought():
-    assert put_backs_in_an_hour(lambda now: "same") == (14, True)
+    assert put_backs_in_an_hour(lambda now: "same") == (19, True)
     assert put_backs_in_an_hour(str) == (69, True)
 
 

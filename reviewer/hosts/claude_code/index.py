@@ -16,6 +16,7 @@ MAX_LINES = 200
 MAX_BYTES = 25_000
 
 _LONGEST_HOOK = 150
+_NEXT_CELL = re.compile(r"\s*+\|\s*+((?:\s*+(?:\\.|[^|\s]))*+)\s*+\|")
 _CONTINUES = re.compile(r"[ \t]+(?![-*+] |\d+[.)] |\|)\S")
 
 
@@ -124,7 +125,7 @@ class Index:
         """In a table with one note to a row, the hook is the next cell."""
         line, entry = self.lines[listed.row], listed.entry
         is_alone = is_row(line) and len(entries_in(line)) == 1 and entry.hook_start == entry.end
-        cell = re.compile(r"\s*\|\s*((?:\\.|[^|])*?)\s*\|").match(line, entry.end) if is_alone else None
+        cell = _NEXT_CELL.match(line, entry.end) if is_alone else None
         return cell.span(1) if cell else (entry.hook_start, entry.end)
 
     def _prose_rows(self) -> list[int]:
