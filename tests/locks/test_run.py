@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -61,7 +62,8 @@ def test_a_command_that_is_not_there_is_named(sealed, start):
 @pytest.mark.parametrize("name", ["SIGTERM", "SIGINT", "SIGHUP"])
 def test_a_signal_reaches_the_command_and_its_last_act_is_put_back(stash, sealed, start, name):
     last_act = f"import os, signal; signal.signal(signal.{name}, lambda *_: os.remove({str(stash.path('rule'))!r})"
-    process = start(sys.executable, "-c", f"{last_act} or os._exit(9)); {WAITS}")
+    heed = partial(signal.signal, getattr(signal, name), signal.SIG_DFL)  # the tests may run under `nohup`
+    process = start(sys.executable, "-c", f"{last_act} or os._exit(9)); {WAITS}", preexec_fn=heed)
     process.stdout.readline()
     process.send_signal(getattr(signal, name))
     assert process.wait(60) == 9 and RULE in stash.read("rule")
