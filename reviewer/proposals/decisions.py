@@ -49,10 +49,11 @@ class Decisions:
         outcome = self._write(plan) if accepted else Outcome(None, "Accepted no proposal")
         pending = ((self._queue.of_finding(proposal.finding.id), why) for proposal, why in left)
         skipped = tuple(f"Left {now.id} ({now.headline}): {why}" for now, why in pending if now)
-        lapsed = [f"{counted(len(left) - len(skipped), 'other')} lapsed with these changes."] * (
-            len(left) > len(skipped)
-        )
-        return outcome._replace(skipped=skipped, notes=(*outcome.notes, *lapsed))
+        lapsed = len(left) - len(skipped)
+        returned = sum(self._queue.of_finding(each.finding.id) is not None for each in proposals) - len(skipped)
+        notes = [f"{counted(lapsed, 'other')} lapsed with these changes."] if lapsed else []
+        notes += [f"{counted(returned, 'proposal')} came back, for text that no proposal edits."] if returned else []
+        return outcome._replace(skipped=skipped, notes=(*outcome.notes, *notes))
 
     def bulk_question(self, proposals: Sequence[Proposal], lock: bool = False) -> str:
         """What to ask before these are accepted together. Empty where no text would be edited."""

@@ -1,5 +1,6 @@
 """A proposal in a few words: what it changes, and the cause that it shares with others."""
 
+import posixpath
 from typing import NamedTuple
 
 from reviewer.detectors.finding import Anchor
@@ -41,7 +42,7 @@ def fact_of(proposal: Proposal) -> Fact:
     finding = proposal.finding
     if stated := finding.details.get("fact"):
         old, arrow, new = stated.partition(" → ")
-        return _without_common_folders(old, new) if arrow else Fact(stated)
+        return _of_move(old, new) if arrow else Fact(stated)
     if finding.external:
         return Fact(finding.external["path"])
     if finding.relation == "conflict":
@@ -73,11 +74,13 @@ def _words_before(anchor: Anchor) -> str:
     return " ".join(words[-2 * _WORDS_BEFORE :]) if words else f"… {' '.join(after.split()[:_WORDS_BEFORE])}"
 
 
-def _without_common_folders(old: str, new: str) -> Fact:
-    olds, news = old.split("/"), new.split("/")
-    shared = next((n for n, (a, b) in enumerate(zip(olds[:-1], news[:-1], strict=False)) if a != b), None)
-    shared = min(len(olds), len(news)) - 1 - old.endswith("/") if shared is None else shared
-    return Fact("", "/".join(olds[max(0, shared) :]), "/".join(news[max(0, shared) :]))
+def _of_move(old: str, new: str) -> Fact:
+    """A file that kept its name is told by its two folders. Of any other, the folders that both share are left out."""
+    (old_folder, old_name), (new_folder, new_name) = posixpath.split(old), posixpath.split(new)
+    if old_name and old_name == new_name:
+        return Fact(old_name, f"{old_folder or '.'}/", f"{new_folder or '.'}/")
+    shared = posixpath.commonprefix([old.rstrip("/"), new.rstrip("/")]).rfind("/") + 1
+    return Fact("", old[shared:], new[shared:])
 
 
 def _quote(text: str) -> str:

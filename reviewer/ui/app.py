@@ -15,8 +15,8 @@ from reviewer.resources import STYLES
 from reviewer.review import Review
 from reviewer.text.visible import visible
 from reviewer.ui.actions import Keymap, key_name
-from reviewer.ui.dialogs import Dialog
-from reviewer.ui.main_screen import SIDE_BY_SIDE_FROM, AtStart, MainScreen
+from reviewer.ui.dialogs import SIDE_BY_SIDE_FROM, Dialog
+from reviewer.ui.main_screen import AtStart, MainScreen
 from reviewer.ui.terminal_app import TerminalApp
 
 if TYPE_CHECKING:

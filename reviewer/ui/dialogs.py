@@ -13,8 +13,14 @@ from reviewer.ui.text import MUTED, Block, line, paragraphs
 from reviewer.ui.widgets.row_list import RowList
 from reviewer.ui.widgets.text_pane import TextPane
 
+SIDE_BY_SIDE_FROM = 110  # columns
 Then = Callable[[], Awaitable[object]]
 STEPS = {"down": (1, 0), "up": (-1, 0), "pagedown": (0, 1), "pageup": (0, -1), "j": (1, 0), "k": (-1, 0)}
+
+
+def layout_class(width: int) -> str:
+    """Textual would set it only after a first paint."""
+    return "-wide" if width >= SIDE_BY_SIDE_FROM else "-narrow"
 
 
 class Dialog(ModalScreen[None]):
@@ -26,6 +32,7 @@ class Dialog(ModalScreen[None]):
         self._heading = title
 
     def compose(self) -> ComposeResult:
+        self.add_class(layout_class(self.app.size.width))
         with Vertical(classes="dialog"):
             yield Static(line(self._heading), classes="dialog-title")
             yield from self.body()

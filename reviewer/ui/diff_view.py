@@ -31,6 +31,7 @@ if TYPE_CHECKING:
 _LINE_STYLES = {"-": BAD, "+": GOOD, " ": MUTED, "…": MUTED}
 _WORD_STYLES = {"-": f"{MARKED} on $error-muted", "+": f"{MARKED} on $success-muted"}
 _FOLDED_FROM, _AROUND_CHANGE = 140, 24  # characters
+_MANY_FILES = 2
 _FLAGGED = f"bold reverse {WARNING}"
 
 
@@ -39,6 +40,9 @@ def diff_blocks(changes: Iterable[FileChange], flags: Sequence["Flag"] = (), fol
         "-": [f.text for f in flags if f.change == "drops"],
         "+": [f.text for f in flags if f.change == "invents"],
     }
+    changes = list(changes)
+    if len(changes) > _MANY_FILES:
+        yield line((f"In {len(changes):,} files:", MUTED))
     for change in changes:
         what = "  new file" if change.before is None else "  deleted" if change.after is None else ""
         yield line((change.path, HEADING), (what, MUTED))
@@ -46,6 +50,8 @@ def diff_blocks(changes: Iterable[FileChange], flags: Sequence["Flag"] = (), fol
         for run in runs:
             is_reworded = any(each.changed for each in run)
             for sign, text, changed in run:
+                if folded and sign == " " and (len(changes) > 1 or not text.strip()):
+                    continue
                 stretches = [(span, _WORD_STYLES[sign]) for span in changed]
                 stretches += [(span, _FLAGGED) for span in places(text, flagged.get(sign, ()))]
                 shown = marked(text, stretches, _LINE_STYLES[sign])

@@ -21,7 +21,7 @@ from reviewer.ui.actions import READER, TABS, Action, Keymap
 from reviewer.ui.background import Deliver
 from reviewer.ui.commands import Commands, help_blocks
 from reviewer.ui.controller import Controller
-from reviewer.ui.dialogs import Viewer
+from reviewer.ui.dialogs import Viewer, layout_class
 from reviewer.ui.panes.memories import MemoriesPane
 from reviewer.ui.panes.pane import View
 from reviewer.ui.text import BAD, line
@@ -32,7 +32,6 @@ if TYPE_CHECKING:
     from reviewer.ui.reader.reader import Reader
 
 AtStart = Literal["nothing", "catch up", "scan"]
-SIDE_BY_SIDE_FROM = 110  # columns
 
 _WHILE_TYPING = ("up", "down", "pageup", "pagedown", "ctrl+p")
 _LEAVING_THE_FIELD = ("enter", "escape", "tab", "shift+tab", "ctrl+c")
@@ -64,8 +63,8 @@ class MainScreen(Screen[None]):
         return self.panes[self.tab]
 
     def compose(self) -> ComposeResult:
-        """Only what the first paint needs, and in its final layout: Textual would set that class after a paint."""
-        self.add_class("-wide" if self.app.size.width >= SIDE_BY_SIDE_FROM else "-narrow")
+        """Only what the first paint needs."""
+        self.add_class(layout_class(self.app.size.width))
         (top, tabs, footer), (banner, status) = self._bars.values(), self._lines.values()
         yield from (top, tabs, banner, self.pane, status, footer)
 

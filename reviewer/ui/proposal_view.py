@@ -58,9 +58,9 @@ def _verb(proposal: Proposal) -> str:
     """A claim that is only said to be out of date is marked, or cut."""
     if proposal.kind != "revise" or not proposal.edits:
         return proposal.kind
-    if not any(edit.text if edit.anchor.becomes is None else edit.anchor.becomes for edit in proposal.edits):
-        return "cut"
-    return "mark" if proposal.finding.remedy == "gone" or proposal.finding.favoured is not None else "revise"
+    kept = [bool(edit.text if edit.anchor.becomes is None else edit.anchor.becomes) for edit in proposal.edits]
+    is_marked = proposal.finding.remedy == "gone" or proposal.finding.favoured is not None
+    return "cut" if not any(kept) else "mark" if is_marked and all(kept) else "revise"
 
 
 def _fact(proposal: Proposal, room: int) -> Content:
@@ -74,7 +74,8 @@ def _fact(proposal: Proposal, room: int) -> Content:
     sides = [quoted(text, WARNING if is_open else style) for text, style in ((old, BAD), (new, GOOD))]
     share = min((room - joint.cell_length) // 2, _LONGEST_VALUE if subject else room)
     widths = (max(share, 2 * share - other.cell_length) for other in reversed(sides))
-    change = joint.join(side.truncate(max(1, each), ellipsis=True) for side, each in zip(sides, widths, strict=True))
+    before, after = (side.truncate(max(1, each), ellipsis=True) for side, each in zip(sides, widths, strict=True))
+    change = line(before, joint, after)
     left, text = room - change.cell_length - 1, quoted(subject)
     if not subject or left < 4:
         return change

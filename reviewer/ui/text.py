@@ -11,7 +11,7 @@ from reviewer.text.visible import one_line, visible
 MUTED, GOOD, BAD, WARNING, ACCENT = "$foreground 65%", "$text-success", "$text-error", "$text-warning", "$text-accent"
 HEADING = "bold $text-primary"
 MARKED = "bold underline"
-FAINT = "$foreground 40%"
+FAINT = "$foreground 50%"
 CODE = "$text-secondary"
 LINK = "underline $text-primary"
 MATCH = "bold underline $foreground on $warning 40%"

@@ -18,7 +18,7 @@ async def test_the_stalest_note_sorts_first_and_its_mend_shows_the_commit(projec
         await person.press("o", "o")
         assert person.on.ref == "worn" and "0 of 1 citation holds" in person.reads
         await person.press("2")
-        assert "lib/a.py → app/a.py" in person.reads and "[b]up" in person.reads
+        assert "a.py lib/ → app/" in person.reads and "[b]up" in person.reads
         await person.press("a")
         assert stash.read("worn") == "See `app/a.py`.\n"
 

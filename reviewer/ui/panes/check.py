@@ -7,11 +7,14 @@ from textual.content import Content
 from reviewer.review import Finding
 from reviewer.ui import pickers
 from reviewer.ui.controller import Controller
+from reviewer.ui.memory_rows import short_name
 from reviewer.ui.memory_view import memory_detail
 from reviewer.ui.panes.memory_pane import edit_in_editor
 from reviewer.ui.panes.pane import Pane
+from reviewer.ui.prose import quoted
 from reviewer.ui.text import ACCENT, BLANK, MUTED, WARNING, Block, line
 
+_NAMES = {"broken_seal": "broken lock", "hot_conflict": "locked conflict"}
 _FIXES = {
     "edit": "opens it in your editor",
     "changes": "shows the change, to restore or to lock anew",
@@ -38,12 +41,17 @@ class CheckPane(Pane[Finding]):
         return f"{item.kind} {item.ref} {item.target}"
 
     def row(self, item: Finding, width: int) -> Content:
-        return line((f" {item.kind.replace('_', ' '):<18}", MUTED if item.warning else WARNING), item.ref)
+        return line(
+            (f" {_NAMES.get(item.kind) or item.kind.replace('_', ' '):<18}", MUTED if item.warning else WARNING),
+            short_name(item.ref, max(20, width // 3)),
+            "  ",
+            quoted(item.message[:width], MUTED),
+        )
 
     def describe(self, item: Finding) -> Iterator[Block]:
         keys = self.controller.keys
         both = f"; {keys.key('both_true')} says that both are true" if item.kind.endswith("_conflict") else ""
-        yield line(item.message)
+        yield quoted(item.message)
         yield line((f"{keys.key('fix')} {_FIXES[item.remedy]}{both}.", ACCENT))
         yield BLANK
         if item.kind != "secret" and (memory := self.review.by_ref.get(item.ref)):
@@ -59,6 +67,8 @@ class CheckPane(Pane[Finding]):
             if problems is not None and request == self._request:
                 self.checked = True
                 self.show_items(problems)
+                if not self.controller.scanning:
+                    self.controller.display.show_progress("", 0, 0)
 
         self.controller.background.in_turn(
             lambda: self.review.check(strict=True) if request == self._request else None, arrived

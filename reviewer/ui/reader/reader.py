@@ -133,7 +133,7 @@ class Reader(View):
         remark = (
             line((f"{here[0].kind.capitalize()}: ", STYLES[here[0].kind]), quoted(here[0].message)) if here else line()
         )
-        self.controller.display.show_hint(remark, position)
+        self.controller.display.show_hint(line() if self.shows_evidence else remark, position)
         shows = note.claim if self.shows_evidence or here else outline.section_at(note.page, note.place)
         if (shows,) != self._aside_shows:
             self._aside_shows = (shows,)
