@@ -10,6 +10,7 @@ from reviewer.markdown.claims import Claim, flat, split_claims
 
 ParagraphKind = Literal["prose", "heading", "code", "row", "header", "other"]
 
+_WORDS_LOOKED_FOR = 24
 _PART = 2500  # characters, at the least
 _LANDMARK = re.compile(
     r"""^(?:[ ]{0,3}(?P<fence>`{3,}(?=[^`\n]*$)|~{3,})(?P<info>.*)
@@ -89,7 +90,8 @@ class Paragraphs:
     def claims_saying(self, text: str) -> list[Claim]:
         """However it is wrapped now."""
         said = flat(text)
-        opening = r"\s+".join(map(re.escape, said.split()[:8]))
+        words = said.split()[:_WORDS_LOOKED_FOR]
+        opening = r"\s+".join(map(re.escape, words))
         found = (self.claim_near(each.start()) for each in re.finditer(opening, self.text)) if said else ()
         return list(dict.fromkeys(claim for claim in found if claim and flat(claim.text) == said))
 

@@ -18,6 +18,7 @@ _MOST = 3
 _LINES_BEFORE, _LINES_SHOWN = 2, 7
 _LARGEST_FILE = 2_000_000
 _LINE_NUMBER = re.compile(r":(\d{1,7})")
+_TEST_FILE = re.compile(r"(?:^|[^a-z])(?:test|spec)|Test")
 _DEFINES = r"\b(?:def|fun|func|fn|function|class|interface|type|struct|enum|object|const|val|var|let)\s+"
 
 
@@ -55,12 +56,16 @@ def _places(project: Path, claim: Claim, moved: Mapping[str, str]) -> Iterator[t
 
 
 def _uses(project: Path, symbol: str, within: str) -> list[tuple[str, int]]:
-    """Where it is defined comes first."""
+    """Where it is defined comes first, and tests after the code."""
     printed = git(project, "grep", "-nzIwF", "--no-color", "--no-textconv", "-e", symbol, "--", within) or b""
     rows = [row.split("\0", 2) for row in os.fsdecode(printed).split("\n")]
     code = [row for row in rows if len(row) == 3 and row[1].isdigit() and not is_markdown(row[0])]
     definition = re.compile(_DEFINES + re.escape(symbol))
-    return [(path, int(line)) for path, line, _ in sorted(code, key=lambda row: not definition.search(row[2][:300]))]
+
+    def rank(row: list[str]) -> tuple[bool, bool]:
+        return not definition.search(row[2][:300]), bool(_TEST_FILE.search(row[0]))
+
+    return [(path, int(line)) for path, line, _ in sorted(code, key=rank)]
 
 
 def _excerpt(project: Path, path: str, line: int) -> Excerpt | None:

@@ -65,6 +65,8 @@ def short_name(ref: str, width: int, style: str = "") -> Content:
     room = max(width - cell_len(name) - 1, min(5, width // 4))
     shown = line((folder if cell_len(folder) <= room else folder.rpartition("/")[2], MUTED))
     whole = line(shown.truncate(max(1, room), ellipsis=True), (slash, MUTED), (name, style))
+    if kind := _KIND_OF_NOTE.match(name):
+        whole = whole.stylize(MUTED, len(whole) - len(name), len(whole) - len(name) + kind.end())
     return whole.truncate(max(1, width), ellipsis=True)
 
 

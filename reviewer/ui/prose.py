@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import accumulate, chain, zip_longest
 from typing import NamedTuple
@@ -21,8 +21,8 @@ _STYLES = {
 }  # fmt: skip
 _ESCAPE = f"reverse {WARNING}"
 _ODD = re.compile(r"[^\n -~]")
-_WRAPPING = re.compile(r" *\n[ \t>]*")
-_CELL_EDGE = re.compile(r" *(?<!\\)\| *")
+_WRAPPING = re.compile(r"(?<! ) *+\n[ \t>]*")
+_CELL_EDGE = re.compile(r"(?:(?<! ) ++)?(?<!\\)\| *")
 _RULER = re.compile(r"[\s|:]*-[\s|:-]*")
 _RULE = re.compile(r" *([-*_])(?: *\1){2,} *")
 _BULLET = re.compile(r"[-*+](?= )")
@@ -62,8 +62,8 @@ class Styled:
     def span(self, start: int, end: int, style: str) -> Span:
         return Span(self.shown_at(start), self.shown_at(end), style)
 
-    def piece(self, start: int, end: int, more: list[Span]) -> Content:
-        within = (each for each in chain(self.spans, more) if each.start < end and each.end > start)
+    def piece(self, start: int, end: int, under: Sequence[Span] = ()) -> Content:
+        within = (each for each in chain(under, self.spans) if each.start < end and each.end > start)
         spans = [Span(max(each.start, start) - start, min(each.end, end) - start, each.style) for each in within]
         return Content(self.text[start:end], [each for each in spans if each.end > each.start])
 
@@ -114,9 +114,8 @@ def prose_blocks(
         shown = styled(page, paragraph, width - 2 * bool(signs))
         margin = signs.get(paragraph.start, Content(" ")) + " " if signs else line()
         first = shown.shown_at(start) if paragraph.kind == "prose" else 0
-        yield Hanging(
-            margin + shown.lead, shown.piece(first, len(shown.text), matches_in(page, paragraph, shown, pattern))
-        )
+        shown.spans += matches_in(page, paragraph, shown, pattern)
+        yield Hanging(margin + shown.lead, shown.piece(first, len(shown.text)))
 
 
 def quoted(text: str, style: str = "") -> Content:
@@ -124,7 +123,7 @@ def quoted(text: str, style: str = "") -> Content:
     raw = " ".join(text.split())
     edits, styles = _inline(raw)
     shown = Styled(line(), raw, 0, edits, [*([Span(0, len(raw), style)] if style else []), *styles])
-    return shown.piece(0, len(shown.text), [])
+    return shown.piece(0, len(shown.text))
 
 
 def _inline(raw: str) -> tuple[list[Edit], list[Span]]:
@@ -182,7 +181,7 @@ def _table_around(page: Paragraphs, paragraph: Paragraph) -> Iterator[str]:
             row = step(row)
 
 
-@lru_cache(maxsize=2 * _TABLE_ROWS_MEASURED)
+@lru_cache(maxsize=4 * _TABLE_ROWS_MEASURED)
 def _cell_widths(row: str) -> list[int]:
     cells = _CELL_EDGE.split(row.strip().removeprefix("|").removesuffix("|").strip())
     return [cell_len(quoted(cell).plain) for cell in cells]

@@ -159,9 +159,8 @@ class NoteView(Widget, can_focus=False):
         return self._drawn[key]
 
     def _content(self, row: Row, cursor: Claim | None) -> Content:
-        paragraph, shown, breaks = self._laid_at(row.origin)
+        _, shown, breaks = self._laid_at(row.origin)
         marks = [shown.span(cursor.start, cursor.end, _CURSOR)] if cursor else []
-        marks += matches_in(self.page, paragraph, shown, self.pattern)
         start, end = breaks[row.number], breaks[row.number + 1]
         text = shown.piece(start, start + len(shown.text[start:end].rstrip(" ")), marks)
         lead = shown.lead.truncate(self._width // 2)
@@ -262,6 +261,7 @@ class NoteView(Widget, can_focus=False):
         if paragraph.start not in self._laid:
             digits = len(str(page.line_count))
             shown = as_source(page, paragraph, digits) if self.shows_source else styled(page, paragraph, self._width)
+            shown.spans += matches_in(page, paragraph, shown, self.pattern)
             room = self._width - min(shown.lead.cell_length, self._width // 2)
             self._laid[paragraph.start] = _Laid(paragraph, shown, line_breaks(shown.text, room))
         return self._laid[paragraph.start]
