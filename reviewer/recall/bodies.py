@@ -4,6 +4,7 @@ import re
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from functools import lru_cache
 
 from reviewer.errors import ReviewerError
 from reviewer.markdown.encoding import as_text
@@ -11,6 +12,7 @@ from reviewer.memory.model import Memory
 from reviewer.stash.stash import Stash
 
 _HEADER = re.compile(r"\s*--- *\n.*?^--- *$", re.S | re.M)  # parsing each header would take most of the time
+_KEPT_AS_WRITTEN = 100
 _EMPHASIS = re.compile(r"[*`]")
 
 
@@ -20,6 +22,7 @@ class Bodies:
         self._lock = threading.Lock()
         self._digests: dict[str, str] = {}
         self.revision = 0
+        self.of = lru_cache(maxsize=_KEPT_AS_WRITTEN)(self._of)  # for the rows on screen
         self.searched: dict[str, str] = {}  # by ref, as `searchable` gives them
 
     def catch_up(self, go_on: Callable[[], bool] = lambda: True) -> None:
@@ -35,7 +38,7 @@ class Bodies:
                 self.searched[memory.ref], self._digests[memory.ref] = searchable(self.of(memory)), memory.digest
             self.revision += bool(behind)
 
-    def of(self, memory: Memory) -> str:
+    def _of(self, memory: Memory) -> str:
         with suppress(ReviewerError):
             text = as_text(self._stash.source(memory)) if memory.digest else ""
             header = _HEADER.match(text)

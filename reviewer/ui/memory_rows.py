@@ -1,6 +1,7 @@
 """How a memory looks as a row."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from rich.cells import cell_len
@@ -14,7 +15,7 @@ from reviewer.ui.text import ACCENT, FAINT, MATCH, MUTED, line
 
 _LEAST_TEXT = 18
 _WIDEST_NAME = 48
-_BEFORE_MATCH = 12
+_BEFORE_MATCH, _AFTER_MATCH = 12, 100
 _KIND_OF_NOTE = re.compile(r"[a-z]+_(?=[^\W_]+[-_])")  # as in `feedback_…`, which many notes share
 
 
@@ -57,6 +58,7 @@ def memory_row(
     )
 
 
+@lru_cache(maxsize=512)
 def short_name(ref: str, width: int, style: str = "") -> Content:
     """What tells notes apart is kept: the start of the name, and the folder of a name that every folder has."""
     folder, slash, name = ref.rpartition("/")
@@ -76,5 +78,7 @@ def match_in(body: str, pattern: re.Pattern[str]) -> Content | None:
         return None
     before = re.sub(r"[\s*`]+", " ", body[max(0, found.start() - 4 * _BEFORE_MATCH) : found.start()])
     before = "…" + before[-_BEFORE_MATCH:].partition(" ")[2] if len(before) > _BEFORE_MATCH else before.lstrip()
-    matched, after = (re.sub(r"\s+", " ", re.sub(r"[*`]", "", each)) for each in (found[0], body[found.end() :][:200]))
+    matched, after = (
+        re.sub(r"\s+", " ", re.sub(r"[*`]", "", each)) for each in (found[0], body[found.end() :][:_AFTER_MATCH])
+    )
     return line((before, MUTED), (matched, MATCH), (after, MUTED))

@@ -41,6 +41,7 @@ class Projects(Dialog):
         super().__init__("Which memory do you want to review?")
         self._stashes, self._choose, self._current = stashes, choose, current
         self._listed: list[Candidate] = []
+        self._titles: dict[Path, str] = {}
         self._waiting: dict[Path, Waiting | str | None] = {}
         self._rows = RowList(self._row, self._show_detail)
         self._detail = TextPane()
@@ -90,6 +91,7 @@ class Projects(Dialog):
 
     def _list(self) -> None:
         self._listed = [*self._stashes.all(), _DEMO]
+        self._titles = {each.path: "The demo" if each is _DEMO else title_of(each.path) for each in self._listed}
         self._rows.reset(len(self._listed), self._rows.cursor)
         self._show_detail()
 
@@ -109,10 +111,13 @@ class Projects(Dialog):
 
     def _row(self, index: int, width: int) -> Content:
         candidate = self._listed[index]
-        name = line(("The demo" if candidate is _DEMO else title_of(candidate.path), "bold"))
+        name = line((self._titles[candidate.path], "bold"))
         name += line((" open", FAINT) if candidate.path == self._current else "")
         cell = name.truncate(min(_NAME_WIDTH, width // 3), ellipsis=True, pad=True)
-        return line((f" {_DIGITS[index : index + 1]:1}  ", f"bold {ACCENT}"), cell, " ", self._figures(candidate))
+        figures = self._figures(candidate)
+        has_namesake = list(self._titles.values()).count(self._titles[candidate.path]) > 1
+        label = line((f"  {candidate.label}" if has_namesake else "", FAINT))
+        return line((f" {_DIGITS[index : index + 1]:1}  ", f"bold {ACCENT}"), cell, " ", figures, label)
 
     def _figures(self, candidate: Candidate) -> Content:
         waiting = self._waiting.get(candidate.path, "")

@@ -132,7 +132,7 @@ def _sides(controller: Controller, proposal: Proposal, preview: "Preview") -> It
 def _role(proposal: Proposal, memory: Memory) -> tuple[str, str]:
     if proposal.winner is None or len(set(proposal.refs)) == 1:
         return "", ""
-    if memory.ref == proposal.winner.ref:
+    if memory not in proposal.losers:
         return "stays ", f"bold {GOOD}"
     return "goes " if memory.ref in proposal.retires else "revised ", f"bold {BAD}"
 

@@ -33,14 +33,17 @@ BLANK = Content("")
 
 def line(*parts: Part) -> Content:
     """Each part is a text, or a text and its style."""
-    return Content.assemble(*map(_safe, parts))
-
-
-def _safe(part: Part) -> Content:
-    if isinstance(part, Content):
-        return part
-    text, style = (part, "") if isinstance(part, str) else part
-    return Content.styled(one_line(text), style) if style else Content(one_line(text))
+    texts, spans, end = [], list[Span](), 0
+    for part in parts:
+        if isinstance(part, Content):
+            text = part.plain
+            spans += (Span(end + each.start, end + each.end, each.style) for each in part.spans)
+        else:
+            text, style = (one_line(part), "") if isinstance(part, str) else (one_line(part[0]), part[1])
+            spans += [Span(end, end + len(text), style)] if style and text else ()
+        texts.append(text)
+        end += len(text)
+    return Content("".join(texts), spans, strip_control_codes=False)
 
 
 def marked(text: str, stretches: Iterable[tuple[Stretch, str]], style: str = "") -> Content:

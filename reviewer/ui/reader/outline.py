@@ -65,7 +65,7 @@ def picker(
 
 
 def _title(page: Paragraphs, section: Section, style: str = "") -> Content:
-    depth = section.level - min(each.level for each in page.outline[:_SHOWN])
+    depth = section.level - min(each.level for each in page.outline[:3])
     return line(" " * max(0, depth), quoted(section.title, style))
 
 

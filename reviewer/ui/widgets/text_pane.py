@@ -13,6 +13,7 @@ from reviewer.errors import ReviewerError
 from reviewer.ui.text import BAD, Block, Hanging, line
 
 _LONGEST_PIECE = 4000
+_ROWS_AHEAD = 3  # for the mouse wheel
 
 
 class TextPane(ScrollView, can_focus=False):
@@ -35,7 +36,7 @@ class TextPane(ScrollView, can_focus=False):
         self.refresh()
 
     def scroll_by(self, half_pages: int) -> None:
-        self._lay_out()
+        self._lay_out(max(0, half_pages) * self.size.height // 2 + _ROWS_AHEAD)
         self.scroll_to(
             y=self.scroll_offset.y + half_pages * max(1, self.size.height // 2), animate=False, immediate=True
         )
@@ -52,12 +53,12 @@ class TextPane(ScrollView, can_focus=False):
         self._lay_out()
         return super().render_lines(crop)
 
-    def _lay_out(self) -> None:
+    def _lay_out(self, ahead: int = _ROWS_AHEAD) -> None:
         width = max(8, self.scrollable_content_region.width - 1)  # a space before the scrollbar
         if width != self._width:
             self._width, self._strips, self._rest = width, [], self._all_strips(width)
             self._blank = Strip.blank(width, self.rich_style)
-        missing = self.scroll_offset.y + self.size.height * 3 // 2 + 1 - len(self._strips)
+        missing = self.scroll_offset.y + self.size.height + ahead - len(self._strips)
         if missing > 0:
             self._strips += islice(self._rest, missing)
             height = max(len(self._strips), self.size.height)
@@ -74,7 +75,7 @@ class TextPane(ScrollView, can_focus=False):
     def _strips_of(self, block: Block, width: int) -> Iterator[Strip]:
         if isinstance(block, Hanging):
             indent = min(block.gutter.cell_length, width // 2)
-            gutter = next(self._wrapped(block.gutter.truncate(indent), indent))
+            gutter = next(self._wrapped(block.gutter.truncate(indent), indent)) if indent else Strip([])
             content = block.content if block.wraps else block.content.truncate(width - indent, ellipsis=True)
             for strip in self._wrapped(content, width - indent):
                 yield Strip.join([gutter, strip])
@@ -83,7 +84,9 @@ class TextPane(ScrollView, can_focus=False):
             yield from self._wrapped(block, width)
 
     def _wrapped(self, content: Content, width: int) -> Iterator[Strip]:
-        for start in range(0, len(content) or 1, _LONGEST_PIECE):
+        if not content:
+            yield Strip.blank(width, self.rich_style)
+        for start in range(0, len(content), _LONGEST_PIECE):
             piece = content[start : start + _LONGEST_PIECE] if len(content) > _LONGEST_PIECE else content
             strips = Visual.to_strips(self, piece, width, None, self.visual_style, apply_selection=False, pad=True)
             yield from strips or [Strip.blank(width, self.rich_style)]
