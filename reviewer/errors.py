@@ -25,8 +25,24 @@ class ModelError(ReviewerError):
     """One call to a model gave no usable answer."""
 
 
+class UselessAnswer(ModelError):
+    """The server worked, and the model said nothing that can be used."""
+
+
 class ModelUnavailable(ModelError):
     """The server or the model is missing, so further calls would fail too."""
+
+
+class ModelMissing(ModelUnavailable):
+    """The server runs, and could pull the model that it lacks."""
+
+    def __init__(self, message: str, model: str) -> None:
+        super().__init__(message)
+        self.model = model
+
+
+class OutOfTime(ReviewerError):
+    """A scan's budget is spent. What is left waits for the next."""
 
 
 class BadSetting(ReviewerError):

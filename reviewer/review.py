@@ -18,6 +18,7 @@ from reviewer.locks.hook import main as answer_hook
 from reviewer.project.history import Commit
 from reviewer.proposals.facts import cause_of, fact_of
 from reviewer.proposals.proposal import KINDS, Proposal
+from reviewer.proposals.remedies.condense import PlacedHunk, hunks_summary
 from reviewer.proposals.scan_report import ScanReport
 from reviewer.recall.filter import Filter
 from reviewer.recall.views import VIEWS, View
@@ -45,6 +46,7 @@ __all__ = [
     "find_candidates", "PurgePreview", "Commit", "Freshness", "StaleCitation",
     "Waiting", "waiting_in", "title_of", "cause_of", "fact_of", "Mention", "Remark", "Excerpt", "Listing",
     "HOOK_SCOPES", "HookSettings", "RunReport", "answer_hook", "akm_lock_files", "find_project_stashes",
+    "PlacedHunk", "hunks_summary",
 ]  # fmt: skip
 
 

@@ -5,7 +5,6 @@ import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal, get_args
-from urllib.parse import urlsplit
 
 from reviewer.errors import BadSetting
 
@@ -41,6 +40,7 @@ class Policy:
 class Settings:
     judge: JudgeChoice = "auto"
     host: str = DEFAULT_HOST
+    api_key: str = field(default="", repr=False)  # for a server behind a proxy that wants one
     model: str = ""  # empty: the best that is installed
     context_tokens: int = 4096
     timeout_seconds: float = 600.0
@@ -66,7 +66,6 @@ class Settings:
             value = getattr(self, key)
             is_number = type(value) in (int, type(least))
             require(is_number and least <= value < 1e9, key, f"a number of at least {least}")
-        _check_host(self.host)
 
 
 def require(holds: object, key: str, expected: str) -> None:
@@ -76,18 +75,3 @@ def require(holds: object, key: str, expected: str) -> None:
 
 def _require_choice(key: str, value: object, choices: tuple[str, ...]) -> None:
     require(value in choices, key, f"one of {', '.join(choices)}, not {value!r}")
-
-
-def _check_host(host: str) -> None:
-    try:
-        parts = urlsplit(host if "://" in host else f"http://{host}")
-        usable = (
-            parts.scheme in ("http", "https")
-            and (parts.port or parts.hostname)
-            and host.isprintable()
-            and " " not in host
-        )
-    except ValueError:
-        usable = False
-    if not usable:
-        raise BadSetting(f"The Ollama host {host!r} is not an address. Write it as http://127.0.0.1:11434.")

@@ -5,7 +5,7 @@ import time
 import pytest
 
 from reviewer.errors import Refused, Stale
-from tests.support.ollama_stub import claims_in, verdict
+from tests.support.ollama_stub import asked
 from tests.support.stashes import Stash, note, only, states
 
 PORT = "The staging database listens on port {}."
@@ -116,13 +116,6 @@ def test_graphiti_1728_both_true_keeps_both_and_settles_the_check(stash, scanned
     assert (scanned().check(), stash.snapshot()) == ([], before)
 
 
-def test_graphiti_1666_evidence_fields_come_before_the_verdict(stash, ollama, scanned):
-    stash.add_conflict()
-    scanned(judge="ollama")
-    fields = list(ollama.chats[0]["format"]["properties"])
-    assert (fields[0], fields[-1]) == ("only_in_a", "relation")
-
-
 def test_vellum_24045_the_same_topic_is_not_a_duplicate(stash, scanned):
     for number, fact in enumerate(("is backed up nightly", "has two replicas", "is owned by Ines", "stores bookings")):
         stash.add(f"n{number}", f"The orders database {fact}.")
@@ -132,7 +125,7 @@ def test_vellum_24045_the_same_topic_is_not_a_duplicate(stash, scanned):
 def test_marm_224_each_claim_that_a_merge_would_lose_is_shown(stash, ollama, scanned):
     stash.add_overlap()
     ollama.reply = lambda request: "The webhook is retried 5 times."
-    review = scanned(judge="auto")
+    review = scanned(judge="ollama")
     lost = [flag.text for flag in review.decisions.preview(only(review.proposals())).flags if flag.what == "claim"]
     assert sorted(text.split()[0] for text in lost) == ["A", "Dead", "Each"]
 
@@ -182,24 +175,18 @@ def test_ollama_17427_a_long_note_goes_as_the_claims_in_question_within_the_cont
     request = ollama.chats[0]
     assert request["options"]["num_ctx"] == 2048
     assert sum(len(message["content"].encode()) for message in request["messages"]) < 2048 / 2 * 3
-    assert PORT.format(5433) in sum(claims_in(request), [])
-
-
-def test_ollama_15260_a_model_that_ignores_the_schema_is_asked_again_without_think(stash, ollama, scanned):
-    stash.add_conflict()
-    ollama.reply = lambda request: "Prose." if request.get("think") is False else verdict("conflict")
-    assert len(scanned(judge="ollama").proposals()) == 1
+    assert PORT.format(5433) in asked(request)
 
 
 def test_ollama_15502_a_reply_that_loops_is_capped_and_counted_as_failed(stash, ollama, open_review):
     stash.add_conflict()
-    ollama.reply = lambda request: {"content": verdict("conflict"), "done_reason": "length"}
+    ollama.reply = lambda request: {"content": "well well well", "done_reason": "length"}
     assert open_review(judge="ollama").scan().failed == 1 and only(ollama.chats)["options"]["num_predict"] <= 500
 
 
 def test_cline_12839_a_slow_load_is_announced_and_a_timeout_explained(stash, ollama, open_review):
     stash.add_conflict()
-    ollama.reply = lambda request: time.sleep(0.3) or verdict("coexist")
+    ollama.reply = lambda request: time.sleep(0.3) or "No"
     review, stages = open_review(judge="ollama"), []
     review.report = lambda stage, *_: stages.append(stage)
     assert review.stash.settings.timeout_seconds >= 300 and review.scan().failed == 0
@@ -212,5 +199,6 @@ def test_dsh_mneme_135_every_failed_call_is_counted_in_read_file(stash, ollama, 
     for number in range(6):
         stash.add(f"n{number}", PORT.format(number))
     ollama.reply = lambda request: ""
-    assert run("scan", "--judge", "ollama", status=1).data["failed"] == run("health").data["failed"] == 15
-    assert len(ollama.chats) < 15
+    assert (
+        run("scan", "--judge", "ollama", status=1).data["failed"] == run("health").data["failed"] == len(ollama.chats)
+    )

@@ -15,6 +15,7 @@ from reviewer.proposals.scan_report import ScanReport, is_caught_up, last_scan
 from reviewer.writes import actions
 
 if TYPE_CHECKING:
+    from reviewer.detectors.worklist import Question
     from reviewer.proposals.decisions import Decisions
     from reviewer.proposals.listing import Listing
 
@@ -26,12 +27,19 @@ class Proposals(Base):
 
         return Decisions(self.stash, self.queue, self.write)
 
-    def scan(self) -> ScanReport:
+    def scan(self, budget: float | None = None) -> ScanReport:
+        """With a `budget` in seconds, the model is asked only until then."""
         from reviewer.proposals.scan import scan
 
         if self.stash.read_only:
             raise Refused(f"A scan could not keep its proposals: {self.stash.read_only}. Review a copy.")
-        return scan(self.stash, self.queue, self.report)
+        return scan(self.stash, self.queue, self.report, budget)
+
+    def questions(self) -> list["Question"]:
+        """What the next scan would ask a model, best first. No text is sent."""
+        from reviewer.proposals.scan import dry_run
+
+        return dry_run(self.stash, self.queue, self.report)
 
     def catch_up(self) -> ScanReport | None:
         """Scan with the rules alone, as `check` does. None where nothing has changed since the last scan."""
@@ -71,7 +79,7 @@ class Proposals(Base):
             name = ref if by_line else winner
             name = name if name in proposal.refs else self.memory(name).ref
             proposal = self.decisions.choose_winner(proposal, f"{name}:{line}" if by_line else name)
-        if plain and proposal.finding.draft is not None and not proposal.finding.plain:
+        if plain and proposal.finding.has_draft and not proposal.finding.plain:
             proposal = self.decisions.toggle_plain(proposal)
         return proposal if draft is None else self.decisions.set_draft(proposal, draft)
 
@@ -86,11 +94,6 @@ class Proposals(Base):
         plan = actions.start(self.stash, "reject", "Both true:", [memory for memory in pair if not memory.outside])
         plan.set_mark(DECISION, pair_key(*pair), "both true")
         return self.write(plan)
-
-    def rewrite(self, target: Target) -> Proposal:
-        from reviewer.proposals.requests import rewrite
-
-        return rewrite(self.stash, self.queue, self.memory(target))
 
     def promote(self, target: Target) -> Proposal:
         from reviewer.proposals.requests import promote

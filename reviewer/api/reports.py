@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from reviewer.api.drafts import Drafts
 from reviewer.api.memories import Memories
-from reviewer.api.proposals import Proposals
 from reviewer.api.questions import Questions
 from reviewer.detectors.finding import Finding, problem
 from reviewer.errors import Refused
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from reviewer.checkup.health import Health
 
 
-class Reports(Memories, Proposals, Questions):
+class Reports(Memories, Drafts, Questions):
     def check(self, strict: bool = False, since: str | None = None) -> list[Finding]:
         """What fails the check: with `strict`, warnings too. What was hot at the commit `since` counts as sealed."""
         from reviewer.checkup.check import findings

@@ -4,10 +4,11 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from reviewer.embeddings.store import Embeddings
-from reviewer.errors import ModelError
-from reviewer.judges.ollama import probe
-from reviewer.judges.ollama.client import Model
-from reviewer.judges.ollama.probe import Trial
+from reviewer.errors import ModelError, ModelMissing
+from reviewer.judges.ollama import trust
+from reviewer.judges.ollama.trial import run_trial
+from reviewer.judges.ollama.trust import TASKS, TRUSTED_FROM, Skill, Trial
+from reviewer.judges.selection import connect
 from reviewer.progress import Report
 from reviewer.stash.stash import Stash
 from reviewer.text.visible import counted
@@ -23,6 +24,7 @@ class Item(NamedTuple):
 class Examination:
     items: list[Item]
     trial: Trial | None
+    to_pull: str = ""  # the model that the server lacks
 
     @property
     def ok(self) -> bool:
@@ -58,17 +60,21 @@ def examine(stash: Stash, report: Report, again: bool) -> Examination:
     if stash.settings.judge == "builtin":
         return Examination(items, None)
     try:
-        model = Model(stash.settings, None, report)  # no log: a trial times real calls
-        items.append(Item("ollama", True, f"{model.name} at {stash.settings.host}"))
-        trial = None if again else probe.kept(stash, model.digest)
+        model = connect(stash, report, logged=not (again or stash.read_only))
+        items.append(Item("ollama", True, f"{model.name} at {model.server.host}"))
+        trial = None if again else trust.kept(stash, model.digest)
         if trial is None:
-            trial = probe.run_trial(model, embeddings, report)
-            probe.keep(stash, trial)
+            trial = run_trial(model, report)
+            trust.keep(stash, trial)
     except ModelError as error:
-        return Examination([*items, Item("ollama", False, f"{error} The built-in judge works without it.")], None)
-    role = "It decides what the built-in judge is unsure of." if trial.trusted else "It drafts, but does not judge."
-    figures = (
-        f"kappa {trial.kappa:.2f} (needs {probe.TRUSTED_FROM}), {trial.order_flips} of {trial.pairs} pairs flip with "
-        f"the order, {trial.failed} failed calls, {trial.seconds_per_call:.1f} s a call."
-    )
-    return Examination([*items, Item("model", True, f"{figures} {role}")], trial)
+        failure = Item("ollama", False, f"{error} The built-in judge works without it.")
+        return Examination([*items, failure], None, error.model if isinstance(error, ModelMissing) else "")
+    figures = f"{trial.seconds_per_call:.1f} s a question, {counted(trial.failed, 'useless answer')}."
+    skills = (Item(task, True, _verdict(task, skill)) for task, skill in trial.skills.items())
+    return Examination([*items, Item("model", True, figures), *skills], trial)
+
+
+def _verdict(task: str, skill: Skill) -> str:
+    measure = "faithful share" if task == trust.DRAFTS else "kappa"
+    figure = f"{measure} {skill.score:.2f} (needs {TRUSTED_FROM})"
+    return f"{'Earned' if skill.earned else 'Not earned'}: {TASKS[task]}; {figure}."

@@ -12,8 +12,9 @@ from platformdirs import user_config_path, user_data_path
 
 from reviewer.errors import BadSetting, cause_of
 from reviewer.markdown.encoding import as_text
+from reviewer.ollama_address import url_of
 from reviewer.review import akm_lock_files
-from reviewer.settings import DEFAULT_HOST, Policy, Settings, require
+from reviewer.settings import Policy, Settings, require
 
 _OWN_KEYS = {"theme": str, "policy": dict, "keys": dict, "stash": dict}  # those that are no field of Settings
 _SETTING_KEYS = ("akm", "archive_after_days", "context_tokens", "embeddings", "host", "judge", "layout", "model",
@@ -39,6 +40,8 @@ def load_config(stash: Path, **flags: str | None) -> Config:
             values |= table
     from_environment = {"host": os.environ.get("OLLAMA_HOST"), "embeddings": os.environ.get("REVIEWER_EMBEDDINGS")}
     values |= {key: value for given in (from_environment, flags) for key, value in given.items() if value}
+    if host := flags.get("host"):
+        url_of(host)  # one from elsewhere matters only once a model is needed
     settings = _settings(values)
     settings = replace(
         settings,
@@ -48,6 +51,7 @@ def load_config(stash: Path, **flags: str | None) -> Config:
         project=os.path.expanduser(settings.project),
         home=os.path.realpath(os.path.expanduser("~")),
         probe_folder=str(user_data_path("reviewer", appauthor=False)),
+        api_key=os.environ.get("OLLAMA_API_KEY", ""),
         actor=_user(),
     )
     return Config(settings, values.get("theme", ""), values.get("keys", {}), path)
@@ -73,8 +77,7 @@ def _check(table: Any, path: Path, prefix: str) -> None:
             require(isinstance(value, kind), key, "a table" if kind is dict else "a quoted text")
         keys = table.get("keys", {}).values()
         require(all(isinstance(key, str) and key for key in keys), "keys", 'action = "key" lines')
-        # A flag or a variable may still replace the host.
-        _settings(table | {"host": DEFAULT_HOST} if isinstance(table.get("host"), str) else table)
+        _settings(table)
     except BadSetting as error:
         raise BadSetting(f"{path}: {str(error).replace('`', f'`{prefix}', 1)}") from None
 

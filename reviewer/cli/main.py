@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from reviewer import __version__
-from reviewer.cli import asking, history, launch, locks, memories, proposals, reports
+from reviewer.cli import asking, drafts, history, launch, locks, memories, proposals, reports
 from reviewer.cli.output import warn
 from reviewer.errors import BadSetting, NeedsConfirmation, ReviewerError, cause_of
 
@@ -16,6 +16,7 @@ _SECTIONS = {
     "The app": launch,
     "Memories": memories,
     "Proposals": proposals,
+    "Drafts by a model": drafts,
     "History": history,
     "Questions": asking,
     "Reports": reports,

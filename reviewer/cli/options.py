@@ -38,7 +38,7 @@ force_option = click.option(
 reason_option = click.option("--reason", default="", help="Why; kept in the log.")
 model_options = stack(
     click.option("--judge", type=click.Choice(get_args(JudgeChoice)), help="Who judges pairs. Default: auto."),
-    click.option("--model", help="The Ollama model. Default: the largest installed."),
+    click.option("--model", help="The Ollama model. Default: the best that is installed."),
     click.option("--host", help="The Ollama server. Default: OLLAMA_HOST, then the config file."),
 )
 layout_options = stack(

@@ -50,6 +50,7 @@ class Progress:
     """A line that rewrites itself on a terminal; elsewhere, a line now and then."""
 
     _showing = False
+    mid_line = False  # a draft is being echoed
 
     def __init__(self) -> None:
         self._last = time.monotonic()
@@ -58,6 +59,7 @@ class Progress:
         if not stage:
             self.clear()
             return
+        self._end_line()
         text, waited = (
             one_line(f"{stage}: {done:,} of {total:,}" if total else f"{stage}…"),
             time.monotonic() - self._last,
@@ -73,7 +75,14 @@ class Progress:
         self._last = time.monotonic()
 
     @classmethod
+    def _end_line(cls) -> None:
+        if cls.mid_line:
+            click.echo(err=True)
+            cls.mid_line = False
+
+    @classmethod
     def clear(cls) -> None:
+        cls._end_line()
         if cls._showing:
             click.echo("\r\x1b[K", err=True, nl=False)
             cls._showing = False

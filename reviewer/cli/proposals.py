@@ -6,39 +6,56 @@ from pathlib import Path
 
 import click
 
+from reviewer.cli.hunks import hunk_numbers, say_hunk
 from reviewer.cli.options import force_option, model_options, reason_option, with_review
 from reviewer.cli.output import emit, report_outcome, say, say_diff, warn
-from reviewer.cli.records import proposal_record
+from reviewer.cli.records import hunk_record, proposal_record
+from reviewer.markdown.claims import flat
 from reviewer.markdown.encoding import as_text
-from reviewer.review import KINDS, Proposal, Review
+from reviewer.review import KINDS, Proposal, Review, hunks_summary
 from reviewer.text.visible import counted, one_line
 
 commands = click.Group()
 
 
-def _print(review: Review, proposals: Sequence[Proposal], as_json: bool, diffs: bool = True) -> None:
+def print_proposals(review: Review, proposals: Sequence[Proposal], as_json: bool, diffs: bool = True) -> None:
     records = map(proposal_record, proposals, review.listings(proposals))
     if as_json:
-        emit(list(records))
+        hunks = (list(map(hunk_record, review.hunks(proposal))) for proposal in proposals)
+        emit([record | {"hunks": each} for record, each in zip(records, hunks, strict=True)])
         return
     for proposal, record in zip(proposals, records, strict=True):
-        details = (f"{record['reason']} {record['policy']}", *(f"! {warning}" for warning in record["warnings"]))
+        hunks_shown = review.hunks(proposal) if proposal.finding.draft is None else []
+        warnings = [hunks_summary(hunks_shown)] if hunks_shown else record["warnings"]
+        details = (f"{record['reason']} {record['policy']}", *(f"! {warning}" for warning in warnings))
         say(
             [
                 one_line(f"{proposal.id}  {proposal.headline}  [{record['judge']}: {proposal.detector}]"),
                 *(f"    {one_line(d)}" for d in details),
             ]
         )
-        if diffs:
+        for hunk in hunks_shown if diffs else ():
+            say_hunk(hunk)
+        if diffs and not hunks_shown:
             say_diff(record["diff"])
 
 
 @commands.command()
 @model_options
+@click.option(
+    "--budget",
+    type=click.FloatRange(min=0),
+    metavar="SECONDS",
+    help="Stop asking the model then. A later scan goes on.",
+)
+@click.option("--dry-run", is_flag=True, help="Print what a model would be asked, best first. No text is sent.")
 @with_review
-def scan(review: Review, as_json: bool) -> None:
+def scan(review: Review, as_json: bool, budget: float | None, dry_run: bool) -> None:
     """Look for duplicates, overlaps and conflicts. No memory is changed."""
-    report = review.scan()
+    if dry_run:
+        _print_questions(review, as_json)
+        return
+    report = review.scan(budget)
     warn(*report.notices, *report.failures)
     if as_json:
         emit(asdict(report))
@@ -46,6 +63,25 @@ def scan(review: Review, as_json: bool) -> None:
         say([str(report)])
     if report.failed:
         raise SystemExit(1)
+
+
+def _print_questions(review: Review, as_json: bool) -> None:
+    questions = review.questions()
+    if as_json:
+        emit({"questions": [question.record() for question in questions]})
+        return
+    for question in questions:
+        claims = (f"{each.note.ref}:{each.claim.line or 1}  {flat(each.text)}" for each in question.passages)
+        say(
+            [
+                f"{question.kind}?",
+                *(
+                    f"    {one_line(line)}"
+                    for line in (*claims, *(f"{each.id[:7]} {each.subject}" for each in question.commits))
+                ),
+            ]
+        )
+    warn(f"{counted(len(questions), 'question')}. No text was sent.")
 
 
 @commands.command()
@@ -56,7 +92,7 @@ def proposals(review: Review, as_json: bool, ids: tuple[str, ...], diff: bool) -
     """List the pending proposals, the surest and most harmful first."""
     review.fetch_host_proposals()
     found = list(map(review.proposal, ids)) or review.proposals()
-    _print(review, found, as_json, diff or bool(ids))
+    print_proposals(review, found, as_json, diff or bool(ids))
     if not found and not as_json:
         warn("No proposal is pending. `reviewer scan` looks for more.")
 
@@ -69,10 +105,11 @@ def proposals(review: Review, as_json: bool, ids: tuple[str, ...], diff: bool) -
 @click.option(
     "--winner", metavar="REF", help="The memory that wins, in place of the suggestion. REF:LINE names a claim."
 )
-@click.option("--plain", is_flag=True, help="Write the plain union in place of a model's draft.")
+@click.option("--plain", is_flag=True, help="Write the plain edit in place of a model's draft.")
 @click.option(
     "--draft", type=click.Path(exists=True, dir_okay=False, path_type=Path), help="A file with the body to write."
 )
+@click.option("--leave", metavar="N,N|flagged", help="Of a condensed note: the hunks to leave. The others are taken.")
 @force_option
 @with_review
 def accept(
@@ -85,17 +122,20 @@ def accept(
     winner: str | None,
     plain: bool,
     draft: Path | None,
+    leave: str | None,
     force: bool,
 ) -> None:
     """Accept proposals, as one operation."""
     if everything == bool(ids) or (kind and not everything):
         raise click.UsageError("Name proposals by ID, or pass --all; --kind goes with --all.")
-    if (winner or plain or draft) and len(ids) != 1:
-        raise click.UsageError("--winner, --plain and --draft go with one ID.")
+    if (winner or plain or draft or leave) and len(ids) != 1:
+        raise click.UsageError("--winner, --plain, --draft and --leave go with one ID.")
     if everything:
         report_outcome(review.accept_all(kind, lock), as_json)
         return
     chosen = list(map(review.proposal, ids))
+    if leave is not None:
+        chosen[0] = review.leave_hunks(chosen[0], hunk_numbers(leave, review.hunks(chosen[0])))
     chosen[0] = review.adjusted(chosen[0], winner, plain, as_text(draft.read_bytes()) if draft else None)
     outcome = review.accept(*chosen, lock=lock, force=force)
     report_outcome(outcome, as_json)
@@ -124,19 +164,10 @@ def both_true(review: Review, as_json: bool, refs: tuple[str, str]) -> None:
 
 @commands.command()
 @click.argument("ref")
-@model_options
-@with_review
-def rewrite(review: Review, as_json: bool, ref: str) -> None:
-    """Have Ollama propose a clearer wording of one memory."""
-    _print(review, [review.rewrite(ref)], as_json)
-
-
-@commands.command()
-@click.argument("ref")
 @with_review
 def promote(review: Review, as_json: bool, ref: str) -> None:
     """Propose copying a stable memory to knowledge/."""
-    _print(review, [review.promote(ref)], as_json)
+    print_proposals(review, [review.promote(ref)], as_json)
 
 
 @commands.command()
@@ -145,7 +176,7 @@ def promote(review: Review, as_json: bool, ref: str) -> None:
 def forget(review: Review, as_json: bool, text: tuple[str, ...]) -> None:
     """Propose archiving, or cutting out, all that is about TEXT. Nothing is applied."""
     found, notes = review.forget(" ".join(text))
-    _print(review, found, as_json)
+    print_proposals(review, found, as_json)
     warn(
         *notes,
         f"{counted(len(found), 'proposal')}. Decide with `reviewer accept ID`." if found else "Nothing to propose.",

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 from reviewer.markdown.diff import unified
 from reviewer.memory.dates import timestamp
 from reviewer.memory.model import Memory
-from reviewer.review import Change, Event, Finding, Freshness, Proposal, Review, StaleCitation
+from reviewer.review import Change, Event, Finding, Freshness, PlacedHunk, Proposal, Review, StaleCitation
 
 if TYPE_CHECKING:
     from reviewer.review import Commit, Listing
@@ -78,6 +78,12 @@ def freshness_record(freshness: Freshness) -> Record:
 
 def _commit_record(commit: "Commit") -> Record:
     return {"commit": commit.id, "date": timestamp(commit.at), "subject": commit.subject}
+
+
+def hunk_record(placed: PlacedHunk) -> Record:
+    number, hunk, _, line = placed
+    flags = [flag._asdict() | {"of_record": flag.of_record} for flag in placed.flags]
+    return {"number": number, "line": line, "old": hunk.old, "new": hunk.new, "taken": hunk.taken, "flags": flags}
 
 
 def finding_record(finding: Finding) -> Record:

@@ -1,5 +1,6 @@
 """Commands that report on the whole stash."""
 
+import sys
 from dataclasses import asdict
 
 import click
@@ -72,12 +73,18 @@ def health(review: Review, as_json: bool) -> None:
 @commands.command()
 @model_options
 @click.option("--again", is_flag=True, help="Test the model even if it has a result.")
+@click.option("--pull", is_flag=True, help="Download the model if Ollama lacks it.")
 @with_review
-def doctor(review: Review, as_json: bool, again: bool) -> None:
-    """Check the set-up, and test whether the model may judge."""
+def doctor(review: Review, as_json: bool, again: bool, pull: bool) -> None:
+    """Check the set-up, and test which tasks the model may do."""
     found = review.doctor(again)
+    may_ask = not as_json and sys.stdin.isatty() and sys.stderr.isatty()
+    offer = one_line(f"Ollama lacks {found.to_pull}, which is several GB. Download it now?")
+    if found.to_pull and (pull or (may_ask and click.confirm(offer, err=True))):
+        review.pull(found.to_pull)
+        found = review.doctor(again)
     if as_json:
-        trial = found.trial and asdict(found.trial) | {"trusted": found.trial.trusted}
+        trial = found.trial and found.trial.record()
         emit({"ok": found.ok, "checks": [item._asdict() for item in found.items], "trial": trial})
     else:
         say(one_line(f"{'ok' if item.ok else 'FAIL':<5}{item.name:<12}{item.detail}").rstrip() for item in found.items)

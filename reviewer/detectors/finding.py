@@ -43,6 +43,16 @@ class Anchor(NamedTuple):
         return self.text[self.link :].lstrip(" —–:-") if self.link else self.text
 
 
+class Hunk(NamedTuple):
+    """A passage, and what a model would put in its place."""
+
+    old: str
+    new: str
+    nth: int = 0  # among the places of its body that have this text
+    later: tuple[str, ...] = ()  # claims further down, which the model was shown
+    taken: bool = True
+
+
 @dataclass(frozen=True)
 class Finding:
     id: str
@@ -60,6 +70,8 @@ class Finding:
     favoured: int | None = None  # the side that holds, where the texts themselves say so
     details: Mapping[str, str] = field(default_factory=dict)  # what else its remedy needs
     draft: str | None = None
+    corrections: Mapping[str, str] = field(default_factory=dict)  # a model's drafts, by the claim that each replaces
+    hunks: tuple[Hunk, ...] = ()
     drafted_by: str = ""
     draft_of: str = ""  # the note that a person's draft is for
     plain: bool = False  # the person chose the plain edit over the draft
@@ -74,6 +86,10 @@ class Finding:
     @property
     def ref(self) -> str:
         return self.anchors[0].ref if self.anchors else ""
+
+    @property
+    def has_draft(self) -> bool:
+        return self.draft is not None or bool(self.corrections)
 
     @property
     def message(self) -> str:

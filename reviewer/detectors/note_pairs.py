@@ -12,12 +12,14 @@ from reviewer.detectors.keys import pair_key
 from reviewer.detectors.rulings import Ruling, Rulings
 from reviewer.detectors.survey import Survey
 from reviewer.detectors.verdicts import finding_of
-from reviewer.judges.candidates import Candidate, candidates
+from reviewer.judges.candidates import candidates
 from reviewer.judges.verdict import BUILTIN, Verdict
 from reviewer.stash.notes import Note, attach_vectors
 
 _MOST_HOLDERS = 6  # notes that may hold one claim. In more, it is boilerplate
 _REPORT_EVERY = 200  # pairs
+
+Pair = tuple[Note, Note]
 
 
 def detect(survey: Survey) -> Iterator[Finding]:
@@ -28,7 +30,7 @@ class _Pairs:
     def __init__(self, survey: Survey) -> None:
         self._survey = survey
         self._judges = survey.judges
-        self._rulings = Rulings(survey.stash.cache, survey.embeddings.name, reuse=not survey.judges.model_judges)
+        self._rulings = Rulings(survey.stash.cache, survey.embeddings.name)
         self._done = self._total = 0
 
     def findings(self) -> Iterator[Finding]:
@@ -44,23 +46,22 @@ class _Pairs:
         if not self._judges.failures:
             self._rulings.save()
 
-    def _candidates(self, groups: list[Copies]) -> Iterator[list[tuple[Note, Note, Candidate]]]:
+    def _candidates(self, groups: list[Copies]) -> Iterator[list[Pair]]:
         """Pairs with a changed side. The rules read long notes as wholes only where they share text."""
         every = [[group[0] for group in copies.values()] for copies in groups]
         fresh = {note.ref for notes in every for note in notes if self._rulings.is_fresh(note)}
-        gated = [[note for note in notes if note.short or self._judges.model_judges] for notes in every]
+        gated = [[note for note in notes if note.short] for notes in every]
         gated = [notes if any(note.ref in fresh for note in notes) else [] for notes in gated]
         vectors, row = attach_vectors(self._survey.embeddings, [note for notes in gated for note in notes]), 0
         self._survey.report("Finding neighbours", 0, 0)
         for notes, near in zip(every, gated, strict=True):
             claims = vectors[row : (row := row + sum(len(note.claims) for note in near))]
             asking = {number for number, note in enumerate(near) if note.ref in fresh}
-            pairs = [(near[each.a], near[each.b], each) for each in candidates(near, claims, asking)]
-            if not self._judges.model_judges:
-                pairs += [each for each in _sharing_text(notes) if each[0].ref in fresh or each[1].ref in fresh]
+            pairs = [(near[each.a], near[each.b]) for each in candidates(near, claims, asking)]
+            pairs += [each for each in _sharing_text(notes) if each[0].ref in fresh or each[1].ref in fresh]
             yield pairs
 
-    def _in_store(self, copies: Copies, pairs: list[tuple[Note, Note, Candidate]]) -> Iterator[Finding]:
+    def _in_store(self, copies: Copies, pairs: list[Pair]) -> Iterator[Finding]:
         survey, duplicates = self._survey, []
         survey.all_hot += sum(len(group) > 1 and all(note.memory.hot for note in group) for group in copies.values())
         for a, b, (verdict, judge) in self._ruled(copies, pairs):
@@ -73,32 +74,28 @@ class _Pairs:
                 yield replace(finding, anchors=anchors)
         yield from clusters.cluster(survey, duplicates, copies, self._by_rules)
 
-    def _ruled(self, copies: Copies, pairs: list[tuple[Note, Note, Candidate]]) -> Iterator[tuple[Note, Note, Ruling]]:
+    def _ruled(self, copies: Copies, pairs: list[Pair]) -> Iterator[tuple[Note, Note, Ruling]]:
         survey = self._survey
         yield from self._rulings.kept([group[0] for group in copies.values()])
-        for a, b, pair in pairs:
-            if self._judges.model_judges or self._done % _REPORT_EVERY == 0:
-                survey.report(f"Judging pairs ({self._judges.label})", self._done, self._total)
+        for a, b in pairs:
+            if self._done % _REPORT_EVERY == 0:
+                survey.report("Judging pairs", self._done, self._total)
             self._done += 1
-            ruling = survey.guarded((a.ref, b.ref), self._rule_on, a, b, pair)
+            ruling = survey.guarded((a.ref, b.ref), self._rule_on, a, b)
             if ruling and ruling[0].relation != "none":
                 yield a, b, ruling
-            elif ruling and ruling[1] != BUILTIN:
-                survey.dismissed.add(frozenset((a.ref, b.ref)))
 
-    def _rule_on(self, a: Note, b: Note, pair: Candidate) -> Ruling | None:
+    def _rule_on(self, a: Note, b: Note) -> Ruling | None:
         survey = self._survey
         if not (a.memory.current or b.memory.current):
             return None
         self._embed(a, b)
         all_hot = a.memory.hot and b.memory.hot
         survey.all_hot += all_hot
-        # No proposal can come of these, so no model is asked. `check` names a conflict between hot notes.
-        if all_hot or (survey.decided and pair_key(a.memory, b.memory) in survey.decided):
-            return self._judges.builtin.judge(a, b), BUILTIN
-        ruling = self._judges.judge(a, b, pair.similarity, pair.nearest)
-        survey.pairs_judged += ruling is not None
-        return ruling
+        # No proposal can come of these, but `check` names a conflict between hot notes.
+        is_settled = all_hot or (survey.decided and pair_key(a.memory, b.memory) in survey.decided)
+        survey.pairs_judged += not is_settled
+        return self._judges.builtin.judge(a, b), BUILTIN
 
     def _by_rules(self, a: Note, b: Note) -> Verdict | None:
         self._embed(a, b)
@@ -109,7 +106,7 @@ class _Pairs:
             attach_vectors(self._survey.embeddings, missing)
 
 
-def _sharing_text(notes: list[Note]) -> Iterator[tuple[Note, Note, Candidate]]:
+def _sharing_text(notes: list[Note]) -> Iterator[Pair]:
     """Pairs with a long side, in which half of the shorter note stands word for word in the other."""
     if all(note.short for note in notes):
         return
@@ -121,4 +118,4 @@ def _sharing_text(notes: list[Note]) -> Iterator[tuple[Note, Note, Candidate]]:
     for (x, y), count in shared.items():
         a, b = notes[x], notes[y]
         if not (a.short and b.short) and count * 2 >= min(len(a.claims), len(b.claims)):
-            yield a, b, Candidate(x, y, 1.0, True)
+            yield a, b

@@ -16,15 +16,14 @@ Ruling = tuple[Verdict, str]  # and the judge's name
 
 
 class Rulings:
-    def __init__(self, cache: Cache, embedder: str, reuse: bool) -> None:
+    def __init__(self, cache: Cache, embedder: str) -> None:
         self._cache = cache
         self._signature = fingerprint(RULES_VERSION, embedder)
         self._seen: set[str] = set()
         self._old: dict[str, list[tuple[str, Ruling]]] = {}
         self._new: dict[tuple[str, str], Ruling] = {}
         self._keys: dict[str, str] = {}
-        if reuse:
-            self._load()
+        self._load()
 
     def is_fresh(self, note: Note) -> bool:
         return self._key(note) not in self._seen

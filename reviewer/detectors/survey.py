@@ -44,7 +44,6 @@ class Survey:
         self.dates = ClaimDates(stash)
         self._traits: dict[str, list[Traits]] = {}
         self.pairs_judged = self.all_hot = 0
-        self.dismissed: set[frozenset[str]] = set()  # pairs of refs in which a model has just found nothing
 
     @cached_property
     def notes(self) -> list[Note]:

@@ -9,15 +9,22 @@ from reviewer.markdown.claims import split_claims
 from reviewer.text.literals import literals, spellings
 from reviewer.text.tokens import Token, tokenise
 
+Change = Literal["drops", "invents"]
+RECORD = "record"
+
 
 class Flag(NamedTuple):
-    change: Literal["drops", "invents"]
+    change: Change
     what: str
     text: str  # as it is written, so that a diff can mark it
 
+    @property
+    def of_record(self) -> bool:
+        """Only history goes, which is what condensing is for."""
+        return self.what == RECORD
+
     def __str__(self) -> str:
-        text = " ".join(self.text.split())
-        return f"The draft {self.change} the {self.what} “{text if len(text) < 90 else text[:89] + '…'}”."
+        return f"The draft {self.change} the {self.what} “{' '.join(self.text.split())}”."
 
 
 def flags(sources: Sequence[str], draft: str, meant_to_go: Sequence[str] = ()) -> list[Flag]:
@@ -28,7 +35,7 @@ def flags(sources: Sequence[str], draft: str, meant_to_go: Sequence[str] = ()) -
     return list(dict.fromkeys(found))
 
 
-def _lacking(change: Literal["drops", "invents"], text: str, other: str) -> list[Flag]:
+def _lacking(change: Change, text: str, other: str) -> list[Flag]:
     other_claims = [claim.text for claim in split_claims(other)]
     verbatim, flat = set(other_claims), " ".join(other.split())
     known = {token.key for claim in other_claims for token in tokenise(claim)}
@@ -38,8 +45,8 @@ def _lacking(change: Literal["drops", "invents"], text: str, other: str) -> list
         if claim.text in verbatim:
             continue
         statement = statement_of(claim.text)
-        facts = [token for token in statement.said if _is_fact(token) and token.key not in known]
-        found += [Flag(change, _what(token), statement.written([token])) for token in facts]
+        facts = [token for token in statement.said if is_fact(token) and token.key not in known]
+        found += [Flag(change, sort_of(token), statement.written([token])) for token in facts]
         named = {flag.text for flag in found}
         found += [Flag(change, "spelling", s) for s in literals(claim.text) if s not in spelled and s not in named]
         spans = claim.text.split("`")[1::2] if claim.kind != "code" else claim.text.split("\n")[1:-1]
@@ -70,11 +77,11 @@ def _moved(statement: Statement, other_claims: Sequence[str], known: set[str]) -
     return moved
 
 
-def _is_fact(token: Token) -> bool:
+def is_fact(token: Token) -> bool:
     return is_value(token) or token.kind == "name"
 
 
-def _what(token: Token) -> str:
+def sort_of(token: Token) -> str:
     if token.kind == "code":
         return token.sort if token.sort in ("path", "flag") else "identifier"
     return "number" if token.kind == "number" else "name"

@@ -1,15 +1,16 @@
-"""Which judge decides what in a scan, and the count of the calls that failed."""
+"""The judges of one scan: the rules, the model with what it may do, and the count of the calls that failed."""
 
 from collections import Counter
 from collections.abc import Callable
 from typing import TYPE_CHECKING, TypeVar
 
 from reviewer.embeddings.store import Embeddings
-from reviewer.errors import ModelError, ModelUnavailable
+from reviewer.errors import ModelError, ModelMissing, ModelUnavailable, Refused
+from reviewer.judges.ollama import trust
+from reviewer.judges.ollama.trust import TASKS, Skill, Trial
 from reviewer.judges.rules.judge import BuiltinJudge
-from reviewer.judges.verdict import BUILTIN, Judge, Verdict
-from reviewer.progress import Report
-from reviewer.stash.notes import Note
+from reviewer.judges.verdict import BUILTIN
+from reviewer.progress import Report, silent
 from reviewer.stash.stash import Stash
 
 if TYPE_CHECKING:
@@ -17,90 +18,98 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-_FAILURES_IN_A_ROW = 6  # then the model is left alone, and what remains counts as failed
-_WORTH_A_SECOND_OPINION = 0.6
-_FIRM = 0.75  # a rule's confidence, from which no second opinion is asked
+_FAILURES_IN_A_ROW = 6  # then the model is left alone, and the rest waits
+
+
+def connect(stash: Stash, report: Report = silent, logged: bool = True) -> "Model":
+    from reviewer.judges.ollama.client import Model
+    from reviewer.ollama_models import choose
+    from reviewer.ollama_server import OllamaServer
+
+    settings = stash.settings
+    if settings.judge == "builtin":
+        raise Refused("This needs Ollama, and the judge is set to builtin. Set it to auto.")
+    server = OllamaServer(settings)
+    found = choose(server, settings.model, "completion", lambda digest: trust.merit(stash, digest))
+    return Model(server, found, settings, stash.ledger if logged else None, report)
 
 
 class Judges:
     def __init__(self, stash: Stash, embeddings: Embeddings, report: Report, use_model: bool = True) -> None:
-        settings = stash.settings
         self.builtin = BuiltinJudge(embeddings)
         self.model: Model | None = None
-        self.failures: Counter[str] = Counter()
-        self.label = BUILTIN  # for the top line
-        self.why = ""
-        self._model_judge: Judge | None = None
-        self._model_alone = use_model and settings.judge == "ollama"
+        self.trial: Trial | None = None
+        self.failures: Counter[str] = Counter()  # of the rules
+        self.model_failures: Counter[str] = Counter()
+        self.to_pull = ""
+        self.gave_up = False
+        self.forced = use_model and stash.settings.judge == "ollama"  # the person vouches for the model
+        self._stash = stash
+        self._report = report
+        self._absence = ""
         self._in_a_row = 0
-        self._gave_up = ""
-        if use_model and settings.judge != "builtin":
-            self._connect_model(stash, report)
+        if use_model and stash.settings.judge != "builtin":
+            self._connect()
 
     @property
-    def model_judges(self) -> bool:
-        return self._model_alone or self._model_judge is not None
+    def label(self) -> str:
+        """For the top line."""
+        if self.model is None:
+            return BUILTIN
+        tasks = [words for task, words in TASKS.items() if self.skill(task)]
+        if len(tasks) == len(TASKS):
+            return f"{BUILTIN} + {self.model.name}"
+        if tasks:
+            return f"{BUILTIN}; {self.model.name} {', '.join(tasks)}"
+        return f"{BUILTIN}; {self.model.name} {'drafts on request' if self.trial else 'is untested'}"
 
-    def judge(self, a: Note, b: Note, similarity: float, nearest: bool) -> tuple[Verdict, str] | None:
-        """None where the only judge failed."""
-        model_judge = self._model_judge
-        if self._model_alone:
-            verdict = self._call(lambda: model_judge.judge(a, b)) if model_judge else None
-            return (verdict, model_judge.name) if verdict and model_judge else None
-        first = self.builtin.judge(a, b)
-        doubtful = (
-            first.unsure
-            and first.confidence < _FIRM
-            and (first.relation != "none" or nearest or similarity >= _WORTH_A_SECOND_OPINION)
-        )
-        if doubtful and model_judge and (second := self._call(lambda: model_judge.judge(a, b))):
-            return second, model_judge.name
-        return first, BUILTIN
+    @property
+    def notice(self) -> str:
+        if self.model is None or self.forced:
+            return self._absence
+        if self.trial is None:
+            return f"{self.model.name} is untested. The next scan goes on with its trial."
+        lacking = [words for task, words in TASKS.items() if not self.skill(task)]
+        advice = f"{self.model.name} failed its trial for: {', '.join(lacking)}. `reviewer doctor` has the figures."
+        return advice if lacking else ""
 
-    def draft_merge(self, a: Note, b: Note) -> str | None:
-        if (model := self.model) is None:
+    def skill(self, task: str) -> Skill | None:
+        """None where the model may not do this."""
+        skill = self.trial.skills[task] if self.trial else Skill()
+        return skill if skill.earned else Skill() if self.forced else None
+
+    def hold_trial(self) -> None:
+        """On first use. Its answers are logged, so that one cut short goes on from where it stopped."""
+        from reviewer.judges.ollama.trial import run_trial
+
+        if (model := self.model) and not (self.trial or self.forced):
+            self.trial = self.call(lambda: run_trial(model, self._report))
+            if self.trial:
+                trust.keep(self._stash, self.trial)
+
+    def call(self, call: Callable[[], T]) -> T | None:
+        """None where it failed, which is counted."""
+        if self.gave_up:
             return None
-        from reviewer.judges.ollama import writer
-
-        return self._call(lambda: writer.merge(model, a, b))
-
-    def _call(self, call: Callable[[], T]) -> T | None:
-        if self._gave_up:
-            self.failures[self._gave_up] += 1
-            return None
+        calls = self.model.calls if self.model else 0
         try:
             result = call()
         except ModelError as error:
-            self.failures[str(error)] += 1
+            self.model_failures[str(error)] += 1
             self._in_a_row += 1
-            if isinstance(error, ModelUnavailable) or self._in_a_row >= _FAILURES_IN_A_ROW:
-                self._gave_up = "Not asked, after those failures. Scan again once the model works."
+            self.gave_up = isinstance(error, ModelUnavailable) or self._in_a_row >= _FAILURES_IN_A_ROW
             return None
-        self._in_a_row = 0
+        if self.model and self.model.calls > calls:
+            self._in_a_row = 0
         return result
 
-    def _connect_model(self, stash: Stash, report: Report) -> None:
-        from reviewer.judges.ollama import probe
-        from reviewer.judges.ollama.client import Model
-        from reviewer.judges.ollama.judge import ModelJudge
-
+    def _connect(self) -> None:
         try:
-            self.model = model = Model(stash.settings, stash.ledger, report)
+            self.model = connect(self._stash, self._report)
+            self.trial = trust.kept(self._stash, self.model.digest)
         except ModelError as error:
-            if self._model_alone or stash.settings.model:
-                self.failures[str(error)] += 1
+            self.to_pull = error.model if isinstance(error, ModelMissing) else ""
+            if self.forced or self._stash.settings.model:
+                self.model_failures[str(error)] += 1
             else:
-                self.why = f"The built-in judge works alone. {error}"
-            self.label = "no judge" if self._model_alone else BUILTIN
-            return
-        trial = probe.kept(stash, model.digest)
-        if self._model_alone or (trial and trial.trusted):
-            self._model_judge = ModelJudge(model, self.builtin)
-            self.label = model.name if self._model_alone else f"{BUILTIN} + {model.name}"
-            return
-        self.label = f"{BUILTIN}; {model.name} drafts"
-        self.why = f"{model.name} drafts but does not judge: " + (
-            f"its kappa is {trial.kappa:.2f}, under {probe.TRUSTED_FROM}."
-            if trial
-            else "it is untested. `reviewer doctor` tests it."
-        )
+                self._absence = f"The built-in judge works alone. {error}"

@@ -4,7 +4,7 @@ import json
 from dataclasses import MISSING, fields
 from typing import Any
 
-from reviewer.detectors.finding import Anchor, Evidence, Finding
+from reviewer.detectors.finding import Anchor, Evidence, Finding, Hunk
 
 VERSION = 2
 _DEFAULTS = {each.name: each.default for each in fields(Finding)}
@@ -32,6 +32,8 @@ def _finding(stored: dict[str, Any]) -> Finding:
     known = {key: value for key, value in stored.items() if key in _DEFAULTS}
     known["anchors"] = tuple(map(_anchor, stored["anchors"]))
     known["evidence"] = tuple(Evidence(*each[: len(Evidence._fields)]) for each in stored.get("evidence", ()))
+    hunks = (Hunk(*each[: len(Hunk._fields)]) for each in stored.get("hunks", ()))
+    known["hunks"] = tuple(hunk._replace(later=tuple(hunk.later)) for hunk in hunks)
     return Finding(**known)
 
 

@@ -106,7 +106,7 @@ class Decisions:
         for candidate in self._candidates(proposal, ref):
             changed = replace(finding, winner=candidate.ref, winning_text=candidate.text)
             if finding.relation == "conflict" and not _holds(candidate, proposal):
-                changed = replace(changed, draft=None, drafted_by="")  # it was a new body for the other side
+                changed = replace(changed, draft=None, corrections={}, drafted_by="")  # it was for the other side
             result = resolve(changed, self._queue.present())
             if result and _holds(candidate, result):
                 return self._store(changed)
@@ -125,7 +125,7 @@ class Decisions:
         return self._store(drafted)
 
     def toggle_plain(self, proposal: Proposal) -> Proposal:
-        if proposal.winner is None or proposal.finding.draft is None:
+        if not proposal.finding.has_draft or not (proposal.winner or proposal.edits):
             raise Refused("There is no draft here to put a plain one in place of.")
         return self._store(replace(proposal.finding, plain=not proposal.finding.plain))
 

@@ -14,6 +14,7 @@ _BY_FINDING = {
     "secret": "Secrets", "hidden_instruction": "Hidden instructions", "merge_markers": "Unfinished merges",
     "dead_link": "Dead links", "relative_date": "Dates that drift", "index_disagrees": "The index disagrees",
     "moved-name": "Moved in the project", "gone-name": "Gone from the project", "mostly-gone": "Notes on what is gone",
+    "model-done": "Done since",
     "called-outdated": "Called outdated", "requested": "Requested", "imported": "From akm", "host-queue": "From akm",
 }  # fmt: skip
 _BY_RELATION = {"conflict": "Conflicts", "duplicate": "Said twice", "overlap": "Notes that overlap", "none": "Upkeep"}

@@ -1,9 +1,11 @@
 """What a person is shown before deciding: the diff, the evidence, and each reason for a closer look."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from reviewer.detectors.finding import Evidence
 from reviewer.errors import Refused
+from reviewer.judges import rewording
 from reviewer.judges.guard import Flag
 from reviewer.markdown.diff import FileChange
 from reviewer.markdown.encoding import as_text
@@ -50,6 +52,7 @@ def concealed(shown: Preview, stash: Stash, refs: set[str]) -> Preview:
     return replace(
         shown,
         changes=[FileChange(path, masked(before), masked(after)) for path, before, after in shown.changes],
+        flags=[each._replace(text=without(each.text, values)) for each in shown.flags],
         cautions=[without(each, values) for each in shown.cautions],
         evidence=[each._replace(text=without(each.text, values)) for each in shown.evidence],
     )
@@ -67,4 +70,12 @@ def _of_plan(proposal: Proposal, stash: Stash) -> Preview:
         return Preview(plan.changes(), host_queue.flags(plan), cautions)
     plan = acceptance.plan_for(stash, proposal)
     draft = REMEDIES[proposal.finding.remedy].draft(proposal, stash)
-    return Preview(plan.changes(), draft.flags if draft else [], notes=list(dict.fromkeys(plan.notes)))
+    flags = [*(draft.flags if draft else ()), *_of_corrections(proposal)]
+    return Preview(plan.changes(), flags, notes=list(dict.fromkeys(plan.notes)))
+
+
+def _of_corrections(proposal: Proposal) -> Iterator[Flag]:
+    finding = proposal.finding
+    for anchor, text, _ in proposal.edits if finding.draft is None else ():
+        if finding.corrections.get(anchor.text) == text:
+            yield from rewording.of_correction(anchor.text, text, proposal.grounds)

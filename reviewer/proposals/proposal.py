@@ -1,10 +1,11 @@
 """What a finding means now, given each memory's present state."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal, NamedTuple, get_args
 
-from reviewer.detectors.finding import Anchor, Finding
+from reviewer.detectors.finding import Anchor, Evidence, Finding
 from reviewer.memory.digests import fingerprint
 from reviewer.memory.model import Memory
 from reviewer.memory.states import State
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
 
 Kind = Literal[
     "retire", "merge", "supersede", "contradict", "revise", "archive", "revive", "promote", "rewrite", "deprecate",
-    "repoint", "keep", "purge",
+    "repoint", "keep", "purge", "condense",
 ]  # fmt: skip
 KINDS: tuple[Kind, ...] = get_args(Kind)
 ID_STEM = 8  # characters of an id that name the finding; the rest say which way it is settled
@@ -60,6 +61,13 @@ class Proposal:
     def retires(self) -> list[str]:
         leaving = {ref for ref, _ in self.retirements}
         return [memory.ref for memory in self.losers if memory.current and memory.ref in leaving]
+
+    @property
+    def grounds(self) -> list[str]:
+        """The evidence, less the claims that it edits. Where that is the project, the reason says it."""
+        edited = {edit.anchor.text for edit in self.edits}
+        quotes: Sequence[Anchor | Evidence] = self.winning or self.finding.evidence
+        return [each.text for each in quotes if each.text not in edited] or [self.finding.reason]
 
     @property
     def detector(self) -> str:

@@ -1,4 +1,4 @@
-"""Proposals for one memory, made when the person asks: a rewrite by the model, or a promotion."""
+"""Proposals for one memory, made when the person asks, such as a promotion."""
 
 from dataclasses import replace
 
@@ -9,26 +9,7 @@ from reviewer.proposals import store
 from reviewer.proposals.proposal import Proposal
 from reviewer.proposals.queue import Queue
 from reviewer.proposals.remedies.promote import promotion_path
-from reviewer.stash.notes import note_of
 from reviewer.stash.stash import Stash
-
-
-def rewrite(stash: Stash, queue: Queue, memory: Memory) -> Proposal:
-    if memory.hot or not memory.current:
-        raise Refused(
-            f"{memory.ref} is {'hot' if memory.hot else memory.state}, so no proposal rewrites it. Edit it yourself."
-        )
-    if stash.settings.judge == "builtin":
-        raise Refused("A rewrite needs Ollama, and the judge is set to builtin. Set it to auto.")
-    from reviewer.judges.ollama import writer
-    from reviewer.judges.ollama.client import Model
-
-    model, note = Model(stash.settings, stash.ledger), note_of(memory, stash.document(memory))
-    draft, name = writer.rewrite(model, note), f"ollama:{model.name}"
-    if draft.strip() == note.body.strip():
-        raise Refused(f"{model.name} would leave {memory.ref} as it is.")
-    finding = about([memory], "requested", "rewrite", "You asked for a rewrite.", f"rewrite {model.digest}")
-    return _offer(stash, queue, replace(finding, judge=name, draft=draft, drafted_by=name))
 
 
 def promote(stash: Stash, queue: Queue, memory: Memory) -> Proposal:
@@ -42,14 +23,14 @@ def promote(stash: Stash, queue: Queue, memory: Memory) -> Proposal:
         if unstable:
             raise Refused(f"{memory.ref} {cause}. Only a stable memory is promoted; settle that first.")
     finding = about([memory], "requested", "promote", f"You asked to copy it to {promotion_path(memory)}.", "promote")
-    return _offer(stash, queue, finding)
+    return offer(stash, queue, finding)
 
 
-def _offer(stash: Stash, queue: Queue, finding: Finding) -> Proposal:
+def offer(stash: Stash, queue: Queue, finding: Finding) -> Proposal:
     """Asking again is the person's own word, so an earlier decision does not silence it."""
     while finding.id in queue.decided():
         finding = replace(finding, id=identify(finding.id, []))
-    store.save(stash.ledger, [finding])
+    store.save(stash.ledger, [finding], keep_choices=False)
     proposal = queue.of_finding(finding.id)
     if proposal is None:
         raise Refused(f"{finding.refs[0]} changed meanwhile. Ask again.")

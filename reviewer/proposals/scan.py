@@ -1,12 +1,15 @@
 """One scan: run every detector, and make the stored findings match what is worth showing."""
 
+import math
 import time
 from dataclasses import asdict, replace
+from typing import TYPE_CHECKING
 
 from reviewer.detectors import hazards
 from reviewer.detectors.finding import Finding
 from reviewer.detectors.registry import DETECTORS
 from reviewer.detectors.survey import Survey
+from reviewer.detectors.wordy import worth_condensing
 from reviewer.embeddings.store import Embeddings, local_embeddings
 from reviewer.errors import Refused
 from reviewer.judges.selection import Judges
@@ -14,21 +17,28 @@ from reviewer.judges.verdict import BUILTIN
 from reviewer.progress import Report
 from reviewer.project.citations import citations_in
 from reviewer.proposals import host_queue, store
+from reviewer.proposals.opinions import Opinions
 from reviewer.proposals.queue import Queue
 from reviewer.proposals.scan_report import LAST_SCAN, ScanReport, last_scan, mark_scanned, scan_signature
-from reviewer.proposals.triage import is_rationed, triage
+from reviewer.proposals.triage import grouped, is_rationed, triage
 from reviewer.stash.stash import Stash
 from reviewer.stash.verifier import Verifier
+from reviewer.text.visible import counted
+
+if TYPE_CHECKING:
+    from reviewer.detectors.worklist import Question
 
 _SAVE_EVERY_SECONDS = 0.5
 _FAILURES_SHOWN = 5
 _ASKED_FOR = ("requested", "imported", "host-queue")  # detectors that no scan runs
 
 
-def scan(stash: Stash, queue: Queue, report: Report) -> ScanReport:
+def scan(stash: Stash, queue: Queue, report: Report, budget: float | None = None) -> ScanReport:
+    """The rules always finish. The model gets what is left of the `budget`, in seconds."""
+    deadline = time.monotonic() + (math.inf if budget is None else budget)
     verifier = Verifier(stash, report)
     scanning = _Scan(stash, queue, report, verifier, use_model=True)
-    result = scanning.run()
+    result = scanning.run(deadline)
     # That there is no project is said once, and only where it matters.
     if verifier.repository or (last_scan(stash.ledger) is None and scanning.meets_a_path()):
         result.notices.extend(verifier.notices)
@@ -46,45 +56,82 @@ def catch_up(stash: Stash, queue: Queue, report: Report, verifier: Verifier) -> 
     return _Scan(stash, queue, report, verifier, use_model=False).run()
 
 
+def dry_run(stash: Stash, queue: Queue, report: Report) -> list["Question"]:
+    return _Scan(stash, queue, report, Verifier(stash, report), use_model=True, sends_text=False).questions()
+
+
 class _Scan:
-    def __init__(self, stash: Stash, queue: Queue, report: Report, verifier: Verifier, use_model: bool) -> None:
+    def __init__(
+        self, stash: Stash, queue: Queue, report: Report, verifier: Verifier, use_model: bool, sends_text: bool = True
+    ) -> None:
+        self._use_model = use_model
+        self._opinions = Opinions(stash.ledger)
         self._stash = stash
         self._queue = queue
         self._verifier = verifier
         self._signature = scan_signature(stash, verifier)  # before anything is read, so that no edit slips between
         settings, cache = stash.settings, stash.cache
-        embeddings = Embeddings(settings, cache, report) if use_model else local_embeddings(settings, cache)
+        as_set = use_model and (sends_text or not settings.embeddings.startswith("ollama:"))
+        embeddings = Embeddings(settings, cache, report) if as_set else local_embeddings(settings, cache)
         self._judges = Judges(stash, embeddings, report, use_model)
         memories = [*sorted(stash.memories.values()), *stash.outside.memories.values()]
         self._survey = Survey(stash, memories, embeddings, self._judges, queue.decided(), report, verifier)
         self._notes = {note.ref: note for note in self._survey.notes}
 
-    def run(self) -> ScanReport:
-        kept, held_back = triage(self._detect(), self._notes, self._queue.present())
-        self._replace_stored(kept)
-        self._draft_merges(kept)
+    def run(self, deadline: float = math.inf) -> ScanReport:
         judges, survey = self._judges, self._survey
+        found = grouped(self._detect(), self._notes)
+        self._forget_opinions(found)
+        held_back, waiting = self._store(found), 0
         if not judges.failures:
             mark_scanned(self._stash, self._signature)
-        failures = [text if count == 1 else f"{text} ({count} times)" for text, count in judges.failures.items()]
+        if judges.model:
+            from reviewer.proposals.model_scan import consult
+
+            judges.model.server.deadline = deadline
+            waiting = consult(survey, self._queue, judges.model, self._opinions, found)
+            held_back = self._store(found)  # a dismissal makes room for another guess
+        faults = judges.failures + judges.model_failures
+        failures = [text if count == 1 else f"{text} ({count} times)" for text, count in faults.items()]
+        wordy = worth_condensing(survey) if self._use_model else []
         return ScanReport(
             sum(memory.kind != "index" for memory in self._stash.memories.values()),
             survey.pairs_judged,
             judges.model.calls if judges.model else 0,
             survey.all_hot,
-            judges.failures.total(),
+            faults.total(),
             len(self._queue.pending()),
             judges.label,
             survey.embeddings.name,
             failures[: _FAILURES_SHOWN - 1] + failures[_FAILURES_SHOWN - 1 :][-1:],
-            list(filter(None, (judges.why, survey.embeddings.notice))),
+            list(filter(None, (judges.notice, survey.embeddings.notice, _advice(wordy) if judges.model else ""))),
             self._stash.settings.clock(),
             held_back,
+            waiting,
+            wordy,
+            judges.to_pull,
         )
 
     def meets_a_path(self) -> bool:
         claims = (claim for note in self._notes.values() for claim in note.claims if "/" in claim.text)
         return any(each.kind == "path" and "." in each.name for claim in claims for each in citations_in(claim))
+
+    def questions(self) -> list["Question"]:
+        from reviewer.proposals.model_scan import open_questions
+
+        found = (each for detect in DETECTORS for each in detect(self._survey))
+        return open_questions(self._survey, grouped(found, self._notes))
+
+    def _forget_opinions(self, found: list[Finding]) -> None:
+        """To scan with the rules alone is to ask what they say. `check` asks no such thing."""
+        judge = self._stash.settings.judge
+        if self._use_model and judge != "ollama":
+            self._opinions.forget(each for each in found if judge == "builtin" or not each.unsure)
+
+    def _store(self, found: list[Finding]) -> int:
+        kept, held_back = triage(list(self._opinions.applied(found)), self._notes, self._queue.present())
+        self._replace_stored(kept)
+        return held_back
 
     def _detect(self) -> list[Finding]:
         """A slow scan shows its findings as they come. A quick one arrives whole, with the most harmful on top."""
@@ -93,8 +140,8 @@ class _Scan:
         for finding in hazards.concealing(self._stash, (each for run in DETECTORS for each in run(self._survey))):
             found.append(finding)
             saved_at = saved_at or time.monotonic()
-            if self._judges.model_judges or time.monotonic() - saved_at > _SAVE_EVERY_SECONDS:
-                early = (each for each in found[saved:] if each.remedy != "merge" or each.judge != BUILTIN)
+            if time.monotonic() - saved_at > _SAVE_EVERY_SECONDS:
+                early = self._opinions.applied(each for each in found[saved:] if each.remedy != "merge")
                 store.save(self._stash.ledger, (each for each in early if not is_rationed(each, self._notes)))
                 saved, saved_at = len(found), time.monotonic()
         return found
@@ -112,16 +159,10 @@ class _Scan:
 
     def _is_outdated(self, finding: Finding) -> bool:
         """It was not found again. Only a model overrules a model."""
-        if finding.judge == BUILTIN:
-            return finding.detector not in _ASKED_FOR and finding.remedy != "promote" and not self._judges.failures
-        return finding.judge.startswith("ollama") and frozenset(finding.refs) in self._survey.dismissed
+        by_rules = finding.judge == BUILTIN and finding.detector not in _ASKED_FOR and finding.remedy != "promote"
+        return by_rules and not self._judges.failures
 
-    def _draft_merges(self, findings: list[Finding]) -> None:
-        """Last, since it is slow, and each of these is already in the queue as a plain union."""
-        if (model := self._judges.model) is None:
-            return
-        wanted = [each for each in findings if each.remedy == "merge" and self._queue.of_finding(each.id)]
-        for number, finding in enumerate(wanted):
-            self._survey.report(f"Drafting merges ({model.name})", number, len(wanted))
-            if (draft := self._judges.draft_merge(*map(self._notes.__getitem__, finding.refs))) is not None:
-                store.save(self._stash.ledger, [replace(finding, draft=draft, drafted_by=f"ollama:{model.name}")])
+
+def _advice(wordy: list[str]) -> str:
+    more = f" and {counted(len(wordy) - 1, 'other')}" if len(wordy) > 1 else ""
+    return f"Worth condensing: {wordy[0]}{more}. Try `reviewer condense {wordy[0]}`." if wordy else ""

@@ -1,6 +1,6 @@
 """What a scan did. It is kept in the ledger, and light enough to read at start-up."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from typing import TYPE_CHECKING
 
 from reviewer.detectors.finding import RULES_VERSION
@@ -30,12 +30,17 @@ class ScanReport:
     notices: list[str]
     at: float
     held_back: int = 0  # weaker guesses, which a later scan offers once there is room
+    waiting: int = 0  # questions that the model did not get to
+    to_condense: list[str] = field(default_factory=list)  # long logs, and indexes over their budget
+    to_pull: str = ""  # the model that the server lacks
 
     def __str__(self) -> str:
         waits = f"{counted(self.proposals, 'proposal')} to decide: `reviewer proposals` lists them."
         parts = [waits if self.proposals else "Nothing waits for a decision."]
         if self.held_back:
             parts.append(f"Scan again afterwards for {counted(self.held_back, 'weaker guess', 'weaker guesses')}.")
+        if self.waiting:
+            parts.append(f"The next scan goes on with {counted(self.waiting, 'question')} for the model.")
         if self.failed:
             parts.append(f"{self.failed:,} FAILED, so there may be more to find.")
         return " ".join(parts)

@@ -25,6 +25,8 @@ def with_choices_of(old: Finding, new: Finding) -> Finding:
         return new
     if old.winner:
         new = replace(new, winner=old.winner, winning_text=old.winning_text)
+    if old.corrections and not new.has_draft:  # they are by claim, so they outlive other edits
+        new = replace(new, corrections=old.corrections, drafted_by=old.drafted_by, plain=old.plain)
     if {each[:2] for each in old.anchors} != {each[:2] for each in new.anchors}:
         return new
     if old.draft is not None and (new.draft is None or old.drafted_by == "you"):

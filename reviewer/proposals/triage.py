@@ -23,8 +23,11 @@ class Triaged(NamedTuple):
     held_back: int
 
 
-def triage(found: Iterable[Finding], notes: Mapping[str, Note], present: Present) -> Triaged:
-    findings = list(_without_needless_merges(_one_per_fact(list(_distinct(_without_proven_names(list(found)))), notes)))
+def grouped(found: Iterable[Finding], notes: Mapping[str, Note]) -> list[Finding]:
+    return list(_without_needless_merges(_one_per_fact(list(_distinct(_without_proven_names(list(found)))), notes)))
+
+
+def triage(findings: list[Finding], notes: Mapping[str, Note], present: Present) -> Triaged:
     guesses = [each for each in findings if is_rationed(each, notes) and resolve(each, present)]
     room = sum(not note.memory.outside for note in notes.values()) // NOTES_PER_GUESS
     quota = max(1, room - sum(bool(each.unsure and each.warning and resolve(each, present)) for each in findings))

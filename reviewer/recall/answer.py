@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from reviewer.errors import ModelError, Refused
 from reviewer.judges import guard
 from reviewer.judges.ollama.client import Model
+from reviewer.judges.ollama.prompt import Task, clipped
+from reviewer.judges.selection import connect
 from reviewer.recall.ask import Reply
 from reviewer.recall.evidence import Row
 from reviewer.stash.stash import Stash
@@ -24,12 +26,10 @@ After each fact, put the ref of its row in square brackets. If the rows do not a
 def answer(stash: Stash, reply: Reply) -> tuple[Reply, Iterator[str]]:
     if not reply.rows:
         raise Refused("No memory answers this, so there is nothing to word an answer from.")
-    if stash.settings.judge == "builtin":
-        raise Refused("An answer needs Ollama, and the judge is set to builtin. Set it to auto.")
-    model = Model(stash.settings, None)
+    model = connect(stash, logged=False)
     reply = _reordered(model, reply)
     rows = {row.ref: row for row in reply.rows[:_ANSWERED_FROM]}
-    return reply, model.stream(_ANSWER, _data(model, reply, rows), 300)
+    return reply, model.stream(Task(_ANSWER), _data(model, reply, rows), 300)
 
 
 def _reordered(model: Model, reply: Reply) -> Reply:
@@ -47,10 +47,11 @@ def _reordered(model: Model, reply: Reply) -> Reply:
     def read(text: str) -> list[int]:
         try:
             return [movable[name] for name in dict.fromkeys([*json.loads(text)["order"], *movable])]
-        except (ValueError, LookupError, TypeError):
+        except (ValueError, LookupError, TypeError, RecursionError):
             raise ModelError(f"{model.name} named a row that it was not given. Try another model.") from None
 
-    order = model.ask(_REORDER, _data(model, reply, {name: top[n] for name, n in movable.items()}), read, 60, schema)
+    data = _data(model, reply, {name: top[n] for name, n in movable.items()})
+    order = read(model.fill_in(Task(_REORDER), data, schema, 60))
     rows = list(reply.rows)
     for place, source in zip(movable.values(), order, strict=True):
         rows[place] = top[source]
@@ -74,8 +75,5 @@ def warnings(answer: str, reply: Reply) -> list[str]:
 
 def _data(model: Model, reply: Reply, rows: dict[str, Row]) -> str:
     room = max(80, (model.room - len(_ANSWER) - len(reply.question.encode())) // len(rows) - 150)
-    listed = [
-        {"ref": name, "label": row.label, "text": " ".join(row.text.split()).encode()[:room].decode("utf-8", "ignore")}
-        for name, row in rows.items()
-    ]
+    listed = [{"ref": name, "label": row.label, "text": clipped(row.text, room)} for name, row in rows.items()]
     return f"Rows: {json.dumps(listed, ensure_ascii=False)}\nTime asked about: {reply.view}\nQuestion: {reply.question}"

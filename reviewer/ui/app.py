@@ -63,6 +63,7 @@ class ReviewerApp(TerminalApp[Path]):
             await super().on_event(event)
             return
         assert isinstance(event, events.Key)
+        self.main.controller.hold_scan()
         key = event.character if event.is_printable and event.character != " " else key_name(event.key)
         if event.key != "ctrl+q" and await self.main.attempt(partial(screen.take_key, key or "")):
             return

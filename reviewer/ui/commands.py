@@ -11,7 +11,7 @@ from reviewer.markdown.encoding import as_text
 from reviewer.review import Event, Proposal, ScanReport, Shelved
 from reviewer.scan_process import ScanProcess, Step
 from reviewer.text.visible import counted
-from reviewer.ui import pickers
+from reviewer.ui import drafting, pickers
 from reviewer.ui.actions import EVERYWHERE, READER, Keymap
 from reviewer.ui.controller import Controller
 from reviewer.ui.dialogs import Option, Picker, Prompt, Viewer
@@ -31,6 +31,7 @@ class Commands:
         self._review = controller.review
         self._display = controller.display
         self._scan: ScanProcess | None = None
+        self._offered_pull = False
 
     def stop(self) -> None:
         if self._scan:
@@ -54,7 +55,7 @@ class Commands:
     def _start_scan(self, in_depth: bool) -> None:
         background = self._controller.background
         self._scan = scan = ScanProcess(self._review.root, self._review.settings, in_depth)
-        self._controller.scanning = True
+        self._controller.scanning, self._controller.hold_scan = True, scan.hold
         self._display.show_progress("Scanning" if in_depth else "Catching up", 0, 0)
 
         def follow() -> None:
@@ -85,6 +86,9 @@ class Commands:
         if report and (scan.in_depth or report.failed):
             remarks = report.failures[:2] or report.notices
             self._display.say(" ".join([self._next_step(report), *remarks]), BAD if report.failed else "")
+            if report.to_pull and not self._offered_pull:
+                self._offered_pull = True
+                drafting.offer_pull(self._controller, report.to_pull)
         elif scan.in_depth:
             self._display.say("The scan was cancelled. What it had found is kept.", WARNING)
         else:
@@ -144,6 +148,8 @@ class Commands:
                 for i in found.items
             ]
             self._controller.open_later(Viewer("Doctor", lambda: blocks))
+            if found.to_pull:
+                drafting.offer_pull(self._controller, found.to_pull)
 
         self._display.say("Checking the set-up. Testing a new model takes some minutes; go on meanwhile.")
         self._controller.background.apart(self._review.doctor, arrived)

@@ -209,6 +209,7 @@ class MainScreen(Screen[None]):
             self._counts |= {"proposals": len(self.review.proposals()), "changes": self.review.count_changes()}
         scan = self.review.last_scan()
         self._judge = f"scanned {spoken_day(scan.at, self.controller.now)}" if scan else ""
+        self._judge += f" ({scan.judge})" if scan and scan.judge != "builtin" else ""
         self._judge += f", {scan.failed:,} FAILED" if scan and scan.failed else ""
         self._draw_lines()
 

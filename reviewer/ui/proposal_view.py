@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from textual.content import Content
 
 from reviewer.memory.model import Memory
-from reviewer.review import Proposal, fact_of
+from reviewer.review import Proposal, fact_of, hunks_summary
 from reviewer.text.visible import counted
 from reviewer.ui.controller import Controller
 from reviewer.ui.diff_view import diff_blocks
@@ -56,10 +56,11 @@ def _telling_part(ref: str) -> str:
 
 def _verb(proposal: Proposal) -> str:
     """A claim that is only said to be out of date is marked, or cut."""
-    if proposal.kind != "revise" or not proposal.edits:
+    is_drafted = proposal.finding.corrections and not proposal.finding.plain
+    if proposal.kind != "revise" or not proposal.edits or is_drafted:
         return proposal.kind
     kept = [bool(edit.text if edit.anchor.becomes is None else edit.anchor.becomes) for edit in proposal.edits]
-    is_marked = proposal.finding.remedy == "gone" or proposal.finding.favoured is not None
+    is_marked = proposal.finding.remedy in ("gone", "settled") or proposal.finding.favoured is not None
     return "cut" if not any(kept) else "mark" if is_marked and all(kept) else "revise"
 
 
@@ -87,13 +88,17 @@ def _fact(proposal: Proposal, room: int) -> Content:
 def proposal_detail(controller: Controller, proposal: Proposal, preview: "Preview", folded: bool) -> Iterator[Block]:
     finding, keys = proposal.finding, controller.keys
     yield quoted(finding.reason, "bold")
-    for warning in preview.warnings[:_WARNINGS_SHOWN]:
+    warnings = preview.warnings
+    if finding.draft is None and (hunks := controller.review.hunks(proposal)):
+        warnings = [hunks_summary(hunks), *preview.cautions]
+        yield line((f"{keys.key('open')} goes through its hunks, each with what the guard says of it.", ACCENT))
+    for warning in warnings[:_WARNINGS_SHOWN]:
         yield Hanging(line(("! ", f"bold {WARNING}")), line((warning, WARNING)))
-    if len(preview.warnings) > _WARNINGS_SHOWN:
-        yield line((f"! And {len(preview.warnings) - _WARNINGS_SHOWN} more, marked in the diff.", WARNING))
-    if proposal.winner and finding.draft is not None and (preview.flags or finding.plain):
-        other = "the draft" if finding.plain else "a plain union"
-        yield line((f"{keys.key('plain')} shows {other} in its place.", ACCENT))
+    if len(warnings) > _WARNINGS_SHOWN:
+        yield line((f"! And {len(warnings) - _WARNINGS_SHOWN} more, marked in the diff.", WARNING))
+    if (proposal.winner or finding.corrections) and finding.has_draft and (preview.flags or finding.plain):
+        other = "the draft" if finding.plain else "a plain union" if proposal.kind == "merge" else "the plain edit"
+        yield line((f"{keys.key('plain')} shows {other} in its place; {keys.key('redraft')} asks again.", ACCENT))
     if proposal.undecided:
         yield line((f"{keys.key('swap')} picks a winner, and again the other.", ACCENT))
     elif controller.review.decisions.wins_by_lock(proposal):

@@ -5,6 +5,8 @@ import os
 import pytest
 
 from reviewer.errors import ModelError
+from reviewer.judges.ollama.questions import outdated
+from reviewer.judges.selection import connect
 from tests.support.stashes import only
 
 HOST = os.environ.get("REVIEWER_TEST_OLLAMA", "")
@@ -15,22 +17,33 @@ def test_a_real_model_judges_and_its_answers_are_replayed(stash, open_review):
     stash.add_conflict()
     before, review = stash.snapshot(), open_review(judge="ollama", host=HOST)
     report = review.scan()
-    assert (report.pairs_judged, report.failed, stash.snapshot()) == (1, 0, before) and report.model_calls
+    assert (report.waiting, report.failed, stash.snapshot()) == (0, 0, before) and report.model_calls
     ids = [proposal.id for proposal in review.proposals()]
     assert (review.scan().model_calls, [proposal.id for proposal in review.proposals()]) == (0, ids)
 
 
 def test_a_real_draft_either_fails_in_sight_or_keeps_each_fact_or_is_flagged(stash, open_review):
     stash.add_overlap()
+    open_review().scan()
     before, review = stash.snapshot(), open_review(judge="auto", host=HOST)
-    report = review.scan()
     proposal = only(review.proposals())
-    assert report.model_calls and bool(report.failed) != bool(proposal.finding.drafted_by)
+    try:
+        proposal = review.redraft(proposal)
+    except ModelError as error:
+        assert "cut off" in str(error)
     draft, preview = review.decisions.draft(proposal), review.decisions.preview(proposal)
     assert preview.flags or all(fact in draft for fact in ("5", "429", "dead-letter"))
     review.accept(proposal)
     review.undo()
     assert stash.snapshot() == before
+
+
+def test_a_real_server_weighs_each_answer_and_a_tiny_model_earns_no_judging(stash, open_review):
+    stash.add_conflict()
+    review = open_review(judge="auto", host=HOST)
+    odds = connect(review.stash).odds(*outdated("The port is 80.", "The port is 81."))
+    assert sum(odds.values()) == pytest.approx(1) and 0 < max(odds.values()) < 1
+    assert not {"short", "long"} & set(review.doctor().trial.earned)
 
 
 def test_a_real_server_streams_an_answer(stash, open_review):

@@ -1,18 +1,62 @@
 """An HTTP server that speaks enough of Ollama's protocol to give any reply, good or faulty."""
 
 import json
+import math
+import re
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-
-def verdict(relation, **changes):
-    fields = {"only_in_a": [], "only_in_b": [], "claim_a": "A1", "claim_b": "B1", "reason": "So it seems."}
-    return json.dumps(fields | {"relation": relation} | changes)
+from reviewer.judges.ollama.trial import probes
 
 
-def claims_in(request):
-    notes = json.loads(request["messages"][1]["content"])
-    return [list(notes[label]["claims"].values()) for label in "AB"]
+def weighed(word, **odds):
+    """A one-word reply, with the log-probabilities of its first token."""
+    top = [{"token": token, "logprob": math.log(chance)} for token, chance in (odds or {word: 1}).items()]
+    return {"content": word, "logprobs": [{"token": word, "logprob": 0, "top_logprobs": top}]}
+
+
+def data_of(request):
+    return request["messages"][-1]["content"]
+
+
+def asked(request):
+    """The lines of a question, without their labels."""
+    return [line.partition(": ")[2] for line in data_of(request).split("\n") if not line.startswith("Is ")]
+
+
+def is_question(request):
+    return bool(request.get("logprobs"))
+
+
+def saying(relation):
+    """A model that holds every pair to be Changed, Same or Both, or every task Done, and changes no text."""
+
+    def reply(request):
+        if data_of(request).endswith("?"):
+            return "Yes" if relation == "Changed" else "No"
+        return relation if is_question(request) else asked(request)[-1]
+
+    return reply
+
+
+def passing(otherwise, but=()):
+    """Right on every probe, `but` those of some tasks."""
+
+    def reply(request):
+        lines = asked(request)
+        for task in {"short", "long"} - set(but):
+            for label, word in (("conflict", "Changed"), ("duplicate", "Same"), ("coexist", "Both")):
+                if lines in probes()[task][label] or lines[::-1] in probes()[task][label]:
+                    return saying(word)(request)
+        for label, group in probes()["commits"].items() if "commits" not in but else ():
+            if lines in ([claim, *commits, *code] for claim, commits, code in group):
+                return label
+        for claim, evidence, value in probes()["drafts"] if "drafts" not in but else ():
+            if lines == [evidence, claim]:
+                return re.sub("30|pg_trgm|tests/data", value, claim)
+        return otherwise(request)
+
+    return reply
 
 
 class OllamaStub:
@@ -20,7 +64,10 @@ class OllamaStub:
 
     def __init__(self):
         self.models = {"stub:latest": ["completion"]}
-        self.reply = lambda request: verdict("coexist")
+        self.reply = saying("Both")
+        self.listed = {}  # by model: more fields for /api/tags
+        self.shown = {}  # and for /api/show
+        self.pulled = [{"status": "success"}]
         self.chats = []
         self.paths = []
         self.release = threading.Event()
@@ -49,9 +96,15 @@ class OllamaStub:
     def answer(self, path, request):
         if path in ("/api/tags", "/api/ps"):
             listed = [{"model": name, "digest": f"digest-of-{name}", "size": len(name)} for name in self.models]
+            listed = [each | self.listed.get(each["model"], {}) for each in listed]
             return 200, json.dumps({"models": listed if path == "/api/tags" else []})
         if path == "/api/show":
-            return 200, json.dumps({"model_info": {}, "capabilities": self.models[request["model"]]})
+            shown = {"model_info": {}, "capabilities": self.models[request["model"]]}
+            return 200, json.dumps(shown | self.shown.get(request["model"], {}))
+        if path == "/api/pull":
+            if self.pulled[-1].get("status") == "success":
+                self.models[request["model"]] = ["completion"]
+            return 200, "".join(json.dumps(step) + "\n" for step in self.pulled)
         if path == "/api/embed":
             vectors = [
                 [text.lower().count(letter) for letter in "abcdefghijklmnopqrstuvwxyz"] for text in request["input"]
@@ -62,12 +115,12 @@ class OllamaStub:
         if isinstance(reply, tuple):
             return reply
         fields = {"content": reply} if isinstance(reply, str) else dict(reply)
-        message = {"role": "assistant", "content": fields.pop("content")}
+        message = {"role": "assistant", "content": fields.pop("content"), "thinking": fields.pop("thinking", "")}
         return 200, json.dumps({"message": message, "done": True, "done_reason": "stop"} | fields) + "\n"
 
     def hang(self, request):
         self.release.wait(30)
-        return verdict("coexist")
+        return saying("Both")(request)
 
     def stop(self):
         self.release.set()

@@ -1,7 +1,7 @@
 import sys
 
 from reviewer.review import Proposal
-from tests.support.ollama_stub import verdict
+from tests.support.ollama_stub import passing
 from tests.support.stashes import states
 
 
@@ -27,11 +27,11 @@ async def test_a_scan_fills_the_queue_and_one_key_decides_each(sample, sit):
 
 async def test_a_flagged_draft_can_be_swapped_for_the_union_or_edited(stash, sit, ollama, monkeypatch):
     stash.add_overlap()
-    ollama.reply = lambda request: "It is retried 9 times."
+    ollama.reply = passing(lambda request: "No" if request.get("logprobs") else "It is retried 9 times.")
     monkeypatch.setenv("EDITOR", f""""{sys.executable}" -c "import sys; open(sys.argv[1], 'a').write('Mine.')" """)
     async with sit(judge="auto") as person:
         await person.press("2", "S")
-        assert "drafts but does not judge" in person.reads and "invents the number “9”" in person.reads
+        assert "builtin + stub" in person.reads and "invents the number “9”" in person.reads
         await person.press("p")
         assert "invents" not in person.reads
         await person.press("e", "a")
@@ -41,7 +41,7 @@ async def test_a_flagged_draft_can_be_swapped_for_the_union_or_edited(stash, sit
 async def test_proposals_arrive_during_a_scan_which_can_be_cancelled_mid_call(stash, sit, ollama):
     for number in range(3):
         stash.add(f"n{number}", f"The port is {number}.", f"2026-0{number + 1}-01")
-    ollama.reply = lambda request: verdict("conflict") if len(ollama.chats) <= 2 else ollama.hang(request)
+    ollama.reply = lambda request: "Yes" if len(ollama.chats) <= 2 else ollama.hang(request)
     async with sit(judge="ollama") as person:
         await person.press("2", "S", wait=False)
         await person.until(lambda: "Proposals 1" in person.sees)

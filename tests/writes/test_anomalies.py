@@ -9,7 +9,6 @@ import pytest
 from reviewer.errors import Refused
 from reviewer.ledger.database import Ledger
 from reviewer.memory.digests import digest_of
-from tests.support.ollama_stub import verdict
 from tests.support.stashes import states
 
 defence = pytest.mark.parametrize("defended", [True, False], ids=["defended", "defence taken out"])
@@ -18,9 +17,8 @@ defence = pytest.mark.parametrize("defended", [True, False], ids=["defended", "d
 @defence
 def test_n1_a_coin_flip_judge_gives_no_changed_verdict_over_100_rescans(stash, ollama, open_review, defended):
     coin = random.Random(1)
-    ollama.reply = lambda request: verdict(coin.choice(["conflict", "coexist"]))
+    ollama.reply = lambda request: coin.choice(["Yes", "No"])
     stash.add_conflict()
-    stash.add("third", "The staging database listens on port 7000.", "2026-07-01")
     review, outcomes = open_review(judge="ollama"), set()
     for _ in range(100 if defended else 10):
         if not defended:

@@ -1,12 +1,11 @@
 import pytest
 
 from reviewer.errors import NeedsConfirmation, Refused
-from tests.support.ollama_stub import verdict
 from tests.support.stashes import SECRET, Stash, holders, only, states
 
 
 def test_after_a_purge_no_byte_of_the_stash_or_our_state_holds_the_text(stash, open_review, ollama):
-    ollama.reply = lambda request: verdict("conflict", reason=f"One has {SECRET}.")
+    ollama.reply = lambda request: "Yes" if request.get("logprobs") else f"One has {SECRET}."
     stash.add("leak", f"The deploy token is {SECRET}.", "2026-01-01", description=f"Token {SECRET}")
     stash.add("leak.derived", f"A summary with {SECRET}.")
     stash.add("other", "The deploy token is kept_in_vault.", "2026-02-01")

@@ -119,7 +119,9 @@ class InPlace(Remedy):
         document = plan.document(plan.host.path_of(memory.ref))
         anchors = [each for each in finding.anchors if each.ref == memory.ref]
         spots = [each for each in self.spots(finding, anchors, document) if self._is_open(plan, finding, each, memory)]
-        if in_body := [(each.claim, each.anchor.becomes or "") for each in spots if not each.anchor.in_header]:
+        drafts = {} if finding.plain else finding.corrections
+        mended = ((each, drafts.get(each.anchor.text, each.anchor.becomes or "")) for each in spots)
+        if in_body := [(each.claim, text) for each, text in mended if not each.anchor.in_header]:
             body = with_claims(document.body, in_body)
             if not body.strip():
                 raise Refused(f"{memory.ref}: nothing would be left of it. Archive the memory instead.")

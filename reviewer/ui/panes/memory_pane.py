@@ -8,10 +8,11 @@ from reviewer.errors import Refused
 from reviewer.memory.dates import day, end_of
 from reviewer.memory.model import Memory
 from reviewer.memory.states import State
-from reviewer.review import Outcome, Proposal
-from reviewer.ui import pickers
+from reviewer.review import Outcome
+from reviewer.ui import drafting, pickers
 from reviewer.ui.controller import Controller
 from reviewer.ui.dialogs import Option, Picker, Prompt
+from reviewer.ui.hunks import open_hunks
 from reviewer.ui.panes.pane import Item, Pane
 from reviewer.ui.purge import start_purge
 from reviewer.ui.text import line, paragraphs
@@ -87,17 +88,13 @@ class MemoryPane(Pane[Item]):
     def do_promote(self) -> None:
         self.controller.display.go_to("proposals", self.review.promote(self.only_one()).finding.id)
 
-    def do_rewrite(self) -> None:
-        memory = self.only_one()
+    async def do_rewrite(self) -> None:
+        job = partial(self.review.rewrite, memory := self.only_one(), "")
+        await drafting.write(self.controller, f"Rewriting {memory.ref}", job, lambda _: None)
 
-        def arrived(proposal: Proposal) -> None:
-            self.controller.sync()
-            self.controller.display.say(f"The rewrite of {memory.ref} is under Proposals.")
-
-        self.controller.display.say(
-            f"Asking Ollama to rewrite {memory.ref}. Loading a model can take minutes; go on meanwhile."
-        )
-        self.controller.background.apart(partial(self.review.rewrite, memory), arrived)
+    async def do_condense(self) -> None:
+        job = partial(self.review.condense, memory := self.only_one(), "")
+        await drafting.write(self.controller, f"Condensing {memory.ref}", job, partial(open_hunks, self.controller))
 
     async def do_time(self) -> None:
         async def travel(axis: str, text: str) -> None:

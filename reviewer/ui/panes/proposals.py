@@ -12,8 +12,10 @@ from reviewer.errors import Refused
 from reviewer.markdown.encoding import as_text
 from reviewer.review import Outcome, Proposal, cause_of
 from reviewer.text.visible import counted
+from reviewer.ui import drafting
 from reviewer.ui.controller import Controller
 from reviewer.ui.dialogs import Confirm
+from reviewer.ui.hunks import open_hunks
 from reviewer.ui.panes.pane import DiffPane, heading_row
 from reviewer.ui.proposal_view import proposal_detail, proposal_row
 from reviewer.ui.purge import start_purge
@@ -167,6 +169,9 @@ class ProposalsPane(DiffPane[Cause | Proposal]):
             decisions.choose_winner(proposal, None)
             self.reload()
 
+    async def do_redraft(self) -> None:
+        await drafting.ask_again(self.controller, self._one(), partial(open_hunks, self.controller))
+
     def do_plain(self) -> None:
         self.review.decisions.toggle_plain(self._one())
         self.reload()
@@ -196,6 +201,8 @@ class ProposalsPane(DiffPane[Cause | Proposal]):
         if isinstance(item := self.require_item(), Cause):
             self._folded ^= {item.name}
             self._show(self._shown_key)
+        elif item.finding.hunks:
+            open_hunks(self.controller, item)
         else:
             self.do_read()
 

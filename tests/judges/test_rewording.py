@@ -1,0 +1,55 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from reviewer.judges import rewording
+
+SOURCE = (
+    "The reader blocks the writer. Staging has 2 workers and production has 16. "
+    "Only admins may run `purge --all` before a release. Do not log tokens, and never print keys."
+)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "named"),
+    [
+        ("reader blocks the writer", "writer blocks the reader", "order of"),
+        ("2 workers and production has 16", "16 workers and production has 2", "order of"),
+        ("Only admins", "Admins", "“Only”"),
+        ("before", "after", "“after”"),
+        ("may", "must", "“must”"),
+        ("--all", "--ALL", "--ALL"),
+        ("not log", "log", "negation “not”"),
+        ("Do not log tokens, and never print", "Log tokens, and never print", "negation “not”"),
+        ("Only admins", "Only workers", "invents the word “workers”"),
+        ("The reader blocks the writer. ", "", "standing claim “The reader blocks the writer.”"),
+        ("keys.", "keys. This keeps the cluster healthy.", "invents the claim “This keeps"),
+    ],
+)
+def test_each_way_to_change_a_fact_is_named(old, new, named):
+    assert named in " ".join(map(str, rewording.flags(SOURCE, SOURCE.replace(old, new))))
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [("- [ ] Rotate keys.", "- [x] Rotate keys."), ("~~Use port 80~~ closed.", "Use port 80 closed.")]
+)
+def test_a_changed_box_or_a_lifted_strike_is_named(old, new):
+    assert rewording.flags(old, new)
+
+
+def test_a_moved_clause_and_a_split_sentence_are_not_flagged():
+    old = "Ask Ines before a release, and tag the commit."
+    assert rewording.flags(old, "- Before a release, ask Ines.\n- Tag the commit.") == []
+
+
+@given(st.sampled_from("reader blocks writer Staging 2 workers production 16 admins release tokens print".split()))
+def test_no_word_of_content_can_go_unnamed(word):
+    flags = rewording.flags(SOURCE, SOURCE.replace(word, "", 1))
+    assert any(word in flag.text and not flag.of_record for flag in flags)
+
+
+def test_a_correction_may_swap_a_value_but_not_drop_the_rest():
+    claim, evidence = "The worker polls every 30 s and never retries a 400.", ["Polling was slowed to 90 s."]
+    assert rewording.of_correction(claim, claim.replace("30", "90"), evidence) == []
+    flags = rewording.of_correction(claim, "The worker polls every 90 s.", evidence)
+    assert "never retries a 400" in flags[0].text
