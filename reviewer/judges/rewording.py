@@ -13,7 +13,7 @@ from reviewer.markdown.claims import Claim, flat, split_claims
 from reviewer.text import lexicon
 from reviewer.text.literals import literals, spellings
 from reviewer.text.roles import role_of
-from reviewer.text.tokens import CONTENT, Token, tokenise
+from reviewer.text.tokens import CONTENT, Token, stem, tokenise
 
 _QUALIFIERS = lexicon.CONDITIONS | lexicon.words(
     """must should may might could can will would was were always usually typically all any some most every each both
@@ -21,6 +21,7 @@ _QUALIFIERS = lexicon.CONDITIONS | lexicon.words(
 )
 _GONE_FROM = 0.6  # the share of a claim's words without which it counts as gone
 _MOST_COMPARED_IN_ORDER = 80  # words
+_MARKUP = re.compile(r"\*\*|^>", re.M)
 _STRUCK = re.compile(r"~~(.+?)~~", re.S)
 
 
@@ -41,7 +42,7 @@ def flags(old: str, new: str, evidence: Sequence[str] = ()) -> list[Flag]:
 def of_correction(claim: str, draft: str, evidence: Sequence[str]) -> list[Flag]:
     """A value may give way to one from the evidence. All else of the claim was true, for all that anyone knows."""
     own, shown = _keys_in(claim), _keys_in(" ".join(evidence))
-    brought = [each.kind for each in tokenise(draft) if is_fact(each) and each.key in shown - own]
+    brought = [each.kind for each in _meaningful(draft) if is_fact(each) and each.key in shown - own]
     kept = []
     for flag in flags(claim, draft, evidence):
         gone = _meaningful(flag.text)
@@ -72,6 +73,18 @@ def _lacking(change: Change, one: _Read, others: list[_Read], known: Sequence[_R
     yield from (flag._replace(what=RECORD) if is_record else flag for flag in found)
     if change == "invents" and partners and _is_turned_round(one, partners[0]):
         yield Flag(change, "order of", text)
+    if change == "invents":
+        yield from (Flag(change, "past tense", text[each.start : each.end]) for each in _put_in_past(one, sources))
+
+
+def _put_in_past(new: _Read, sources: list[_Read]) -> Iterator[Token]:
+    """A plan that is told as done: "add a flag" has become "added a flag"."""
+    said = [token for each in sources for token in each.tokens]
+    only_present = {each.key for each in said} - {each.key for each in said if each.text.endswith("ed")}
+    for token in new.tokens:
+        is_passive = new.claim.text[: token.start].endswith((" is ", " are ", " be "))
+        if token.text.endswith("ed") and token.key in only_present and not is_passive:
+            yield token
 
 
 def _partners(one: _Read, others: list[_Read]) -> list[_Read]:
@@ -138,10 +151,13 @@ def _keys_in(text: str) -> set[str]:
 
 def _meaningful(text: str) -> list[Token]:
     """A negation is known by the word that it negates, so that it cannot move unseen."""
-    tokens = [each for each in tokenise(text) if each.kind in (*CONTENT, "negation") or each.text in _QUALIFIERS]
+    bare = _MARKUP.sub(lambda found: " " * len(found[0]), text)
+    tokens = [each for each in tokenise(bare) if each.kind in (*CONTENT, "negation") or each.text in _QUALIFIERS]
     keyed = []
     for n, token in enumerate(tokens):
         key = f"not {token.key}" if token.flipped else token.key if token.kind in CONTENT else token.text
+        if token.kind == "name":
+            key = stem(token.text)  # a word may only have lost its capitals
         if token.kind == "negation":
             key = "no " + next((each.key for each in tokens[n + 1 :] if each.kind in CONTENT), "")
         keyed.append(token._replace(key=key))

@@ -17,6 +17,7 @@ SOURCE = (
         ("2 workers and production has 16", "16 workers and production has 2", "order of"),
         ("Only admins", "Admins", "“Only”"),
         ("before", "after", "“after”"),
+        ("reader blocks", "reader blocked", "past tense “blocked”"),
         ("may", "must", "“must”"),
         ("--all", "--ALL", "--ALL"),
         ("not log", "log", "negation “not”"),
