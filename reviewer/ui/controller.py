@@ -48,7 +48,7 @@ class Controller:
         self.background = Background(screen, display.fail)
         self.loaded = self.scanning = False
         self.freshness: dict[str, Freshness] = {}  # by ref, as of the last `check_freshness`
-        self.stage = ""  # of the work that last reported
+        self.stage = ""  # of the counted work that last reported
         self.hold_scan: Callable[[], object] = tuple  # has a running scan leave the model alone for a moment
         self._screen = screen
         self._changed: set[str] | None = None
@@ -160,7 +160,7 @@ class Controller:
     def _report(self, stage: str, done: int, total: int) -> None:
         if self.background.stopping.is_set():
             raise Stopping
-        self.stage = f"{stage}: {done + 1:,} of {total:,}" if total else stage
+        self.stage = f"{stage}: {done + 1:,} of {total:,}" if total else self.stage
         self.background.deliver(lambda: self.display.show_progress(stage, done, total))
 
     def _load(self) -> None:

@@ -54,7 +54,7 @@ async def write(controller: Controller, title: str, job: Write, then: Callable[[
         if dialog.stopped.is_set() or background.stopping.is_set():
             raise Stopping
         controller.hold_scan()
-        background.deliver(lambda: dialog.show(controller.stage, text))
+        background.deliver(partial(dialog.show, controller.stage, text))
 
     def run() -> None:
         result, lacking = None, ""
@@ -81,6 +81,7 @@ async def write(controller: Controller, title: str, job: Write, then: Callable[[
         elif dialog.stopped.is_set():
             display.say("Stopped. Asking again goes on from there.", WARNING)
 
+    controller.stage = ""
     await controller.open(dialog)
     background.apart(run)
 

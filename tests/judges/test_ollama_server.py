@@ -32,8 +32,8 @@ FAULTS = {
 @pytest.fixture(autouse=True)
 def notes(stash, monkeypatch):
     monkeypatch.setattr("reviewer.ollama_server.PAUSES", (0, 0, 0))
-    stash.add("a", "Ivo commutes to the Lisbon office. Tea is free.", "2026-01-01")
-    stash.add("b", "Ivo has left Lisbon behind for good, and its office too. Cars need badges.", "2026-06-01")
+    stash.add("a", "Ivo commutes to the Lisbon office on tram 28.", "2026-01-01")
+    stash.add("b", "Ivo has left Lisbon behind for good, and its office too, for Osaka.", "2026-06-01")
 
 
 @pytest.mark.parametrize("message", FAULTS)
