@@ -6,6 +6,7 @@ MEMORY is the stash's folder inside REPOSITORY, such as `.serena/memories`.
 """
 
 import json
+import os
 import shutil
 import statistics
 import subprocess
@@ -19,9 +20,10 @@ TARGETS = {"First, with no ledger and no cache": 15, "Again": 1, "After an edit 
 
 
 def verify(stash):
-    began = time.perf_counter()
+    """Seconds on the clock and of processor time, git's included; and what it found."""
+    began, used = time.perf_counter(), sum(os.times()[2:4])
     done = subprocess.run([sys.executable, "-m", "reviewer", "verify", "--json", "--stash", stash], capture_output=True)
-    return time.perf_counter() - began, json.loads(done.stdout)
+    return (time.perf_counter() - began, sum(os.times()[2:4]) - used), json.loads(done.stdout)
 
 
 def one_round(stash):
@@ -39,7 +41,8 @@ def main(repository, memory):
         copy = shutil.copytree(repository, Path(scratch, "copy"), symlinks=True)
         rounds = [one_round(copy / memory) for _ in range(ROUNDS)]
     for (measure, target), times in zip(TARGETS.items(), zip(*rounds, strict=True), strict=True):
-        print(f"| {measure} | {statistics.median(times):.2f} s | {f'{target} s' if target else ''} |")
+        clock, processor = map(statistics.median, zip(*times, strict=True))
+        print(f"| {measure} | {clock:.2f} s | {processor:.2f} s | {f'{target} s' if target else ''} |")
 
 
 if __name__ == "__main__":
