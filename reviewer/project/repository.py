@@ -15,7 +15,6 @@ from reviewer.project.objects import ignored, read_blobs
 from reviewer.project.paths import PathProver
 from reviewer.project.plain_paths import MOST_FILES, PlainFolder
 from reviewer.project.proof import Proof, Question
-from reviewer.project.symbols import SymbolProver
 from reviewer.project.tree import Tree
 
 _MOST_FILES_OF_A_NAME = 3  # a name that is all over the project points at no file
@@ -70,6 +69,8 @@ class Repository:
             return self._plain.prove(asked)
         if not asked or self._tree is None or self.history is None or self._paths is None:
             return {}
+        from reviewer.project.symbols import SymbolProver  # a run from the cache needs none of its patterns
+
         paths = self._paths.prove([each for each in asked if each.kind == "path"])
         return paths | SymbolProver(self._tree, self.history).prove([each for each in asked if each.kind != "path"])
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from reviewer.project.scripts import scripts_in
 
 _WORD_BYTES = frozenset(b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_")
+_MOST_FOR_A_TABLE = 10_000  # names. The table is twice as fast, and takes some 5 KB for each
 _LONGEST_LINE = 400
 _DASH = ord("-")
 _KEYWORDS = """class const def define defmodule defn defp enum fn fun func function interface let macro module
@@ -46,11 +47,12 @@ class Finder:
     """Symbols as whole words, and scripts by their keys."""
 
     def __init__(self, keys: Iterable[str]) -> None:
-        from ahocorasick_rs import BytesAhoCorasick
+        from ahocorasick_rs import BytesAhoCorasick, Implementation
 
         self._keys = set(keys)
         self._words = [key for key in self._keys if " " not in key]
-        self._matcher = BytesAhoCorasick([word.encode() for word in self._words])
+        fastest = Implementation.DFA if len(self._words) <= _MOST_FOR_A_TABLE else None
+        self._matcher = BytesAhoCorasick([word.encode() for word in self._words], implementation=fastest)
 
     def in_file(self, path: str, data: bytes) -> set[str]:
         if data.startswith((b"\xff\xfe", b"\xfe\xff")):
