@@ -39,6 +39,12 @@ class Remark(NamedTuple):
     proposal: Proposal | None = None
     details: tuple[str, ...] = ()
 
+    @property
+    def wins(self) -> bool:
+        """Whether its proposal keeps this claim, and changes the rival."""
+        holding = {flat(each.text) for each in self.proposal.winning} if self.proposal else set()
+        return self.claim is not None and flat(self.claim.text) in holding
+
 
 class Doubt(NamedTuple):
     kind: RemarkKind
@@ -88,9 +94,12 @@ def _placed(finding: Finding, memory: Memory, page: Paragraphs, proposal: Propos
         if not saying and kind == "unsafe":  # its quote is masked
             saying = list(filter(None, [page.claim_near(page.start_of_line(quote.line))]))
         claims += sorted(saying, key=lambda claim: abs(claim.line - quote.line))[:1]
+    sides = {(each.ref, flat(each.text)): each.side for each in finding.anchors}
     for claim in dict.fromkeys(claims) or (None,):
         own = (memory.ref, flat(claim.text) if claim else "")
-        others = (each for each in finding.evidence if (each.ref, flat(each.text)) != own)
+        # In a conflict, a claim on the same side is no rival.
+        allies = {key for key, side in sides.items() if side == sides.get(own)} if kind == "disputed" else set()
+        others = (each for each in finding.evidence if (each.ref, flat(each.text)) not in (own, *allies))
         rivals = tuple(others)[:_RIVALS_SHOWN] if finding.relation != "none" else ()
         yield Remark(kind, finding.reason, claim, rivals, proposal)
 

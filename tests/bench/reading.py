@@ -35,7 +35,7 @@ def main(folder):
     with app(stash_with_big_note(folder)) as terminal:
         terminal.wait_for("Nothing waits", timeout=120)
         terminal.wait_until_idle()
-        cursor, opening, typing = [], [], []
+        cursor, opening, answered, settled = [], [], [], []
         for query in QUERIES:
             for _ in range(12):
                 opening.append(terminal.press("\r", "▌"))
@@ -44,14 +44,18 @@ def main(folder):
             terminal.press("/", "beliefState:x")
             for letter in query:
                 terminal.drain(0.15)
-                terminal.send(letter)
-                typing.append(terminal.drain(0.3))
+                if letter == " ":  # it changes no row
+                    terminal.send(letter)
+                    continue
+                answered.append(terminal.press(letter, CURSOR))
+                settled.append(max(answered[-1], terminal.drain(0.2)))
             terminal.press("\x1b", CURSOR)
             terminal.drain(0.3)
             terminal.send("gj")
             terminal.drain(0.3)
     row("Opening a 200 KB note, p95", p95(opening), p95(cursor), 4)
-    row("Search keystroke over 1,000 long notes, to the last repaint, p95", p95(typing), p95(cursor), 4)
+    row("Search keystroke over 1,000 long notes, to its rows, p95", p95(answered), p95(cursor), 4)
+    row("The same, to the last repaint, p95", p95(settled), p95(cursor), 4)
 
 
 if __name__ == "__main__":

@@ -137,6 +137,19 @@ async def test_the_margin_leads_to_a_dispute_whose_rival_is_offered_as_the_succe
         assert "staging" not in stash.read("log") and person.review.log()[0].summary.endswith("by new")
 
 
+async def test_neither_a_claim_that_agrees_nor_one_that_loses_is_preselected_as_the_successor(stash, sit, scanned):
+    stash.add("a", "The staging database listens on port 5433. Ines owns it.", "2026-01-01")
+    stash.add("b", "The staging database listens on port 5433. It has a pooler.", "2026-01-02")
+    stash.add("c", "The staging database listens on port 6432.", "2026-06-01")
+    scanned()
+    async with sit() as person:
+        await person.press("enter")
+        disputes = [each for each in person.main.pane.remarks_here() if each.kind == "disputed"]
+        assert {rival.ref for each in disputes for rival in each.rivals} == {"c"}
+        await person.press("escape", "G", "enter", "c")
+        assert "› Correct its wording" in person.reads
+
+
 async def test_what_an_agent_writes_meanwhile_is_marked_new_and_the_cursor_keeps_its_claim(harbour, sit):
     async with sit(size=(80, 24)) as person:
         reader = await read(person)

@@ -49,6 +49,7 @@ class ClaimReader(Reader):
             for rival in remark.rivals
             if remark.kind == "disputed"
         ]
+        loses = not any(remark.wins for remark in self.remarks_here())
         others = Filter([each for each in self.review.memories() if each.current and each.ref != memory.ref])
 
         def options(typed: str) -> tuple[list[Option], int]:
@@ -65,7 +66,7 @@ class ClaimReader(Reader):
                 partial(replace, None),
             )
             found = pickers.memory_options(self.controller, others.apply(typed), replace) if typed else []
-            return [first, cut, *rivals, *found], 2 if rivals and not typed else 0
+            return [first, cut, *rivals, *found], 2 if rivals and loses and not typed else 0
 
         title = f"Contradict line {claim.line}. What is true instead?"
         hint = "type it, or the name of a note   ↑↓ move   enter picks   esc cancels"
