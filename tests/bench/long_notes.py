@@ -95,8 +95,15 @@ def first_scan(root):
 
 
 def growth(folder):
-    (small, _), (large, peak) = (timed(REVIEWER, *SCAN, "--stash", generated(folder, size)) for size in (1000, 10_000))
-    row("First scan, 10,000 generated notes", large / 1000, small / 1000, 12, "s")
+    """In seconds of CPU, since the two runs are minutes apart."""
+
+    def scan(size):
+        root, before = generated(folder, size), os.times()
+        peak, after = timed(REVIEWER, *SCAN, "--stash", root)[1], os.times()
+        return after.children_user + after.children_system - before.children_user - before.children_system, peak
+
+    (small, _), (large, peak) = scan(1000), scan(10_000)
+    row("First scan, 10,000 generated notes", large, small, 12, "s")
     limit("Its peak memory", peak, 1500, "MB")
 
 
