@@ -68,6 +68,7 @@ class Reports(Memories, Drafts, Questions):
                     "pinned_question", ref, f"“{question}” should lead to it, but it is gone.", "ask", question
                 )
                 continue
-            layer, message = self.diagnose(self.ask(question), expected)
-            if layer != "none":
-                yield problem("pinned_question", ref, f"“{question}” fails in the {layer}. {message}", "ask", question)
+            found = self.diagnose(self.ask(question), expected)
+            if found.layer != "none":
+                message = f"“{question}” fails in the {found.place}. {found.message}"
+                yield problem("pinned_question", ref, message, "ask", question)

@@ -76,7 +76,7 @@ def ask(
             diagnosis = review.diagnose(reply, expect, text)
             record["diagnosis"] = diagnosis._asdict()
             at_fault |= diagnosis.layer != "none"
-            say([] if as_json else [one_line(f"Fault: {diagnosis.layer}. {diagnosis.message}")])
+            say([] if as_json else [one_line(f"Fault: {diagnosis.place}. {diagnosis.message}")])
         if as_json:
             emit(record)
     if at_fault:

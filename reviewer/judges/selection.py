@@ -9,7 +9,7 @@ from reviewer.errors import ModelError, ModelMissing, ModelUnavailable, Refused
 from reviewer.judges.ollama import trust
 from reviewer.judges.ollama.trust import TASKS, Skill, Trial
 from reviewer.judges.rules.judge import BuiltinJudge
-from reviewer.judges.verdict import BUILTIN
+from reviewer.judges.verdict import BUILTIN, Judge
 from reviewer.progress import Report, silent
 from reviewer.stash.stash import Stash
 
@@ -36,7 +36,7 @@ def connect(stash: Stash, report: Report = silent, logged: bool = True) -> "Mode
 
 class Judges:
     def __init__(self, stash: Stash, embeddings: Embeddings, report: Report, use_model: bool = True) -> None:
-        self.builtin = BuiltinJudge(embeddings)
+        self.builtin: Judge = BuiltinJudge(embeddings)
         self.model: Model | None = None
         self.trial: Trial | None = None
         self.failures: Counter[str] = Counter()  # of the rules

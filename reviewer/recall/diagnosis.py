@@ -1,4 +1,4 @@
-"""Which layer is at fault for a wrong answer: the bank, retrieval, or the answer itself."""
+"""Which layer is at fault for a wrong answer: the memories, retrieval, or the answer itself."""
 
 from typing import Literal, NamedTuple
 
@@ -11,6 +11,11 @@ Layer = Literal["bank", "retrieval", "answer", "none"]
 class Diagnosis(NamedTuple):
     layer: Layer
     message: str
+
+    @property
+    def place(self) -> str:
+        """The layer, in the user's words."""
+        return "memories" if self.layer == "bank" else self.layer
 
 
 def diagnose(recall: Recall, reply: Reply, expected: Memory, now: float, answer: str | None = None) -> Diagnosis:

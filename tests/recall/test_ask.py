@@ -121,7 +121,7 @@ def test_check_asks_a_pinned_question(stash, run):
     run("pin", PORT, "old")
     run("check")
     stash.add_conflict()
-    assert "fails in the bank" in run("check", status=1).data["findings"][-1]["message"]
+    assert "fails in the memories" in run("check", status=1).data["findings"][-1]["message"]
     run("pin", PORT, "--remove")
     assert run("pin").data == []
 

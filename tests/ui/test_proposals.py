@@ -83,7 +83,7 @@ async def test_ask_shows_a_ghost_and_it_is_fixed_on_the_spot(stash, sit, ollama)
         await person.type("Which staging port?")
         assert "raw disputed old" in person.reads
         await person.press("!", "enter")
-        assert "The fault is in the bank" in person.reads
+        assert "The fault is in the memories" in person.reads
         await person.press("y", "j", "s", "enter", "o")
         assert (
             "historical old" in person.reads and "It is 6432 [new]." in person.sees and "Pinned to new" in person.sees

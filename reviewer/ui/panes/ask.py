@@ -152,7 +152,7 @@ class AskPane(MemoryPane["Row"]):
 
         async def diagnose(expected: Memory) -> None:
             def tell(found: "Diagnosis") -> None:
-                fault = "No fault here." if found.layer == "none" else f"The fault is in the {found.layer}."
+                fault = "No fault here." if found.layer == "none" else f"The fault is in the {found.place}."
                 pin = partial(self.controller.perform, lambda _: self.review.pin(reply.question, expected))
                 self.controller.open_later(
                     Confirm(f"{fault} {found.message} Pin the question to it, for `check`?", pin)
