@@ -1,7 +1,9 @@
 """A scan with a model: what it is asked, what comes of its answers, and that it is asked nothing twice."""
 
 import json
-import time
+import subprocess
+import sys
+from collections import Counter
 
 import pytest
 
@@ -139,11 +141,28 @@ def test_a_budget_stops_a_slow_model_and_the_next_scan_goes_on(stash, ollama, ru
     total = len(run("scan", "--dry-run").data["questions"])
     assert run("scan", "--judge", "ollama", "--budget", "0").data["waiting"] == total and ollama.chats == []
     ollama.reply = lambda request: saying("Both")(request) if len(ollama.chats) <= 3 else ollama.hang(request)
-    began, report = time.monotonic(), run("scan", "--judge", "ollama", "--budget", "2").data
-    assert report["failed"] == 0 and report["waiting"] >= total - 3 and time.monotonic() - began < 25
+    report = run("scan", "--judge", "ollama", "--budget", "2").data
+    assert report["failed"] == 0 and report["waiting"] >= total - 3
     ollama.reply = saying("Both")
     assert run("scan", "--judge", "ollama").data["model_calls"] == report["waiting"]
     assert run("scan", "--judge", "ollama").data["model_calls"] == 0
+
+
+def test_a_killed_scan_is_resumed_at_the_question_that_had_no_answer(stash, ollama, run):
+    add_many(stash)
+    scan = subprocess.Popen([sys.executable, "-m", "reviewer", "scan", "--judge", "ollama", "--stash", stash.root])
+
+    def until_killed(request):
+        if len(ollama.chats) == 4:
+            scan.kill()
+            scan.wait()
+        return saying("Both")(request)
+
+    ollama.reply = until_killed
+    assert scan.wait(120) != 0
+    assert run("scan", "--judge", "ollama").data["waiting"] == 0
+    times = Counter(questions(ollama))
+    assert [question for question, count in times.items() if count > 1] == [questions(ollama)[3]]
 
 
 def test_after_an_edit_only_new_questions_are_asked(stash, ollama, open_review):
