@@ -8,6 +8,7 @@ from textual.content import Content
 from textual.widgets import Static
 
 from reviewer.review import PlacedHunk, Proposal, hunks_summary
+from reviewer.text.visible import counted
 from reviewer.ui import drafting
 from reviewer.ui.controller import Controller
 from reviewer.ui.dialogs import STEPS, Dialog
@@ -86,7 +87,9 @@ def _hunk_blocks(placed: PlacedHunk) -> Iterator[Block]:
     number, hunk, _, first_line = placed
     flags = sorted(placed.flags, key=lambda flag: flag.of_record)
     yield BLANK
-    yield line((f"Hunk {number}, line {first_line}: {'taken' if hunk.taken else 'left'}", HEADING))
+    doubts = sum(not flag.of_record for flag in flags)
+    warning = f"  {counted(doubts, 'flag')}, underlined and listed below" if doubts else ""
+    yield line((f"Hunk {number}, line {first_line}: {'taken' if hunk.taken else 'left'}", HEADING), (warning, WARNING))
     for sign, text, style, change in (("-", hunk.old, BAD, "drops"), ("+", hunk.new, GOOD, "invents")):
         flagged = [flag.text for flag in flags if flag.change == change and not flag.of_record]
         for each in text.splitlines():

@@ -179,7 +179,7 @@ def test_an_unexpected_fault_is_one_line(run, monkeypatch):
 
 
 def test_the_shell_completes_commands():
-    asked = {"_REVIEWER_COMPLETE": "bash_complete", "COMP_WORDS": "reviewer con", "COMP_CWORD": "1"}
+    asked = {"_REVIEWER_COMPLETE": "bash_complete", "COMP_WORDS": "reviewer cont", "COMP_CWORD": "1"}
     assert CliRunner().invoke(cli, [], env=asked, prog_name="reviewer").output.strip() == "plain,contradict"
 
 
