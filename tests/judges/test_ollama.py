@@ -268,7 +268,7 @@ def test_the_builtin_judge_never_contacts_the_server(sample, ollama, run, open_r
 def test_an_open_claim_is_set_against_later_commits_and_the_code(tmp_path, ollama, scanned):
     (tmp_path / "project").mkdir()
     project = Project(tmp_path / "project")
-    todo = "- [ ] `send_mail` in `src/mail.py` should retry.\n- Mail is signed."
+    todo = "- [ ] `send_mail` in `src/mail.py` should retry.\n- Invoices go out monthly."
     project.commit("Start", {"src/mail.py": "def send_mail(to):\n    pass\n"}, todo=todo)
     commit = project.commit("Retry mail", {"src/mail.py": "def send_mail(to, retries=3):\n    pass\n"})
     ollama.reply = saying("Done")
