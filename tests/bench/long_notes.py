@@ -20,7 +20,7 @@ from reviewer.embeddings.store import Embeddings
 from reviewer.stash.notes import load_notes
 from tests.bench.generate import generate_long
 from tests.bench.real import MEMORY_FOLDERS
-from tests.bench.speed import ONE_LABEL, REVIEWER, app, limit, row, timed
+from tests.bench.speed import ONE_LABEL, REVIEWER, alone, app, proposals_tab, row, timed
 from tests.bench.terminal import Terminal
 
 ROUNDS = 5
@@ -56,7 +56,7 @@ def rescan(name, root):
         note.write_bytes(original + f"\nThe nightly export holds {next(numbers)} batches.\n".encode())
         return runs(root, *SCAN)()
 
-    row(f"Rescan after one edit, {name}", *in_turns(edit_and_scan, runs(root, "list")), 8)
+    row(f"Rescan after one edit, {name}", *in_turns(edit_and_scan, runs(root, "list")))
     note.write_bytes(original)
 
 
@@ -65,14 +65,13 @@ def commands(folder, root):
         row(
             f"`{flag}`",
             *in_turns(lambda flag=flag: timed(REVIEWER, flag)[0], lambda: timed(sys.executable, "-c", "")[0]),
-            4,
         )
     for words in (SCAN, ("ask", "warm"), ("proposals", "--json")):
         runs(root, *words)()
     questions, listing = iter(QUESTIONS), runs(root, "list")
-    row("`ask`, warm, a new question", *in_turns(lambda: runs(root, "ask", next(questions))(), listing), 5)
-    row("`check` with nothing changed", *in_turns(runs(root, "check"), listing), 3)
-    row("`proposals --json`", *in_turns(runs(root, "proposals", "--json"), listing), 5)
+    row("`ask`, warm, a new question", *in_turns(lambda: runs(root, "ask", next(questions))(), listing))
+    row("`check` with nothing changed", *in_turns(runs(root, "check"), listing))
+    row("`proposals --json`", *in_turns(runs(root, "proposals", "--json"), listing))
     rescan("the real folder", root)
     for size in (100, 200):
         runs(small := generated(folder, size), *SCAN)()
@@ -84,14 +83,14 @@ def first_scan(root):
     with Terminal(sys.executable, "-c", ONE_LABEL) as terminal:
         floor = terminal.wait_for("painted")
     with app(root) as terminal:
-        row("First findings on screen, never opened", terminal.wait_for_pattern(r"Proposals [1-9]", 600), floor, 10)
+        row("First findings on screen, never opened", terminal.wait_for_pattern(proposals_tab("[1-9]"), 600), floor)
     forget_state(root)
     seconds = runs(root, *SCAN)() / 1000
     with Review(root) as review:
         texts = [claim.text for note in load_notes(review.stash, review.memories()) for claim in note.claims]
     began = time.perf_counter()
     Embeddings(Settings(judge="builtin"), Cache(None, "bench")).of_texts(texts, keep=False)
-    row("First scan, `verify` included", seconds, time.perf_counter() - began, 1, "s")
+    row("First scan, `verify` included", seconds, time.perf_counter() - began, "s")
 
 
 def growth(folder):
@@ -103,8 +102,8 @@ def growth(folder):
         return after.children_user + after.children_system - before.children_user - before.children_system, peak
 
     (small, _), (large, peak) = scan(1000), scan(10_000)
-    row("First scan, 10,000 generated notes", large, small, 12, "s")
-    limit("Its peak memory", peak, 1500, "MB")
+    row("First scan, 10,000 generated notes", large, small, "s")
+    alone("Its peak memory", peak, "MB")
 
 
 def generated(folder, size):

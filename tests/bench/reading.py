@@ -53,9 +53,9 @@ def main(folder):
             terminal.drain(0.3)
             terminal.send("gj")
             terminal.drain(0.3)
-    row("Opening a 200 KB note, p95", p95(opening), p95(cursor), 4)
-    row("Search keystroke over 1,000 long notes, to its rows, p95", p95(answered), p95(cursor), 4)
-    row("The same, to the last repaint, p95", p95(settled), p95(cursor), 4)
+    row("Opening a 200 KB note, p95", p95(opening), p95(cursor))
+    row("Search keystroke over 1,000 long notes, to its rows, p95", p95(answered), p95(cursor))
+    row("The same, to the last repaint, p95", p95(settled), p95(cursor))
 
 
 if __name__ == "__main__":

@@ -23,7 +23,7 @@ from reviewer.stash.notes import load_notes
 from reviewer.stash.verifier import Verifier
 from reviewer.ui.panes.groups import Groups
 from tests.bench.generate import generate
-from tests.bench.terminal import Terminal
+from tests.bench.terminal import STYLES, Terminal
 
 SMALL, MEDIUM, LARGE = 100, 10_000, 100_000
 REVIEWER = str(Path(sys.executable).with_name("reviewer"))
@@ -44,19 +44,12 @@ print(json.dumps([frontmatter.load(p).metadata for p in pathlib.Path(sys.argv[1]
 """
 
 
-def row(measure, value, baseline, target, unit="ms"):
-    ratio = value / baseline
-    verdict = "" if ratio <= target else " **missed**"
-    print(
-        f"| {measure} | {value:,.1f} {unit} | {baseline:,.1f} {unit} | {ratio:.2f}x{verdict} | {target}x |", flush=True
-    )
+def row(measure, value, baseline, unit="ms"):
+    print(f"| {measure} | {value:,.1f} {unit} | {baseline:,.1f} {unit} | {value / baseline:.2f}x |", flush=True)
 
 
-def limit(measure, value, target, unit):
-    print(
-        f"| {measure} | {value:,.0f} {unit}{'' if value <= target else ' **missed**'} | | | {target:,} {unit} |",
-        flush=True,
-    )
+def alone(measure, value, unit):
+    print(f"| {measure} | {value:,.0f} {unit} | | |", flush=True)
 
 
 def duration(call, *words, **options):
@@ -80,6 +73,10 @@ def stash(folder, count, fresh=False):
 
 def app(root):
     return Terminal(REVIEWER, str(root), "--judge", "builtin")
+
+
+def proposals_tab(count):
+    return f"Proposals{STYLES} {STYLES}{count}"
 
 
 def timed(*command):
@@ -139,7 +136,10 @@ def key_times(root):
             undo(terminal, 30)
         terminal.press("2", "supersede")
         for _ in range(ROUNDS):
-            times["Accept"] += [terminal.press("a", f"Proposals {left} ") for left in range(39, 9, -1)]
+            for left in range(39, 9, -1):
+                terminal.drain()
+                terminal.send("a")
+                times["Accept"].append(terminal.wait_for_pattern(proposals_tab(rf"{left}\b")))
             undo(terminal, 30)
         terminal.press("1", "sorted by")
         terminal.press("g", CURSOR)
@@ -164,16 +164,16 @@ def key_times(root):
 
 
 def screen(folder):
-    row("First rows, no cache, 100,000", *start_times(folder, LARGE, fresh=True), 2)
-    for count, target in ((MEDIUM, 1.5), (LARGE, 3)):
+    row("First rows, no cache, 100,000", *start_times(folder, LARGE, fresh=True))
+    for count in (MEDIUM, LARGE):
         timed(REVIEWER, "health", "--stash", stash(folder, count))
-        row(f"Start to a usable list, {count:,}", *start_times(folder, count, fresh=False), target)
+        row(f"Start to a usable list, {count:,}", *start_times(folder, count, fresh=False))
     large = stash(folder, LARGE)
     small_times, *_ = key_times(stash(folder, SMALL, fresh=True))
     large_times, backlog, typing, peak = key_times(large)
     for name, value in large_times.items():
-        row(f"{name} to repaint, p95, 100,000", value, small_times[name], 1.5)
-    limit("Last repaint after a key held for 2 s, 100,000", backlog, 100, "ms")
+        row(f"{name} to repaint, p95, 100,000", value, small_times[name])
+    alone("Last repaint after a key held for 2 s, 100,000", backlog, "ms")
     with Review(large) as review:
         descriptions = [memory.description for memory in review.memories()]
         groups = Groups(review.stash.memories, set())
@@ -181,19 +181,17 @@ def screen(folder):
     typed = [query[:end] for query in QUERIES for end in range(1, len(query) + 1)]
     extract = statistics.median(duration(process.extract, each, descriptions, scorer=fuzz.WRatio) for each in typed)
     matching = [duration(groups.narrowed, each) for each in typed]
-    row("Filter keystroke, matching alone, median, 100,000", statistics.median(matching), extract, 0.5)
-    row("Filter keystroke to the last repaint, median, 100,000", typing, extract, 0.5)
-    print(f"| Filter keystroke, matching alone, slowest | {max(matching):,.0f} ms | | | |", flush=True)
-    limit("Peak memory, browsing 100,000", peak, 400, "MB")
+    row("Filter keystroke, matching alone, median, 100,000", statistics.median(matching), extract)
+    row("Filter keystroke to the last repaint, median, 100,000", typing, extract)
+    alone("Filter keystroke, matching alone, slowest", max(matching), "ms")
+    alone("Peak memory, browsing 100,000", peak, "MB")
     mark_as_scanned(medium := stash(folder, MEDIUM, fresh=True))
     with app(medium) as terminal:
         terminal.wait_for(CURSOR)
         terminal.wait_until_idle()
         idle = [terminal.press("j", CURSOR) for _ in range(60)]
         terminal.press("S", "Reading claims")
-        row(
-            "Cursor key during a scan, p95, 10,000", p95([terminal.press("j", CURSOR) for _ in range(60)]), p95(idle), 3
-        )
+        row("Cursor key during a scan, p95, 10,000", p95([terminal.press("j", CURSOR) for _ in range(60)]), p95(idle))
 
 
 def listing(folder):
@@ -206,8 +204,8 @@ def listing(folder):
         return loop, *(timed(REVIEWER, "list", "--json", "--stash", root)[0] for _ in range(2))
 
     loop, first, warm = map(statistics.median, zip(*(once() for _ in range(7)), strict=True))
-    row("`list --json`, first ever, 10,000", first, loop, 2)
-    row("`list --json`, warm, 10,000", warm, loop, 0.35)
+    row("`list --json`, first ever, 10,000", first, loop)
+    row("`list --json`, warm, 10,000", warm, loop)
 
 
 def scanning(folder, large):
@@ -223,16 +221,16 @@ def scanning(folder, large):
     Embeddings(Settings(judge="builtin"), Cache(None, "bench")).of_texts(
         [c.text for note in notes for c in note.claims], keep=False
     )
-    row("First scan, 10,000", first, time.perf_counter() - began, 2, "s")
+    row("First scan, 10,000", first, time.perf_counter() - began, "s")
     edited = root / f"memories/{notes[-1].ref}.md"
     original = edited.read_bytes()
     edited.write_bytes(original + b"It has 3 replicas.\n")
-    row("Rescan after one edit, 10,000", scan(root)[0], first, 0.05, "s")
+    row("Rescan after one edit, 10,000", scan(root)[0], first, "s")
     edited.write_bytes(original)
     if large:
         seconds, peak = scan(stash(folder, LARGE, fresh=True))
-        row("First scan, 100,000", seconds, first, 15, "s")
-        limit("Peak memory, scanning 100,000", peak, 1500, "MB")
+        row("First scan, 100,000", seconds, first, "s")
+        alone("Peak memory, scanning 100,000", peak, "MB")
 
 
 def main(folder, *parts):

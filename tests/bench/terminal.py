@@ -12,6 +12,8 @@ import time
 
 import psutil
 
+STYLES = r"(?:\x1b\[[0-9;]*m)*"  # what may stand between two words that are styled apart
+
 
 class Terminal:
     def __init__(self, *command):

@@ -1,8 +1,8 @@
 """The rough grammar of one claim: its clauses, where its subject ends, and what it calls past."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 from reviewer.text import lexicon
 from reviewer.text.tokens import CONTENT, Token, stems, tokenise
@@ -20,15 +20,13 @@ _PAST_OPENERS = (("instead", "of"), ("rather", "than"), ("used", "to"), ("previo
 _PAST_CLOSERS = frozenset({"to", "with", "by", "now", "and"})
 
 
-@dataclass(frozen=True, slots=True)
-class Clause:
+class Clause(NamedTuple):
     tokens: tuple[Token, ...]
     keys: frozenset[str]
     negated: bool
 
 
-@dataclass(frozen=True, slots=True)
-class Statement:
+class Statement(NamedTuple):
     text: str
     said: tuple[Token, ...]
     tokens: tuple[Token, ...]  # what it says holds now

@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 
-from rapidfuzz.distance import Levenshtein
-
 from reviewer.judges.rules.statement import FRAMING, Statement, is_value, keys_of
 from reviewer.text import lexicon
 from reviewer.text.tokens import CONTENT, Token, stem
@@ -46,6 +44,8 @@ def fill_one_template(a: Statement, b: Statement, known_to_both: frozenset[str])
 
     An embedding cannot tell this, since two coined names look alike to it, as synonyms do.
     """
+    from rapidfuzz.distance import Levenshtein  # here, since the hook loads this module and has no use for it
+
     steps = Levenshtein.opcodes([token.key for token in a.tokens], [token.key for token in b.tokens])
     kept = sum(step.src_end - step.src_start for step in steps if step.tag == "equal")
     changed = [step for step in steps if step.tag != "equal"]
