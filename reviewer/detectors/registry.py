@@ -24,6 +24,8 @@ Detector = Callable[[Survey], Iterable[Finding]]
 
 DETECTORS: tuple[Detector, ...] = (
     hazards.detect,  # first, so that no other finding is stored with a secret in its reason
+    citations.detect,
+    dead_links.detect,
     note_pairs.detect,
     repeats.detect,
     claim_pairs.detect,
@@ -33,7 +35,6 @@ DETECTORS: tuple[Detector, ...] = (
     overtaken.detect,
     called_outdated.detect,
     upkeep.detect,
-    citations.detect,
-    dead_links.detect,
     relative_dates.detect,
 )
+OF_ONE_NOTE: tuple[Detector, ...] = (hazards.detect, dead_links.detect)  # these are right on any part of a stash

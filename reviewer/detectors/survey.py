@@ -62,6 +62,9 @@ class Survey:
             Scope(notes, self._traits) for notes in grouped.values() if not all(note.memory.outside for note in notes)
         ]
 
+    def of(self, memories: Sequence[Memory]) -> "Survey":
+        return Survey(self.stash, memories, self.embeddings, self.judges, self.decided, self.report, self.verifier)
+
     def guarded(self, refs: Iterable[str], work: Callable[..., T], *arguments: object) -> T | None:
         """A fault of ours on one note is named, and the scan goes on."""
         try:

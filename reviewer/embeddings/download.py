@@ -14,11 +14,12 @@ _REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"  # the judge's thresholds
 
 def model_file(name: str, report: Report, download: bool) -> Path:
     turn_off_telemetry()
-    from huggingface_hub import try_to_load_from_cache
+    from huggingface_hub.constants import HF_HUB_CACHE
 
-    cached = try_to_load_from_cache(BUILTIN_MODEL, name, revision=_REVISION)
-    if isinstance(cached, str) and os.path.isfile(cached):
-        return Path(cached)
+    # The hub's documented layout. Its own look-up loads an HTTP client, which would slow every `ask`.
+    cached = Path(HF_HUB_CACHE, f"models--{BUILTIN_MODEL.replace('/', '--')}", "snapshots", _REVISION, name)
+    if os.path.isfile(cached):
+        return cached
     if not download:
         raise ModelUnavailable("The embedding model is not downloaded yet; a scan does that.")
     from huggingface_hub import hf_hub_download

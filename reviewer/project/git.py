@@ -19,10 +19,11 @@ def repository_of(folder: Path) -> Path | None:
     return next((each for each in (folder, *folder.parents) if os.path.exists(each / ".git")), None)
 
 
-def head_of(folder: Path) -> str:
+def head_of(folder: Path, warn: Callable[[str], None] | None = None) -> str:
     """Empty where there is no commit."""
-    printed = git(folder, "rev-parse", "--verify", "--quiet", "HEAD^{commit}") if repository_of(folder) else None
-    return (printed or b"").decode().strip()
+    if repository_of(folder) is None:
+        return ""
+    return (git(folder, "rev-parse", "--verify", "--quiet", "HEAD^{commit}", warn=warn) or b"").decode().strip()
 
 
 def git(folder: Path, *words: str, warn: Callable[[str], None] | None = None) -> bytes | None:

@@ -1,27 +1,29 @@
 """When git last saw each file's content change, following renames, in one pass over the log."""
 
 import hashlib
-import subprocess
-from collections.abc import Callable, Iterator
+import json
+from collections.abc import Callable
 from pathlib import Path
 
-from reviewer.memory.refs import ENDINGS
+from reviewer.disk.cache import Cache
+from reviewer.memory.refs import is_markdown
+from reviewer.project.git import git, head_of
+from reviewer.project.log_cache import cached_log
 
-_TIMEOUT_SECONDS = 60
+_LOG = ("log", "--raw", "--root", "--no-abbrev", "--no-renames", "--no-relative", "--no-color", "--format=@%at")
 
 
 class GitDates:
-    def __init__(self, root: Path, warn: Callable[[str], None]) -> None:
+    def __init__(self, root: Path, cache: Cache, warn: Callable[[str], None]) -> None:
         self._warn = warn
         self._root = root
+        self._cache = cache
         self._by_blob: dict[str, float] | None = None
 
     def date_of(self, data: bytes) -> float | None:
         """When these exact bytes were first committed. A rename keeps a blob, so it keeps its date."""
         if self._by_blob is None:
-            self._by_blob = {}
-            for blob, moment in self._log():
-                self._by_blob[blob] = min(moment, self._by_blob.get(blob, moment))
+            self._by_blob = self._dates()
         if not self._by_blob:
             return None
         algorithm = "sha1" if len(next(iter(self._by_blob))) == 40 else "sha256"
@@ -32,23 +34,21 @@ class GitDates:
                 return self._by_blob[blob]
         return None
 
-    def _log(self) -> Iterator[tuple[str, float]]:
-        if not any((folder / ".git").exists() for folder in (self._root, *self._root.parents)):
-            return
-        # The whole repository's Markdown, since a note may have been moved in from another folder.
-        command = ["git", "-c", "log.showSignature=false", "-c", "core.fsmonitor=false", "log", "--raw",
-                   "--root", "--no-abbrev", "--no-renames", "--no-relative", "--no-color", "--format=@%at",
-                   "--", *(f":(top,icase)*{ending}" for ending in ENDINGS)]  # fmt: skip
-        try:
-            done = subprocess.run(command, cwd=self._root, capture_output=True, timeout=_TIMEOUT_SECONDS)
-        except subprocess.TimeoutExpired:
-            self._warn(f"git took over {_TIMEOUT_SECONDS} s, so new memories are dated by their files, not by commits.")
-            return
-        except OSError:  # no git
-            return
+    def _dates(self) -> dict[str, float]:
+        head = head_of(self._root, self._warn)
+        stored = cached_log(self._cache, "dates", head, self._read) if head else None
+        return dict(json.loads(stored or "{}"))
+
+    def _read(self) -> bytes | None:
+        """Of the whole repository, since a note may have been moved in. A pathspec would triple the time."""
+        if (log := git(self._root, *_LOG, warn=self._warn)) is None:
+            return None
+        by_blob: dict[str, float] = {}
         moment = 0.0
-        for line in done.stdout.splitlines():
-            if line.startswith(b"@"):
+        for line in log.decode("ascii", "replace").splitlines():
+            if line.startswith("@"):
                 moment = float(line[1:])
-            elif line.startswith(b":"):
-                yield line.split()[3].decode(), moment
+            elif line.startswith(":") and is_markdown(line.rstrip('"')):
+                blob = line.split()[3]
+                by_blob[blob] = min(moment, by_blob.get(blob, moment))
+        return json.dumps(by_blob).encode()

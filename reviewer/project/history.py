@@ -8,7 +8,9 @@ from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
+from reviewer.disk.cache import Cache
 from reviewer.project.git import git
+from reviewer.project.log_cache import cached_log
 
 MOST_COMMITS = 20_000
 _SUBMODULE = b"160000"
@@ -46,9 +48,12 @@ class History:
         self._places = {commit.id: place for place, commit in enumerate(self.commits)}
 
     @classmethod
-    def read(cls, root: Path) -> "History | None":
-        # Weighing likeness needs the files' contents, which a partial clone lacks.
-        log = git(root, *_LOG, "-M", "HEAD", "--") or git(root, *_LOG, "-M100%", "HEAD", "--")
+    def read(cls, root: Path, cache: Cache, stamp: str) -> "History | None":
+        def read_log() -> bytes | None:
+            # Weighing likeness needs the files' contents, which a partial clone lacks.
+            return git(root, *_LOG, "-M", "HEAD", "--") or git(root, *_LOG, "-M100%", "HEAD", "--")
+
+        log = cached_log(cache, "history", stamp, read_log)
         return cls(log, git(root, "ls-tree", "-r", "-z", "HEAD") or b"") if log else None
 
     def place_of(self, commit_id: str) -> int | None:

@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from pathlib import Path
 
+from reviewer.disk.cache import Cache
 from reviewer.markdown.encoding import as_text
 from reviewer.project.git import git, head_of, repository_of
 from reviewer.project.history import MOST_COMMITS, Commit, History
@@ -23,8 +24,9 @@ _MOST_FILES_OF_A_NAME = 3  # a name that is all over the project points at no fi
 class Repository:
     """`root` is the top of the repository around the project, since a name may have moved to a sibling folder."""
 
-    def __init__(self, project: Path) -> None:
+    def __init__(self, project: Path, cache: Cache) -> None:
         self.project = project
+        self._cache = cache
         self.root = repository_of(project) or project
         self.head = ""
         self.notices: list[str] = []  # on what cannot be checked
@@ -43,7 +45,7 @@ class Repository:
 
     @cached_property
     def history(self) -> History | None:
-        history = History.read(self.root) if self._tree else None
+        history = History.read(self.root, self._cache, f"{self.head} {self.notices}") if self._tree else None
         if self._tree and history is None:
             self.is_readable = False
             self.notices.append(f"git could not list the history of {self.root}, so no citation is checked.")

@@ -2,7 +2,9 @@
 
 import math
 import time
+from collections.abc import Iterator
 from dataclasses import asdict, replace
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from reviewer.detectors import hazards
@@ -17,10 +19,12 @@ from reviewer.judges.verdict import BUILTIN
 from reviewer.progress import Report
 from reviewer.project.citations import citations_in
 from reviewer.proposals import host_queue, store
+from reviewer.proposals.first_look import first_findings
 from reviewer.proposals.opinions import Opinions
 from reviewer.proposals.queue import Queue
-from reviewer.proposals.scan_report import LAST_SCAN, ScanReport, last_scan, mark_scanned, scan_signature
+from reviewer.proposals.scan_report import LAST_SCAN, ScanReport, last_scan, mark_scanned, scan_signature, was_scanned
 from reviewer.proposals.triage import grouped, is_rationed, triage
+from reviewer.stash.notes import Note
 from reviewer.stash.stash import Stash
 from reviewer.stash.verifier import Verifier
 from reviewer.text.visible import counted
@@ -28,7 +32,8 @@ from reviewer.text.visible import counted
 if TYPE_CHECKING:
     from reviewer.detectors.worklist import Question
 
-_SAVE_EVERY_SECONDS = 0.5
+_QUICK_SECONDS, _SAVE_EVERY_SECONDS = 2, 0.5
+_LARGE = 200  # memories
 _FAILURES_SHOWN = 5
 _ASKED_FOR = ("requested", "imported", "host-queue")  # detectors that no scan runs
 
@@ -69,22 +74,27 @@ class _Scan:
         self._stash = stash
         self._queue = queue
         self._verifier = verifier
-        self._signature = scan_signature(stash, verifier)  # before anything is read, so that no edit slips between
         settings, cache = stash.settings, stash.cache
         as_set = use_model and (sends_text or not settings.embeddings.startswith("ollama:"))
         embeddings = Embeddings(settings, cache, report) if as_set else local_embeddings(settings, cache)
         self._judges = Judges(stash, embeddings, report, use_model)
         memories = [*sorted(stash.memories.values()), *stash.outside.memories.values()]
         self._survey = Survey(stash, memories, embeddings, self._judges, queue.decided(), report, verifier)
-        self._notes = {note.ref: note for note in self._survey.notes}
+
+    @cached_property
+    def _notes(self) -> dict[str, Note]:
+        return {note.ref: note for note in self._survey.notes}
 
     def run(self, deadline: float = math.inf) -> ScanReport:
         judges, survey = self._judges, self._survey
+        if len(survey.memories) >= _LARGE and not was_scanned(self._stash):
+            store.save(self._stash.ledger, first_findings(survey))
+        signature = scan_signature(self._stash, self._verifier)  # first, so that no edit slips between
         found = grouped(self._detect(), self._notes)
         self._forget_opinions(found)
         held_back, waiting = self._store(found), 0
         if not judges.failures:
-            mark_scanned(self._stash, self._signature)
+            mark_scanned(self._stash, signature)
         if judges.model:
             from reviewer.proposals.model_scan import consult
 
@@ -136,14 +146,23 @@ class _Scan:
     def _detect(self) -> list[Finding]:
         """A slow scan shows its findings as they come. A quick one arrives whole, with the most harmful on top."""
         found: list[Finding] = []
-        saved, saved_at = 0, None
-        for finding in hazards.concealing(self._stash, (each for run in DETECTORS for each in run(self._survey))):
-            found.append(finding)
-            saved_at = saved_at or time.monotonic()
+        saved, saved_at = 0, time.monotonic() + _QUICK_SECONDS
+
+        def save_if_due() -> None:
+            nonlocal saved, saved_at
             if time.monotonic() - saved_at > _SAVE_EVERY_SECONDS:
                 early = self._opinions.applied(each for each in found[saved:] if each.remedy != "merge")
                 store.save(self._stash.ledger, (each for each in early if not is_rationed(each, self._notes)))
                 saved, saved_at = len(found), time.monotonic()
+
+        def detected() -> Iterator[Finding]:
+            for detect in DETECTORS:
+                yield from detect(self._survey)
+                save_if_due()
+
+        for finding in hazards.concealing(self._stash, detected()):
+            found.append(finding)
+            save_if_due()
         return found
 
     def _replace_stored(self, findings: list[Finding]) -> None:

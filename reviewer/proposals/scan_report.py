@@ -64,4 +64,8 @@ def mark_scanned(stash: Stash, signature: str) -> None:
 
 
 def is_caught_up(stash: Stash, verifier: "Verifier") -> bool:
-    return bool(stash.ledger.fact(_SCANNED) == scan_signature(stash, verifier))
+    return was_scanned(stash) and bool(stash.ledger.fact(_SCANNED) == scan_signature(stash, verifier))
+
+
+def was_scanned(stash: Stash) -> bool:
+    return stash.ledger.fact(_SCANNED) is not None

@@ -96,7 +96,7 @@ class Stash:
         refs = list(refs)
         try:
             with self.write_lock():
-                self._absorb(refs, git or GitDates(self.folder.root, self.warn_once))
+                self._absorb(refs, git or GitDates(self.folder.root, self.cache, self.warn_once))
         except LedgerDamaged:
             raise
         except LedgerError as error:
@@ -215,7 +215,7 @@ class Stash:
     def _refresh(self, paths: Iterable[str] | None, progress: Progress | None) -> None:
         if recovery.is_needed(self.ledger):
             self.reload([])
-        stale, git = self._marked_elsewhere(), GitDates(self.folder.root, self.warn_once)
+        stale, git = self._marked_elsewhere(), GitDates(self.folder.root, self.cache, self.warn_once)
         if paths is None:
             self._forget_outside()
             stale |= self._differing_from_disk(git)

@@ -47,7 +47,7 @@ class Verifier:
     def repository(self) -> Repository | None:
         project = self._stash.project
         is_home = str(project) == self._stash.settings.home and not self._stash.settings.project
-        return Repository(project) if project and not is_home else None
+        return Repository(project, self._stash.cache) if project and not is_home else None
 
     @property
     def notices(self) -> list[str]:

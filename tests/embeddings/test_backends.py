@@ -45,8 +45,8 @@ def test_without_onnxruntime_nothing_is_downloaded_and_words_are_used(stash, ope
     assert "needs onnxruntime" in only(report.notices)
 
 
-def test_the_model_is_asked_for_by_commit(monkeypatch):
-    monkeypatch.setattr("huggingface_hub.try_to_load_from_cache", lambda *_, **__: None)
+def test_the_model_is_asked_for_by_commit(monkeypatch, tmp_path):
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
     monkeypatch.setattr("huggingface_hub.hf_hub_download", lambda *_, revision, **__: revision)
     assert re.fullmatch("[0-9a-f]{40}", model_file("tokenizer.json", silent, True).name)
 

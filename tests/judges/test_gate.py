@@ -34,11 +34,11 @@ def test_a_large_scope_skips_stock_sentences_about_other_things_but_finds_the_co
     assert (again.pairs_judged, again.proposals) == (0, 1)
 
 
-def test_offline_the_gate_falls_back_to_words_and_says_so(stash, open_review, monkeypatch):
+def test_offline_the_gate_falls_back_to_words_and_says_so(stash, open_review, monkeypatch, tmp_path):
     def offline(*_, **__):
         raise OSError("no network")
 
-    monkeypatch.setattr("huggingface_hub.try_to_load_from_cache", lambda *_, **__: None)
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
     monkeypatch.setattr("huggingface_hub.hf_hub_download", offline)
     stash.add_conflict()
     report = open_review(embeddings="builtin").scan()
