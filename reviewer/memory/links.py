@@ -21,7 +21,7 @@ class Links:
         self._named: defaultdict[str, set[str]] = defaultdict(set)
         self.renamed: dict[str, str] = {}  # where each ref that was given up leads now
         self._cycles: set[str] | None = None
-        self._ends: dict[str, list[str]] | None = None
+        self._ends: dict[str, list[str]] = {}
         for memory in memories.values():
             self.add(memory)
 
@@ -35,7 +35,7 @@ class Links:
 
     def changed(self) -> None:
         """Call it when a memory is gone."""
-        self._cycles = self._ends = None
+        self._cycles, self._ends = None, {}
 
     def follow(self, source: str, link: str) -> str:
         """The ref that a link means: itself, else a neighbour by that `name:` or file name."""
@@ -77,16 +77,17 @@ class Links:
         return ref in cycles
 
     def ends(self, ref: str) -> list[str]:
-        """Where following a memory's links stops. One pass answers for all memories."""
+        """Where following a memory's links stops. Each link is followed once until something changes."""
         ends = self._ends
-        if ends is None:
-            ends = {}
-            for group in groups(self._linking(), self._onward):
-                onward = [other for member in group for other in self._onward(member)]
-                reached = (ends.get(other, []) if self._onward(other) else [other] for other in onward)
-                ends.update(dict.fromkeys(group, list(dict.fromkeys(end for each in reached for end in each))))
-            self._ends = ends
-        return ends.get(ref, [])
+
+        def not_yet_followed(source: str) -> list[str]:
+            return [other for other in self._onward(source) if other not in ends]
+
+        for group in () if ref in ends else groups([ref], not_yet_followed):
+            onward = [other for member in group for other in self._onward(member)]
+            reached = (ends.get(other, []) if self._onward(other) else [other] for other in onward)
+            ends.update(dict.fromkeys(group, list(dict.fromkeys(end for each in reached for end in each))))
+        return ends[ref]
 
     def _linking(self) -> list[str]:
         return [memory.ref for memory in list(self._memories.values()) if memory.successors]

@@ -20,8 +20,7 @@ from reviewer.embeddings.store import Embeddings
 from reviewer.stash.notes import load_notes
 from tests.bench.generate import generate_long
 from tests.bench.real import MEMORY_FOLDERS
-from tests.bench.speed import ONE_LABEL, REVIEWER, alone, app, proposals_tab, row, timed
-from tests.bench.terminal import Terminal
+from tests.bench.speed import REVIEWER, alone, app, one_label, proposals_tab, row, timed
 
 ROUNDS = 5
 SCAN = ("scan", "--judge", "builtin")
@@ -79,11 +78,12 @@ def commands(folder, root):
 
 
 def first_scan(root):
-    forget_state(root)
-    with Terminal(sys.executable, "-c", ONE_LABEL) as terminal:
-        floor = terminal.wait_for("painted")
-    with app(root) as terminal:
-        row("First findings on screen, never opened", terminal.wait_for_pattern(proposals_tab("[1-9]"), 600), floor)
+    def first_findings():
+        forget_state(root)
+        with app(root) as terminal:
+            return terminal.wait_for_pattern(proposals_tab("[1-9]"), 600)
+
+    row("First findings on screen, never opened", *in_turns(first_findings, one_label))
     forget_state(root)
     seconds = runs(root, *SCAN)() / 1000
     with Review(root) as review:

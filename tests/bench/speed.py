@@ -75,6 +75,11 @@ def app(root):
     return Terminal(REVIEWER, str(root), "--judge", "builtin")
 
 
+def one_label():
+    with Terminal(sys.executable, "-c", ONE_LABEL) as terminal:
+        return terminal.wait_for("painted")
+
+
 def proposals_tab(count):
     return f"Proposals{STYLES} {STYLES}{count}"
 
@@ -92,8 +97,7 @@ def start_times(folder, count, fresh):
     """Of the app and of the baseline, taken in turns, since a machine's speed drifts."""
 
     def once():
-        with Terminal(sys.executable, "-c", ONE_LABEL) as terminal:
-            floor = terminal.wait_for("painted")
+        floor = one_label()
         with app(stash(folder, count, fresh)) as terminal:
             return terminal.wait_for(CURSOR), floor
 
