@@ -16,7 +16,7 @@ import time
 from pathlib import Path
 
 ROUNDS = 3
-TARGETS = {"First, with no ledger and no cache": 15, "Again": 1, "After an edit to one note": None}
+MEASURES = ("First, with no ledger and no cache", "Again", "After an edit to one note")
 
 
 def verify(stash):
@@ -40,9 +40,9 @@ def main(repository, memory):
     with tempfile.TemporaryDirectory() as scratch:
         copy = shutil.copytree(repository, Path(scratch, "copy"), symlinks=True)
         rounds = [one_round(copy / memory) for _ in range(ROUNDS)]
-    for (measure, target), times in zip(TARGETS.items(), zip(*rounds, strict=True), strict=True):
+    for measure, times in zip(MEASURES, zip(*rounds, strict=True), strict=True):
         clock, processor = map(statistics.median, zip(*times, strict=True))
-        print(f"| {measure} | {clock:.2f} s | {processor:.2f} s | {f'{target} s' if target else ''} |")
+        print(f"| {measure} | {clock:.2f} s | {processor:.2f} s |")
 
 
 if __name__ == "__main__":
