@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import lru_cache
 
 from rapidfuzz.distance import Indel
 
@@ -99,10 +100,11 @@ def _edited_copy(a: Passage, b: Passage) -> Dispute | None:
     if a.note is b.note or len(a.words & b.words) < _COPY_FROM_WORDS or not _stand_alike(a, b):
         return None
     first, second = plain(a.text).split(), plain(b.text).split()
+    if (kept := Indel.normalized_similarity(first, second)) < _COPIED:
+        return None
     edits = _edits(first, second)
     changed = [(old, new) for _, old, new in edits if _is_value(old) and _is_value(new) and not _abbreviates(old, new)]
-    kept = Indel.normalized_similarity(first, second)
-    if kept < _COPIED or not changed or len(edits) > _MOST_EDITS:
+    if not changed or len(edits) > _MOST_EDITS:
         return None
     if len(edits) == 1 and first[edits[0][0] - 1].lower() in _LOCATORS:
         return None
@@ -138,6 +140,7 @@ def _abbreviates(a: str, b: str) -> bool:
     return long.endswith(f"/{short}") or short in long.replace(":", " ").split()
 
 
+@lru_cache(maxsize=10_000)
 def _is_value(text: str) -> bool:
     return 0 < len(text.split()) <= 3 and (
         bool(literals(text)) or any(t.kind == "number" for t in statement_of(text).said)

@@ -128,7 +128,8 @@ def _is_settled(passage: Passage) -> bool:
 
 
 def _reports_change(passage: Passage) -> bool:
-    return passage.traits.announces_change or (_is_one_paragraph(passage) and status.is_settled(passage.text))
+    may_settle = passage.traits.is_settled and _is_one_paragraph(passage)
+    return passage.traits.announces_change or (may_settle and status.is_settled(passage.text))
 
 
 def _tells_of_change(passage: Passage) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
-from reviewer.detectors.traits import LONGEST_CLAIM, NO_TRAITS, Traits, traits_of
+from reviewer.detectors.traits import LONGEST_CLAIM, NO_TRAITS, Traits, description_of
 from reviewer.markdown.claims import Claim
 from reviewer.stash.notes import Note
 
@@ -96,9 +96,8 @@ def _word_set(words: str) -> frozenset[str]:
 
 
 def _passages(note: Note, traits: list[Traits]) -> list[Passage]:
-    claims = list(zip(note.claims, traits, strict=True))
+    claims = list(zip(note.claims, traits[:-1], strict=True))
     if note.title and note.claims[0].end:
-        description = Claim(note.title, 0, 0, "")
-        claims.insert(0, (description, traits_of(description)))
+        claims.insert(0, (description_of(note), traits[-1]))
     prose = ((claim, each) for claim, each in claims if claim.kind != "code" and len(claim.text) <= LONGEST_CLAIM)
     return [Passage(note, claim, each) for claim, each in prose]

@@ -50,17 +50,21 @@ def traits_of(claim: Claim) -> Traits:
 
 
 def load_traits(cache: Cache, notes: Sequence[Note]) -> dict[str, list[Traits]]:
-    """By ref, one for each claim."""
+    """By ref: one for each claim, and a last one for the description."""
     cached = dict(cache.get(_CACHE_KIND, [note.memory.digest for note in notes]))
     found, fresh = {}, []
     for note in notes:
         traits = _unpacked(cached.get(note.memory.digest))
-        if len(traits) != len(note.claims):
-            traits = list(map(traits_of, note.claims))
+        if len(traits) != len(note.claims) + 1:
+            traits = list(map(traits_of, (*note.claims, description_of(note))))
             fresh.append((note.memory.digest, json.dumps(traits).encode()))
         found[note.ref] = traits
     cache.put(_CACHE_KIND, fresh)
     return found
+
+
+def description_of(note: Note) -> Claim:
+    return Claim(note.title, 0, 0, "")
 
 
 def words_of(text: str) -> frozenset[str]:
