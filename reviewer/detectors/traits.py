@@ -39,6 +39,8 @@ def traits_of(claim: Claim) -> Traits:
     text, heading = claim.text, claim.heading
     if claim.kind == "code" or len(text) > LONGEST_CLAIM:
         return NO_TRAITS
+    if status.is_marked(text):  # it is out of date itself, so its mark overtakes no other claim
+        return Traits(" ".join(sorted(words_of(text))), _form_of(claim))
     return Traits(
         " ".join(sorted(words_of(text))),
         _form_of(claim),

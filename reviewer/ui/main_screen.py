@@ -204,6 +204,9 @@ class MainScreen(Screen[None]):
     def catch_up(self, refs: set[str]) -> None:
         self._memories.apply_changes(refs)
         self.pane.reload()
+        self.recount()
+
+    def recount(self) -> None:
         self._counts = {"memories": len(self.review.by_ref)}
         if self.controller.loaded:
             self._counts |= {"proposals": len(self.review.proposals()), "changes": self.review.count_changes()}

@@ -74,6 +74,12 @@ def test_a_name_that_is_said_to_be_gone(stash, scanned, later, is_gone):
     assert ("old-name" in dict(found(scanned()))) == is_gone
 
 
+def test_the_mark_on_an_outdated_claim_overtakes_no_other(stash, scanned):
+    stash.add("use", f"{FILLER}\n- Prices come out of `fare_cache`.", "2026-01-01")
+    stash.add("mended", "Refunds skip the till (Outdated: `fare_cache` is gone since 1a2b3c4).", "2026-02-01")
+    assert found(scanned()) == []
+
+
 @pytest.mark.parametrize(
     ("body", "keys", "kind"),
     [

@@ -153,3 +153,11 @@ async def test_the_diff_folds_a_long_line_around_its_change(stash, sit):
         assert "word79 after word0" in person.reads and "word40" not in person.reads
         await person.press("v")
         assert "word40" in person.reads
+
+
+async def test_the_tab_counts_the_proposals_that_a_check_brings_up(stash, sit):
+    stash.add_conflict()
+    async with sit() as person:
+        assert "Proposals 1" not in person.sees
+        await person.press("5")
+        assert "Proposals 1" in person.sees

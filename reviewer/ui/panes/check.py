@@ -67,6 +67,7 @@ class CheckPane(Pane[Finding]):
             if problems is not None and request == self._request:
                 self.checked = True
                 self.show_items(problems)
+                self.controller.display.recount()  # checking catches up, and so may add proposals
                 if not self.controller.scanning:
                     self.controller.display.show_progress("", 0, 0)
 

@@ -60,7 +60,8 @@ class ProposalsPane(DiffPane[Cause | Proposal]):
         if guesses:
             yield line((f"A bulk accept leaves out the {guesses:,} marked ?.", MUTED))
         yield BLANK
-        yield line((f"{self.key('accept')} accepts them together, {self.key('open')} folds them.", ACCENT))
+        accept, fold = self.key("accept"), self.key("open")
+        yield line((f"{accept} accepts those that have no warning; {fold} folds the group.", ACCENT))
 
     def when_empty(self) -> str:
         scan = self.review.last_scan()
