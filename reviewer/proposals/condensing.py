@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from reviewer.detectors.finding import Hunk
 from reviewer.detectors.traits import words_of
-from reviewer.errors import ModelError, ModelUnavailable
+from reviewer.errors import ModelError, ModelUnavailable, UselessAnswer
 from reviewer.judges.ollama import writer as tasks
 from reviewer.judges.ollama.prompt import Task
 from reviewer.judges.ollama.writer import Writer
@@ -21,6 +21,7 @@ from reviewer.text.secrets import masked, secrets_in
 
 _SHORTEST_PASSAGE = 80  # bytes. Less is not worth a call, unless it is a record or is overtaken
 _LEAST_SAVED = 0.05  # of a passage
+_LEAST_OWN = 1 / 3  # of a draft's words, those that its passage has
 _LATER_CLAIMS = 2
 _SHARED_WORDS, _SHARED_SHARE = 3, 0.4  # with a later claim on the same matter
 _MARKER = re.compile(r"(?:[-*+]|\d+[.)]) +(?:\[.\] +)?")
@@ -60,6 +61,9 @@ class Condenser:
 
     def drafted(self, hunk: Hunk) -> Hunk:
         draft = self._writer.passage(self._task, textwrap.dedent(hunk.old), hunk.later)
+        as_it_stands = not self._writer.guidance.strip()  # the person may ask for another language, or form
+        if draft and as_it_stands and (fault := _why_no_draft(hunk, draft)):
+            raise UselessAnswer(f"{self._writer.model.name} {fault}, so the passage stays as it is.")
         return hunk._replace(new=shaped_like(hunk.old, draft))
 
     def _is_fixed(self, claim: Claim) -> bool:
@@ -83,6 +87,20 @@ class Condenser:
             if (share := max(shares, default=0)) >= _SHARED_SHARE:
                 scored.append((share, claim))
         return tuple(masked(claim.text) for _, claim in sorted(scored, key=lambda each: -each[0])[:_LATER_CLAIMS])
+
+
+def _why_no_draft(hunk: Hunk, draft: str) -> str:
+    """Small models also answer with a remark, such as "No changes made"."""
+    said, known = words_of(draft), words_of(" ".join((hunk.old, *hunk.later)))
+    if len(said & known) < len(said) * _LEAST_OWN:
+        return "answered in other words than the passage has"
+    if _is_table(hunk.old) and not _is_table(draft):
+        return "took the rows out of their table"
+    return ""
+
+
+def _is_table(text: str) -> bool:
+    return all(line.lstrip().startswith("|") for line in text.splitlines())
 
 
 def shaped_like(old: str, draft: str) -> str:

@@ -119,6 +119,31 @@ def test_a_passage_on_which_the_model_fails_stays(review, ollama):
         review.condense("log", "Try harder.")
 
 
+@pytest.mark.parametrize(
+    ("answer", "fault"),
+    [("(Nothing needed changing here.)", "in other words"), ("1. Lanes: north and south", "out of their table")],
+)
+def test_an_answer_that_cannot_stand_in_the_passages_place_is_no_hunk(stash, review, ollama, answer, fault):
+    rows = "| north | takes the lorries that come off the night ferry |\n| south | takes cars, bicycles and walkers |"
+    stash.add("lanes", f"| Lane | Use |\n|---|---|\n{rows}")
+    ollama.reply = lambda request: answer
+    review.refresh()
+    with pytest.raises(ModelError, match=fault):
+        review.condense("lanes")
+
+
+def test_an_index_is_condensed_to_shorter_lines_with_the_same_links(tmp_path, ollama, open_review):
+    (folder := tmp_path / "memory").mkdir()
+    (folder / "tides.md").write_text("---\nname: tides\ndescription: Tides\ntype: project\n---\nAsk the harbour.\n")
+    entry = "- [Tides](tides.md) — where the tide tables come from"
+    (folder / "MEMORY.md").write_text(f"{entry}, and how we came to find that out over two long weeks\n", "utf-8")
+    ollama.reply = lambda request: entry
+    review = open_review(folder, judge="auto")
+    review.accept(review.condense("MEMORY"))
+    assert (folder / "MEMORY.md").read_text("utf-8") == f"{entry}\n"
+    assert "Keep every line, with its link" in only(ollama.chats)["messages"][0]["content"]
+
+
 def test_one_hunk_can_be_asked_for_again_and_streams_in(review, ollama):
     proposal, seen = review.condense("log"), []
     parts = '{"message": {"content": "The queue "}}\n{"message": {"content": "holds 500 jobs."}, "done": true}\n'
