@@ -21,7 +21,7 @@ from reviewer.text.secrets import masked, secrets_in
 
 _SHORTEST_PASSAGE = 80  # bytes. Less is not worth a call, unless it is a record or is overtaken
 _LEAST_SAVED = 0.05  # of a passage
-_LEAST_OWN = 1 / 3  # of a draft's words, those that its passage has
+_LEAST_OWN = 0.4  # of a draft's words, those that its passage has
 _LATER_CLAIMS = 2
 _SHARED_WORDS, _SHARED_SHARE = 3, 0.4  # with a later claim on the same matter
 _MARKER = re.compile(r"(?:[-*+]|\d+[.)]) +(?:\[.\] +)?")
