@@ -2,7 +2,6 @@
 
 import asyncio
 import re
-import shutil
 import tempfile
 from pathlib import Path
 
@@ -10,7 +9,7 @@ import click
 
 from reviewer import Review, Settings
 from reviewer.cli.main import cli
-from reviewer.resources import SAMPLE_STASH
+from reviewer.demo import build_demo
 from reviewer.ui.actions import ACTIONS, EVERYWHERE, Keymap
 from reviewer.ui.app import ReviewerApp
 
@@ -56,10 +55,10 @@ PAGES = {"../reviewer/cli/help.txt": help_text, "keys.md": keys_page, "commands.
 
 async def screenshot():
     with tempfile.TemporaryDirectory() as scratch:
-        root = shutil.copytree(SAMPLE_STASH, Path(scratch, "demo"))
-        with Review(root, Settings(judge="builtin")) as review:
+        root, project = build_demo(Path(scratch))
+        with Review(root, Settings(judge="builtin", akm="", project=str(project))) as review:
             review.scan()
-            async with (app := ReviewerApp(review)).run_test(size=(132, 26)) as pilot:
+            async with (app := ReviewerApp(review)).run_test(size=(132, 28)) as pilot:
                 while not app.main.controller.loaded:
                     await pilot.pause(0.05)
                 await pilot.press("2", "j", "j")
