@@ -39,11 +39,12 @@ def traits_of(claim: Claim) -> Traits:
     text, heading = claim.text, claim.heading
     if claim.kind == "code" or len(text) > LONGEST_CLAIM:
         return NO_TRAITS
+    words, form = " ".join(sorted(words_of(text))), _form_of(claim)
     if status.is_marked(text):  # it is out of date itself, so its mark overtakes no other claim
-        return Traits(" ".join(sorted(words_of(text))), _form_of(claim))
+        return Traits(words, form)
     return Traits(
-        " ".join(sorted(words_of(text))),
-        _form_of(claim),
+        words,
+        form,
         status.is_open(text, heading),
         claim.box == "done" or status.is_settled(text, heading),
         status.announces_change(text),

@@ -5,7 +5,6 @@ Usage: python -m tests.bench.small_models DATA HOST MODEL
 DATA/eval holds the labelled sets. HOST is an Ollama that has MODEL. Prints one JSON object a line.
 """
 
-import json
 import random
 import statistics
 import sys
@@ -19,7 +18,7 @@ from reviewer.judges.ollama.prompt import Task
 from reviewer.markdown.claims import Claim
 from reviewer.ollama_models import choose
 from reviewer.ollama_server import OllamaServer
-from tests.bench.accuracy import report
+from tests.bench.accuracy import report, rows
 from tests.bench.worklist import split
 
 REAL, STALE = 25, 15  # conflicts, and as many other pairs
@@ -44,10 +43,7 @@ def worded(text):
 
 def samples(data):
     """For each set, its conflicts and its other pairs. STALE has no others, so its statements are paired afresh."""
-    real, stale = (
-        [json.loads(line) for line in (data / f"eval/pairs-{name}.jsonl").read_text(encoding="utf-8").splitlines()]
-        for name in ("real", "stale")
-    )
+    real, stale = (rows(data / f"eval/pairs-{name}.jsonl") for name in ("real", "stale"))
     draw = random.Random(0).sample
     conflicts = draw([each for each in real if each["relation"] == "conflict"], REAL)
     yield "real", conflicts, draw([each for each in real if each["relation"] != "conflict"], REAL)

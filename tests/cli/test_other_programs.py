@@ -60,7 +60,7 @@ def test_a_git_that_takes_too_long_is_reported(stash, open_review, monkeypatch):
     stash.add("a", "Fact.")
     (stash.root / ".git").mkdir()
     monkeypatch.setattr(subprocess, "run", too_slow)
-    assert "took over 60 s" in only(open_review().notices())
+    assert "`git rev-parse` took over 60 s" in only(open_review().notices())
     stash.add_conflict()
     review = open_review()
     review.scan()
