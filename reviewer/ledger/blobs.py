@@ -32,6 +32,12 @@ def read(connection: sqlite3.Connection, digest: str, table: str = "blobs") -> b
     return _unpack(rows) if rows else None
 
 
+def read_unchecked(connection: sqlite3.Connection, digest: str) -> bytes | None:
+    """With zlib's checksums alone, for a reader that writes nothing back."""
+    rows = list(_with_bases(connection, digest, "blobs"))
+    return _join(rows) if rows else None
+
+
 def store(connection: sqlite3.Connection, data: bytes, previous: str | None) -> str:
     """`previous` is the digest of the version that it replaces."""
     digest = digest_of(data)
@@ -108,14 +114,18 @@ def _with_bases(connection: sqlite3.Connection, digest: str | None, table: str) 
 
 
 def _unpack(rows: list[_Row]) -> bytes:
+    if digest_of(data := _join(rows)) != rows[0].digest:
+        raise Damaged
+    return data
+
+
+def _join(rows: list[_Row]) -> bytes:
     try:
         data = zlib.decompress(rows[-1].content)
         for row in reversed(rows[:-1]):
             data = deltas.apply(data, zlib.decompress(row.content))
     except (zlib.error, ValueError, TypeError):
         raise Damaged from None
-    if digest_of(data) != rows[0].digest:
-        raise Damaged
     return data
 
 

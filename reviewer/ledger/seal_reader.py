@@ -34,7 +34,7 @@ class SealReader:
 
     def content(self, digest: str) -> bytes | None:
         if self._connection.execute("PRAGMA user_version").fetchone()[0] > 1:
-            return blobs.read(self._connection, digest)
+            return blobs.read_unchecked(self._connection, digest)
         found = self._connection.execute("SELECT CAST(content AS BLOB) FROM blobs WHERE digest = ?", [digest])
         return next((content for (content,) in found), None)
 

@@ -7,10 +7,10 @@ from contextlib import closing, suppress
 
 from reviewer.ledger.attempts import Attempt
 from reviewer.ledger.seal_reader import SealReader
-from reviewer.locks.tool_call import ToolInput, text_after, text_of
+from reviewer.locks.quotes import day, quoted
+from reviewer.locks.tool_call import ToolInput, text_after, text_below_header, text_of
 from reviewer.markdown.encoding import as_text
 
-_LONGEST_QUOTE = 600
 _MOST_QUOTES = 5
 _ENDS_SENTENCE = re.compile(r"(?:[a-z]{4}(?<!incl)(?<!prox)|\d|[`)])\.$")  # and is no abbreviation
 _BULLET = re.compile(r"[-*+] [^\s|-]")
@@ -44,15 +44,6 @@ def reason_to_deny(ledger: str, ref: str, file: str, call: ToolInput) -> str:
             reader.add_attempt(ref, Attempt("denied", time.time(), old, new, [claim.text for claim in claims]))
             return f"{reason} {_KEPT}"
         return reason
-
-
-def day(moment: float | None) -> str:
-    return time.strftime("%Y-%m-%d", time.gmtime(moment)) if moment else "an earlier day"
-
-
-def quoted(text: str) -> str:
-    text = _flat(text)
-    return f"“{text[:_LONGEST_QUOTE]}{'…' if len(text) > _LONGEST_QUOTE else ''}”"
 
 
 def is_lost(claim: str, old: str, new: str) -> bool:
@@ -126,10 +117,6 @@ def _says_otherwise(ref: str, sealed: str, new: str) -> bool:
     from reviewer.memory.summary import summarise
 
     return summarise(ref, sealed.encode()).content_hash != summarise(ref, new.encode()).content_hash
-
-
-def text_below_header(text: str) -> str:
-    return (text.partition("\n---")[2].partition("\n")[2] if text.lstrip().startswith("---") else text).strip()
 
 
 def _flat(text: str) -> str:

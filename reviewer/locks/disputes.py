@@ -1,54 +1,47 @@
 """New text against sealed text, by the built-in rules alone: shared words stand in for an embedding model."""
 
 import math
-from collections import Counter, defaultdict
-from collections.abc import Iterator
+import re
+from functools import cached_property
 
 from reviewer.judges.rules.clashes import find_clash
 from reviewer.judges.rules.pairing import Pairing
-from reviewer.judges.rules.statement import Statement, statement_of
-from reviewer.locks.denial import text_below_header
-from reviewer.locks.tool_call import text_of
-from reviewer.markdown.claims import Claim, flat, split_claims
+from reviewer.judges.rules.statement import statement_of
+from reviewer.locks.tool_call import text_below_header
+from reviewer.markdown.claims import Claim
 from reviewer.memory.states import RETIRED
 from reviewer.text.roles import label_of, role_of
 from reviewer.text.tokens import content_keys
 
 _ALIGNED = 0.5  # share of words
-_RIVALS_PER_CLAIM = 3
+_WORD = re.compile(r"\w[\w./-]*")
+_START = 3  # letters
 _FIRM_LABEL, _LONG_SENTENCE = 3, 10  # words
 
 
-class Writing:
-    def __init__(self, written: str, file: str) -> None:
-        self._scope = _scope_if_current(text_of(file) or written)
-        self._claims = [] if self._scope is None else _claims(written)
-        self._statements = [statement_of(claim.text) for claim in self._claims]
-        self._keys = _keys(self._statements)
-        self._holders = defaultdict(list)
-        for row, statement in enumerate(self._statements):
-            for key in statement.keys:
-                self._holders[key].append(row)
+class Comparison:
+    """What was written into a note, against the sealed version of another."""
 
-    def disputes(self, version: str, only: str) -> Iterator[tuple[str, str]]:
-        """The new claim and the sealed one. All claims of `version` are sealed, or the `only` one."""
-        if _scope_if_current(version) != self._scope:
-            return
-        claims = _claims(version)
-        known = {flat(claim.text) for claim in claims}
-        sealed = [claim for claim in claims if (flat(claim.text) == only if only else role_of(claim) == "standing")]
-        statements = [statement_of(claim.text) for claim in sealed]
-        keys = _keys(statements)
-        for claim, statement in zip(sealed, statements, strict=True):
-            shared = Counter(row for key in statement.keys for row in self._holders.get(key, ()))
-            for row, count in shared.most_common(_RIVALS_PER_CLAIM):
-                new, said = self._claims[row], self._statements[row]
-                similarity = count / math.sqrt(len(said.keys) * len(statement.keys))
-                if similarity < _ALIGNED or flat(new.text) in known or not _can_conflict(new, claim):
-                    continue
-                pair = Pairing(said, statement, similarity, self._keys, keys)
-                if _differ_in_one_number(new, claim) or find_clash(pair):
-                    yield new.text, claim.text
+    def __init__(self, note: str, version: str, is_whole: bool) -> None:
+        self._note, self._version = note, version
+        self._is_whole = is_whole  # then only what stands counts as confirmed
+
+    def disputes(self, new: Claim, sealed: Claim) -> bool:
+        said, confirmed = statement_of(new.text), statement_of(sealed.text)
+        similarity = len(said.keys & confirmed.keys) / math.sqrt(len(said.keys) * len(confirmed.keys) or 1)
+        if similarity < _ALIGNED or not _can_conflict(new, sealed):
+            return False
+        if (self._is_whole and role_of(sealed) != "standing") or not self._share_scope:
+            return False
+        if _differ_in_one_number(new, sealed):
+            return True
+        known = _keys_near(self._note, sealed) | said.keys, _keys_near(self._version, new) | confirmed.keys
+        return find_clash(Pairing(said, confirmed, similarity, *known)) is not None
+
+    @cached_property
+    def _share_scope(self) -> bool:
+        ours, theirs = _scope_if_current(self._note), _scope_if_current(self._version)
+        return ours is not None and ours == theirs
 
 
 def _scope_if_current(text: str) -> str | None:
@@ -60,10 +53,6 @@ def _scope_if_current(text: str) -> str | None:
 
     memory = summarise("", text.encode())
     return memory.scope if memory.current else None
-
-
-def _claims(text: str) -> list[Claim]:
-    return [claim for claim in split_claims(text_below_header(text)) if claim.kind in ("sentence", "row")]
 
 
 def _can_conflict(new: Claim, sealed: Claim) -> bool:
@@ -83,5 +72,8 @@ def _differ_in_one_number(new: Claim, sealed: Claim) -> bool:
     return is_long_copy and all(word.strip(".,;:()*`").isdigit() for word in changed[0])
 
 
-def _keys(statements: list[Statement]) -> frozenset[str]:
-    return frozenset(key for statement in statements for key in statement.keys)
+def _keys_near(note: str, other: Claim) -> frozenset[str]:
+    """The rules only ask whether a note has the other claim's words, so the rest of it need not be read."""
+    starts = {word[:_START] for word in _WORD.findall(other.text.lower())}
+    words = {word for word in set(_WORD.findall(note)) if word[:_START].lower() in starts}
+    return frozenset(key for word in words for key in content_keys(word))

@@ -1,72 +1,100 @@
 """After a memory was written: what the agent is told of the sealed claims that its new text disputes."""
 
 import re
+from collections import Counter
+from collections.abc import Iterator
 from contextlib import closing
+from typing import NamedTuple
 
 from reviewer.ledger.seal_reader import SealReader
-from reviewer.locks.denial import day, quoted, text_below_header
-from reviewer.locks.tool_call import ToolInput, text_written
+from reviewer.locks.quotes import day, quoted
+from reviewer.locks.skim import skim
+from reviewer.locks.tool_call import ToolInput, text_of, text_written
+from reviewer.markdown.claims import Claim
 from reviewer.markdown.encoding import as_text
 
 _MOST_TOLD = 5
-_SENTENCE_END = re.compile(r"[.!?]\s|。|\n\s*(?:[-*+#|]|\d+[.)]|\n)")
-_WORD = re.compile(r"[^\W_]{3,}")
-_SAY_LITTLE = frozenset("the and are not for with that this from was has its when but any all only never".split())
-_STEM = 4  # letters
+_WORD = re.compile(r"\b(?!(?:the|and|are|not|for|with|that|this|from|was|has|its|when|but|only)\b)(\w{3,4})")
 _ALIKE = 0.45  # share of words. The rules ask for more
+_RIVALS_PER_CLAIM = 3
 
 
-class _Sentences:
-    """A rough reading, to tell whether the rules are worth loading."""
+class _Seal(NamedTuple):
+    ref: str
+    version: str
+    only: str = ""  # the one claim, if not all are sealed
+    at: float | None = None
 
-    def __init__(self, text: str) -> None:
-        self._stems = _stems_by_sentence(text)
-        self._holders: dict[str, list[str]] = {}
-        for sentence, stems in self._stems.items():
+
+class _Rivals:
+    """The new claims by the first letters of their words, to tell whether the rules are worth loading."""
+
+    def __init__(self, claims: list[Claim]) -> None:
+        self._claims = claims
+        self._stems = [_stems(claim.text) for claim in claims]
+        self._holders: dict[str, list[int]] = {}
+        for row, stems in enumerate(self._stems):
             for stem in stems:
-                self._holders.setdefault(stem, []).append(sentence)
+                self._holders.setdefault(stem, []).append(row)
 
-    def come_near(self, sealed: str, least_shared: int) -> bool:
-        """Whether one of them is much like a sealed sentence, but not the same."""
-        theirs = _stems_by_sentence(sealed)
-        for stems in theirs.values():
-            for ours in {sentence for stem in stems for sentence in self._holders.get(stem, ())} - theirs.keys():
-                shared = len(stems & self._stems[ours])
-                if shared >= least_shared and shared**2 >= _ALIKE**2 * len(stems) * len(self._stems[ours]):
-                    return True
-        return False
+    def of(self, sealed: str, least_shared: int) -> list[Claim]:
+        stems = _stems(sealed)
+        known = stems & self._holders.keys()
+        if len(known) < max(least_shared, _ALIKE**2 * len(stems)):
+            return []
+        shared = Counter(row for stem in known for row in self._holders[stem])
+        return [
+            self._claims[row]
+            for row, count in shared.most_common()[:_RIVALS_PER_CLAIM]
+            if count >= least_shared and count**2 >= _ALIKE**2 * len(stems) * len(self._stems[row])
+        ]
 
 
 def reminder(ledger: str, ref: str, file: str, call: ToolInput) -> str:
     """Empty where there is nothing to tell."""
     with closing(SealReader(ledger)) as reader:
-        seals, claim_seals = reader.seals(), reader.claim_seals()
-        if not seals and not claim_seals:
+        seals = list(_seals(reader, ref))
+        if not seals:
             return ""
         written = text_written(call, file)
-        sentences = _Sentences(text_below_header(written))
-        near: list[tuple[str, str, str, float | None]] = []  # ref, version, the one claim if not all, when
-        for other, seal in seals.items():
-            version = as_text(reader.content(seal.digest))
-            if other != ref and sentences.come_near(text_below_header(version), 2):
-                near.append((other, version, "", reader.sealed_at(other)))
-        for other, claims in claim_seals.items():
-            close = (claim for claim in claims if sentences.come_near(claim.text, 1))
-            near += [(other, as_text(reader.content(claim.digest)), claim.text, claim.at) for claim in close]
-    if not near:
-        return ""
-    from reviewer.locks.disputes import Writing
-
-    writing, told = Writing(written, file), []
-    for other, version, only, moment in near:
-        for new, sealed in writing.disputes(version, only):
-            origin = f"which the user confirmed in {other} on {day(moment)}"
-            told.append(f"{quoted(new)} disputes {quoted(sealed)}, {origin}.")
+        rivals, note, told = _Rivals(skim(written)), text_of(file) or written, []
+        for seal in seals:
+            for new, sealed in _disputes(seal, rivals, note):
+                origin = f"which the user confirmed in {seal.ref} on {day(seal.at or reader.sealed_at(seal.ref))}"
+                told.append(f"{quoted(new.text)} disputes {quoted(sealed.text)}, {origin}.")
     if not told:
         return ""
     return " ".join([f"What was just written to {file} may be at odds with locked memory.", *told[:_MOST_TOLD]])
 
 
-def _stems_by_sentence(text: str) -> dict[str, set[str]]:
-    sentences = (" ".join(part.split()).strip("-*+. ") for part in _SENTENCE_END.split(text))
-    return {each: {word[:_STEM] for word in set(_WORD.findall(each.lower())) - _SAY_LITTLE} for each in sentences}
+def _seals(reader: SealReader, written_ref: str) -> Iterator[_Seal]:
+    for ref, seal in reader.seals().items():
+        if ref != written_ref:
+            yield _Seal(ref, as_text(reader.content(seal.digest)))
+    for ref, claims in reader.claim_seals().items():
+        yield from (_Seal(ref, as_text(reader.content(each.digest)), each.text, each.at) for each in claims)
+
+
+def _disputes(seal: _Seal, rivals: _Rivals, note: str) -> list[tuple[Claim, Claim]]:
+    """Each new claim with the sealed one that it disputes."""
+    if seal.only and not rivals.of(seal.only, 1):
+        return []
+    held = skim(seal.version)
+    known = {claim.text for claim in held}
+    sealed = [_in_context(seal.only, held)] if seal.only else held
+    least_shared = 1 if seal.only else 2
+    near = [(new, claim) for claim in sealed for new in rivals.of(claim.text, least_shared) if new.text not in known]
+    if not near:
+        return []
+    from reviewer.locks.disputes import Comparison
+
+    comparison = Comparison(note, seal.version, is_whole=not seal.only)
+    return [pair for pair in near if comparison.disputes(*pair)]
+
+
+def _in_context(text: str, claims: list[Claim]) -> Claim:
+    return next((claim for claim in claims if claim.text == text), Claim(text, 0, 0, ""))
+
+
+def _stems(text: str) -> set[str]:
+    return set(_WORD.findall(text.lower()))

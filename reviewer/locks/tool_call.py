@@ -44,6 +44,10 @@ def text_written(call: ToolInput, file: str) -> str:
     return "\n\n".join(parts)
 
 
+def text_below_header(text: str) -> str:
+    return (text.partition("\n---")[2].partition("\n")[2] if text.lstrip().startswith("---") else text).strip()
+
+
 def _clean(text: str) -> str:
     """JSON can spell half a character."""
     return with_newline(text, "\n").removeprefix("\ufeff").encode(errors="replace").decode()

@@ -1,9 +1,9 @@
 """Content hashes. They are stored in the ledger, so changing one needs a migration."""
 
-import hashlib
-
 
 def digest_of(data: bytes) -> str:
+    import hashlib  # it loads OpenSSL, which `reviewer hook` has no time for
+
     return hashlib.sha256(data).hexdigest()
 
 

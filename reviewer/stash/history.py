@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from reviewer.errors import Refused
 from reviewer.ledger import operations, renames, versions
-from reviewer.ledger.marks import HELD, SEAL, with_marks
+from reviewer.ledger.marked import with_marks
+from reviewer.ledger.marks import HELD, SEAL
 from reviewer.ledger.operations import Operation, Quote
 from reviewer.markdown.diff import FileChange
 from reviewer.memory.dates import day

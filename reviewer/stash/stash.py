@@ -14,7 +14,8 @@ from reviewer.errors import BadSetting, Refused, ReviewerError, Unreadable
 from reviewer.hosts.detection import has_ledger, host_for, keep_layout, root_for
 from reviewer.ledger import file_attributes, renames, versions
 from reviewer.ledger.database import LedgerDamaged, LedgerError
-from reviewer.ledger.marks import CLAIM_SEAL, HELD, SEAL, with_marks
+from reviewer.ledger.marked import with_marks
+from reviewer.ledger.marks import CLAIM_SEAL, HELD, SEAL
 from reviewer.ledger.state_folder import bring_back, open_ledger
 from reviewer.ledger.versions import BASELINE, FileState
 from reviewer.markdown.document import Document, read_document

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Literal, NamedTuple
 
 from reviewer.text import lexicon
@@ -22,26 +22,28 @@ class Token(NamedTuple):
     flipped: bool = False  # "disabled" has the key of "enabled"
 
 
-_LETTER = r"[^\W\d_\u3040-\u30ff\u4e00-\u9fff\uac00-\ud7a3]"
-_TOKEN = re.compile(
-    rf"""(?P<tick>`+)
+_TOKEN = r"""(?P<tick>`+)
     |(?P<url>[a-z]{{2,10}}://[^\s`)>\]]*[\w/])
     |(?P<date>\d{{4}}-\d\d-\d\d(?:T[\d:.]+Z?)?)
-    |(?P<clock>\d{{1,2}}(?::\d\d){{1,2}}(?:\ ?[ap]m\b)?(?!\d)|\d{{1,2}}\ ?[ap]m\b|\d{{1,2}}[시時](?![간間]))
+    |(?P<clock>\d{{1,2}}(?::\d\d){{1,2}}(?:\ ?[ap]m\b)?(?!\d)|\d{{1,2}}\ ?[ap]m\b{hour})
     |(?P<version>(?:v\d+(?:\.\d+)*|\d+(?:\.\d+){{2,}})(?![A-Za-z_]))
     |(?P<flag>(?<![\w-])--?[A-Za-z][A-Za-z0-9-]*)
     |(?P<latin>\b(?:e\.g|i\.e|etc|vs)\b\.?)
     |(?P<number>(?:(?<![\w.])-)?[$€£]?\d+(?:,\d{{3}})*(?:\.\d+)?(?:(?:ms|[smhdkx]|[KMGT]i?B|[MG]i|[kmg]b|st|nd|rd|th|K)\b)?
         (?![A-Za-z0-9_]|[./]\w))
-    |(?P<code>(?:~?/|\.\.?/|(?<!\w)[.$@#])?[A-Za-z0-9_]+(?:(?:[./@-]|::)[A-Za-z0-9_*]+)*/?(?!{_LETTER}))
-    |(?P<word>{_LETTER}+)
-    |(?P<hangul>[\uac00-\ud7a3]+)
-    |(?P<japanese>[\u4e00-\u9fff]+|[\u30a0-\u30ff]+)
-    |(?P<kana>[\u3040-\u309f]+)
+    |(?P<code>(?:~?/|\.\.?/|(?<!\w)[.$@#])?[A-Za-z0-9_]+(?:(?:[./@-]|::)[A-Za-z0-9_*]+)*/?(?!{letter}))
+    |(?P<word>{letter}+)
+    {scripts}
     |(?P<suffix>['’](?:s|t|m|re|ve|ll|d)\b)
-    |(?P<mark>->|[<>!=]=|[,;:=()|—–→%<>、\n])""",
-    re.X,
-)
+    |(?P<mark>->|[<>!=]=|[,;:=()|—–→%<>、\n])"""
+_WITH_EAST_ASIAN = {
+    "letter": r"[^\W\d_\u3040-\u30ff\u4e00-\u9fff\uac00-\ud7a3]",
+    "hour": r"|\d{1,2}[시時](?![간間])",
+    "scripts": r"|(?P<hangul>[\uac00-\ud7a3]+)|(?P<japanese>[\u4e00-\u9fff]+|[\u30a0-\u30ff]+)"
+    r"|(?P<kana>[\u3040-\u309f]+)",
+}
+_WITHOUT_EAST_ASIAN = {"letter": r"[^\W\d_]", "hour": "", "scripts": ""}
+_FIRST_EAST_ASIAN = "\u3040"
 _PLAIN_WORDS = re.compile(r"[A-Za-z][a-z]*(?:-[A-Za-z][a-z]*)*|[A-Z]+s?|(?:[A-Z]\.)+[A-Z]|(?:[A-Z][a-z]*){2}")
 _LONGEST_COMPOUND = 4  # Han characters. In Japanese, kana end a run sooner
 _VOWEL = re.compile(r"[aeiouy]|[^\x00-\x7f]")
@@ -80,10 +82,16 @@ def stems(words: frozenset[str]) -> frozenset[str]:
     return frozenset(map(stem, words))
 
 
+@cache
+def _token_pattern(east_asian: bool) -> re.Pattern[str]:
+    """Those scripts' ranges take longer to compile than all the rest, which `reviewer hook` has no time for."""
+    return re.compile(_TOKEN.format_map(_WITH_EAST_ASIAN if east_asian else _WITHOUT_EAST_ASIAN), re.X)
+
+
 def tokenise(text: str) -> list[Token]:
     tokens: list[Token] = []
     in_code, fenced = False, text.startswith(("```", "~~~"))
-    for found in _TOKEN.finditer(text):
+    for found in _token_pattern(not text.isascii() and max(text) >= _FIRST_EAST_ASIAN).finditer(text):
         group, written = found.lastgroup or "", found[0]
         if group == "tick":
             in_code = not in_code

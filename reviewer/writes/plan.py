@@ -7,6 +7,7 @@ from functools import cached_property
 
 from reviewer.disk.changeset import Changeset, Touched, naming
 from reviewer.errors import Refused, Stale
+from reviewer.ledger.marked import with_marks
 from reviewer.ledger.marks import (
     CLAIM_SEAL,
     CONFIRMED,
@@ -17,7 +18,6 @@ from reviewer.ledger.marks import (
     SealedClaim,
     sealed_claims,
     to_json,
-    with_marks,
 )
 from reviewer.ledger.operations import Quote
 from reviewer.markdown.diff import FileChange

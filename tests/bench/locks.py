@@ -1,7 +1,8 @@
-"""`python -m tests.bench.locks`: the hook against a bare Python, and how soon `run` puts a change back."""
+"""`python -m tests.bench.locks [MEMORY]…`: the hook against a bare Python, and how soon `run` puts a change back."""
 
 import json
 import os
+import random
 import subprocess
 import sys
 import tempfile
@@ -40,11 +41,24 @@ def prepare(root):
         review.lock_claim("log", 3)
 
 
-def events(root):
-    def event(name, file, **call):
-        tool = "Write" if "content" in call else "Edit"
-        return json.dumps({"hook_event_name": name, "tool_name": tool, "tool_input": {"file_path": str(file), **call}})
+def event(name, file, **call):
+    tool = "Write" if "content" in call else "Edit"
+    return json.dumps({"hook_event_name": name, "tool_name": tool, "tool_input": {"file_path": str(file), **call}})
 
+
+def real_writes(memory, root):
+    """Seals a seeded sample of a real folder's notes, and gives a Write of each of some others."""
+    files = sorted(file for file in memory.rglob("*.md") if file.name != "MEMORY.md")
+    texts = [file.read_text() for file in random.Random(1).sample(files, min(len(files), SEALED + ROUNDS))]
+    sealed, stash = min(SEALED, len(texts) // 2), Stash(root, "")
+    for number, text in enumerate(texts[:sealed]):
+        stash.write(f"note-{number}", text)
+    with Review(root, Settings(judge="builtin", embeddings="lexical")) as review:
+        review.lock(*(f"note-{number}" for number in range(sealed)))
+    return [event("PostToolUse", root / "new.md", content=text) for text in texts[sealed:]]
+
+
+def events(root):
     before, after, log = "PreToolUse", "PostToolUse", root / "log.md"
     return {
         "A file that is no memory": event(before, root.parent / "main.py", content="pass"),
@@ -64,6 +78,12 @@ def seconds(words, text=""):
     return time.perf_counter() - start
 
 
+def report(name, texts):
+    turns = [(seconds(["-c", "pass"]), seconds(["-c", ENTRY_POINT, "hook"], text)) for text in texts]
+    bare, hook = (median(each) for each in zip(*turns, strict=True))
+    print(f"{name:<40}{hook * 1000:5.0f} ms  bare {bare * 1000:3.0f} ms  {hook / bare:4.1f} times", flush=True)
+
+
 def main():
     with tempfile.TemporaryDirectory() as scratch:
         root = Path(scratch, "memory")
@@ -71,9 +91,9 @@ def main():
         Path(scratch, "config.toml").write_text('judge = "builtin"\nembeddings = "lexical"\nakm = ""\n')
         os.environ.update(REVIEWER_CONFIG=f"{scratch}/config.toml", PYTHONDONTWRITEBYTECODE="")
         for name, text in events(root).items():
-            turns = [(seconds(["-c", "pass"]), seconds(["-c", ENTRY_POINT, "hook"], text)) for _ in range(ROUNDS)]
-            bare, hook = (median(each) for each in zip(*turns, strict=True))
-            print(f"{name:<40}{hook * 1000:5.0f} ms  bare {bare * 1000:3.0f} ms  {hook / bare:4.1f} times", flush=True)
+            report(name, [text] * ROUNDS)
+        for number, memory in enumerate(sys.argv[1:]):
+            report(memory[-39:], real_writes(Path(memory), Path(scratch, f"real-{number}")))
         command = ["-m", "reviewer", "run", "--force", "--stash", root, "--", sys.executable, "-c", TIMER, root]
         delays = list(map(float, subprocess.run([sys.executable, *command], capture_output=True).stdout.split()))
         print(f"Put back after {median(delays):.2f} s, at worst {max(delays):.2f} s, of {len(delays)} changes")

@@ -13,6 +13,8 @@ from hypothesis import strategies as st
 from reviewer.cli.main import cli
 from reviewer.ledger.marks import SealedClaim
 from reviewer.locks.denial import is_lost
+from reviewer.locks.skim import skim
+from reviewer.markdown.claims import flat, split_claims
 from reviewer.stash.claim_seals import missing_from
 from tests.locks.conftest import LOG, PORT, RULE
 from tests.support.stashes import Stash, only
@@ -130,6 +132,32 @@ def test_the_common_answers_load_no_parser_and_stray_arguments_block_nothing(sta
         words, project = [sys.executable, "-c", code, "hook", "--typo"], Path(__file__).parents[2]
         done = subprocess.run(words, input=text, capture_output=True, text=True, check=True, cwd=project)
         assert not {"click", "yaml", "markdown_it", "reviewer.judges"} & set(done.stderr.split())
+
+
+def test_a_dispute_is_found_without_a_markdown_parser(stash, sealed):
+    code = "import sys; from reviewer.__main__ import main; main(); print(*sys.modules, file=sys.stderr)"
+    text = event(stash.path("new"), "PostToolUse", content=f"## Ports\n\n- {PORT.replace('5433', '1')}\n")
+    words, project = [sys.executable, "-c", code, "hook"], Path(__file__).parents[2]
+    done = subprocess.run(words, input=text, capture_output=True, text=True, check=True, cwd=project)
+    assert PORT in done.stdout
+    assert not {"yaml", "markdown_it", "hashlib"} & set(done.stderr.split())
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "# Ports\n\nOne is used. Two, e.g. the\nrelay's, is not.\n## Mail\nIt is slow.",
+        "- [x] Moved the relay.\n- [ ] Move the queue,\n  then the cache.\n  1. First `a. b`.\n\n> Quoted. Twice.",
+        "Before.\n````md\n```\n- Port 1 is used.\n```\n````\nAfter.\n~~~\nCode.\n~~~",
+        "**Why:** it broke.\n**How to apply:** wait.\n\nOwner: Ada\nTeam: mail",
+    ],
+)
+def test_a_skim_reads_the_sentences_that_the_parser_does(body):
+    parsed = [claim for claim in split_claims(body) if claim.kind == "sentence"]
+    skimmed = skim(f"---\nname: ports\n---\n{body}")
+    assert [(each.text, each.heading, each.box) for each in skimmed] == [
+        (flat(each.text), each.heading, each.box) for each in parsed
+    ]
 
 
 LINES = st.sampled_from(
