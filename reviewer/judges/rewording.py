@@ -22,6 +22,7 @@ _QUALIFIERS = lexicon.CONDITIONS | lexicon.words(
 _GONE_FROM = 0.6  # the share of a claim's words without which it counts as gone
 _MOST_COMPARED_IN_ORDER = 80  # words
 _MARKUP = re.compile(r"\*\*|^>", re.M)
+_CODE = re.compile(r"`([^`]+)`")
 _STRUCK = re.compile(r"~~(.+?)~~", re.S)
 
 
@@ -68,13 +69,32 @@ def _lacking(change: Change, one: _Read, others: list[_Read], known: Sequence[_R
         return
     found = [Flag(change, _what(run), text[run[0].start : run[-1].end]) for run in _runs(one.tokens, missing)]
     spelled = spellings(" ".join(each.claim.text for each in sources))
-    respelled = (each for each in literals(text) if each not in spelled)
-    found += [Flag(change, "spelling", each) for each in respelled if not _is_named(each, found)]
+    respelled = [*(each for each in literals(text) if each not in spelled), *_lost_code(one, sources)]
+    found += [Flag(change, "spelling", each) for each in dict.fromkeys(respelled) if not _is_named(each, found)]
     yield from (flag._replace(what=RECORD) if is_record else flag for flag in found)
     if change == "invents" and partners and _is_turned_round(one, partners[0]):
         yield Flag(change, "order of", text)
     if change == "invents":
+        yield from (
+            Flag(change, "link to", text[each.start : each.end]) for each in _brought_over(one, partners, known)
+        )
         yield from (Flag(change, "past tense", text[each.start : each.end]) for each in _put_in_past(one, sources))
+
+
+def _lost_code(one: _Read, others: list[_Read]) -> Iterator[str]:
+    """A piece of code that has gone, though the same letters stand nearby as a plain word."""
+    own, theirs = flat(one.claim.text), flat(" ".join(each.claim.text for each in others))
+    for code in _CODE.findall(own) if one.claim.kind != "code" else ():
+        if f"`{code}`" not in theirs and theirs.count(code) < own.count(code):
+            yield code
+
+
+def _brought_over(new: _Read, partners: list[_Read], known: Sequence[_Read]) -> Iterator[Token]:
+    """Names and values from a second claim. Joined to the first, they may say what neither did."""
+    if len(partners) > 1:
+        at_home = partners[0].keys.union(*(each.keys for each in known))
+        elsewhere = frozenset().union(*(each.keys for each in partners[1:])) - at_home
+        yield from (token for token in new.tokens if is_fact(token) and token.key in elsewhere)
 
 
 def _put_in_past(new: _Read, sources: list[_Read]) -> Iterator[Token]:

@@ -38,6 +38,19 @@ def test_a_changed_box_or_a_lifted_strike_is_named(old, new):
     assert rewording.flags(old, new)
 
 
+@pytest.mark.parametrize("code", ["print:", "print"])
+def test_lost_code_is_named_though_its_word_remains(code):
+    old = f"The print layout hides the menu by a `{code}` class."
+    assert [flag.text for flag in rewording.flags(old, old.replace(f" `{code}`", ""))] == [code]
+    assert rewording.flags(old, old.replace("`", "")) == []
+
+
+def test_a_name_that_moves_from_a_reason_into_an_order_is_named():
+    old = "Raise `maxRows` in the export config. `RowGuard` checks it."
+    flags = rewording.flags(old, "Raise `maxRows` and `RowGuard` in the export config, and check it.")
+    assert "The draft invents the link to “RowGuard”." in map(str, flags)
+
+
 def test_a_moved_clause_and_a_split_sentence_are_not_flagged():
     old = "Ask Ines before a release, and tag the commit."
     assert rewording.flags(old, "- Before a release, ask Ines.\n- Tag the commit.") == []
