@@ -91,8 +91,16 @@ def _strict_clash(a: Passage, b: Passage, likeness: float) -> Dispute | None:
     if not dispute.values:
         return None if (first.keys ^ second.keys) - FRAMING else dispute
     old, new = dispute.values[0]
+    if a.note is b.note and _opens_with(a, old) and _opens_with(b, new):
+        return None  # a list of things that are alike
     frame = "" if _abbreviates(old, new) else frame_around(plain(a.text), old)
     return dispute if len(dispute.values) == 1 and frame and frame == frame_around(plain(b.text), new) else None
+
+
+def _opens_with(passage: Passage, words: str) -> bool:
+    """They are part of the piece of code that the claim is about. A number there would be a setting."""
+    lead, _, rest = passage.text.partition("`")
+    return not lead and words[:1].isalpha() and words in rest.partition("`")[0]
 
 
 def _edited_copy(a: Passage, b: Passage) -> Dispute | None:

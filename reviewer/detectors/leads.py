@@ -52,8 +52,7 @@ def is_short(note: Note) -> bool:
 
 
 def tells_of_change(passage: Passage) -> bool:
-    claim = passage.claim
-    return claim.box == "done" or passage.traits.announces_change or status.is_settled(claim.text, claim.heading)
+    return passage.traits.announces_change or passage.traits.is_settled
 
 
 def is_open(passage: Passage) -> bool:

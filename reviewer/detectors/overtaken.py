@@ -128,12 +128,16 @@ def _is_settled(passage: Passage) -> bool:
 
 
 def _reports_change(passage: Passage) -> bool:
-    may_settle = passage.traits.is_settled and _is_one_paragraph(passage)
-    return passage.traits.announces_change or (may_settle and status.is_settled(passage.text))
+    return passage.traits.announces_change or (_is_one_paragraph(passage) and _settles_in_words(passage))
 
 
 def _tells_of_change(passage: Passage) -> bool:
-    return passage.traits.announces_change or status.is_settled(passage.text)
+    return passage.traits.announces_change or _settles_in_words(passage)
+
+
+def _settles_in_words(passage: Passage) -> bool:
+    """And not only by its heading or its box."""
+    return passage.traits.is_settled and status.is_settled(passage.text)
 
 
 def _is_one_paragraph(passage: Passage) -> bool:

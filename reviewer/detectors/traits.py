@@ -10,7 +10,7 @@ from reviewer.detectors.finding import RULES_VERSION
 from reviewer.disk.cache import Cache
 from reviewer.markdown.claims import Claim, flat
 from reviewer.stash.notes import Note
-from reviewer.text import lexicon, status
+from reviewer.text import absence, lexicon, status
 from reviewer.text.roles import label_of
 from reviewer.text.tokens import stem
 
@@ -30,6 +30,7 @@ class Traits(NamedTuple):
     is_settled: bool = False
     announces_change: bool = False
     may_rename: bool = False
+    may_lack: bool = False
 
 
 NO_TRAITS = Traits()
@@ -49,6 +50,7 @@ def traits_of(claim: Claim) -> Traits:
         claim.box == "done" or status.is_settled(text, heading),
         status.announces_change(text),
         status.may_rename(f"{heading} {text}"),
+        absence.may_lack(text),
     )
 
 

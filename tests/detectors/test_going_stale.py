@@ -111,9 +111,63 @@ def test_guesses_are_rationed_and_the_next_comes_once_there_is_room(stash, scann
         ("BUG-12 (the kiosk freeze) is closed.", True),
         ("BUG-120 is closed.", False),
         ("We have not fixed BUG-12.", False),
+        ("BUG-11/BUG-12/BUG-14 are already done.", True),
+        ("The spring sweep (BUG-12) closed on Friday.", True),
+        ("This closes BUG-12 for good.", True),
+        ("This closes BUG-12 warning noise.", False),
+        ("Test the kiosk before calling BUG-12 closed.", False),
     ],
 )
 def test_a_ticket_that_was_open_and_is_reported_closed(stash, scanned, later, closed):
     stash.add("spring", f"{FILLER}\n- Still open: BUG-12.", "2026-01-01")
     stash.add("summer", later, "2026-06-01")
     assert found(scanned()) == ([("settled-status", ["spring", "summer"])] if closed else [])
+
+
+@pytest.mark.parametrize(("left", "stale"), [("BUG-12", True), ("BUG-12 cleanup items", False)])
+def test_an_index_is_read_line_by_line_and_what_a_ticket_left_over_stays_open(tmp_path, scanned, left, stale):
+    memory = Stash(tmp_path / "memory", "")
+    memory.write("week-1", "The kiosk was looked at.\n")
+    memory.write("week-2", "The tills were counted.\n")
+    lines = f"- [Week 1](week-1.md) — kiosk; {left} still open\n- [Week 2](week-2.md) — tills; BUG-12 closed\n"
+    memory.write("MEMORY", lines)
+    assert ("settled-status" in dict(found(scanned(root=memory.root)))) == stale
+
+
+GAP = "## Gaps\n\n- Booking service: no refund webhook endpoint, so clerks poll."
+
+
+@pytest.mark.parametrize(
+    ("gap", "later", "day", "filled"),
+    [
+        (GAP, "The booking service now has a signed refund webhook endpoint under `/hooks`.", "2026-06-01", True),
+        (GAP, "The booking service now has a signed refund webhook endpoint under `/hooks`.", "2025-06-01", False),
+        (GAP, "The booking service should have a refund webhook endpoint.", "2026-06-01", False),
+        (GAP, "## Ideas\n\n- The booking service has a refund webhook endpoint.", "2026-06-01", False),
+        (
+            GAP.replace("Gaps", "Common mistakes"),
+            "The booking service has a refund webhook endpoint.",
+            "2026-06-01",
+            False,
+        ),
+    ],
+)
+def test_a_thing_called_missing_that_a_later_claim_reports_there(stash, scanned, gap, later, day, filled):
+    stash.add("audit", f"{FILLER}\n\n{gap}", "2026-01-01")
+    stash.add("tour", f"{FILLER.replace('looked after', 'paid')}\n\n{later}", day)
+    review = scanned()
+    gaps = [each for each in review.proposals() if each.detector == "filled-gap"]
+    assert [each.unsure for each in gaps] == [True] * filled
+    if filled:
+        review.accept(*gaps)
+        assert "so clerks poll (Outdated: refund webhook endpoint is there, see tour.md)." in stash.read("audit")
+        review.scan()
+        assert "filled-gap" not in dict(found(review))
+
+
+def test_like_pieces_of_code_in_one_list_do_not_conflict(stash, scanned):
+    stash.add(
+        "labels",
+        f'{FILLER}\n\n## Toolbar\n\n- `title="Seat menu"` -- hardcoded\n- `title="Open fare menu"` -- hardcoded',
+    )
+    assert found(scanned()) == []

@@ -1,0 +1,60 @@
+"""The words with which a note says that something is missing, or that it is there."""
+
+import re
+
+from reviewer.text import status
+from reviewer.text.roles import plain
+
+_LACK = re.compile(
+    r"""(?:(?:^|[:;—–(,|]\ ?|-\ |\b(?:has|have|is|are|with|but|and|still|currently)\ )(?:no|zero)(?!\ longer)
+        |\b(?:missing|lacks?|lacking):?
+        |(?<=[\w`]\ )(?:does\ not|doesn't|do\ not|don't)\ (?:yet\ )?(?:have|support|use)
+        |\bnot(?:\ yet)?(?=\ \w+ed\ (?:by|to|in|into)\ ))
+    \ (?P<thing>[^|]{2,120}?)
+    (?=[;,()|—–:]|\.(?:\ |$)|\ --?\ |$
+        |\ (?:in|on|for|at|to|when|if|so|but|and|or|exists?|yet|is|are|anywhere|that|which|because)\b)""",
+    re.I | re.X,
+)
+_AS_A_FAULT = re.compile(
+    r"""\b(?:gaps?|missing|lacks?|bugs?|issues?|limitations?|debt|critical|major|warning|open|remaining|current(?:ly)?
+    |state|status|still|yet|today|so\ far|but\ no)\b""",
+    re.I | re.X,
+)
+_SENTENCE = re.compile(r" (?:it|them|itself|themselves)\b")  # "no job runs it" names no thing
+_RULE = re.compile(r"\b(?:if|when|unless|must|never|always|verify|check|ensure|e\.g)\b", re.I)
+_EXAMPLE = re.compile(
+    r"\b(?:examples?|anti-?patterns?|checklists?|criteria|symptoms?|signs?|causes?|common|evidence)\b", re.I
+)
+_THERE = re.compile(r"\b(?:now|already|exists?|implemented|installed|added|built|done|fixed|has|have|uses?)\b", re.I)
+_NOT_THERE = re.compile(
+    r"""\b(?:no|not|zero|never|without|missing|lacks?|lacking|none|nor|neither
+    |should|could|would|will|might|may|needs?|needed|requires?|if|when|unless|consider)\b|n't
+    |^\W*(?:add|use|implement|create|build)\b""",
+    re.I | re.X,
+)
+_WISHES = re.compile(
+    r"\b(?:recommend\w*|propos\w+|to-?dos?|ideas?|improvements?|plans?|gaps?|missing|next|options?|not)\b", re.I
+)
+_CLAUSE_END = re.compile(r"[;—]|\.\s|\s--\s")
+
+
+def may_lack(text: str) -> bool:
+    return bool(_LACK.search(plain(text)))
+
+
+def lacked(text: str, context: str) -> list[str]:
+    """What it reports as missing. "No lock-in" is praise, and "no braces" in a list of mistakes is no report."""
+    said = plain(text)
+    if _RULE.search(said) or _EXAMPLE.search(context) or status.looks_back(said):
+        return []
+    if not _AS_A_FAULT.search(f"{context} {said}"):
+        return []
+    return [found["thing"] for found in _LACK.finditer(said) if not _SENTENCE.search(found["thing"])]
+
+
+def reports_of_presence(text: str, context: str) -> list[str]:
+    """Its clauses that say what is there, as against what is wanted or denied."""
+    if _WISHES.search(context) or _EXAMPLE.search(context):
+        return []
+    clauses = (clause for clause in _CLAUSE_END.split(plain(text)) if not _NOT_THERE.search(clause))
+    return [clause for clause in clauses if _THERE.search(clause) or _THERE.search(context)]
