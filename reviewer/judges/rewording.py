@@ -90,11 +90,12 @@ def _lost_code(one: _Read, others: list[_Read]) -> Iterator[str]:
 
 
 def _brought_over(new: _Read, partners: list[_Read], known: Sequence[_Read]) -> Iterator[Token]:
-    """Names and values from a second claim. Joined to the first, they may say what neither did."""
-    if len(partners) > 1:
-        at_home = partners[0].keys.union(*(each.keys for each in known))
-        elsewhere = frozenset().union(*(each.keys for each in partners[1:])) - at_home
-        yield from (token for token in new.tokens if is_fact(token) and token.key in elsewhere)
+    """Names and values in a new place: from a second claim, or used once more. There they may say something new."""
+    shown = {key for each in known for key in each.keys}
+    moved = {key for each in partners for key in each.keys} - shown
+    for token in new.tokens:
+        if is_fact(token) and token.key in moved and _count(token, new) > _count(token, partners[0]):
+            yield token
 
 
 def _put_in_past(new: _Read, sources: list[_Read]) -> Iterator[Token]:

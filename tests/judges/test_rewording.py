@@ -45,10 +45,12 @@ def test_lost_code_is_named_though_its_word_remains(code):
     assert rewording.flags(old, old.replace("`", "")) == []
 
 
-def test_a_name_that_moves_from_a_reason_into_an_order_is_named():
-    old = "Raise `maxRows` in the export config. `RowGuard` checks it."
-    flags = rewording.flags(old, "Raise `maxRows` and `RowGuard` in the export config, and check it.")
-    assert "The draft invents the link to “RowGuard”." in map(str, flags)
+@pytest.mark.parametrize(
+    ("reason", "end"), [(". `RowGuard` checks it.", ", and check it."), (", as `RowGuard` checks it.",) * 2]
+)
+def test_a_name_that_moves_from_a_reason_into_an_order_is_named(reason, end):
+    old, new = (f"Raise `maxRows`{more} in the export config" for more in ("", " and `RowGuard`"))
+    assert "The draft invents the link to “RowGuard”." in map(str, rewording.flags(old + reason, new + end))
 
 
 def test_a_moved_clause_and_a_split_sentence_are_not_flagged():

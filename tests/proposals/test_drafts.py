@@ -101,9 +101,10 @@ def test_a_note_of_any_length_is_sent_in_passages(stash, review, ollama):
     assert len(ollama.chats) > 15
 
 
-def test_the_model_is_shown_what_a_later_section_says(stash, review, ollama):
+@pytest.mark.parametrize("nothing", ["(nothing)", "`(nothing)`", "*Nothing.*"])
+def test_the_model_is_shown_what_a_later_section_says(stash, review, ollama, nothing):
     stash.add("w", "## 1\n\nThe lease renewal bug is still open.\n\n## 2\n\nThe lease renewal bug is now fixed.")
-    ollama.reply = lambda request: "(nothing)"
+    ollama.reply = lambda request: nothing
     review.refresh()
     review.accept(review.condense("w"))
     assert "Later: The lease renewal bug is now fixed." in data_of(only(ollama.chats))

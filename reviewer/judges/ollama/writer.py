@@ -76,7 +76,7 @@ class Writer(NamedTuple):
         """`later` are claims further on in the note, which may have overtaken it. Empty: nothing of it holds."""
         known = "".join(f"Later: {clipped(each, self.passage_size // 5)}\n" for each in later)
         draft = self._draft(task, f"{known}Passage:\n{text}", text)
-        return "" if draft.strip(".*_ ").lower() in (NOTHING, NOTHING[1:-1]) else draft
+        return "" if draft.strip('.*_`"“” ').lower() in (NOTHING, NOTHING[1:-1]) else draft
 
     def merge(self, a: str, b: str) -> str:
         return self._draft(MERGE, f"A:\n{a.strip()}\n\nB:\n{b.strip()}", a + b)
