@@ -5,9 +5,10 @@ from dataclasses import replace
 
 from reviewer.detectors.anchors import anchor_of, quote
 from reviewer.detectors.finding import Anchor, Finding, identify
-from reviewer.detectors.leads import is_open, is_short, tells_of_change
+from reviewer.detectors.leads import is_short
 from reviewer.detectors.overtaken import see
 from reviewer.detectors.scope import Passage
+from reviewer.detectors.signs import is_open, tells_of_change
 from reviewer.detectors.survey import Survey
 from reviewer.detectors.traits import words_of
 from reviewer.detectors.verdicts import finding_of

@@ -1,7 +1,5 @@
 """Pairs of claims that are worth a model's time: on one matter, and different in a way that may be a change."""
 
-import math
-import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import cache
@@ -9,26 +7,23 @@ from itertools import product
 from typing import NamedTuple
 
 import numpy as np
-from rapidfuzz.distance import Indel
 
 from reviewer.detectors.paragraphs import Paragraph, Paragraphs, with_parts
 from reviewer.detectors.scope import Passage, Scope
+from reviewer.detectors.signs import signs_of_conflict, stance_of
 from reviewer.detectors.survey import Survey
-from reviewer.detectors.traits import words_of
 from reviewer.embeddings.neighbours import nearest
 from reviewer.markdown.claims import flat
 from reviewer.stash.notes import Note
-from reviewer.text import lexicon, status
 
 _LOOKED_AT, _KEPT = 12, 5  # other paragraphs, for each one
+_JUST_BELOW = 4  # paragraphs. A correction there may share only common words
 _WORTH_ASKING = 0.15
 _ONE_FACT = 8  # claims. A note this short is about one thing
 _NEIGHBOURS, _NEAR = 2, 0.3  # by meaning, and their least cosine
 _NAMESAKES = 0.5  # how alike two paragraphs with one label count, at least
-_EDITED = 0.5  # the share of their words that stand in the same order
+_FORM_COSTS = 0.25  # an exponent. It is small, since a stale fact is also repeated in several notes
 _REPORT_EVERY = 500  # paragraphs
-_WORD = re.compile(r"[^\W_]+")
-_CODE = re.compile(r"`[^`]+`")
 
 
 class Lead(NamedTuple):
@@ -51,19 +46,11 @@ def is_short(note: Note) -> bool:
     return len(note.claims) <= _ONE_FACT and note.memory.kind == "note"
 
 
-def tells_of_change(passage: Passage) -> bool:
-    return passage.traits.announces_change or passage.traits.is_settled
-
-
-def is_open(passage: Passage) -> bool:
-    return (passage.claim.box == "open" or passage.traits.is_open) and not status.is_marked(passage.text)
-
-
 class _ByWords:
     def __init__(self, survey: Survey, scope: Scope) -> None:
         self._survey = survey
         self._index = Paragraphs(scope)
-        self._read = cache(_read)
+        self._stance = cache(stance_of)
 
     def leads(self) -> Iterator[Lead]:
         """A line that many others resemble is a form that each note fills in, so its leads count for less."""
@@ -71,7 +58,8 @@ class _ByWords:
         for number, a in enumerate(index.all):
             if not number % _REPORT_EVERY:
                 self._survey.report("Listing questions", number, len(index.all))
-            others = [(index.likeness(a.words, b.words), b) for b in index.near(a, _LOOKED_AT)]
+            rivals = dict.fromkeys((*index.near(a, _LOOKED_AT), *index.below(number, _JUST_BELOW)))
+            others = [(index.likeness(a.words, b.words), b) for b in rivals]
             others = sorted((each for each in others if each[0] >= _WORTH_ASKING), key=lambda each: -each[0])
             alike[a] = len({b.words for likeness, b in others if likeness >= max(0.4, others[0][0] * 0.85)})
             found += [(lead, a, b) for likeness, b in others[:_KEPT] for lead in self._best(a, b, likeness)]
@@ -79,7 +67,7 @@ class _ByWords:
             around = max(index.likeness(a.words, b.words), _NAMESAKES)
             found += [(lead, a, b) for lead in self._best(a, b, around)]
         for lead, a, b in found:
-            if (promise := lead.promise / math.sqrt(max(1, alike[a], alike[b]))) >= _WORTH_ASKING:
+            if (promise := lead.promise / max(1, alike[a], alike[b]) ** _FORM_COSTS) >= _WORTH_ASKING:
                 yield lead._replace(promise=promise)
 
     def _best(self, first: Paragraph, second: Paragraph, around: float) -> list[Lead]:
@@ -90,56 +78,9 @@ class _ByWords:
         for a, b in (pair for pair in product(*own) if _may_differ(*pair)):
             likeness = self._index.likeness(with_parts(a.words), with_parts(b.words))
             alike = (max(likeness, around) * 2 + min(likeness, around)) / 3
-            scored.append(Lead(alike * _signs(a, b, self._read(a), self._read(b), bool(common)), a, b))
+            scored.append(Lead(alike * signs_of_conflict(a, b, self._stance(a), self._stance(b), bool(common)), a, b))
         best = sorted(scored, key=lambda lead: -lead.promise)[:2]
-        return [lead._replace(promise=lead.promise * share) for lead, share in zip(best, (1, 0.7), strict=False)]
-
-
-class _Read(NamedTuple):
-    wording: list[str]
-    values: frozenset[str]  # numbers, and names from the code
-    heading: frozenset[str]
-    tells_of_change: bool
-    looks_back: bool
-    negates: bool
-
-
-def _read(passage: Passage) -> _Read:
-    wording = _WORD.findall(passage.text.lower())
-    values = {word for word in passage.words if not word.isalpha()} | set(_CODE.findall(passage.text))
-    values |= {word for word in wording if word in lexicon.NUMBER_WORDS}
-    return _Read(
-        wording,
-        frozenset(values),
-        words_of(passage.claim.heading),
-        tells_of_change(passage),
-        status.looks_back(passage.text),
-        not lexicon.NEGATIONS.isdisjoint(wording),
-    )
-
-
-def _signs(a: Passage, b: Passage, first: _Read, second: _Read, beside_same: bool) -> float:
-    """Most claims on one matter agree. Over 1 where something says that these may not."""
-    opens_alike = first.wording[:2] == second.wording[:2]
-    is_edited = beside_same or opens_alike or Indel.normalized_similarity(first.wording, second.wording) >= _EDITED
-    one_section = a.note is b.note and a.claim.section == b.claim.section
-    sums_up = (
-        a.lists == b.note.ref or b.lists == a.note.ref or (a.note is b.note and a.is_description != b.is_description)
-    )
-    signs = (
-        (first.tells_of_change != second.tells_of_change, 1.5),
-        (is_open(a) != is_open(b), 1.25),
-        (first.looks_back != second.looks_back, 1.2),
-        (first.negates != second.negates, 1.1),
-        (bool(first.values - second.values and second.values - first.values), 1.25),
-        (is_edited, 1.5),
-        (bool(first.heading) and first.heading == second.heading and not one_section, 1.2),
-        (a.note is b.note, 1.25),  # a note is mostly corrected in itself
-        (one_section and not opens_alike and not beside_same, 0.7),  # items of one list are alike by design
-        (a.words <= b.words or b.words <= a.words, 0.8),  # one only says more
-        (sums_up, 0.8),
-    )
-    return math.prod(factor for holds, factor in signs if holds)
+        return [lead._replace(promise=lead.promise * share) for lead, share in zip(best, (1, 0.9), strict=False)]
 
 
 def _by_meaning(survey: Survey, scope: Scope) -> Iterator[Lead]:

@@ -48,6 +48,11 @@ class Paragraphs:
         met = Counter(other for _, word in ranked[:_LEADS] for other in self._holders[word][:_MOST_HOLDERS])
         return [other for other, _ in met.most_common(count + 1) if other is not paragraph]
 
+    def below(self, number: int, count: int) -> list[Paragraph]:
+        """Those that follow it in its note."""
+        first, *following = self.all[number : number + count + 1]
+        return [each for each in following if each.passages[0].note is first.passages[0].note]
+
     def namesakes(self) -> Iterator[tuple[Paragraph, Paragraph]]:
         """The only two that list one note, or that have one label under one heading."""
         named: defaultdict[object, list[Paragraph]] = defaultdict(list)

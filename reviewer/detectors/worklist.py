@@ -8,8 +8,9 @@ from typing import Literal, NamedTuple
 from reviewer.detectors import answered
 from reviewer.detectors.finding import Finding
 from reviewer.detectors.keys import claims_key, pair_key
-from reviewer.detectors.leads import is_open, is_short, leads, tells_of_change
+from reviewer.detectors.leads import is_short, leads
 from reviewer.detectors.scope import Passage
+from reviewer.detectors.signs import is_open, tells_of_change
 from reviewer.detectors.survey import Survey
 from reviewer.detectors.traits import words_of
 from reviewer.judges.ollama import questions, trust

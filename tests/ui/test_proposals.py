@@ -1,4 +1,7 @@
+import asyncio
 import sys
+import threading
+import time
 
 from reviewer.review import Proposal
 from tests.support.ollama_stub import passing
@@ -48,6 +51,22 @@ async def test_proposals_arrive_during_a_scan_which_can_be_cancelled_mid_call(st
         assert "S cancels" in person.sees
         await person.press("S")
         assert "cancelled" in person.sees and len(person.review.proposals()) == 1
+
+
+async def test_after_a_key_the_model_is_left_alone_for_a_while(stash, sit, ollama):
+    for number in range(3):
+        stash.add(f"n{number}", f"The port is {number}.", f"2026-0{number + 1}-01")
+    asked_at, may_answer = [], threading.Event()
+    ollama.reply = lambda request: asked_at.append(time.monotonic()) or (may_answer.wait(60) and "Yes")
+    async with sit(judge="ollama") as person:
+        await person.press("S", wait=False)
+        await person.until(lambda: asked_at)
+        await asyncio.sleep(0.6)  # keys in quick succession count as one
+        pressed_at = time.monotonic()
+        await person.press("j", wait=False)
+        may_answer.set()
+        await person.until(lambda: len(asked_at) > 1)
+    assert asked_at[1] > pressed_at + 1
 
 
 async def test_a_failed_scan_is_never_shown_as_nothing_found(stash, sit, ollama):
