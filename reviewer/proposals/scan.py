@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import asdict, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -63,6 +63,20 @@ def catch_up(stash: Stash, queue: Queue, report: Report, verifier: Verifier) -> 
 
 def dry_run(stash: Stash, queue: Queue, report: Report) -> list["Question"]:
     return _Scan(stash, queue, report, Verifier(stash, report), use_model=True, sends_text=False).questions()
+
+
+class _Arrivals:
+    """A slow scan shows its findings as they come. A quick one arrives whole, with the most harmful on top."""
+
+    def __init__(self, save: Callable[[list[Finding]], None]) -> None:
+        self.found: list[Finding] = []
+        self._save = save
+        self._saved, self._saved_at = 0, time.monotonic() + _QUICK_SECONDS
+
+    def save_if_due(self) -> None:
+        if time.monotonic() - self._saved_at > _SAVE_EVERY_SECONDS:
+            self._save(self.found[self._saved :])
+            self._saved, self._saved_at = len(self.found), time.monotonic()
 
 
 class _Scan:
@@ -144,26 +158,21 @@ class _Scan:
         return held_back
 
     def _detect(self) -> list[Finding]:
-        """A slow scan shows its findings as they come. A quick one arrives whole, with the most harmful on top."""
-        found: list[Finding] = []
-        saved, saved_at = 0, time.monotonic() + _QUICK_SECONDS
-
-        def save_if_due() -> None:
-            nonlocal saved, saved_at
-            if time.monotonic() - saved_at > _SAVE_EVERY_SECONDS:
-                early = self._opinions.applied(each for each in found[saved:] if each.remedy != "merge")
-                store.save(self._stash.ledger, (each for each in early if not is_rationed(each, self._notes)))
-                saved, saved_at = len(found), time.monotonic()
+        arrivals = _Arrivals(self._save_early)
 
         def detected() -> Iterator[Finding]:
             for detect in DETECTORS:
                 yield from detect(self._survey)
-                save_if_due()
+                arrivals.save_if_due()
 
         for finding in hazards.concealing(self._stash, detected()):
-            found.append(finding)
-            save_if_due()
-        return found
+            arrivals.found.append(finding)
+            arrivals.save_if_due()
+        return arrivals.found
+
+    def _save_early(self, found: list[Finding]) -> None:
+        early = self._opinions.applied(each for each in found if each.remedy != "merge")
+        store.save(self._stash.ledger, (each for each in early if not is_rationed(each, self._notes)))
 
     def _replace_stored(self, findings: list[Finding]) -> None:
         """One that has lapsed stays stored, so that an undo brings its proposal back."""
