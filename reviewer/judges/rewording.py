@@ -4,12 +4,13 @@ A word counts as kept only in the claim that took its claim's place, not anywher
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence, Set
 from itertools import combinations
 from typing import NamedTuple
 
 from reviewer.judges.guard import RECORD, Change, Flag, is_fact, sort_of
-from reviewer.markdown.claims import Claim, flat, split_claims
+from reviewer.markdown.claims import CONTEXT_JOINT, Claim, flat, split_claims
 from reviewer.text import lexicon
 from reviewer.text.literals import literals, spellings
 from reviewer.text.roles import role_of
@@ -21,6 +22,8 @@ _QUALIFIERS = lexicon.CONDITIONS | lexicon.words(
 )
 _GONE_FROM = 0.6  # the share of a claim's words without which it counts as gone
 _MOST_COMPARED_IN_ORDER = 80  # words
+_NEAR = 2  # words
+_LONGEST_LABEL = 4  # words
 _MARKUP = re.compile(r"\*\*|^>", re.M)
 _CODE = re.compile(r"`([^`]+)`")
 _STRUCK = re.compile(r"~~(.+?)~~", re.S)
@@ -35,7 +38,8 @@ class _Read(NamedTuple):
 def flags(old: str, new: str, evidence: Sequence[str] = ()) -> list[Flag]:
     """What stands in `evidence` may be brought in."""
     before, after, known = _read(old), _read(new), [each for text in evidence for each in _read(text)]
-    dropped = (flag for each in before for flag in _lacking("drops", each, after))
+    rarer = frozenset(_counts(before) - _counts(after))
+    dropped = (flag for each in before for flag in _lacking("drops", each, after, rarer=rarer))
     invented = (flag for each in after for flag in _lacking("invents", each, before, known))
     return list(dict.fromkeys((*dropped, *invented, *_revived(old, new))))
 
@@ -54,10 +58,15 @@ def of_correction(claim: str, draft: str, evidence: Sequence[str]) -> list[Flag]
     return kept
 
 
-def _lacking(change: Change, one: _Read, others: list[_Read], known: Sequence[_Read] = ()) -> Iterator[Flag]:
+def _lacking(
+    change: Change, one: _Read, others: list[_Read], known: Sequence[_Read] = (), rarer: frozenset[str] = frozenset()
+) -> Iterator[Flag]:
+    """`rarer` are the words that the other side uses less often."""
     text, partners = one.claim.text, _partners(one, others)
     if partners and partners[0].claim.box != one.claim.box and one.claim.box:
         yield Flag(change, f"{one.claim.box} box of", text)
+    if label := _label_lacking(one, others):
+        yield Flag(change, f"label “{label}” of", text)
     if any(flat(each.claim.text) == flat(text) for each in others):
         return
     sources = [*partners, *known]
@@ -67,6 +76,7 @@ def _lacking(change: Change, one: _Read, others: list[_Read], known: Sequence[_R
     if not sources or len(missing) > len(one.tokens) * _GONE_FROM:
         yield Flag(change, RECORD if is_record else "standing claim" if change == "drops" else "claim", text)
         return
+    missing = sorted({*missing, *_kept_elsewhere(one, partners, rarer)})
     found = [Flag(change, _what(run), text[run[0].start : run[-1].end]) for run in _runs(one.tokens, missing)]
     spelled = spellings(" ".join(each.claim.text for each in sources))
     respelled = [*(each for each in literals(text) if each not in spelled), *_lost_code(one, sources)]
@@ -79,6 +89,41 @@ def _lacking(change: Change, one: _Read, others: list[_Read], known: Sequence[_R
             Flag(change, "link to", text[each.start : each.end]) for each in _brought_over(one, partners, known)
         )
         yield from (Flag(change, "past tense", text[each.start : each.end]) for each in _put_in_past(one, sources))
+
+
+def _label_lacking(one: _Read, others: list[_Read]) -> str:
+    """The lead-in or parent item of a claim, where the other side has that label too, but not over this claim."""
+    label = one.claim.context.rpartition(CONTEXT_JOINT)[2]
+    keys, partners = _keys_in(label), _partners(one, others)
+    twins = [each for each in others if each.keys == one.keys]
+    if not partners or not 0 < len(keys) <= _LONGEST_LABEL or not any(_holds_most(each.keys, keys) for each in others):
+        return ""
+    if any(_holds_most(each.keys | _keys_in(each.claim.context), keys) for each in (*twins, partners[0])):
+        return ""
+    return label.replace("**", "").strip(" :")
+
+
+def _holds_most(held: Set[str], keys: Set[str]) -> bool:
+    return len(held & keys) * 2 > len(keys)
+
+
+def _kept_elsewhere(one: _Read, partners: list[_Read], rarer: frozenset[str]) -> Iterator[int]:
+    """The places of words that stood twice and now stand once, beside none of the words that they had here."""
+    doubted = rarer - _keys_in(" ".join(each.claim.context for each in partners))
+    company = {(token.key, key) for each in partners for n, token in enumerate(each.tokens) for key in _around(each, n)}
+    for n, token in enumerate(one.tokens):
+        beside = _around(one, n)
+        if token.key in doubted and beside and not any((token.key, key) in company for key in beside):
+            yield n
+
+
+def _around(claim: _Read, place: int) -> set[str]:
+    near = claim.tokens[max(0, place - _NEAR) : place + _NEAR + 1]
+    return {token.key for token in near} - {claim.tokens[place].key}
+
+
+def _counts(claims: list[_Read]) -> Counter[str]:
+    return Counter(token.key for each in claims for token in each.tokens)
 
 
 def _lost_code(one: _Read, others: list[_Read]) -> Iterator[str]:
@@ -162,7 +207,9 @@ def _revived(old: str, new: str) -> Iterator[Flag]:
 
 
 def _read(text: str) -> list[_Read]:
-    claims = ((claim, _meaningful(claim.text)) for claim in split_claims(re.sub(r"(?m)^[ \t]+", "", text)))
+    indent = len(text) - len(text.lstrip(" \t"))  # a passage of a nested list would be read as code
+    outdented = re.sub(rf"(?m)^[ \t]{{0,{indent}}}", "", text)
+    claims = ((claim, _meaningful(claim.text)) for claim in split_claims(outdented))
     return [_Read(claim, tokens, frozenset(token.key for token in tokens)) for claim, tokens in claims]
 
 

@@ -1,3 +1,5 @@
+import textwrap
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -51,6 +53,22 @@ def test_lost_code_is_named_though_its_word_remains(code):
 def test_a_name_that_moves_from_a_reason_into_an_order_is_named(reason, end):
     old, new = (f"Raise `maxRows`{more} in the export config" for more in ("", " and `RowGuard`"))
     assert "The draft invents the link to “RowGuard”." in map(str, rewording.flags(old + reason, new + end))
+
+
+def test_a_word_that_stood_twice_is_named_where_it_goes():
+    old = "Rework the print layout of invoices first. Every table needs print styles."
+    flags = rewording.flags(old, "Rework the print layout of invoices first: every table needs styles.")
+    assert [flag.text for flag in flags if flag.change == "drops"] == ["print"]
+
+
+@pytest.mark.parametrize("indent", ["", "      "])
+def test_a_claim_that_moves_under_a_label_or_out_of_it_is_named(indent):
+    flat = "- Urgent: rotate keys\n- Urgent: patch the proxy\n- Tidy the wiki"
+    grouped = "- Urgent:\n  - rotate keys\n  - patch the proxy\n{}- Tidy the wiki"
+    flat, right, wrong = (textwrap.indent(each, indent) for each in (flat, grouped.format(""), grouped.format("  ")))
+    assert rewording.flags(flat, right) == []
+    assert rewording.flags(flat, wrong) == [("invents", "label “Urgent” of", "Tidy the wiki")]
+    assert rewording.flags(wrong, right) == [("drops", "label “Urgent” of", "Tidy the wiki")]
 
 
 def test_a_moved_clause_and_a_split_sentence_are_not_flagged():
