@@ -10,7 +10,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 from reviewer.judges.guard import RECORD, Change, Flag, is_fact, sort_of
-from reviewer.markdown.claims import CONTEXT_JOINT, Claim, flat, split_claims
+from reviewer.markdown.claims import Claim, flat, split_claims
 from reviewer.text import lexicon
 from reviewer.text.literals import literals, spellings
 from reviewer.text.roles import role_of
@@ -65,7 +65,7 @@ def _lacking(
     text, partners = one.claim.text, _partners(one, others)
     if partners and partners[0].claim.box != one.claim.box and one.claim.box:
         yield Flag(change, f"{one.claim.box} box of", text)
-    if label := _label_lacking(one, others):
+    if label := _label_lacking(one, partners, others):
         yield Flag(change, f"label “{label}” of", text)
     if any(flat(each.claim.text) == flat(text) for each in others):
         return
@@ -91,13 +91,13 @@ def _lacking(
         yield from (Flag(change, "past tense", text[each.start : each.end]) for each in _put_in_past(one, sources))
 
 
-def _label_lacking(one: _Read, others: list[_Read]) -> str:
+def _label_lacking(one: _Read, partners: list[_Read], others: list[_Read]) -> str:
     """The lead-in or parent item of a claim, where the other side has that label too, but not over this claim."""
-    label = one.claim.context.rpartition(CONTEXT_JOINT)[2]
-    keys, partners = _keys_in(label), _partners(one, others)
-    twins = [each for each in others if each.keys == one.keys]
+    label = one.claim.nearest_context
+    keys = _keys_in(label)
     if not partners or not 0 < len(keys) <= _LONGEST_LABEL or not any(_holds_most(each.keys, keys) for each in others):
         return ""
+    twins = [each for each in others if each.keys == one.keys]
     if any(_holds_most(each.keys | _keys_in(each.claim.context), keys) for each in (*twins, partners[0])):
         return ""
     return label.replace("**", "").strip(" :")

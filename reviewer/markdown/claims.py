@@ -25,6 +25,10 @@ class Claim(NamedTuple):
     def last_line(self) -> int:
         return self.line + self.text.count("\n")
 
+    @property
+    def nearest_context(self) -> str:
+        return self.context.rpartition(CONTEXT_JOINT)[2]
+
 
 def split_claims(body: str, first_line: int = 1) -> list[Claim]:
     """`body` has `\\n` line ends, and starts on `first_line` of its file."""

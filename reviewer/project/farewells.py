@@ -2,7 +2,7 @@
 
 import re
 
-from reviewer.markdown.claims import CONTEXT_JOINT, Claim
+from reviewer.markdown.claims import Claim
 from reviewer.project.citations import Citation
 from reviewer.text.plain_words import REMARK, without_remarks
 
@@ -43,7 +43,7 @@ def says_it_is_gone(body: str, claim: Claim, citation: Citation) -> bool:
     if _GONE.search(_CODE.sub("", without_remarks(body[start:end]))):
         # In "A was replaced by B", B is said to be there.
         return not (_SUCCESSOR.search(before) and _GONE.search(body, start, citation.start))
-    above = claim.context.rpartition(CONTEXT_JOINT)[2]
+    above = claim.nearest_context
     if len(above.split()) <= _LONGEST_LABEL and _GONE.search(_CODE.sub("", above.partition("(Outdated")[0])):
         return True
     rest = body[end : end + 2 * _NEAR].partition("\n")[0]

@@ -96,7 +96,7 @@ def settle(claim: str, commits: Sequence[str], code: Sequence[str] = ()) -> Prom
 
 def worded(claim: Claim) -> str:
     """With what it stands under: its heading, and its parent item or table head."""
-    nearest = dict.fromkeys((claim.heading, claim.context.rpartition(CONTEXT_JOINT)[2]))
+    nearest = dict.fromkeys((claim.heading, claim.nearest_context))
     parts = dict.fromkeys(clipped(part.replace("**", ""), _LONGEST_CONTEXT) for part in nearest if part)
     box = {"open": "(to do) ", "done": "(done) ", "": ""}[claim.box]
     text = box + clipped(claim.text.replace("**", ""), _LONGEST_CLAIM)
