@@ -12,8 +12,10 @@ from reviewer.text import absence, lexicon, status
 
 _EDITED = 0.5  # the share of their words that stand in the same order
 _RESTATED = 0.6  # what a pair counts that shows no sign of a difference
+_LEAST_DENIED = 2  # words. One is shared by chance
 _WORD = re.compile(r"[^\W_]+")
 _CODE = re.compile(r"`[^`]+`")
+_SUBJECT = re.compile(r"`[^`]+`|\w[\w./-]*(?:\W+\w[\w./-]*)?")  # a name from the code, or else two words
 
 
 def tells_of_change(passage: Passage) -> bool:
@@ -26,6 +28,7 @@ def is_open(passage: Passage) -> bool:
 
 class Stance(NamedTuple):
     wording: list[str]
+    subject: str
     words: frozenset[str]
     values: frozenset[str]  # numbers, and names from the code
     heading: frozenset[str]
@@ -33,6 +36,8 @@ class Stance(NamedTuple):
     looks_back: bool
     negates: bool
     lacks: list[frozenset[str]]  # the words of each thing that it calls missing
+    denied: frozenset[str]  # the words of all that it says there is none of
+    wants: bool  # its matter is open, missing or only planned
 
 
 def stance_of(passage: Passage) -> Stance:
@@ -40,8 +45,11 @@ def stance_of(passage: Passage) -> Stance:
     values = {word for word in passage.words if not word.isalpha()} | set(_CODE.findall(passage.text))
     values |= {word for word in wording if word in lexicon.NUMBER_WORDS}
     lacked = absence.lacked(passage.text, passage.claim.context) if passage.traits.may_lack else []
+    denied = absence.denied(passage.text) if passage.traits.may_lack else []
+    subject = _SUBJECT.search(passage.text.lower())
     return Stance(
         wording,
+        subject[0] if subject else "",
         passage.words,
         frozenset(values),
         words_of(passage.claim.heading),
@@ -49,6 +57,8 @@ def stance_of(passage: Passage) -> Stance:
         status.looks_back(passage.text),
         not lexicon.NEGATIONS.isdisjoint(wording),
         list(map(words_of, lacked)),
+        words_of(" ".join(denied)),
+        bool(lacked) or is_open(passage) or absence.is_wished_for(passage.text, passage.claim.heading),
     )
 
 
@@ -61,7 +71,10 @@ def signs_of_conflict(a: Passage, b: Passage, first: Stance, second: Stance, bes
         a.lists == b.note.ref or b.lists == a.note.ref or (a.note is b.note and a.is_description != b.is_description)
     )
     one_corrects = first.tells_of_change != second.tells_of_change
+    unrevised = not (beside_same or one_corrects)
+    one_entry = one_section and first.subject == second.subject
     differences = (
+        (_denies(first, second) or _denies(second, first), 1.4),
         (_fills_a_gap(first, second) or _fills_a_gap(second, first), 2),
         (one_corrects, 1.65),
         (is_open(a) != is_open(b), 1.4),
@@ -75,10 +88,9 @@ def signs_of_conflict(a: Passage, b: Passage, first: Stance, second: Stance, bes
         (is_edited, 1.5),
         (bool(first.heading) and first.heading == second.heading and not one_section, 1.2),
         (a.note is b.note, 1.25),  # a note is mostly corrected in itself
-        (
-            one_section and not (opens_alike or beside_same or one_corrects),
-            0.7,
-        ),  # a list is alike by design
+        (one_section and unrevised and not opens_alike, 0.7),  # a list is alike by design
+        (one_section and unrevised and not one_entry, 0.7),  # and its entries are about different things
+        (first.wants and second.wants and unrevised and not one_entry, 0.6),  # a gap agrees with the plan to fill it
         (a.words <= b.words or b.words <= a.words, 0.8),  # one only says more
         (sums_up, 0.8),
     )
@@ -87,4 +99,10 @@ def signs_of_conflict(a: Passage, b: Passage, first: Stance, second: Stance, bes
 
 def _fills_a_gap(one: Stance, other: Stance) -> bool:
     """It names most of something that the other calls missing."""
-    return not one.negates and any(len(thing & one.words) * 2 >= len(thing) > 0 for thing in other.lacks)
+    is_there = not (one.negates or one.wants)
+    return is_there and any(len(thing & one.words) * 2 >= len(thing) > 0 for thing in other.lacks)
+
+
+def _denies(one: Stance, other: Stance) -> bool:
+    """It says that there is no such thing as the other describes."""
+    return not other.wants and len((one.denied - other.denied) & other.words) >= _LEAST_DENIED

@@ -35,11 +35,23 @@ _NOT_THERE = re.compile(
 _WISHES = re.compile(
     r"\b(?:recommend\w*|propos\w+|to-?dos?|ideas?|improvements?|plans?|gaps?|missing|next|options?|not)\b", re.I
 )
+_WANTING_HEADING = re.compile(rf"{_WISHES.pattern}|\b(?:no(?! longer)|zero|priorit\w+|backlog|roadmap|future)\b", re.I)
+_ASKS_FOR = re.compile(r"(?:^|[|:—] |-- )(?:add|create|implement) ", re.I)
 _CLAUSE_END = re.compile(r"[;—]|\.\s|\s--\s")
 
 
 def may_lack(text: str) -> bool:
     return bool(_LACK.search(plain(text)))
+
+
+def denied(text: str) -> list[str]:
+    """What it says that there is none of, as a fault or not."""
+    return [found["thing"] for found in _LACK.finditer(plain(text))]
+
+
+def is_wished_for(text: str, heading: str) -> bool:
+    """It asks for something, or stands in a list of plans or of gaps."""
+    return bool(_WANTING_HEADING.search(status.heading_label(heading)) or _ASKS_FOR.search(plain(text)))
 
 
 def lacked(text: str, context: str) -> list[str]:
@@ -49,7 +61,7 @@ def lacked(text: str, context: str) -> list[str]:
         return []
     if not _AS_A_FAULT.search(f"{context} {said}"):
         return []
-    return [found["thing"] for found in _LACK.finditer(said) if not _SENTENCE.search(found["thing"])]
+    return [thing for thing in denied(said) if not _SENTENCE.search(thing)]
 
 
 def reports_of_presence(text: str, context: str) -> list[str]:

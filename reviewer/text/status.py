@@ -72,7 +72,7 @@ _MARK = re.compile(r"\((?:Outdated|Settled)[;:]")
 
 
 def is_open(text: str, heading: str = "") -> bool:
-    prose, label = _prose(text), _label(heading)
+    prose, label = _prose(text), heading_label(heading)
     listed = _OPEN_HEADING.search(label) and not _SETTLED_HEADING.search(heading) and not looks_back(text)
     said = _OPEN.search(prose) or listed
     return bool(said) and not _SETTLED.search(_OPEN.sub("", prose)) and "~~" not in text and not is_marked(text)
@@ -80,7 +80,7 @@ def is_open(text: str, heading: str = "") -> bool:
 
 def is_settled(text: str, heading: str = "") -> bool:
     prose = _prose(text)
-    return bool(_SETTLED.search(prose) or _SETTLED_HEADING.search(_label(heading))) and not _OPEN.search(prose)
+    return bool(_SETTLED.search(prose) or _SETTLED_HEADING.search(heading_label(heading))) and not _OPEN.search(prose)
 
 
 def announces_change(text: str) -> bool:
@@ -126,7 +126,8 @@ def marked(text: str, remark: str) -> str:
     return f"{stem} (Outdated: {remark}){text[len(stem) :]}"
 
 
-def _label(heading: str) -> str:
+def heading_label(heading: str) -> str:
+    """The part of a heading that may give the status of what stands under it."""
     label = re.split(r"[(:—]", _prose(heading))[0]
     return label if len(label.split()) <= _LONGEST_STATUS_HEADING else ""
 

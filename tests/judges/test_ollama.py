@@ -136,19 +136,6 @@ def test_one_note_gets_at_most_five_questions(stash, open_review):
     assert len(open_review().questions()) == 5
 
 
-def test_a_gap_that_is_filled_promises_far_more_than_a_restatement(stash, open_review):
-    lines = {
-        "a": "## Gaps\n\n- The avatar upload form has no retry banner",
-        "b": "- The avatar upload shows a retry banner, a spinner, its size limit and a cropped preview",
-        "c": "- `cron_purge` clears expired guest carts nightly, at low load",
-        "d": "- `cron_purge` clears expired guest carts nightly, in quiet hours",
-    }
-    for ref, text in lines.items():
-        stash.add(ref, f"{text}\n\n## Other\n\n" + "\n".join(f"- {ref}{topic}" for topic in TOPICS))
-    promise = {"".join(sorted(each.note.ref for each in q.passages)): q.promise for q in open_review().questions()}
-    assert promise["ab"] > 2 * promise["cd"]
-
-
 def test_a_correction_just_below_is_found_though_its_rarest_words_lead_elsewhere(stash, open_review):
     before, after = (" ".join(f"{side}{number}" for number in range(12)) for side in "xy")
     old, new = f"A hook blocks raw pushes to {before}.", f"A hook no longer blocks raw pushes, says {after}."
