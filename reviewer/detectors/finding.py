@@ -9,7 +9,7 @@ from reviewer.markdown.claims import flat
 from reviewer.memory.digests import fingerprint
 from reviewer.memory.model import DatedBy, Memory
 
-RULES_VERSION = "23"  # raise it when a detector or the built-in judge changes, so that everything is judged again
+RULES_VERSION = "24"  # raise it when a detector or the built-in judge changes, so that everything is judged again
 
 
 class Evidence(NamedTuple):

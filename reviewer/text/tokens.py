@@ -46,6 +46,7 @@ _WITHOUT_EAST_ASIAN = {"letter": r"[^\W\d_]", "hour": "", "scripts": ""}
 _FIRST_EAST_ASIAN = "\u3040"
 _PLAIN_WORDS = re.compile(r"[A-Za-z][a-z]*(?:-[A-Za-z][a-z]*)*|[A-Z]+s?|(?:[A-Z]\.)+[A-Z]|(?:[A-Z][a-z]*){2}")
 _LONGEST_COMPOUND = 4  # Han characters. In Japanese, kana end a run sooner
+_LONGEST_JOINT = 8  # characters between a label and its value
 _VOWEL = re.compile(r"[aeiouy]|[^\x00-\x7f]")
 _HOSTS = (".com", ".org", ".net", ".io", ".dev", ".lan")
 _BEFORE_NT = {"don": "do", "doesn": "does", "didn": "did", "isn": "is", "aren": "are", "wasn": "was",
@@ -71,6 +72,7 @@ def _plain_stem(word: str) -> str:
 
 _SAME = {word: _plain_stem(group[0]) for group in lexicon.SYNONYMS for word in group}
 _OPPOSITE = {word: group[0] for group in lexicon.OPPOSITES for word in group[1:]}
+_NEVER_OPENS_A_NAME = {*lexicon.NEGATIONS, *lexicon.NUMBER_WORDS, *_OPPOSITE, *_OPPOSITE.values()}
 _CLASS = {_plain_stem(word): f"class {group[0]}" for group in lexicon.VALUE_CLASSES for word in group}
 
 
@@ -100,13 +102,21 @@ def tokenise(text: str) -> list[Token]:
         elif group == "suffix":
             _contract(tokens, written[1:], found.start(), found.end())
         else:
-            for token in _read(group, written, found.start(), in_code, first=not tokens):
+            first = not tokens or _opens_a_value(text, found.start(), written)
+            for token in _read(group, written, found.start(), in_code, first):
                 _append(tokens, token)
     return tokens
 
 
 def content_keys(text: str) -> list[str]:
     return [token.key for token in tokenise(text) if token.kind in CONTENT]
+
+
+def _opens_a_value(text: str, start: int, written: str) -> bool:
+    """After a label, the capital of "No", "Three" or "Disabled" makes no name of it. That of "Postgres" does."""
+    if not written.istitle() or written.lower() not in _NEVER_OPENS_A_NAME:
+        return False
+    return text[max(0, start - _LONGEST_JOINT) : start].rstrip(" *_").endswith((":", "|", "—", "–", "-", "("))
 
 
 def _read(group: str, written: str, start: int, in_code: bool, first: bool) -> Iterator[Token]:
