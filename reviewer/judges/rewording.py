@@ -137,10 +137,16 @@ def _lost_code(one: _Read, others: list[_Read]) -> Iterator[str]:
 def _brought_over(new: _Read, partners: list[_Read], known: Sequence[_Read]) -> Iterator[Token]:
     """Names and values in a new place: from a second claim, or used once more. There they may say something new."""
     shown = {key for each in known for key in each.keys}
-    moved = {key for each in partners for key in each.keys} - shown
+    moved = {key for each in partners for key in each.keys} - shown - _plain_words(partners)
     for token in new.tokens:
         if is_fact(token) and token.key in moved and _count(token, new) > _count(token, partners[0]):
             yield token
+
+
+def _plain_words(claims: list[_Read]) -> set[str]:
+    """Those written in lower case. With a capital, in a label or after one, they are still no names."""
+    words = ((token, each.claim.text) for each in claims for token in each.tokens if not is_fact(token))
+    return {token.key for token, text in words if text[token.start].islower()}
 
 
 def _put_in_past(new: _Read, sources: list[_Read]) -> Iterator[Token]:

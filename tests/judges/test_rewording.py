@@ -87,3 +87,15 @@ def test_a_correction_may_swap_a_value_but_not_drop_the_rest():
     assert rewording.of_correction(claim, claim.replace("30", "90"), evidence) == []
     flags = rewording.of_correction(claim, "The worker polls every 90 s.", evidence)
     assert "never retries a 400" in flags[0].text
+
+
+def test_a_plain_word_that_a_label_repeats_with_a_capital_is_no_name():
+    old = "Check the totals before the export."
+    assert rewording.flags(old, f"**Export Totals:** {old}") == []
+    assert rewording.flags(old, "**Rule:** Check the totals before the export.") != []
+
+
+def test_a_name_that_opened_its_sentence_is_named_in_a_second_place():
+    old = "Postgres holds the orders, and a cache holds the carts."
+    new = "Postgres holds the orders, and a Postgres cache holds the carts."
+    assert "The draft invents the link to “Postgres”." in map(str, rewording.flags(old, new))
