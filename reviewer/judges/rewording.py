@@ -13,7 +13,7 @@ from reviewer.judges.guard import RECORD, Change, Flag, is_fact, sort_of
 from reviewer.markdown.claims import Claim, flat, split_claims
 from reviewer.text import lexicon
 from reviewer.text.literals import literals, spellings
-from reviewer.text.roles import role_of
+from reviewer.text.roles import label_of, role_of
 from reviewer.text.tokens import CONTENT, Token, stem, tokenise
 
 _QUALIFIERS = lexicon.CONDITIONS | lexicon.words(
@@ -23,7 +23,7 @@ _QUALIFIERS = lexicon.CONDITIONS | lexicon.words(
 _GONE_FROM = 0.6  # the share of a claim's words without which it counts as gone
 _MOST_COMPARED_IN_ORDER = 80  # words
 _NEAR = 2  # words
-_LONGEST_LABEL = 4  # words
+_LONGEST_LABEL = 6  # words that a flag quotes
 _MARKUP = re.compile(r"\*\*|^>", re.M)
 _CODE = re.compile(r"`([^`]+)`")
 _STRUCK = re.compile(r"~~(.+?)~~", re.S)
@@ -65,8 +65,9 @@ def _lacking(
     text, partners = one.claim.text, _partners(one, others)
     if partners and partners[0].claim.box != one.claim.box and one.claim.box:
         yield Flag(change, f"{one.claim.box} box of", text)
-    if label := _label_lacking(one, partners, others):
-        yield Flag(change, f"label “{label}” of", text)
+    for label in (one.claim.nearest_context, _swapped_label(one, partners) if change == "invents" else ""):
+        if _lacks_label(one, label, partners, others):
+            yield Flag(change, f"label “{_shortened(label)}” of", text)
     if any(flat(each.claim.text) == flat(text) for each in others):
         return
     sources = [*partners, *known]
@@ -91,16 +92,24 @@ def _lacking(
         yield from (Flag(change, "past tense", text[each.start : each.end]) for each in _put_in_past(one, sources))
 
 
-def _label_lacking(one: _Read, partners: list[_Read], others: list[_Read]) -> str:
-    """The lead-in or parent item of a claim, where the other side has that label too, but not over this claim."""
-    label = one.claim.nearest_context
+def _swapped_label(new: _Read, partners: list[_Read]) -> str:
+    """Its own label, if it had one before too."""
+    labelled = label_of(new.claim)
+    return labelled[0] if labelled and partners and label_of(partners[0].claim) else ""
+
+
+def _lacks_label(one: _Read, label: str, partners: list[_Read], others: list[_Read]) -> bool:
+    """The other side has this label, lead-in or parent item too, but not over this claim."""
     keys = _keys_in(label)
-    if not partners or not 0 < len(keys) <= _LONGEST_LABEL or not any(_holds_most(each.keys, keys) for each in others):
-        return ""
+    if not partners or not keys or not any(_holds_most(each.keys, keys) for each in others):
+        return False
     twins = [each for each in others if each.keys == one.keys]
-    if any(_holds_most(each.keys | _keys_in(each.claim.context), keys) for each in (*twins, partners[0])):
-        return ""
-    return label.replace("**", "").strip(" :")
+    return not any(_holds_most(each.keys | _keys_in(each.claim.context), keys) for each in (*twins, partners[0]))
+
+
+def _shortened(label: str) -> str:
+    words = label.replace("**", "").strip(" :").split()
+    return " ".join(words[:_LONGEST_LABEL]) + "…" * (len(words) > _LONGEST_LABEL)
 
 
 def _holds_most(held: Set[str], keys: Set[str]) -> bool:

@@ -99,3 +99,17 @@ def test_a_name_that_opened_its_sentence_is_named_in_a_second_place():
     old = "Postgres holds the orders, and a cache holds the carts."
     new = "Postgres holds the orders, and a Postgres cache holds the carts."
     assert "The draft invents the link to “Postgres”." in map(str, rewording.flags(old, new))
+
+
+def test_a_claim_that_moves_under_a_long_item_is_named():
+    old = "- Backups of the orders database run nightly at two\n- Restarts need a second person"
+    assert rewording.flags(old, old.replace("\n-", "\n  -")) == [
+        ("invents", "label “Backups of the orders database run…” of", "Restarts need a second person")
+    ]
+
+
+def test_a_claim_that_takes_the_label_of_another_is_named():
+    old = "**Rule**: Ask before a restart.\n\n**Mistake**:"
+    assert ("invents", "label “Mistake” of") in [
+        flag[:2] for flag in rewording.flags(old, "**Mistake**: Ask before a restart.")
+    ]
