@@ -8,8 +8,8 @@ from pathlib import Path
 import click
 
 from reviewer import Review, Settings
+from reviewer.cli.demo import build_demo
 from reviewer.cli.main import cli
-from reviewer.demo import build_demo
 from reviewer.ui.actions import ACTIONS, EVERYWHERE, Keymap
 from reviewer.ui.app import ReviewerApp
 

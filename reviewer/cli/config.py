@@ -11,8 +11,8 @@ from typing import Any
 from platformdirs import user_config_path, user_data_path
 
 from reviewer.errors import BadSetting, cause_of
+from reviewer.llm.address import url_of
 from reviewer.markdown.encoding import as_text
-from reviewer.ollama_address import url_of
 from reviewer.review import akm_lock_files
 from reviewer.settings import Policy, Settings, require
 

@@ -58,7 +58,7 @@ def _open_in_turn(folder: Path | None, flags: dict[str, Any]) -> None:
 
 
 def _demo(flags: dict[str, Any]) -> Path | None:
-    from reviewer.demo import build_demo
+    from reviewer.cli.demo import build_demo
 
     with tempfile.TemporaryDirectory(prefix="reviewer-", ignore_cleanup_errors=True) as scratch:
         stash, project = build_demo(Path(scratch))

@@ -200,7 +200,7 @@ def shelved(review: Review, as_json: bool) -> None:
 @with_review
 def edit(review: Review, as_json: bool, ref: str, force: bool) -> None:
     """Edit a memory in $EDITOR, as one operation that can be undone."""
-    from reviewer.editor import edit_memory
+    from reviewer.ui.editor import edit_memory
 
     report_outcome(edit_memory(review, review.memory(ref), force), as_json)
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from reviewer.embeddings.backends import Vectors, checked
 from reviewer.errors import ModelError, ModelUnavailable
-from reviewer.ollama_models import choose
-from reviewer.ollama_server import OllamaServer
+from reviewer.llm.models import choose
+from reviewer.llm.server import OllamaServer
 from reviewer.settings import Settings
 
 

@@ -14,6 +14,7 @@ from reviewer.errors import ModelUnavailable
 from reviewer.memory.digests import fingerprint
 from reviewer.progress import Report, silent
 from reviewer.settings import Settings
+from reviewer.stash.notes import Note
 
 _MODEL_FILES = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 _TEXTS_PER_SAVE = 512
@@ -112,3 +113,12 @@ def _choose(settings: Settings, report: Report, download: bool) -> Embedder:
 def local_embeddings(settings: Settings, cache: Cache) -> Embeddings:
     """For work that must not wait: nothing is downloaded, and no server is asked."""
     return Embeddings(replace(settings, judge="builtin"), cache, download=False)
+
+
+def attach_vectors(embeddings: Embeddings, notes: Sequence[Note]) -> Vectors:
+    """Give each note its claims' vectors, as views of the one matrix that is returned."""
+    vectors, row = embeddings.of_texts([claim.text for note in notes for claim in note.claims]), 0
+    for note in notes:
+        note.vectors = vectors[row : row + len(note.claims)]
+        row += len(note.claims)
+    return vectors

@@ -4,13 +4,13 @@ import math
 import re
 from functools import cached_property
 
-from reviewer.judges.rules.clashes import find_clash
-from reviewer.judges.rules.pairing import Pairing
-from reviewer.judges.rules.statement import statement_of
+from reviewer.compare.clashes import find_clash
+from reviewer.compare.pairing import Pairing
 from reviewer.locks.tool_call import text_below_header
 from reviewer.markdown.claims import Claim
 from reviewer.memory.states import RETIRED
 from reviewer.text.roles import label_of, role_of
+from reviewer.text.statement import statement_of
 from reviewer.text.tokens import content_keys
 
 _ALIGNED = 0.5  # share of words

@@ -3,8 +3,8 @@
 import os
 from collections.abc import Iterator
 
-from reviewer.detectors.finding import Finding, problem
 from reviewer.errors import BadSetting, Refused
+from reviewer.findings.finding import Finding, problem
 from reviewer.memory.model import Memory
 from reviewer.memory.states import CAPTURE_KEY
 from reviewer.project.git import git, repository_of

@@ -10,6 +10,16 @@ from reviewer.markdown.claims import Claim
 _INDENT = re.compile(r"[ \t]+")
 
 
+class Hunk(NamedTuple):
+    """A passage, and what a model would put in its place."""
+
+    old: str
+    new: str
+    nth: int = 0  # among the places of its body that have this text
+    later: tuple[str, ...] = ()  # claims further down, which the model was shown
+    taken: bool = True
+
+
 class Stretch(NamedTuple):
     start: int
     end: int

@@ -33,7 +33,7 @@ class StaleCitation(NamedTuple):
     def proof(self) -> str:
         if self.commit is None:
             return "not committed yet" if self.sure or self.kind != "path" else "there is no history to prove it"
-        return spelled(self.commit)
+        return format_commit(self.commit)
 
 
 class OpenClaim(NamedTuple):
@@ -64,7 +64,7 @@ class Freshness(NamedTuple):
         for claim in self.to_reread:
             later = counted(claim.in_all, "later commit")
             found.append(f"Line {claim.line} is open, and {later} touched what it cites:")
-            found += [f"  {spelled(commit)}" for commit in claim.commits]
+            found += [f"  {format_commit(commit)}" for commit in claim.commits]
         return found
 
     @property
@@ -73,7 +73,7 @@ class Freshness(NamedTuple):
         return not self.cited, self.holding / (self.cited or 1), self.holding - self.cited, -self.commits
 
 
-def spelled(commit: Commit) -> str:
+def format_commit(commit: Commit) -> str:
     return f"{commit.id[:7]}, {day(commit.at)}: {commit.subject[:120]}"
 
 

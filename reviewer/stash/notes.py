@@ -3,10 +3,10 @@
 import json
 import posixpath
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from reviewer.errors import Refused
 from reviewer.hosts.index_entries import entries_in
@@ -17,9 +17,7 @@ from reviewer.memory.summary import without_retirement
 from reviewer.stash.stash import Stash
 
 if TYPE_CHECKING:
-    from reviewer.embeddings.backends import Vectors
-    from reviewer.embeddings.store import Embeddings
-
+    from numpy.typing import NDArray
 
 SHORT_NOTE = 12  # claims. Up to here a note is about one thing, and is compared as a whole
 _CACHED_FROM = 10  # memories
@@ -33,7 +31,7 @@ class Note:
     body: str
     title: str  # the description or title that its header states
     claims: list[Claim]
-    vectors: "Vectors | None" = field(default=None, repr=False)  # a row per claim
+    vectors: "NDArray[Any] | None" = field(default=None, repr=False)  # a row per claim
 
     @property
     def ref(self) -> str:
@@ -98,15 +96,6 @@ def load_notes(
     if in_bulk:
         stash.cache.put(_CACHE_KIND, [(note.memory.digest, _packed(note)) for note in fresh])
     return [note for note in notes if note.claims]
-
-
-def attach_vectors(embeddings: "Embeddings", notes: Sequence[Note]) -> "Vectors":
-    """Give each note its claims' vectors, as views of the one matrix that is returned."""
-    vectors, row = embeddings.of_texts([claim.text for note in notes for claim in note.claims]), 0
-    for note in notes:
-        note.vectors = vectors[row : row + len(note.claims)]
-        row += len(note.claims)
-    return vectors
 
 
 def _packed(note: Note) -> bytes:

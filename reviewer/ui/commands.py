@@ -9,7 +9,6 @@ from textual.content import Content
 from reviewer.errors import Refused
 from reviewer.markdown.encoding import as_text
 from reviewer.review import Event, Proposal, ScanReport, Shelved
-from reviewer.scan_process import ScanProcess, Step
 from reviewer.text.visible import counted
 from reviewer.ui import drafting, pickers
 from reviewer.ui.actions import EVERYWHERE, READER, Keymap
@@ -17,6 +16,7 @@ from reviewer.ui.controller import Controller
 from reviewer.ui.dialogs import Option, Picker, Prompt, Viewer
 from reviewer.ui.memory_view import LEGEND
 from reviewer.ui.remark_view import MARGIN_LEGEND
+from reviewer.ui.scan_process import ScanProcess, Step
 from reviewer.ui.text import ACCENT, BAD, BLANK, GOOD, HEADING, MUTED, WARNING, Block, Hanging, line, paragraphs
 
 if TYPE_CHECKING:

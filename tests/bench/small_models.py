@@ -12,12 +12,12 @@ from itertools import product
 from pathlib import Path
 
 from reviewer import Settings
-from reviewer.judges.ollama import questions
-from reviewer.judges.ollama.client import Model
-from reviewer.judges.ollama.prompt import Task
+from reviewer.llm import questions
+from reviewer.llm.client import Model
+from reviewer.llm.models import choose
+from reviewer.llm.prompt import Task
+from reviewer.llm.server import OllamaServer
 from reviewer.markdown.claims import Claim
-from reviewer.ollama_models import choose
-from reviewer.ollama_server import OllamaServer
 from tests.bench.accuracy import report, rows
 from tests.bench.worklist import split
 

@@ -18,7 +18,7 @@ from rapidfuzz import fuzz, process
 from reviewer import Review, Settings
 from reviewer.disk.cache import Cache
 from reviewer.embeddings.store import Embeddings
-from reviewer.proposals.scan_report import mark_scanned, scan_signature
+from reviewer.scan.report import mark_scanned, scan_signature
 from reviewer.stash.notes import load_notes
 from reviewer.stash.verifier import Verifier
 from reviewer.ui.panes.groups import Groups

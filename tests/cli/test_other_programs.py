@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from reviewer import ReviewerError, Settings
-from reviewer.scan_process import ScanProcess
+from reviewer.ui.scan_process import ScanProcess
 from tests.support.stashes import only
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs a pty")

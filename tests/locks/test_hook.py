@@ -131,7 +131,7 @@ def test_the_common_answers_load_no_parser_and_stray_arguments_block_nothing(sta
     for text in events:
         words, project = [sys.executable, "-c", code, "hook", "--typo"], Path(__file__).parents[2]
         done = subprocess.run(words, input=text, capture_output=True, text=True, check=True, cwd=project)
-        assert not {"click", "yaml", "markdown_it", "reviewer.judges"} & set(done.stderr.split())
+        assert not {"click", "yaml", "markdown_it", "reviewer.compare"} & set(done.stderr.split())
 
 
 def test_a_dispute_is_found_without_a_markdown_parser(stash, sealed):

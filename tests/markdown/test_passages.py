@@ -3,9 +3,9 @@ import textwrap
 from hypothesis import given
 from hypothesis import strategies as st
 
+from reviewer.llm.condensing import shaped_like
 from reviewer.markdown.claims import split_claims
 from reviewer.markdown.passages import passages
-from reviewer.proposals.condensing import shaped_like
 
 
 def cut(body, size):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from reviewer.demo import build_demo
+from reviewer.cli.demo import build_demo
 from reviewer.errors import Stale
 from tests.support.projects import source
 from tests.support.stashes import only

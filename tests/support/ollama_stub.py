@@ -6,7 +6,7 @@ import re
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from reviewer.judges.ollama.trial import probes
+from reviewer.llm.trial import probes
 
 
 def weighed(word, **odds):

@@ -1,6 +1,6 @@
 import pytest
 
-from reviewer.judges import rewording
+from reviewer.text import rewording
 from reviewer.text.tokens import tokenise
 
 LABELLED = [

@@ -1,6 +1,6 @@
 import threading
 
-from tests.proposals.test_drafts import LOG, RULE, condensing
+from tests.findings.test_drafts import LOG, RULE, condensing
 from tests.support.ollama_stub import data_of
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from functools import partial
 
-from reviewer.editor import edit_memory
 from reviewer.errors import Refused
 from reviewer.memory.dates import day, end_of
 from reviewer.memory.model import Memory
@@ -12,6 +11,7 @@ from reviewer.review import Outcome
 from reviewer.ui import drafting, pickers
 from reviewer.ui.controller import Controller
 from reviewer.ui.dialogs import Option, Picker, Prompt
+from reviewer.ui.editor import edit_memory
 from reviewer.ui.hunks import open_hunks
 from reviewer.ui.panes.pane import Item, Pane
 from reviewer.ui.purge import start_purge

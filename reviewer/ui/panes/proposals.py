@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from textual.content import Content
 
-from reviewer.editor import edited
 from reviewer.errors import Refused
 from reviewer.markdown.encoding import as_text
 from reviewer.review import Outcome, Proposal, cause_of
@@ -15,6 +14,7 @@ from reviewer.text.visible import counted
 from reviewer.ui import drafting
 from reviewer.ui.controller import Controller
 from reviewer.ui.dialogs import Confirm
+from reviewer.ui.editor import edited
 from reviewer.ui.hunks import open_hunks
 from reviewer.ui.panes.pane import DiffPane, heading_row
 from reviewer.ui.proposal_view import proposal_detail, proposal_row

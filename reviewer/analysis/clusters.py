@@ -1,0 +1,78 @@
+"""Gather duplicates into one finding per cluster: a survivor, and every note that it makes needless."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+
+from reviewer.analysis.anchors import quote
+from reviewer.analysis.context import ScanContext
+from reviewer.analysis.pairs import finding_of
+from reviewer.compare.comparison import BUILTIN, Comparison
+from reviewer.findings.finding import Finding, about
+from reviewer.memory.chain import walk
+from reviewer.stash.notes import Note
+
+Duplicate = tuple[Note, Note, Comparison, str]  # and the judge's name
+Copies = dict[str, list[Note]]
+_QUOTES_KEPT = 10
+
+
+def exact_copies(notes: Sequence[Note]) -> Copies:
+    """Notes that are word for word the same, under the ref of the one to keep, which comes first."""
+    groups: defaultdict[str, list[Note]] = defaultdict(list)
+    for note in notes:
+        groups[note.memory.text_hash].append(note)
+    ordered = (sorted(group, key=lambda note: note.memory.keep_priority, reverse=True) for group in groups.values())
+    return {group[0].ref: group for group in ordered}
+
+
+def cluster(
+    context: ScanContext, pairs: Sequence[Duplicate], copies: Copies, judge: Callable[[Note, Note], Comparison | None]
+) -> Iterator[Finding]:
+    """Likeness does not carry over a chain, so each member is judged against the survivor itself."""
+    known: defaultdict[str, dict[str, tuple[Comparison, str]]] = defaultdict(dict)
+    for a, b, ruling, name in pairs:
+        known[a.ref][b.ref] = (ruling, name)
+        known[b.ref][a.ref] = (ruling.reversed(), name)
+    waiting = [copies[ref][0] for ref in sorted(copies) if ref in known or len(copies[ref]) > 1]
+
+    def fitness(note: Note) -> tuple[object, ...]:
+        verdicts = [verdict for verdict, _ in known[note.ref].values()]
+        return (not any(v.only_b for v in verdicts), any(v.only_a for v in verdicts), note.memory.keep_priority)
+
+    taken: set[str] = set()
+
+    def untaken_twins(ref: str) -> list[str]:
+        return [other for other in known[ref] if other not in taken]
+
+    for survivor in sorted(waiting, key=fitness, reverse=True):
+        if survivor.ref in taken:
+            continue
+        members = []
+        for ref, _ in walk(survivor.ref, untaken_twins):
+            if ref != survivor.ref:
+                other = copies[ref][0]
+                verdict, name = known[survivor.ref].get(ref) or (judge(survivor, other), BUILTIN)
+                if verdict and verdict.relation == "duplicate" and not verdict.only_b:
+                    members.append((other, verdict, name))
+        taken |= {survivor.ref, *(note.ref for note, _, _ in members)}
+        if members or len(copies[survivor.ref]) > 1:
+            yield _finding(context, survivor, members, copies)
+
+
+def _finding(
+    context: ScanContext, survivor: Note, members: list[tuple[Note, Comparison, str]], copies: Copies
+) -> Finding:
+    group = [each for note in (survivor, *(note for note, _, _ in members)) for each in copies[note.ref]]
+    whole = about([note.memory for note in group], "same-text", "retire", "They are word for word the same.")
+    if not members:
+        quotes = tuple(quote(note, claim) for note in group[:2] for claim in note.claims[:_QUOTES_KEPT])
+        return replace(whole, relation="duplicate", evidence=quotes)
+    weakest, verdict, name = min(members, key=lambda member: member[1].confidence)
+    own = next((each.only_a for _, each, _ in members if each.only_a), ())
+    return replace(
+        finding_of(context.dates, survivor, weakest, verdict, name),
+        id=whole.id,
+        anchors=(whole.anchors[0]._replace(own=own), *whole.anchors[1:]),
+        unsure=any(each.unsure for _, each, _ in members),
+    )

@@ -1,0 +1,111 @@
+"""What a detector is given: the notes by scope, their dates, and the judges."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import TypeVar
+
+from reviewer.analysis.anchors import anchor_of, quote
+from reviewer.analysis.fields import mark_fields
+from reviewer.analysis.judges import Judges
+from reviewer.analysis.scope import Passage, Scope
+from reviewer.analysis.traits import Traits, load_traits
+from reviewer.embeddings.store import Embeddings
+from reviewer.errors import ReviewerError
+from reviewer.findings.finding import Finding, identify
+from reviewer.memory.model import Memory, is_later
+from reviewer.progress import Report
+from reviewer.stash.claim_dates import ClaimDates
+from reviewer.stash.notes import Note, load_notes
+from reviewer.stash.stash import Stash
+from reviewer.stash.verifier import Verifier
+
+T = TypeVar("T")
+
+
+class ScanContext:
+    def __init__(
+        self,
+        stash: Stash,
+        memories: Sequence[Memory],
+        embeddings: Embeddings,
+        judges: Judges,
+        decided: Mapping[str, str],
+        report: Report,
+        verifier: Verifier,
+    ) -> None:
+        self.stash = stash
+        self.memories = memories  # those of the stash, in any state, and then those outside it
+        self.embeddings = embeddings
+        self.judges = judges
+        self.decided = decided
+        self.report = report
+        self.verifier = verifier
+        self.dates = ClaimDates(stash)
+        self._traits: dict[str, list[Traits]] = {}
+        self.pairs_judged = self.all_hot = 0
+
+    @cached_property
+    def notes(self) -> list[Note]:
+        self.report("Reading memories", 0, 0)
+        notes = load_notes(self.stash, (each for each in self.memories if each.compared), self._skip_memory)
+        self._traits = load_traits(self.stash.cache, notes)
+        mark_fields(notes, self._traits)
+        return notes
+
+    @cached_property
+    def scopes(self) -> list[Scope]:
+        grouped: defaultdict[str, list[Note]] = defaultdict(list)
+        for note in self.notes:
+            grouped[note.memory.shared_scope].append(note)
+        return [
+            Scope(notes, self._traits) for notes in grouped.values() if not all(note.memory.outside for note in notes)
+        ]
+
+    def of(self, memories: Sequence[Memory]) -> "ScanContext":
+        return ScanContext(self.stash, memories, self.embeddings, self.judges, self.decided, self.report, self.verifier)
+
+    def guarded(self, refs: Iterable[str], work: Callable[..., T], *arguments: object) -> T | None:
+        """A fault of ours on one note is named, and the scan goes on."""
+        try:
+            return work(*arguments)
+        except ReviewerError:
+            raise
+        except Exception as error:
+            self._skip(" and ".join(dict.fromkeys(refs)), error)
+            return None
+
+    def each(self, items: Iterable[Passage], work: Callable[[Passage], Iterable[T]]) -> Iterator[T]:
+        for passage in items:
+            yield from self.guarded([passage.note.ref], lambda one: list(work(one)), passage) or ()
+
+    def is_later(self, a: Passage, b: Passage) -> bool:
+        return is_later(self.dates.of(a.note, a.claim), self.dates.of(b.note, b.claim))
+
+    def overtaken(
+        self, detector: str, reason: str, confidence: float, stale: Sequence[tuple[Passage, str | None]], by: Passage
+    ) -> Finding:
+        """An unsure conflict in which `by` holds. Each stale claim comes with what it should become."""
+        anchors = (
+            *(anchor_of(self.dates, each.note, each.claim)._replace(becomes=text) for each, text in stale),
+            anchor_of(self.dates, by.note, by.claim, side=1)._replace(fixed=True),
+        )
+        evidence = tuple(quote(each.note, each.claim) for each in (*(each for each, _ in stale), by))
+        return Finding(
+            identify("", anchors),
+            detector,
+            "conflict",
+            anchors,
+            reason,
+            "conflict",
+            evidence,
+            True,
+            confidence,
+            favoured=1,
+        )
+
+    def _skip_memory(self, memory: Memory, error: Exception) -> None:
+        self._skip(memory.ref, error)
+
+    def _skip(self, what: str, error: Exception) -> None:
+        self.judges.failures[f"{what}: comparing it failed ({type(error).__name__}: {error}). Please report this."] += 1

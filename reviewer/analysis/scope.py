@@ -1,0 +1,103 @@
+"""The notes that may be compared with each other, with a cheap index of their claims' words."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+from reviewer.analysis.traits import LONGEST_CLAIM, NO_TRAITS, Traits, description_of
+from reviewer.markdown.claims import Claim
+from reviewer.stash.notes import Note
+
+_MOST_HOLDERS = 60  # claims that may hold a word for it to lead from one to another
+_SMALLEST_SAMPLE = 200  # claims. Among fewer, no word is known to be common
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Passage:
+    """A claim in its note."""
+
+    note: Note
+    claim: Claim
+    traits: Traits = NO_TRAITS
+
+    @property
+    def words(self) -> frozenset[str]:
+        """Made when needed: as sets, the words of a large stash would take more room than all else."""
+        return _word_set(self.traits.words)
+
+    @property
+    def text(self) -> str:
+        return self.claim.text
+
+    @property
+    def is_description(self) -> bool:
+        return not self.claim.end
+
+    @property
+    def lists(self) -> str:
+        """The ref of the note that it describes, if it is part of an index line."""
+        entry = None if self.is_description else self.note.entry_of(self.claim)
+        return entry[0] if entry else ""
+
+
+class Scope:
+    def __init__(self, notes: list[Note], traits: Mapping[str, list[Traits]]) -> None:
+        self.notes = notes
+        self._traits = traits
+
+    @cached_property
+    def by_ref(self) -> dict[str, Note]:
+        return {note.ref: note for note in self.notes}
+
+    @cached_property
+    def of_note(self) -> dict[str, list[Passage]]:
+        """The prose of current notes, each one's description first."""
+        return {note.ref: _passages(note, self._traits[note.ref]) for note in self.notes if note.memory.current}
+
+    @cached_property
+    def passages(self) -> list[Passage]:
+        return [passage for each in self.of_note.values() for passage in each]
+
+    @cached_property
+    def holders(self) -> dict[str, list[Passage]]:
+        found = defaultdict(list)
+        for passage in self.passages:
+            for word in passage.traits.words.split():
+                found[word].append(passage)
+        return dict(found)
+
+    def weight(self, words: Iterable[str]) -> float:
+        """A word that two claims alone have counts 1, and a common one less."""
+        total = max(len(self.passages), _SMALLEST_SAMPLE)
+        rarities = (math.log(total / max(2, len(self.holders.get(word, ())))) for word in words)
+        return sum(rarities) / math.log(total / 2)
+
+    def near(self, passage: Passage, leads: int, shared: int = 1) -> list[Passage]:
+        """The other claims that have `shared` of its `leads` rarest words."""
+        met = Counter(other for word in self._rarest(passage, leads) for other in self.holders[word][:_MOST_HOLDERS])
+        return [other for other, count in met.items() if count >= shared and other is not passage]
+
+    @cached_property
+    def ranks(self) -> dict[str, int]:
+        """Of the words that two claims or more have, the rarest first."""
+        shared = sorted((len(holders), word) for word, holders in self.holders.items() if len(holders) > 1)
+        return {word: rank for rank, (_, word) in enumerate(shared)}
+
+    def _rarest(self, passage: Passage, count: int) -> list[str]:
+        ranks = self.ranks
+        return sorted(filter(ranks.__contains__, passage.traits.words.split()), key=ranks.__getitem__)[:count]
+
+
+@lru_cache(maxsize=8192)
+def _word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+def _passages(note: Note, traits: list[Traits]) -> list[Passage]:
+    claims = list(zip(note.claims, traits[:-1], strict=True))
+    if note.title and note.claims[0].end:
+        claims.insert(0, (description_of(note), traits[-1]))
+    prose = ((claim, each) for claim, each in claims if claim.kind != "code" and len(claim.text) <= LONGEST_CLAIM)
+    return [Passage(note, claim, each) for claim, each in prose]

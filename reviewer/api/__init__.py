@@ -1,1 +1,0 @@
-"""The methods of `Review`, one file per subject."""

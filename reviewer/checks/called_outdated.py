@@ -1,0 +1,84 @@
+"""A note that is still active, although its description, its index line or another note calls it superseded."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from reviewer.analysis.anchors import anchor_of, quote
+from reviewer.analysis.context import ScanContext
+from reviewer.analysis.scope import Passage, Scope
+from reviewer.findings.finding import Anchor, Finding, identify
+from reviewer.markdown.claims import Claim, split_claims
+from reviewer.stash.notes import Note
+from reviewer.text import status
+from reviewer.text.roles import plain
+
+_OPENING_CLAIMS = 3
+_OVER = r"(?:superseded|historical|obsolete|deprecated|outdated|archived|retired)"
+_CALLS_IT_OVER = re.compile(
+    rf"""(?:^\W*|\bstatus\W+|\bthis\ (?:note|memory|file|document|plan)\ (?:is|was|has\ been)\ (?:now\ )?|[(\[;—–]\ ?)
+    {_OVER}(?=\ ?(?:[:.,;)\]—–(]|$|\d|by\b|as\ of\b|only\b|record\b))""",
+    re.I | re.X,
+)
+_SHOUTS_IT_OVER = re.compile(rf"^#.*(?:\b{_OVER.upper()}\b|(?i:[(\[]{_OVER}[)\]]))")
+_NOTE = r"(?:\[\[([^\]|#]+)[^\]]*\]\]|\[[^\]]*\]\(([^()#]+?)\.md\)|`?([\w./-]+)\.md`?)"
+_BY = re.compile(rf"\b(?:by|see)\W{{1,3}}?{_NOTE}", re.I)
+_SUPERSEDES = re.compile(rf"(?:^\W*|\b(?:this|it) (?:note |memory )?|[(;—–] ?)supersedes:? {_NOTE}(?!'s)", re.I)
+
+
+def detect(context: ScanContext) -> Iterator[Finding]:
+    for scope in context.scopes:
+        found: dict[str, Finding] = {}
+        for old, successor, by in _calls(scope):
+            if old.memory.kind == "note" and (old.ref not in found or (successor and not found[old.ref].winner)):
+                found[old.ref] = _finding(context, old, successor, by)
+        yield from found.values()
+
+
+def _calls(scope: Scope) -> Iterator[tuple[Note, Note | None, Passage]]:
+    for passages in scope.of_note.values():
+        for position, passage in enumerate(passages):
+            text, note = passage.text, passage.note
+            if status.is_marked(text):  # one claim is outdated, not its note
+                continue
+            if note.memory.kind in ("index", "main"):
+                described = scope.by_ref.get(passage.lists)
+            else:
+                described = note if position < _OPENING_CLAIMS else None
+            if described and (called := _CALLS_IT_OVER.search(text := plain(text))):
+                yield described, _linked(scope, note, _BY.search(text, called.end())), passage
+            elif described is note and _SHOUTS_IT_OVER.search(title := note.body.lstrip().partition("\n")[0]):
+                yield note, None, Passage(note, _title_claim(note, title))
+            elif "upersedes" in text and (old := _linked(scope, note, _SUPERSEDES.search(plain(text)))):
+                yield old, scope.by_ref.get(passage.lists, note), passage
+
+
+def _title_claim(note: Note, title: str) -> Claim:
+    return split_claims(title, note.claims[0].section or note.claims[0].line)[0]
+
+
+def _linked(scope: Scope, source: Note, link: re.Match[str] | None) -> Note | None:
+    if link is None:
+        return None
+    name, folder = next(filter(None, link.groups())), posixpath.dirname(source.ref)
+    beside = scope.by_ref.get(posixpath.normpath(posixpath.join(folder, name.removesuffix(".md"))))
+    return beside or next(
+        (n for n in scope.notes if n.memory.name == name and posixpath.dirname(n.ref) == folder), None
+    )
+
+
+def _finding(context: ScanContext, old: Note, successor: Note | None, by: Passage) -> Finding:
+    anchors = (Anchor(old.ref), anchor_of(context.dates, by.note, by.claim, side=1))
+    caller = "Its index line" if by.lists == old.ref else "It" if by.note is old else by.note.ref
+    reason = f"{caller} says that this note no longer holds, but it is still {old.memory.state}."
+    finding = Finding(identify("outdated", anchors), "called-outdated", "outdated", anchors, reason)
+    heir = successor.ref if successor and successor is not old else ""
+    return replace(
+        finding,
+        evidence=(quote(by.note, by.claim),),
+        unsure=True,
+        confidence=0.85,
+        winner=heir,
+        details={"fact": old.ref},
+    )

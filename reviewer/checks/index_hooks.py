@@ -1,0 +1,38 @@
+"""An index line that gives another value than the note which it lists."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from reviewer.analysis.anchors import link_length
+from reviewer.analysis.context import ScanContext
+from reviewer.analysis.scope import Passage
+from reviewer.embeddings.store import attach_vectors
+from reviewer.findings.finding import Finding
+from reviewer.markdown.claims import split_claims
+from reviewer.memory.digests import fingerprint
+from reviewer.stash.notes import Note
+
+
+def detect(context: ScanContext) -> Iterator[Finding]:
+    for scope in context.scopes:
+        lines = (each for each in scope.passages if each.lists in scope.of_note and not each.note.memory.outside)
+        yield from context.each(lines, lambda line, notes=scope.of_note: _against(context, line, notes[line.lists]))  # type: ignore[misc]
+
+
+def _against(context: ScanContext, line: Passage, passages: list[Passage]) -> Iterator[Finding]:
+    """A value that the note also gives somewhere is no disagreement."""
+    if not passages or not passages[0].note.short:
+        return
+    note, text = passages[0].note, line.text[link_length(line.note, line.claim) :].lstrip(" —–:-")
+    hook = Note(note.memory._replace(text_hash=fingerprint(text)), text, "", split_claims(text))
+    if not hook.claims:
+        return
+    attach_vectors(context.embeddings, [hook, note])
+    verdict = context.judges.builtin.judge(hook, note)
+    for clash in verdict.clashes[:1]:
+        by = next((each for each in passages if each.text == clash.b), None)
+        if by and not any(old in f"{note.title} {note.body}" for old, _ in clash.values):
+            reason = f"Its index line and the note disagree. {verdict.reason}"
+            finding = context.overtaken("index-line", reason, verdict.confidence, [(line, None)], by)
+            anchors = tuple(each._replace(values=tuple(v[each.side] for v in clash.values)) for each in finding.anchors)
+            yield replace(finding, anchors=anchors, kind="index_disagrees")

@@ -1,0 +1,49 @@
+"""A claim that says "tomorrow" or "last week", and whose own date shows which day that was."""
+
+from collections.abc import Iterator
+from datetime import date
+
+from reviewer.analysis.anchors import quote
+from reviewer.analysis.context import ScanContext
+from reviewer.findings.finding import Anchor, Finding, identify
+from reviewer.markdown.claims import Claim
+from reviewer.memory.dates import day
+from reviewer.stash.notes import Note
+from reviewer.text.relative_dates import has_relative_date, relative_dates
+
+
+def detect(context: ScanContext) -> Iterator[Finding]:
+    for note in context.notes:
+        if note.memory.current and not note.memory.outside and has_relative_date(note.body):
+            for claim in note.claims:
+                if finding := context.guarded([note.ref], _of_claim, context, note, claim):
+                    yield finding
+
+
+def _of_claim(context: ScanContext, note: Note, claim: Claim) -> Finding | None:
+    if claim.kind == "code" or not has_relative_date(claim.text):
+        return None
+    dated = context.dates.of(note, claim)
+    if dated.since is None or dated.dated_by == "baseline":
+        return None
+    written = day(dated.since)
+    found, mended = relative_dates(claim.text, date.fromisoformat(written)), claim.text
+    if not found:
+        return None
+    for each in reversed(found):
+        mended = mended[: each.start] + each.absolute + mended[each.end :]
+    words = tuple(claim.text[each.start : each.end] for each in found)
+    anchors = (Anchor(note.ref, note.memory.text_hash, claim.text, values=words, becomes=mended),)
+    return Finding(
+        identify(f"date {written}", anchors),
+        "relative-date",
+        "redate",
+        anchors,
+        f"“{words[0]}” was written on {written}, and means another day each time that it is read.",
+        evidence=(quote(note, claim),),
+        unsure=True,  # the writer's time zone is not known, and "tomorrow" may be a figure of speech
+        confidence=0.7,
+        kind="relative_date",
+        warning=True,
+        details={"fact": f"{words[0]} → {found[0].absolute}"},
+    )

@@ -1,0 +1,60 @@
+"""What needs no judge: revive after a retraction, and archive what is settled or expired."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from reviewer.findings.finding import Finding, about
+from reviewer.ledger import versions
+from reviewer.memory.dates import DAY, day
+from reviewer.memory.model import Memory
+from reviewer.memory.states import State
+from reviewer.stash.history import retired_at
+from reviewer.stash.stash import Stash
+
+if TYPE_CHECKING:
+    from reviewer.analysis.context import ScanContext
+
+
+def detect(context: "ScanContext") -> Iterator[Finding]:
+    return upkeep(context.stash, context.memories)
+
+
+def upkeep(stash: Stash, memories: Iterable[Memory]) -> Iterator[Finding]:
+    now = stash.settings.clock()
+    for memory in memories:
+        if not memory.retirable or memory.parent:
+            continue
+        if memory.current and memory.expired(now):
+            finding = about([memory], "expired", "archive", f"It expired on {day(memory.expires or 0)}.", "expired")
+            yield replace(finding, details={"state": memory.state, "expiry": "yes"})
+        elif is_revivable(memory, stash):
+            reason = f"What replaced it, {' and '.join(memory.successors)}, has been found wrong."
+            yield about([memory], "successor-retracted", "revive", reason, "revive")
+        elif memory.state == State.CONTRADICTED and (days := _days_settled(stash, memory, now)):
+            reason = f"It is known to be wrong, and its successor has stood for {days} days."
+            yield replace(
+                about([memory], "long-settled", "archive", reason, "settled"), details={"state": memory.state}
+            )
+
+
+def is_revivable(memory: Memory, stash: Stash) -> bool:
+    """Superseded, by notes that have all been found wrong with nothing in their place."""
+    if memory.state != State.SUPERSEDED:
+        return False
+    successors = [stash.memories.get(ref) for ref in stash.links.successors(memory.ref)]
+    return bool(successors) and all(
+        each and each.state == State.CONTRADICTED and not each.successors for each in successors
+    )
+
+
+def _days_settled(stash: Stash, memory: Memory, now: float) -> int:
+    """0 until it is long enough. A mark that was there at the first look is as old as its successor."""
+    ends = [stash.memories.get(ref) for ref in stash.links.ends(memory.ref)]
+    if not ends or not all(end and end.current and end.since is not None for end in ends):
+        return 0
+    since = max(end.since or 0 for end in ends if end)
+    if versions.ever_had_other_state(stash.ledger, memory.ref, State.CONTRADICTED.value):
+        since = max(since, retired_at(stash, memory.ref))
+    days = int((now - since) // DAY)
+    return days if days >= stash.settings.archive_after_days else 0

@@ -1,1 +1,0 @@
-"""Reports on a whole stash: the check before a long run, its health, and the set-up."""

@@ -1,0 +1,1 @@
+"""Compare two notes or two claims by their words: duplicates, changed values, denials and preferences."""

@@ -1,1 +1,0 @@
-"""One file a check. Each looks at claims or files, and yields findings."""

@@ -1,0 +1,81 @@
+"""What a person is shown before deciding: the diff, the evidence, and each reason for a closer look."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+from reviewer.errors import Refused
+from reviewer.findings import acceptance, host_queue
+from reviewer.findings.finding import Evidence
+from reviewer.findings.proposal import Proposal
+from reviewer.findings.remedies.registry import REMEDIES
+from reviewer.findings.state import with_current_line
+from reviewer.markdown.diff import FileChange
+from reviewer.markdown.encoding import as_text
+from reviewer.stash.stash import Stash
+from reviewer.text import rewording
+from reviewer.text.guard import Flag
+
+UNSURE = "The judge is unsure of this one."
+
+
+@dataclass(frozen=True)
+class Preview:
+    changes: list[FileChange] = field(default_factory=list)  # exactly what accepting writes
+    flags: list[Flag] = field(default_factory=list)
+    cautions: list[str] = field(default_factory=list)  # like flags, each keeps it out of a bulk accept
+    notes: list[str] = field(default_factory=list)
+    evidence: list[Evidence] = field(default_factory=list)  # with the lines on which it stands now
+
+    @property
+    def warnings(self) -> list[str]:
+        return [*map(str, self.flags), *self.cautions]
+
+
+def preview(proposal: Proposal, stash: Stash) -> Preview:
+    try:
+        shown = _of_plan(proposal, stash)
+    except Refused as error:
+        shown = Preview(cautions=[f"It cannot be accepted as it is. {error}"])
+    cautions = [*([UNSURE] if proposal.unsure else []), *proposal.cautions, *shown.cautions]
+    return replace(shown, cautions=cautions, evidence=[with_current_line(stash, e) for e in proposal.finding.evidence])
+
+
+def concealed(shown: Preview, stash: Stash, refs: set[str]) -> Preview:
+    """With a mask on the secrets of these memories."""
+    from reviewer.checks.hazards import secret_values, without
+
+    values = secret_values(stash, refs)
+
+    def masked(data: bytes | None) -> bytes | None:
+        return data and without(as_text(data), values).encode()
+
+    return replace(
+        shown,
+        changes=[FileChange(path, masked(before), masked(after)) for path, before, after in shown.changes],
+        flags=[each._replace(text=without(each.text, values)) for each in shown.flags],
+        cautions=[without(each, values) for each in shown.cautions],
+        evidence=[each._replace(text=without(each.text, values)) for each in shown.evidence],
+    )
+
+
+def _of_plan(proposal: Proposal, stash: Stash) -> Preview:
+    if proposal.undecided:
+        return Preview(cautions=["No winner is suggested: pick one."])
+    if proposal.finding.external:
+        plan = host_queue.plan_for(stash, proposal)
+        cautions = [
+            *filter(None, [host_queue.staleness(stash, proposal.finding)]),
+            *host_queue.cautions(plan, proposal),
+        ]
+        return Preview(plan.changes(), host_queue.flags(plan), cautions)
+    plan = acceptance.plan_for(stash, proposal)
+    draft = REMEDIES[proposal.finding.remedy].draft(proposal, stash)
+    flags = [*(draft.flags if draft else ()), *_of_corrections(proposal)]
+    return Preview(plan.changes(), flags, notes=list(dict.fromkeys(plan.notes)))
+
+
+def _of_corrections(proposal: Proposal) -> Iterator[Flag]:
+    finding = proposal.finding
+    for anchor, text, _ in proposal.edits if finding.draft is None else ():
+        if finding.corrections.get(anchor.text) == text:
+            yield from rewording.of_correction(anchor.text, text, proposal.grounds)

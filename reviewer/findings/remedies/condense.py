@@ -1,0 +1,108 @@
+"""Put a model's hunks in the place of a note's passages: those that the person takes, as one edit."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+from typing import TYPE_CHECKING, NamedTuple
+
+from reviewer.errors import Refused
+from reviewer.findings.finding import Finding
+from reviewer.findings.proposal import Proposal
+from reviewer.findings.remedies.remedy import Draft, Remedy, whole_memory, write_body, written_draft
+from reviewer.findings.state import CurrentState
+from reviewer.markdown.claims import flat
+from reviewer.markdown.passages import Hunk, with_passage
+from reviewer.memory.model import Memory
+from reviewer.stash.notes import claims_of
+from reviewer.stash.stash import Stash
+from reviewer.text.visible import counted
+from reviewer.writes.plan import Plan
+
+if TYPE_CHECKING:
+    from reviewer.text.guard import Flag
+
+
+class PlacedHunk(NamedTuple):
+    number: int  # from 1. It stays the same when others lapse
+    hunk: Hunk
+    start: int
+    line: int
+
+    @property
+    def flags(self) -> "list[Flag]":
+        from reviewer.text import rewording
+
+        return rewording.flags(self.hunk.old, self.hunk.new, self.hunk.later)
+
+    @property
+    def is_safe(self) -> bool:
+        """By the guard, nothing but history goes."""
+        return all(flag.of_record for flag in self.flags)
+
+
+class Condense(Remedy):
+    def resolve(self, finding: Finding, present: CurrentState) -> Proposal | None:
+        """A hunk outlives edits to the rest of its note. A draft of the whole body does not."""
+        memory = present.stash.memories.get(finding.ref)
+        if memory is None or memory.hot or not memory.current or finding.id in present.decided:
+            return None
+        if finding.draft is not None and whole_memory(finding, present) is None:
+            finding = replace(finding, draft=None, drafted_by=finding.judge)
+        return Proposal(finding, "condense", (memory,)) if placed_hunks(present.stash, memory, finding) else None
+
+    def draft(self, proposal: Proposal, stash: Stash) -> Draft:
+        memory = proposal.memories[0]
+        body = stash.document(memory).body
+        if (written := written_draft(proposal)) is not None:
+            from reviewer.text import guard
+
+            return Draft(memory.ref, written, guard.flags([body], written))
+        taken = _taken(stash, proposal)
+        return Draft(memory.ref, _applied(body, taken), [flag for each in taken for flag in each.flags])
+
+    def add_to(self, plan: Plan, proposal: Proposal) -> None:
+        memory, body = proposal.memories[0], written_draft(proposal)
+        if body is None:
+            if not (taken := _taken(plan.stash, proposal)):
+                raise Refused("No hunk is taken. Take one, or reject the proposal.")
+            body = _applied(plan.stash.document(memory).body, taken)
+        write_body(plan, memory.ref, body)
+
+
+def placed_hunks(stash: Stash, memory: Memory, finding: Finding) -> list[PlacedHunk]:
+    """Those whose passage still stands, and holds no claim that was sealed since."""
+    document = stash.document(memory)
+    claims = claims_of(document)
+    sealed = [each for each in claims if flat(each.text) in memory.sealed_claims]
+    ends, placed = {claim.end for claim in claims}, []
+    for number, hunk in enumerate(finding.hunks, 1):
+        start = next(islice(_places(hunk.old, document.body), hunk.nth, None), None)
+        if start is None or (end := start + len(hunk.old)) not in ends:
+            continue
+        if not any(start < claim.end and claim.start < end for claim in sealed):
+            line = document.first_body_line + document.body.count("\n", 0, start)
+            placed.append(PlacedHunk(number, hunk, start, line))
+    return placed
+
+
+def hunks_summary(hunks: list[PlacedHunk]) -> str:
+    taken = [each for each in hunks if each.hunk.taken]
+    saved = sum(len(each.hunk.old.encode()) - len(each.hunk.new.encode()) for each in taken)
+    flagged = sum(not each.is_safe for each in taken)
+    doubt = f"The guard flags more than history in {flagged} of them." if flagged else "Only history goes."
+    return f"{len(taken)} of {counted(len(hunks), 'hunk')} taken, {counted(saved, 'byte')} saved. {doubt}"
+
+
+def _places(text: str, body: str) -> Iterator[int]:
+    return (found.start() for found in re.finditer(re.escape(text), body))
+
+
+def _taken(stash: Stash, proposal: Proposal) -> list[PlacedHunk]:
+    return [each for each in placed_hunks(stash, proposal.memories[0], proposal.finding) if each.hunk.taken]
+
+
+def _applied(body: str, hunks: list[PlacedHunk]) -> str:
+    for _, hunk, start, _ in sorted(hunks, key=lambda each: -each.start):
+        body = with_passage(body, start, start + len(hunk.old), hunk.new)
+    return body

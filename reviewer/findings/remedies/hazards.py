@@ -1,0 +1,78 @@
+"""Cut a hidden instruction, or a merge's markers. A secret is only ever purged, which no proposal does."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from reviewer.errors import Refused
+from reviewer.findings.finding import Anchor, Finding
+from reviewer.findings.proposal import Proposal
+from reviewer.findings.remedies.in_place import InPlace, Spot
+from reviewer.findings.remedies.remedy import Draft
+from reviewer.findings.state import CurrentState, ResolvedAnchor
+from reviewer.markdown.claims import Claim, flat, split_claims
+from reviewer.markdown.document import Document
+from reviewer.markdown.encoding import with_newline
+from reviewer.memory.model import Memory
+from reviewer.stash.stash import Stash
+from reviewer.writes.plan import Plan
+
+
+class Hazards(InPlace):
+    def resolve(self, finding: Finding, present: CurrentState) -> Proposal | None:
+        proposal = super().resolve(finding, present)
+        return (
+            replace(proposal, kind="purge", policy="", cautions=())
+            if proposal and finding.kind == "secret"
+            else proposal
+        )
+
+    def standing(self, finding: Finding, stash: Stash) -> Iterator[tuple[ResolvedAnchor, int]]:
+        """In any state, and even in a file that cannot be read as a note."""
+        from reviewer.checks.hazards import quote
+        from reviewer.stash.hazards import body_start, hazards_in, text_of
+
+        for memory in filter(None, map(stash.memories.get, finding.refs)):
+            text = text_of(stash.source(memory))
+            start = body_start(text)
+            for hazard in (each for each in hazards_in(text) if each.key == finding.details["key"]):
+                fixed = (
+                    start is None
+                    or hazard.start < start
+                    or _is_sealed(memory, text[start:], hazard.start - start, hazard.end - start)
+                )
+                anchor = Anchor(memory.ref, memory.text_hash, quote(memory.ref, text, hazard).text, fixed=fixed)
+                yield ResolvedAnchor(anchor, memory), hazard.line
+
+    def spots(self, finding: Finding, anchors: list[Anchor], document: Document) -> Iterator[Spot]:
+        from reviewer.stash.hazards import hazards_in
+
+        text, body = with_newline(document.text, "\n"), document.body
+        offset = len(text) - len(body)
+        for hazard in hazards_in(text):
+            start, end = hazard.start - offset, hazard.end - offset
+            if hazard.key == finding.details["key"] and start >= 0:
+                end -= body[start:end].endswith("\n")
+                claim = Claim(body[start:end], start, end, "", line=hazard.line)
+                yield Spot(anchors[0]._replace(becomes=hazard.becomes.removesuffix("\n")), claim)
+
+    def keys(self, finding: Finding, placed: ResolvedAnchor) -> list[str]:
+        return [f"{finding.details['key']} {placed.memory.ref}"]
+
+    def cautions(self, finding: Finding, edited: list[Anchor]) -> list[str]:
+        if finding.kind == "merge_markers":
+            return ["Both sides are kept. Edit the draft to keep one."]
+        return ["The rest of the note may come from the same source. Read it too."]
+
+    def draft(self, proposal: Proposal, stash: Stash) -> Draft | None:
+        return None if proposal.kind == "purge" else super().draft(proposal, stash)
+
+    def add_to(self, plan: Plan, proposal: Proposal) -> None:
+        if proposal.kind == "purge":
+            ref, _, line = proposal.finding.evidence[0]
+            raise Refused(f"A purge cannot be undone, so it is a step of its own: reviewer purge {ref} --line {line}")
+        super().add_to(plan, proposal)
+
+
+def _is_sealed(memory: Memory, body: str, start: int, end: int) -> bool:
+    touched = (each for each in split_claims(body) if each.start < end and start < each.end)
+    return bool(memory.sealed_claims) and any(flat(each.text) in memory.sealed_claims for each in touched)

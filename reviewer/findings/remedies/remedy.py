@@ -1,0 +1,115 @@
+"""What every remedy offers. Most only say which claims to edit and which notes to retire."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, NamedTuple
+
+from reviewer.errors import Refused, Stale
+from reviewer.findings.finding import Finding
+from reviewer.findings.proposal import Edit, Proposal
+from reviewer.findings.state import CurrentState, header_key, locate, stands_in
+from reviewer.markdown.document import Document
+from reviewer.markdown.edits import with_claims
+from reviewer.markdown.encoding import with_newline
+from reviewer.memory.model import Memory
+from reviewer.stash.stash import Stash
+from reviewer.text.substitution import substitute
+from reviewer.writes import actions
+from reviewer.writes.plan import Plan
+
+if TYPE_CHECKING:
+    from reviewer.text.guard import Flag
+
+
+class Draft(NamedTuple):
+    ref: str
+    body: str
+    flags: "list[Flag]"
+
+
+class Remedy:
+    def resolve(self, finding: Finding, present: CurrentState) -> Proposal | None:
+        """None where a text has changed, the matter is decided, or the rules leave nothing to propose."""
+        raise NotImplementedError
+
+    def draft(self, proposal: Proposal, stash: Stash) -> Draft | None:
+        """The new body, where one body is written that a person may edit, and what the guard says of it."""
+        edited = {edit.anchor.ref for edit in proposal.edits}
+        if len(edited) != 1 or any(edit.anchor.in_header for edit in proposal.edits):
+            return None
+        memory = next(each for each in proposal.memories if each.ref in edited)
+        document, written = stash.document(memory), written_draft(proposal)
+        if written is None:
+            return Draft(memory.ref, _edited_body(document, proposal.edits), [])
+        from reviewer.text import guard
+
+        gone = [text for edit in proposal.edits for text in [old for old, _ in edit.replaced] or [edit.anchor.text]]
+        dropped = guard.flags([document.body], written, gone)
+        invented = guard.flags([stash.document(each).body for each in proposal.memories], written)
+        flags = [f for f in dropped if f.change == "drops"] + [f for f in invented if f.change == "invents"]
+        return Draft(memory.ref, written, flags)
+
+    def require_unchanged(self, plan: Plan, proposal: Proposal) -> None:
+        """In a batch, other edits to the same file do no harm while its claims stand."""
+        by_claim = bool(proposal.edits) and written_draft(proposal) is None
+        whole = {ref for ref, _ in proposal.retirements}
+        for shown in (memory for memory in proposal.memories if not memory.outside):
+            now = plan.expect(shown)
+            intact = now.text_hash == shown.text_hash
+            if not intact and by_claim and shown.ref not in whole:
+                document = plan.document(plan.host.path_of(shown.ref))
+                anchors = (*(edit.anchor for edit in proposal.edits), *proposal.winning)
+                intact = all(stands_in(document, anchor) for anchor in anchors if anchor.ref == shown.ref)
+            if not intact or (now.state, now.hot) != (shown.state, shown.hot):
+                raise Stale(f"{shown.ref} is changed by another decision, so this proposal has to be worked out again.")
+
+    def add_to(self, plan: Plan, proposal: Proposal) -> None:
+        """Whatever can refuse comes before the first write, so that a batch can go on without this one."""
+        by_ref: defaultdict[str, list[Edit]] = defaultdict(list)
+        for edit in proposal.edits:
+            by_ref[edit.anchor.ref].append(edit)
+        draft = self.draft(proposal, plan.stash) if written_draft(proposal) is not None else None
+        for ref, edits in by_ref.items():
+            _add_edits(plan, ref, edits, draft)
+        successor = proposal.winner.ref if proposal.winner else None
+        for ref, state in proposal.retirements:
+            actions.add_retirement(plan, ref, state, successor, absorbed=proposal.kind in ("retire", "merge"))
+
+
+def whole_memory(finding: Finding, present: CurrentState) -> Memory | None:
+    """The memory of the first anchor, while every anchor stands and nothing is decided."""
+    placed = present.placed(finding.anchors)
+    return placed[0].memory if len(placed) == len(finding.anchors) and finding.id not in present.decided else None
+
+
+def written_draft(proposal: Proposal) -> str | None:
+    return None if proposal.finding.plain else proposal.finding.draft
+
+
+def write_body(plan: Plan, ref: str, body: str, replaced: tuple[tuple[str, str], ...] = ()) -> None:
+    """The blank lines around the old body stay."""
+    if not body.strip():
+        raise Refused(f"{ref}: the draft is empty. Edit it, or archive the memory.")
+    old = plan.document(plan.host.path_of(ref)).body
+    lead, tail = old[: len(old) - len(old.lstrip("\n"))], old[len(old.rstrip("\n")) :]
+    plan.set_body(ref, lead + with_newline(body, "\n").strip("\n") + tail, replaced)
+
+
+def _add_edits(plan: Plan, ref: str, edits: list[Edit], draft: Draft | None) -> None:
+    document = plan.document(plan.host.path_of(ref))
+    replaced = tuple(pair for edit in edits for pair in edit.replaced)
+    if not all(edit.anchor.in_header for edit in edits):
+        write_body(plan, ref, draft.body if draft else _edited_body(document, edits), replaced)
+    for edit in edits:
+        if edit.anchor.in_header:
+            plan.set_fields(ref, {header_key(document, edit.anchor): edit.text})
+            return
+    description = document.header.values.get("description")
+    if isinstance(description, str) and plan.stash.settings.states != "ledger":
+        whole = [(e.anchor.text.rstrip("."), e.text.rstrip(".")) for e in edits if e.text and not e.replaced]
+        plan.set_fields(ref, {"description": substitute(description, [*replaced, *whole])})
+
+
+def _edited_body(document: Document, edits: Iterable[Edit]) -> str:
+    located = ((locate(document, edit.anchor), edit.text) for edit in edits if not edit.anchor.in_header)
+    return with_claims(document.body, {claim: text for claim, text in located if claim}.items())

@@ -1,0 +1,78 @@
+"""Whether a finding's anchors still stand, and where."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from reviewer.errors import Refused
+from reviewer.findings.finding import Anchor, Evidence
+from reviewer.markdown.claims import Claim, flat
+from reviewer.markdown.document import Document
+from reviewer.memory.model import Memory
+from reviewer.stash.notes import claims_of
+from reviewer.stash.stash import Stash
+
+
+class ResolvedAnchor(NamedTuple):
+    anchor: Anchor
+    memory: Memory
+
+    @property
+    def unchanged(self) -> bool:
+        return self.anchor.text_hash == self.memory.text_hash
+
+    @property
+    def locked(self) -> bool:
+        return self.memory.hot or flat(self.anchor.text) in self.memory.sealed_claims
+
+    @property
+    def editable(self) -> bool:
+        return not (self.locked or self.memory.outside or self.anchor.fixed)
+
+
+class CurrentState(NamedTuple):
+    stash: Stash
+    decided: Mapping[str, str]
+
+    def placed(self, anchors: Sequence[Anchor]) -> list[ResolvedAnchor]:
+        """A claim stands through other edits to its file. A whole memory, if it has a hash, only while unchanged."""
+        found = (ResolvedAnchor(anchor, memory) for anchor in anchors if (memory := self.stash.lookup(anchor.ref)))
+        return [each for each in found if each.unchanged or self._still_stands(each)]
+
+    def _still_stands(self, placed: ResolvedAnchor) -> bool:
+        if not placed.anchor.text:
+            return not placed.anchor.text_hash
+        with suppress(Refused):
+            return stands_in(self.stash.document(placed.memory), placed.anchor)
+        return False
+
+
+def stands_in(document: Document, anchor: Anchor) -> bool:
+    if anchor.in_header:
+        return bool(header_key(document, anchor))
+    return locate(document, anchor) is not None
+
+
+def header_key(document: Document, anchor: Anchor) -> str:
+    return next((key for key in ("description", "title") if flat(document.scalar(key)) == flat(anchor.text)), "")
+
+
+def locate(document: Document, anchor: Anchor) -> Claim | None:
+    text = flat(anchor.text)
+    same = [claim for claim in claims_of(document) if flat(claim.text) == text]
+    return same[anchor.nth] if anchor.nth < len(same) else None
+
+
+def with_current_line(stash: Stash, evidence: Evidence) -> Evidence:
+    """Marks in a header, and edits above it, move a claim down."""
+    memory = stash.lookup(evidence.ref)
+    if memory is None or not evidence.text:
+        return evidence
+    with suppress(Refused):
+        document, text = stash.document(memory), flat(evidence.text)
+        lines = [claim.line for claim in claims_of(document) if flat(claim.text) == text]
+        header = document.text.split("\n")[: document.first_body_line - 1]
+        if not lines and text in (flat(document.scalar("description")), flat(document.scalar("title"))):
+            lines = [n for n, line in enumerate(header, 1) if line.startswith(("description", "title"))]
+        return evidence._replace(line=min(lines, key=lambda line: abs(line - evidence.line), default=evidence.line))
+    return evidence

@@ -1,1 +1,0 @@
-"""What says how two texts relate: rules, or a model."""

@@ -1,1 +1,0 @@
-"""A local model as judge and drafter."""

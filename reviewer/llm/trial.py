@@ -1,0 +1,87 @@
+"""Try a model on labelled probes before it is trusted with a task."""
+
+import json
+import statistics
+from collections.abc import Callable
+from functools import cache, partial
+from pathlib import Path
+from typing import Any, TypeVar
+
+from reviewer.errors import UselessAnswer
+from reviewer.llm import questions, trust
+from reviewer.llm.calibration import held_out, skill_of
+from reviewer.llm.client import Model
+from reviewer.llm.questions import Prompt
+from reviewer.llm.trust import Skill, Trial
+from reviewer.llm.writer import Writer
+from reviewer.progress import Report
+from reviewer.text import rewording
+
+T = TypeVar("T")
+
+_ASKED_BOTH_WAYS = 4  # of the pairs that coexist
+
+
+@cache
+def probes() -> dict[str, Any]:
+    return dict(json.loads(Path(__file__).with_name("probes.json").read_text(encoding="utf-8")))
+
+
+def run_trial(model: Model, report: Report) -> Trial:
+    return _Trial(model, report).run()
+
+
+class _Trial:
+    def __init__(self, model: Model, report: Report) -> None:
+        self._model = model
+        self._report = report
+        self._done = self._failed = 0
+        tasks = (trust.SHORT, trust.LONG, trust.COMMITS, trust.SHORT)
+        labelled = sum(len(group) for task in tasks for group in probes()[task].values())
+        self._total = labelled + _ASKED_BOTH_WAYS + len(probes()[trust.DRAFTS])
+
+    def run(self) -> Trial:
+        model = self._model
+        short = self._scored(trust.SHORT, questions.outdated, "conflict")
+        seconds = round(statistics.median(model.seconds or [0]), 2)
+        skills = {trust.SHORT: skill_of(short)}
+        flips = self._flips(skills[trust.SHORT], short)
+        skills[trust.LONG] = skill_of(self._scored(trust.LONG, questions.outdated, "conflict"))
+        skills[trust.DUPLICATES] = skill_of(self._scored(trust.SHORT, questions.repeated, "duplicate"))
+        skills[trust.COMMITS] = skill_of(self._scored(trust.COMMITS, questions.settle, "done"))
+        drafts = [bool(self._step(partial(self._drafts_well, *each))) for each in probes()[trust.DRAFTS]]
+        skills[trust.DRAFTS] = Skill(round(statistics.fmean(drafts), 3))
+        accuracy = round(statistics.fmean(truth == said for truth, said in held_out(short)), 3)
+        kappa = skills[trust.SHORT].score
+        return Trial(model.name, model.digest, len(short), kappa, accuracy, flips, self._failed, seconds, skills)
+
+    def _scored(self, group: str, ask: Callable[..., Prompt], yes: str) -> list[tuple[bool, float]]:
+        labelled = ((label == yes, each) for label, probe in probes()[group].items() for each in probe)
+        return [(truth, self._odds(ask(*each), truth)) for truth, each in labelled]
+
+    def _flips(self, skill: Skill, short: list[tuple[bool, float]]) -> int:
+        pairs = probes()[trust.SHORT]["coexist"][-_ASKED_BOTH_WAYS:]
+        backward = [self._odds(questions.outdated(new, old), False) for old, new in pairs]
+        both = zip(short[-_ASKED_BOTH_WAYS:], backward, strict=True)
+        return sum((one >= skill.raises_from) != (other >= skill.raises_from) for (_, one), other in both)
+
+    def _drafts_well(self, claim: str, evidence: str, value: str) -> bool:
+        draft = Writer(self._model).correction(claim, [evidence])
+        return value in draft and not any(
+            each.change == "drops" or each.what == "claim" for each in rewording.of_correction(claim, draft, [evidence])
+        )
+
+    def _odds(self, prompt: Prompt, truth: bool) -> float:
+        """For a yes. No answer counts as the wrong one."""
+        odds = self._step(partial(self._model.odds, *prompt))
+        return odds[prompt.words[0]] if odds else float(not truth)
+
+    def _step(self, call: Callable[[], T]) -> T | None:
+        """A useless answer counts against the model. A fault of the server ends the trial, and counts for nothing."""
+        self._report(f"Testing {self._model.name}", self._done, self._total)
+        self._done += 1
+        try:
+            return call()
+        except UselessAnswer:
+            self._failed += 1
+            return None

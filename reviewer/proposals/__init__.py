@@ -1,1 +1,0 @@
-"""From findings to what the person decides."""

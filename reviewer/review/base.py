@@ -1,0 +1,164 @@
+"""Opening and closing a stash, and the one way to write to it."""
+
+import threading
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from reviewer.disk.watching import watch
+from reviewer.errors import Refused, ReviewerError
+from reviewer.findings.queue import Queue
+from reviewer.ledger import erasing
+from reviewer.ledger.operations import Outcome
+from reviewer.memory.model import Memory
+from reviewer.progress import Report, silent
+from reviewer.settings import Settings
+from reviewer.stash.stash import Stash
+from reviewer.writes.commit import commit
+from reviewer.writes.plan import Plan
+
+if TYPE_CHECKING:
+    from reviewer.search.ask import Recall
+
+Target = str | Memory  # a Memory is also a promise: the action is refused if its file has changed since
+
+
+class Base:
+    def __init__(
+        self,
+        stash: str | PathLike[str],
+        settings: Settings | None = None,
+        *,
+        report: Report = silent,
+        background: bool = False,
+    ) -> None:
+        """With `background`, the caller runs `refresh`, `follow_up` and `publish` itself, off its own thread."""
+        self.stash = Stash(Path(stash), settings or Settings())
+        self.queue = Queue(self.stash)
+        self.report = report
+        self.done: list[tuple[str, Outcome]] = []  # this sitting's operations, by kind
+        self._background = background
+        self._to_follow_up: set[str] = set()
+        self._to_publish: set[str] = set()
+        self._recall: Recall | None = None
+        if not background:
+            self.refresh()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self.publish()
+        self.stash.close()
+
+    def refresh(self, paths: Iterable[str] | None = None) -> None:
+        """Catch up with the disk: all of it, or the paths that `watch` named."""
+        progress = partial(self.report, "Reading files") if paths is None else None
+        self.stash.refresh(paths, progress)
+        if paths is None and erasing.unfinished(self.stash.ledger) and not self.read_only:
+            from reviewer.writes.purge.erase import finish_interrupted
+
+            finish_interrupted(self.stash)
+            self._drop_what_was_read()
+
+    def notices(self) -> list[str]:
+        """What the person should be told, such as a rolled-back operation. Each is returned once."""
+        waiting = self.stash.ledger.notices
+        return [waiting.pop(0) for _ in range(len(waiting))]
+
+    def memory(self, target: Target) -> Memory:
+        return self.stash.find(target) if isinstance(target, str) else target
+
+    def write(self, plan: Plan) -> Outcome:
+        refs = plan.refs()
+        outcome = commit(plan)
+        if outcome.operation:
+            self.done.append((plan.kind, outcome))
+            self._to_publish |= set(outcome.changed)
+            self._to_follow_up |= refs
+        if not self._background:
+            self.follow_up()
+        return outcome
+
+    def follow_up(self) -> None:
+        """Rework the proposals that the latest operations overtook."""
+        from reviewer.scan.rework import rework
+
+        refs, self._to_follow_up = self._to_follow_up, set()
+        try:
+            if refs:
+                rework(self.stash, self.queue, refs)
+        except ReviewerError as error:
+            self.stash.ledger.notices.append(f"Related proposals were not reworked; scan again. {error}")
+
+    def publish(self) -> None:
+        """Have the host reindex, once for all that was written since the last time."""
+        waiting, self._to_publish = self._to_publish, set()
+        try:
+            if waiting:
+                self.stash.host.publish(waiting)
+        except ReviewerError as error:
+            self.stash.ledger.notices.append(f"Your changes are written, but not indexed. {error}")
+
+    def _drop_what_was_read(self) -> None:
+        """After a purge."""
+        self.queue.reset()
+        self._recall, self._to_publish = None, {"."}
+
+    def _each(self, targets: Sequence[Target]) -> list[Memory]:
+        if not targets:
+            raise Refused("Name at least one memory.")
+        return list({memory.ref: memory for memory in map(self.memory, targets)}.values())
+
+    @property
+    def root(self) -> Path:
+        return self.stash.folder.root
+
+    @property
+    def settings(self) -> Settings:
+        return self.stash.settings
+
+    @property
+    def host_name(self) -> str:
+        return self.stash.host.name
+
+    @property
+    def read_only(self) -> str:
+        """Why nothing can be written, if so."""
+        return self.stash.read_only
+
+    @property
+    def state_folder(self) -> Path:
+        return self.stash.state_folder
+
+    @property
+    def by_ref(self) -> Mapping[str, Memory]:
+        """Every memory. It is a live view, which another thread may change."""
+        return self.stash.memories
+
+    def path_of(self, ref: str) -> str:
+        return self.stash.host.path_of(ref)
+
+    def ref_of(self, path: str) -> str | None:
+        return self.stash.host.ref_of(path)
+
+    def obstacle(self) -> str:
+        """Why the host forbids writing just now, if it does."""
+        return self.stash.host.obstacle()
+
+    def preload(self) -> None:
+        """Take the cache at its word, to have something to show before the first `refresh`."""
+        self.stash.preload()
+
+    def on_change(self, listener: Callable[[set[str]], None]) -> None:
+        """The listener gets the refs that changed, on whichever thread noticed."""
+        self.stash.listeners.append(listener)
+
+    def watch(self, stop: threading.Event) -> Iterator[set[str] | None]:
+        """What to pass to `refresh`, each time the disk changes and about once a second."""
+        return watch(self.root, self.root if self.read_only else self.state_folder, stop)

@@ -1,0 +1,43 @@
+"""Stashes side by side: what each is called, and what waits in it."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from reviewer.disk.folder import Folder
+from reviewer.hosts.detection import host_for, root_for
+from reviewer.project.locate import project_of
+from reviewer.review.base import Base
+from reviewer.settings import Settings
+from reviewer.stash.changes import list_changes
+
+_SAYS_LITTLE = ("memory", "memories", "agent-memory", "agent-memory-local")
+_LONGEST_SLUG = 30
+
+
+class Waiting(NamedTuple):
+    memories: int
+    changes: int
+    proposals: int  # as of its last scan or check
+    broken: int  # locks
+    notices: list[str]
+
+
+def waiting_in(root: Path, settings: Settings) -> Waiting | None:
+    """None for a stash that has never been opened: to be listed, it gets no state folder."""
+    root = root_for(root, settings)
+    if not (root / host_for(Folder(root), settings).state_folder).is_dir():
+        return None
+    with Base(root, settings) as opened:
+        changes = list_changes(opened.stash)
+        broken = sum(change.seal_broken for change in changes)
+        pending = len(opened.queue.pending())
+        return Waiting(len(opened.by_ref), len(changes) - broken, pending, broken, opened.notices())
+
+
+def title_of(root: Path) -> str:
+    """The project's name, and the folder's own where that says more."""
+    project = project_of(root)
+    if root.name not in _SAYS_LITTLE:
+        return f"{project.name} · {root.name}" if project and project != root else root.name
+    name = project.name if project else root.parent.name[-_LONGEST_SLUG:]
+    return f"{name} · local" if root.name.endswith("-local") else name

@@ -1,0 +1,74 @@
+"""Reports on the whole stash."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from reviewer.errors import Refused
+from reviewer.findings.finding import Finding, problem
+from reviewer.hosts.host import Fault
+from reviewer.ledger.operations import Outcome
+from reviewer.memory.states import State
+from reviewer.review.drafts import Drafts
+from reviewer.review.memories import Memories
+from reviewer.review.questions import Questions
+from reviewer.writes import actions
+
+if TYPE_CHECKING:
+    from reviewer.review.doctor import Examination
+    from reviewer.review.health import Health
+
+
+class Reports(Memories, Drafts, Questions):
+    def check(self, strict: bool = False, since: str | None = None) -> list[Finding]:
+        """What fails the check: with `strict`, warnings too. What was hot at the commit `since` counts as sealed."""
+        from reviewer.locks.since import broken_since
+        from reviewer.review.check import findings
+
+        broken = [] if since is None else list(broken_since(self.stash, since))
+        found = [*findings(self.stash, self.queue, self.report), *self._failing_pins()]
+        named = {each.ref for each in found if each.kind == "broken_seal"}
+        found = [*(each for each in broken if each.ref not in named), *found]
+        self.report("", 0, 0)
+        return [each for each in found if not each.warning] + [each for each in found if each.warning and strict]
+
+    def health(self) -> "Health":
+        from reviewer.review.health import health
+
+        return health(self.stash)
+
+    def doctor(self, again: bool = False) -> "Examination":
+        from reviewer.review.doctor import examine
+
+        return examine(self.stash, self.report, again)
+
+    def mend(self, *findings: Finding) -> Outcome:
+        return self.write(actions.mend(self.stash, [Fault(each.kind, each.ref, each.message) for each in findings]))
+
+    def fix(self, finding: Finding, force: bool = False) -> Outcome:
+        """For a finding whose remedy needs nothing more from the person: `host`, `archive` or `restore`."""
+        if finding.remedy == "host":
+            return self.mend(finding)
+        return (self.archive if finding.remedy == "archive" else self.restore)(finding.ref, force=force)
+
+    def state_for_successor(self, finding: Finding) -> State:
+        """What its memory becomes once a successor is picked."""
+        return State.SUPERSEDED if self.memory(finding.ref).state == State.SUPERSEDED else State.CONTRADICTED
+
+    def dismiss_conflict(self, finding: Finding) -> Outcome:
+        if not finding.kind.endswith("_conflict"):
+            raise Refused("This finding is not a conflict between two memories.")
+        if finding.remedy == "proposal":
+            return self.reject(finding.target, both_true=True)
+        return self.both_true(finding.ref, self.stash.lookup(finding.target) or finding.target)
+
+    def _failing_pins(self) -> Iterator[Finding]:
+        for question, ref in self.pins().items():
+            if (expected := self.stash.memories.get(ref)) is None:
+                yield problem(
+                    "pinned_question", ref, f"“{question}” should lead to it, but it is gone.", "ask", question
+                )
+                continue
+            found = self.diagnose(self.ask(question), expected)
+            if found.layer != "none":
+                message = f"“{question}” fails in the {found.place}. {found.message}"
+                yield problem("pinned_question", ref, message, "ask", question)

@@ -1,0 +1,1 @@
+"""Run the checks and the model over a stash, and submit what is worth showing."""

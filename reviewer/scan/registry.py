@@ -1,0 +1,42 @@
+"""Every detector that a scan runs. Where two find the same claims, the earlier one's finding is kept."""
+
+from collections.abc import Callable, Iterable
+
+from reviewer.analysis.context import ScanContext
+from reviewer.checks import (
+    called_outdated,
+    citations,
+    claim_pairs,
+    dead_links,
+    filled_gaps,
+    hazards,
+    index_hooks,
+    note_pairs,
+    old_names,
+    overtaken,
+    relative_dates,
+    repeats,
+    tickets,
+    upkeep,
+)
+from reviewer.findings.finding import Finding
+
+Detector = Callable[[ScanContext], Iterable[Finding]]
+
+DETECTORS: tuple[Detector, ...] = (
+    hazards.detect,  # first, so that no other finding is stored with a secret in its reason
+    citations.detect,
+    dead_links.detect,
+    note_pairs.detect,
+    repeats.detect,
+    claim_pairs.detect,
+    index_hooks.detect,
+    old_names.detect,
+    tickets.detect,
+    overtaken.detect,
+    filled_gaps.detect,
+    called_outdated.detect,
+    upkeep.detect,
+    relative_dates.detect,
+)
+OF_ONE_NOTE: tuple[Detector, ...] = (hazards.detect, dead_links.detect)  # these are right on any part of a stash

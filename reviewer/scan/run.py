@@ -1,0 +1,196 @@
+"""One scan: run every detector, and make the stored findings match what is worth showing."""
+
+import math
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import asdict, replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from reviewer.analysis.context import ScanContext
+from reviewer.analysis.judges import Judges
+from reviewer.checks import hazards
+from reviewer.compare.comparison import BUILTIN
+from reviewer.embeddings.store import Embeddings, local_embeddings
+from reviewer.errors import Refused
+from reviewer.findings import host_queue, store
+from reviewer.findings.finding import Finding
+from reviewer.findings.queue import Queue
+from reviewer.progress import Report
+from reviewer.project.citations import citations_in
+from reviewer.scan.first_look import first_findings
+from reviewer.scan.opinions import Opinions
+from reviewer.scan.registry import DETECTORS
+from reviewer.scan.report import LAST_SCAN, ScanReport, last_scan, mark_scanned, scan_signature, was_scanned
+from reviewer.scan.triage import grouped, is_rationed, triage
+from reviewer.scan.wordy import worth_condensing
+from reviewer.stash.notes import Note
+from reviewer.stash.stash import Stash
+from reviewer.stash.verifier import Verifier
+from reviewer.text.visible import counted
+
+if TYPE_CHECKING:
+    from reviewer.scan.worklist import Question
+
+_QUICK_SECONDS, _SAVE_EVERY_SECONDS = 2, 0.5
+_LARGE = 200  # memories
+_FAILURES_SHOWN = 5
+_ASKED_FOR = ("requested", "imported", "host-queue")  # detectors that no scan runs
+
+
+def scan(stash: Stash, queue: Queue, report: Report, budget: float | None = None) -> ScanReport:
+    """The rules always finish. The model gets what is left of the `budget`, in seconds."""
+    deadline = time.monotonic() + (math.inf if budget is None else budget)
+    verifier = Verifier(stash, report)
+    scanning = _Scan(stash, queue, report, verifier, use_model=True)
+    result = scanning.run(deadline)
+    # That there is no project is said once, and only where it matters.
+    if verifier.repository or (last_scan(stash.ledger) is None and scanning.meets_a_path()):
+        result.notices.extend(verifier.notices)
+    try:
+        host_queue.fetch(stash, queue)
+    except Refused as error:
+        result.notices.append(str(error))
+    result = replace(result, proposals=len(queue.pending()))
+    stash.ledger.set_fact(LAST_SCAN, asdict(result))
+    return result
+
+
+def catch_up(stash: Stash, queue: Queue, report: Report, verifier: Verifier) -> ScanReport:
+    """With the rules alone: no model is asked, and nothing is downloaded."""
+    return _Scan(stash, queue, report, verifier, use_model=False).run()
+
+
+def dry_run(stash: Stash, queue: Queue, report: Report) -> list["Question"]:
+    return _Scan(stash, queue, report, Verifier(stash, report), use_model=True, sends_text=False).questions()
+
+
+class _Arrivals:
+    """A slow scan shows its findings as they come. A quick one arrives whole, with the most harmful on top."""
+
+    def __init__(self, save: Callable[[list[Finding]], None]) -> None:
+        self.found: list[Finding] = []
+        self._save = save
+        self._saved, self._saved_at = 0, time.monotonic() + _QUICK_SECONDS
+
+    def save_if_due(self) -> None:
+        if time.monotonic() - self._saved_at > _SAVE_EVERY_SECONDS:
+            self._save(self.found[self._saved :])
+            self._saved, self._saved_at = len(self.found), time.monotonic()
+
+
+class _Scan:
+    def __init__(
+        self, stash: Stash, queue: Queue, report: Report, verifier: Verifier, use_model: bool, sends_text: bool = True
+    ) -> None:
+        self._use_model = use_model
+        self._opinions = Opinions(stash.ledger)
+        self._stash = stash
+        self._queue = queue
+        self._verifier = verifier
+        settings, cache = stash.settings, stash.cache
+        as_set = use_model and (sends_text or not settings.embeddings.startswith("ollama:"))
+        embeddings = Embeddings(settings, cache, report) if as_set else local_embeddings(settings, cache)
+        self._judges = Judges(stash, embeddings, report, use_model)
+        memories = [*sorted(stash.memories.values()), *stash.outside.memories.values()]
+        self._context = ScanContext(stash, memories, embeddings, self._judges, queue.decided(), report, verifier)
+
+    @cached_property
+    def _notes(self) -> dict[str, Note]:
+        return {note.ref: note for note in self._context.notes}
+
+    def run(self, deadline: float = math.inf) -> ScanReport:
+        judges, context = self._judges, self._context
+        if len(context.memories) >= _LARGE and not was_scanned(self._stash):
+            store.save(self._stash.ledger, first_findings(context))
+        signature = scan_signature(self._stash, self._verifier)  # first, so that no edit slips between
+        found = grouped(self._detect(), self._notes)
+        self._forget_opinions(found)
+        held_back, waiting = self._store(found), 0
+        if not judges.failures:
+            mark_scanned(self._stash, signature)
+        if judges.model:
+            from reviewer.scan.model_scan import consult
+
+            judges.model.server.deadline = deadline
+            waiting = consult(context, self._queue, judges.model, self._opinions, found)
+            held_back = self._store(found)  # a dismissal makes room for another guess
+        faults = judges.failures + judges.model_failures
+        failures = [text if count == 1 else f"{text} ({count} times)" for text, count in faults.items()]
+        wordy = worth_condensing(context) if self._use_model else []
+        return ScanReport(
+            sum(memory.kind != "index" for memory in self._stash.memories.values()),
+            context.pairs_judged,
+            judges.model.calls if judges.model else 0,
+            context.all_hot,
+            faults.total(),
+            len(self._queue.pending()),
+            judges.label,
+            context.embeddings.name,
+            failures[: _FAILURES_SHOWN - 1] + failures[_FAILURES_SHOWN - 1 :][-1:],
+            list(filter(None, (judges.notice, context.embeddings.notice, _advice(wordy) if judges.model else ""))),
+            self._stash.settings.clock(),
+            held_back,
+            waiting,
+            wordy,
+            judges.to_pull,
+        )
+
+    def meets_a_path(self) -> bool:
+        claims = (claim for note in self._notes.values() for claim in note.claims if "/" in claim.text)
+        return any(each.kind == "path" and "." in each.name for claim in claims for each in citations_in(claim))
+
+    def questions(self) -> list["Question"]:
+        from reviewer.scan.model_scan import open_questions
+
+        found = (each for detect in DETECTORS for each in detect(self._context))
+        return open_questions(self._context, grouped(found, self._notes))
+
+    def _forget_opinions(self, found: list[Finding]) -> None:
+        """To scan with the rules alone is to ask what they say. `check` asks no such thing."""
+        judge = self._stash.settings.judge
+        if self._use_model and judge != "ollama":
+            self._opinions.forget(each for each in found if judge == "builtin" or not each.unsure)
+
+    def _store(self, found: list[Finding]) -> int:
+        kept, held_back = triage(list(self._opinions.applied(found)), self._notes, self._queue.present())
+        self._replace_stored(kept)
+        return held_back
+
+    def _detect(self) -> list[Finding]:
+        arrivals = _Arrivals(self._save_early)
+
+        def detected() -> Iterator[Finding]:
+            for detect in DETECTORS:
+                yield from detect(self._context)
+                arrivals.save_if_due()
+
+        for finding in hazards.concealing(self._stash, detected()):
+            arrivals.found.append(finding)
+            arrivals.save_if_due()
+        return arrivals.found
+
+    def _save_early(self, found: list[Finding]) -> None:
+        early = self._opinions.applied(each for each in found if each.remedy != "merge")
+        store.save(self._stash.ledger, (each for each in early if not is_rationed(each, self._notes)))
+
+    def _replace_stored(self, findings: list[Finding]) -> None:
+        """One that has lapsed stays stored, so that an undo brings its proposal back."""
+        ids = {finding.id for finding in findings}
+        pending = (proposal.finding for proposal in self._queue.pending())
+        outdated = [each for each in pending if each.id not in ids and self._is_outdated(each)]
+        earlier = {frozenset(each.refs): each for each in outdated}
+        carried = (store.with_choices_of(earlier.get(frozenset(each.refs), each), each) for each in findings)
+        with self._stash.ledger.transaction():
+            store.withdraw(self._stash.ledger, (each.id for each in outdated))
+            store.save(self._stash.ledger, carried)
+
+    def _is_outdated(self, finding: Finding) -> bool:
+        """It was not found again. Only a model overrules a model."""
+        by_rules = finding.judge == BUILTIN and finding.detector not in _ASKED_FOR and finding.remedy != "promote"
+        return by_rules and not self._judges.failures
+
+
+def _advice(wordy: list[str]) -> str:
+    more = f" and {counted(len(wordy) - 1, 'other')}" if len(wordy) > 1 else ""
+    return f"Worth condensing: {wordy[0]}{more}. Try `reviewer condense {wordy[0]}`." if wordy else ""

@@ -1,0 +1,110 @@
+"""From all that the detectors found to what is worth a person's time: one row a fact, and only the best guesses."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from typing import NamedTuple
+
+from reviewer.compare.comparison import BUILTIN
+from reviewer.compare.proof import frame_around
+from reviewer.findings.finding import Anchor, Finding, identify
+from reviewer.findings.remedies.registry import resolve
+from reviewer.findings.state import CurrentState
+from reviewer.markdown.claims import flat
+from reviewer.stash.notes import Note
+
+NOTES_PER_GUESS = 5
+_ONE_FACT = 8  # claims. Between notes this short, a guess is read at a glance and mostly right
+_QUOTES_KEPT = 40
+
+
+class Triaged(NamedTuple):
+    findings: list[Finding]
+    held_back: int
+
+
+def grouped(found: Iterable[Finding], notes: Mapping[str, Note]) -> list[Finding]:
+    return list(_without_needless_merges(_one_per_fact(list(_distinct(_without_proven_names(list(found)))), notes)))
+
+
+def triage(findings: list[Finding], notes: Mapping[str, Note], present: CurrentState) -> Triaged:
+    guesses = [each for each in findings if is_rationed(each, notes) and resolve(each, present)]
+    room = sum(not note.memory.outside for note in notes.values()) // NOTES_PER_GUESS
+    quota = max(1, room - sum(bool(each.unsure and each.warning and resolve(each, present)) for each in findings))
+    held_back = {each.id for each in sorted(guesses, key=lambda each: (-each.confidence, each.id))[quota:]}
+    return Triaged([each for each in findings if each.id not in held_back], len(held_back))
+
+
+def is_rationed(finding: Finding, notes: Mapping[str, Note]) -> bool:
+    long = any(len(notes[ref].claims) > _ONE_FACT for ref in finding.refs if ref in notes)
+    # A note that was written only to give another value is as good as a correction.
+    corrects = any(each.alone and len(each.values) == 1 for each in finding.anchors)
+    return finding.unsure and finding.judge == BUILTIN and long and not corrects and not finding.warning
+
+
+def _without_proven_names(findings: list[Finding]) -> Iterator[Finding]:
+    """Where the project proves that a name is gone, a note that says so is no second decision."""
+    cited = (anchor.values for each in findings if each.kind == "stale_citation" for anchor in each.anchors)
+    proven = {spelling for names in cited for name in names for spelling in (name, name.rpartition("/")[2])}
+    return (each for each in findings if each.detector != "old-name" or each.details["name"] not in proven)
+
+
+def _distinct(found: Iterable[Finding]) -> Iterator[Finding]:
+    """A guess about a claim that an earlier finding already calls stale adds nothing."""
+    ids: set[str] = set()
+    disputed: set[tuple[str, str]] = set()
+    for finding in found:
+        claims = {(each.ref, each.text) for each in finding.anchors if each.side != finding.favoured}
+        known = finding.favoured is not None and claims <= disputed
+        if finding.id not in ids and not known:
+            ids.add(finding.id)
+            disputed |= claims if finding.relation == "conflict" else set()
+            yield finding
+
+
+def _one_per_fact(findings: list[Finding], notes: Mapping[str, Note]) -> list[Finding]:
+    facts: defaultdict[object, list[Finding]] = defaultdict(list)
+    for finding in findings:
+        facts[_fact_of(finding, notes)].append(finding)
+    return [group[0] if len(group) == 1 else _joined(group) for group in facts.values()]
+
+
+def _fact_of(finding: Finding, notes: Mapping[str, Note]) -> object:
+    """The sentence around a value; the claim that overtakes others; or else the two texts."""
+    anchors = finding.anchors
+    if finding.relation != "conflict" or any(each.slot for each in anchors) or finding.kind:
+        return finding.id
+    scope = notes[finding.ref].memory.shared_scope
+    if finding.favoured is not None:
+        return scope, finding.reason, anchors[-1].ref, anchors[-1].text
+    if not finding.unsure:
+        return scope, frame_around(anchors[0].text, anchors[0].values[0])
+    return scope, frozenset(flat(each.text) for each in anchors)
+
+
+def _joined(group: list[Finding]) -> Finding:
+    first = max(group, key=lambda each: each.confidence)
+    anchors: dict[tuple[str, str, int], Anchor] = {}
+    sides: dict[str, int] = {}
+    for anchor in (anchor for finding in group for anchor in finding.anchors):
+        side = anchor.side if first.favoured is not None else sides.setdefault(flat(anchor.text), len(sides))
+        known = anchors.setdefault((anchor.ref, anchor.text, anchor.nth), anchor._replace(side=side))
+        anchors[anchor.ref, anchor.text, anchor.nth] = known._replace(alone=known.alone and anchor.alone)
+    ordered = tuple(sorted(anchors.values(), key=lambda anchor: anchor.side))
+    evidence = tuple(dict.fromkeys(each for finding in group for each in finding.evidence))
+    return replace(first, id=identify("", ordered), anchors=ordered, evidence=evidence[:_QUOTES_KEPT])
+
+
+def _without_needless_merges(findings: list[Finding]) -> Iterator[Finding]:
+    """A note is merged once at a time, one shared passage is one row, and notes that conflict are not alike."""
+    conflicts = {frozenset(each.refs) for each in findings if each.relation == "conflict"}
+    taken: set[object] = set()
+    for finding in sorted(findings, key=lambda each: each.remedy == "merge" and 2 - each.confidence):
+        if finding.remedy in ("retire", "merge") and finding.unsure and frozenset(finding.refs) in conflicts:
+            continue
+        if finding.remedy == "merge":
+            needs = {*finding.refs, frozenset(flat(each.text) for each in finding.evidence)}
+            if needs & taken:
+                continue
+            taken |= needs
+        yield finding

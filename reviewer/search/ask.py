@@ -1,0 +1,165 @@
+"""Answer a question with labelled rows."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import combinations
+from typing import NamedTuple
+
+from reviewer.compare.judge import BuiltinJudge
+from reviewer.embeddings.store import Embeddings, attach_vectors
+from reviewer.findings.keys import claims_key, pair_key
+from reviewer.findings.policy import suggest
+from reviewer.findings.queue import Queue
+from reviewer.memory.links import Links
+from reviewer.memory.model import Memory
+from reviewer.memory.states import State
+from reviewer.search.evidence import Evidence, Label, Rivalry, Row, seeds_of
+from reviewer.search.index import Hit, Index, facts_of, weigh
+from reviewer.search.quotes import read_closely
+from reviewer.search.remarks import doubts_on
+from reviewer.search.shortlist import Shortlist
+from reviewer.search.views import View, read_question
+from reviewer.stash import history
+from reviewer.stash.notes import Note, load_notes
+from reviewer.stash.stash import Stash
+from reviewer.text.tokens import content_keys
+
+_MOST_ROWS = 12
+_RIVALS_CHECKED = 6
+_SHORT_BODY = 400
+
+
+class Reply(NamedTuple):
+    question: str
+    view: View
+    rows: list[Row]
+
+
+class Recall:
+    def __init__(self, stash: Stash, queue: Queue, embeddings: Embeddings) -> None:
+        self._stash = stash
+        self._queue = queue
+        self.embeddings = embeddings
+        self._judge = BuiltinJudge(embeddings)
+        self._notes: dict[str, Note] = {}
+        self._index: tuple[set[tuple[str, str]], Index] | None = None
+        self._shortlist: tuple[set[tuple[str, str]], Shortlist] | None = None
+
+    def ask(
+        self,
+        question: str,
+        view: View | None = None,
+        scope: Sequence[str] = (),
+        as_of: float | None = None,
+        known_at: float | None = None,
+    ) -> Reply:
+        stash = self._stash
+        read = read_question(question)
+        read = read._replace(view=view or read.view)
+        memories = dict(stash.memories) if known_at is None else history.known_at(stash, known_at)
+        if as_of is not None:
+            memories = _as_they_stood(stash, memories, as_of)
+        memories = {ref: m for ref, m in memories.items() if _in_scope(m, scope) and not m.parent}
+        if read.view in ("current", "neutral"):  # an archived memory is only a way to its successor
+            hidden = {ref for ref, m in memories.items() if m.state == State.ARCHIVED}
+        else:
+            hidden = set()
+        hits = self._search(memories, read.subject or question)
+        hits = read_closely(hits, self._notes, read.subject or question, self.embeddings)
+        seeds = seeds_of(hits)
+        is_past = as_of is not None or known_at is not None
+        rivalries = list(self._rivalries(seeds, memories, is_past))
+        now = next(moment for moment in (as_of, known_at, stash.settings.clock()) if moment is not None)
+        links = stash.links if as_of is None and known_at is None else Links(memories)
+        evidence = Evidence(memories, links, rivalries, now)
+        by_ref = {hit.note.ref: hit for hit in hits}
+        rows = [
+            self._row(memory, label, by_ref.get(memory.ref), evidence.disputes(memory.ref), is_past)
+            for memory, label in evidence.order(seeds, {ref: hit.score for ref, hit in by_ref.items()}, read)
+            if memory.ref not in hidden
+        ]
+        return Reply(question, read.view, rows[:_MOST_ROWS])
+
+    def _search(self, memories: Mapping[str, Memory], subject: str) -> list[Hit]:
+        wanted = {(ref, memory.digest) for ref, memory in memories.items()}
+        if self._shortlist is None or self._shortlist[0] != wanted:
+            self._shortlist = (wanted, Shortlist(self._stash, memories))
+        shortlist = self._shortlist[1]
+        if not shortlist.is_needed:
+            return self.index(memories).search(subject)
+        weights = weigh(content_keys(subject), shortlist.holders, shortlist.size)
+        notes = shortlist.notes(weights)
+        self._notes |= {whole.ref: whole for whole, _ in notes}
+        return Index([part for _, part in notes], self.embeddings).search(subject, weights)
+
+    def index(self, memories: Mapping[str, Memory]) -> Index:
+        wanted = {(ref, memory.text_hash) for ref, memory in memories.items()}
+        if self._index is None or self._index[0] != wanted:
+            held = {ref: note for ref, note in self._notes.items() if (ref, note.memory.text_hash) in wanted}
+            loaded = map(facts_of, load_notes(self._stash, (m for ref, m in memories.items() if ref not in held)))
+            self._notes = held | {note.ref: note for note in loaded if note.claims}
+            self._index = (wanted, Index([self._notes[ref] for ref in sorted(self._notes)], self.embeddings))
+        return self._index[1]
+
+    def conflict_between(self, a: str, b: str) -> bool:
+        if a not in self._notes or b not in self._notes:
+            return False
+        first, second = self._notes[a], self._notes[b]
+        decided = self._queue.decided()
+        if first.memory.scope != second.memory.scope or not (first.short and second.short):
+            return False
+        attach_vectors(self.embeddings, [note for note in (first, second) if note.vectors is None])
+        clashes = () if pair_key(first.memory, second.memory) in decided else self._judge.judge(first, second).clashes
+        return any(claims_key("conflict", first.memory, (clash.a, clash.b)) not in decided for clash in clashes)
+
+    def _rivalries(self, seeds: Sequence[Hit], memories: Mapping[str, Memory], past: bool) -> Iterator[Rivalry]:
+        """Pending conflicts, and any among the best hits that no scan has met yet. Only over the claim asked about."""
+        asked = {hit.note.ref: hit.text for hit in seeds}
+        seen: set[frozenset[str]] = set()
+        waiting = [] if past else list(asked)
+        for ref in waiting:
+            for proposal in self._queue.about(ref):
+                finding, pair = proposal.finding, frozenset(proposal.refs)
+                is_rivalry = finding.relation == "conflict" and len(pair) > 1 and pair <= memories.keys()
+                over_it = (
+                    each.alone or each.text == asked.get(ref, each.text) for each in finding.anchors if each.ref == ref
+                )
+                if is_rivalry and pair not in seen and any(over_it):
+                    seen.add(pair)
+                    waiting += [other for other in proposal.refs if other not in waiting][: 50 - len(waiting)]
+                    *others, last = proposal.refs
+                    yield from (Rivalry(each, last, last if proposal.winner else "") for each in others if each != last)
+        current = [hit for hit in seeds[:_RIVALS_CHECKED] if memories[hit.note.ref].current]
+        for first, second in combinations(current, 2):
+            one, other = memories[first.note.ref], memories[second.note.ref]
+            if frozenset((one.ref, other.ref)) not in seen and self.conflict_between(one.ref, other.ref):
+                verdict = self._judge.judge(first.note, second.note)
+                if first.text not in verdict.only_a or second.text not in verdict.only_b:
+                    winner = suggest(self._stash.settings.policy, one, other).winner
+                    yield Rivalry(one.ref, other.ref, winner.ref if winner else "")
+
+    def _row(self, memory: Memory, label: Label, hit: Hit | None, rivals: tuple[str, ...], is_past: bool) -> Row:
+        text = self._text(memory, hit)
+        doubts = () if is_past else tuple(dict.fromkeys(doubts_on(self._queue, memory.ref, text)))
+        return Row(memory, label, text, rivals, hit.note.claims[hit.claim].line if hit else 0, doubts)
+
+    def _text(self, memory: Memory, hit: Hit | None) -> str:
+        note = self._notes.get(memory.ref)
+        if note and len(note.body) <= _SHORT_BODY and memory.kind == "note":
+            return note.body.strip() or memory.description
+        return hit.quote or hit.text if hit else memory.description
+
+
+def _in_scope(memory: Memory, scope: Sequence[str]) -> bool:
+    """A memory is left out only where it names another user, agent, run, channel or store."""
+    own = f" {memory.scope} "
+    return all(f" {each} " in own or f" {each.partition('=')[0]}=" not in own for each in scope)
+
+
+def _as_they_stood(stash: Stash, memories: dict[str, Memory], moment: float) -> dict[str, Memory]:
+    """Those that had begun by then; the ones that were still true count as current."""
+    true_then = history.true_at(stash, memories, moment)
+    return {
+        ref: memory._replace(state=State.ACTIVE) if ref in true_then and not memory.current else memory
+        for ref, memory in memories.items()
+        if memory.since is not None and memory.since <= moment
+    }

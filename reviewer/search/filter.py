@@ -1,0 +1,137 @@
+"""The filter of the memory list: fuzzy words, and `key:value` terms."""
+
+import re
+import shlex
+import string
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cached_property, reduce
+from itertools import compress, count, filterfalse, repeat
+from operator import contains, or_
+from typing import Self
+
+from reviewer.memory.model import Memory
+from reviewer.search.bodies import pattern_of, searchable
+
+_SHORTEST_FUZZY = 3
+_FUZZY_CUTOFF = 72
+_SPELLINGS = 5
+_TERMS_KEPT = 16
+_PUNCTUATION = str.maketrans(dict.fromkeys(string.punctuation, " "))
+
+_FIELDS: dict[str, Callable[[Memory, str], bool]] = {
+    "beliefstate": lambda memory, value: memory.state.startswith(value) or (value == "current" and memory.current),
+    "capturemode": lambda memory, value: ("hot" if memory.hot else "background").startswith(value),
+    "tag": lambda memory, value: not value or any(tag.casefold() == value for tag in memory.tags),
+    "scope": lambda memory, value: value in memory.scope.casefold(),
+    "seal": lambda memory, value: bool(memory.seal) and memory.seal.startswith(value),
+}
+_FIELDS |= {"locked": lambda memory, value: (memory.hot or bool(memory.sealed_claims)) != (value == "no")}
+_FIELDS |= {"state": _FIELDS["beliefstate"], "tags": _FIELDS["tag"]}
+
+
+class Filter:
+    """Over a fixed list, so that the text to search is prepared once and not at each keystroke."""
+
+    def __init__(
+        self,
+        memories: Sequence[Memory],
+        known_texts: dict[str, str] | None = None,
+        bodies: Mapping[str, str] | None = None,
+    ) -> None:
+        """`known_texts`, by ref, is filled and reused: its owner drops a ref when that memory changes.
+
+        With `bodies`, as `Bodies.searched` has them, a word is also found in the text of a note.
+        """
+        self._memories = memories
+        self._known_texts = {} if known_texts is None else known_texts
+        self._bodies = bodies or {}
+        self._hits: dict[str, list[int]] = {}
+
+    def apply(self, query: str) -> list[Memory]:
+        return [self._memories[row] for row in self.rows(query)]
+
+    def rows(self, query: str) -> Sequence[int]:
+        rows: Sequence[int] = range(len(self._memories))
+        for term in _terms(query.casefold()):
+            key, colon, value = term.partition(":")
+            if colon and key in _FIELDS:
+                fits, memories = _FIELDS[key], self._memories
+                rows = _either([row for row in rows if fits(memories[row], each)] for each in value.split(","))
+            else:
+                rows = _both(rows, self._matching(term))
+        return rows
+
+    @staticmethod
+    def pattern(query: str) -> re.Pattern[str] | None:
+        """What marks the query's words in a note."""
+        return pattern_of(
+            [term for term in _terms(query) if term.casefold().partition(":")[0] not in _FIELDS or ":" not in term]
+        )
+
+    @staticmethod
+    def phrase(text: str) -> re.Pattern[str] | None:
+        return pattern_of([text])
+
+    def prepared(self) -> Self:
+        """Do now what the first keystroke would have to."""
+        self._containing("")
+        return self
+
+    @cached_property
+    def _texts(self) -> list[str]:
+        known = self._known_texts
+        return [
+            known.get(m.ref) or known.setdefault(m.ref, f"{m.ref} {m.description} {' '.join(m.tags)}".casefold())
+            for m in self._memories
+        ]
+
+    @cached_property
+    def _body_texts(self) -> list[str]:
+        return [self._bodies.get(memory.ref, "") for memory in self._memories]
+
+    @cached_property
+    def _words(self) -> list[str]:
+        words = set(" ".join(self._texts).translate(_PUNCTUATION).split())
+        return sorted(filterfalse(str.isdigit, words))
+
+    def _matching(self, term: str) -> Sequence[int]:
+        """A word that is there as typed matches only as typed, so a selection holds no surprises."""
+        exact = self._containing(term)
+        if exact or len(term) < _SHORTEST_FUZZY:
+            return exact
+        if len(parts := term.translate(_PUNCTUATION).split()) > 1:
+            return reduce(_both, map(self._matching, parts))
+        from rapidfuzz import fuzz, process
+
+        beginnings = sorted({word[: len(term) + extra] for word in self._words for extra in (0, 1)})
+        close = process.extract(term, beginnings, scorer=fuzz.ratio, score_cutoff=_FUZZY_CUTOFF, limit=_SPELLINGS)
+        return _either(self._containing(word) for word, score, _ in close if score == close[0][1])
+
+    def _containing(self, term: str) -> list[int]:
+        """Each letter typed only narrows the last result."""
+        if term not in self._hits:
+            texts, known = self._texts, self._hits.get(term[:-1])
+            if len(self._hits) >= _TERMS_KEPT:
+                del self._hits[next(iter(self._hits))]
+            bodies, said = self._body_texts, searchable(term) or term
+            if known is None or not searchable(term[:-1]):
+                named, told = map(contains, texts, repeat(term)), map(contains, bodies, repeat(said))
+                self._hits[term] = list(compress(count(), map(or_, named, told)))
+            else:
+                self._hits[term] = [row for row in known if term in texts[row] or said in bodies[row]]
+        return self._hits[term]
+
+
+def _both(a: Sequence[int], b: Sequence[int]) -> Sequence[int]:
+    return b if isinstance(a, range) else list(filter(set(b).__contains__, a))
+
+
+def _either(each: Iterable[list[int]]) -> list[int]:
+    found = list(each)
+    return found[0] if len(found) == 1 else sorted(set().union(*found))
+
+
+def _terms(query: str) -> list[str]:
+    lexer = shlex.shlex(query + '"' * (query.count('"') % 2), posix=True)
+    lexer.whitespace_split, lexer.commenters, lexer.quotes, lexer.escape = True, "", '"', ""
+    return list(lexer)

@@ -1,0 +1,87 @@
+"""Turn "forget the old VPN set-up" into proposals: whole memories to archive, single claims to cut."""
+
+import re
+from dataclasses import replace
+
+from reviewer.errors import Refused
+from reviewer.findings import store
+from reviewer.findings.finding import Evidence, Finding, about
+from reviewer.findings.proposal import Proposal
+from reviewer.findings.queue import Queue
+from reviewer.markdown.claims import flat
+from reviewer.markdown.edits import without
+from reviewer.memory.states import State
+from reviewer.search.ask import Recall
+from reviewer.search.index import title_keys
+from reviewer.stash.notes import Note
+from reviewer.stash.stash import Stash
+from reviewer.text.statement import FRAMING, is_value
+from reviewer.text.tokens import CONTENT, content_keys, tokenise
+
+JUDGE = "forget"
+
+_OLD = re.compile(r"\b(?:old|former|previous|legacy|outdated)\b|예전|이전|옛", re.I)
+_FILLER = re.compile(r"\b(?:forget|everything|anything|about|set-?up|stuff|details|notes?|memories|related)\b", re.I)
+_ENOUGH_WORDS = 0.7
+_CARRIES_ON = frozenset({"it", "its", "they", "their", "this", "that"})
+
+
+def forget(stash: Stash, queue: Queue, recall: Recall, intent: str) -> tuple[list[Proposal], list[str]]:
+    """The proposals, and a word on each match that gave none."""
+    subject = _FILLER.sub(" ", _OLD.sub(" ", intent))
+    tokens = [token for token in tokenise(f"the {subject}") if token.kind in CONTENT]
+    if not tokens:
+        raise Refused(f"“{intent}” names nothing to forget. Say what it is about, such as “the old VPN”.")
+    memories = {ref: m for ref, m in dict(stash.memories).items() if not m.parent}
+    index = recall.index(memories)
+    weights = {key: weight for key, weight in index.weights(subject).items() if key not in FRAMING} or index.weights(
+        subject
+    )
+    exact = {token.key for token in tokens if is_value(token) or token.kind == "name"}
+
+    def is_about(keys: frozenset[str]) -> bool:
+        return exact <= keys and sum(weights[key] for key in weights.keys() & keys) >= _ENOUGH_WORDS * sum(
+            weights.values()
+        )
+
+    matched: dict[str, tuple[Note, list[str]]] = {}
+    for note in index.notes:
+        claims: list[str] = []
+        for number, claim in enumerate(note.claims):
+            follows = claims[-1:] == [note.claims[number - 1].text] and claim.text.split()[0].lower() in _CARRIES_ON
+            if follows or is_about(frozenset(content_keys(f"{claim.context} . {claim.text}"))):
+                claims.append(claim.text)
+        if is_about(title_keys(note)) and (not claims or len(claims) * 2 >= len(note.claims)):
+            claims = [claim.text for claim in note.claims]
+        if claims:
+            matched[note.ref] = (replace(note, memory=memories[note.ref]), claims)
+    newer = _replacements(stash, queue, set(matched)) if _OLD.search(intent) else set()
+    found, notes = [], []
+    for ref, (note, claims) in matched.items():
+        whole = len(claims) == len(note.claims) and note.memory.kind == "note"
+        if ref in newer:
+            notes.append(f"{ref} is kept: it is the newer one.")
+        elif (
+            note.memory.hot or {*map(flat, claims)} & {*note.memory.sealed_claims}
+        ) and note.memory.state != State.ARCHIVED:
+            notes.append(f"{ref} matches, but is locked. Archive or edit it yourself.")
+        elif whole or note.memory.current:
+            found.append(_finding(note, claims, whole, intent))
+    store.save(stash.ledger, found)
+    return list(filter(None, (queue.of_finding(finding.id) for finding in found))), notes
+
+
+def _replacements(stash: Stash, queue: Queue, refs: set[str]) -> set[str]:
+    ends = {end for ref in refs for end in stash.links.ends(ref)}
+    conflicts = (p for ref in refs for p in queue.about(ref) if p.finding.relation == "conflict")
+    return ends | {proposal.winner.ref for proposal in conflicts if proposal.winner}
+
+
+def _finding(note: Note, claims: list[str], whole: bool, intent: str) -> Finding:
+    reason = f"You asked to forget “{intent}”, and {'all' if whole else 'part'} of this note is about that."
+    finding = about([note.memory], "requested", "archive" if whole else "revise", reason, f"forget {intent}")
+    finding = replace(finding, judge=JUDGE, evidence=tuple(Evidence(note.ref, text) for text in claims[:40]))
+    if whole:
+        state = note.memory.state
+        return replace(finding, details={"state": "" if state == State.ARCHIVED else state})
+    return replace(finding, draft=without(note.body, claims), anchors=(finding.anchors[0]._replace(own=tuple(claims)),))

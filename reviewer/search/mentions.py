@@ -1,0 +1,63 @@
+"""Links in the text of notes: where one leads, and which lead to a note."""
+
+import posixpath
+import re
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from reviewer.markdown.inline import inlines_in
+from reviewer.memory.model import Memory
+from reviewer.memory.refs import is_markdown, ref_of_link
+from reviewer.search.bodies import Bodies
+from reviewer.stash.stash import Stash
+
+_MOST_READ = 300
+_SERENA_LINK = re.compile(r"mem:([\w/.-]*\w)")
+
+
+class Mention(NamedTuple):
+    memory: Memory  # in which the link stands
+    place: int  # the line, counted from the end of the file, which no header shifts
+    text: str  # of that line
+
+    @property
+    def is_index_line(self) -> bool:
+        return self.memory.kind in ("index", "main")
+
+
+def link_names(text: str) -> list[str]:
+    """What the links of this text ask for. An agent also names a note by its file, in backticks."""
+    names = []
+    for each in sorted(inlines_in(text), key=lambda each: each.span):
+        name = each.target or (text[slice(*each.inner)] if each.kind == "code" else "")
+        if serena := _SERENA_LINK.fullmatch(name):
+            names.append(serena[1])
+        elif each.kind == "wikilink" or (is_markdown(name) and "://" not in name):
+            names.append(unquote(name))
+    return list(dict.fromkeys(names))
+
+
+def target_of(stash: Stash, source: str, name: str) -> Memory | None:
+    """The note by that path, `name:` or file name; the nearest first."""
+    folder, wanted = posixpath.dirname(source), ref_of_link(name)
+    for ref in (posixpath.normpath(posixpath.join(folder, wanted)), stash.links.follow(source, wanted)):
+        if ref in stash.memories:
+            return stash.memories[ref]
+    named = stash.links.named(wanted) or [ref for ref in list(stash.memories) if ref.endswith(f"/{wanted}")]
+    return stash.memories.get(named[0]) if len(named) == 1 else None
+
+
+def mentions_of(stash: Stash, bodies: Bodies, memory: Memory) -> list[Mention]:
+    """The first link of each note that has one; index lines come first."""
+    names = {each.casefold() for each in (posixpath.basename(memory.ref), memory.name) if each}
+    names |= {name.replace(" ", "%20") for name in names}
+    refs = sorted({ref for name in names for ref, text in list(bodies.searched.items()) if name in text})
+    found = []
+    for other in filter(None, map(stash.memories.get, refs[:_MOST_READ])):
+        lines = bodies.of(other).rstrip("\n").split("\n") if other.ref != memory.ref else []
+        for number, text in enumerate(lines):
+            linked = link_names(text) if any(name in text.casefold() for name in names) else ()
+            if any((target := target_of(stash, other.ref, each)) and target.ref == memory.ref for each in linked):
+                found.append(Mention(other, len(lines) - number, text))
+                break
+    return sorted(found, key=lambda mention: not mention.is_index_line)

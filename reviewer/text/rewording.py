@@ -1,0 +1,247 @@
+"""The guard for a passage that is meant to change: it names all that a draft takes out of a claim, or puts in.
+
+A word counts as kept only in the claim that took its claim's place, not anywhere in the draft.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence, Set
+from itertools import combinations
+from typing import NamedTuple
+
+from reviewer.markdown.claims import Claim, flat, split_claims
+from reviewer.text import lexicon
+from reviewer.text.guard import RECORD, Change, Flag, is_fact, sort_of
+from reviewer.text.literals import literals, spellings
+from reviewer.text.roles import label_of, role_of
+from reviewer.text.tokens import CONTENT, Token, stem, tokenise
+
+_QUALIFIERS = lexicon.CONDITIONS | lexicon.words(
+    """must should may might could can will would was were always usually typically all any some most every each both
+    either or before after until above below under over yet still because but < > <= >= != =="""
+)
+_GONE_FROM = 0.6  # the share of a claim's words without which it counts as gone
+_MOST_COMPARED_IN_ORDER = 80  # words
+_NEAR = 2  # words
+_LONGEST_LABEL = 6  # words that a flag quotes
+_MARKUP = re.compile(r"\*\*|^>", re.M)
+_CODE = re.compile(r"`([^`]+)`")
+_STRUCK = re.compile(r"~~(.+?)~~", re.S)
+
+
+class _Read(NamedTuple):
+    claim: Claim
+    tokens: list[Token]  # those that carry meaning
+    keys: frozenset[str]
+
+
+def flags(old: str, new: str, evidence: Sequence[str] = ()) -> list[Flag]:
+    """What stands in `evidence` may be brought in."""
+    before, after, known = _read(old), _read(new), [each for text in evidence for each in _read(text)]
+    rarer = frozenset(_counts(before) - _counts(after))
+    dropped = (flag for each in before for flag in _lacking("drops", each, after, rarer=rarer))
+    invented = (flag for each in after for flag in _lacking("invents", each, before, known))
+    return list(dict.fromkeys((*dropped, *invented, *_revived(old, new))))
+
+
+def of_correction(claim: str, draft: str, evidence: Sequence[str]) -> list[Flag]:
+    """A value may give way to one from the evidence. All else of the claim was true, for all that anyone knows."""
+    own, shown = _keys_in(claim), _keys_in(" ".join(evidence))
+    brought = [each.kind for each in _meaningful(draft) if is_fact(each) and each.key in shown - own]
+    kept = []
+    for flag in flags(claim, draft, evidence):
+        gone = _meaningful(flag.text)
+        if flag.change == "drops" and len(gone) == 1 and is_fact(gone[0]) and gone[0].kind in brought:
+            brought.remove(gone[0].kind)
+        else:
+            kept.append(flag)
+    return kept
+
+
+def _lacking(
+    change: Change, one: _Read, others: list[_Read], known: Sequence[_Read] = (), rarer: frozenset[str] = frozenset()
+) -> Iterator[Flag]:
+    """`rarer` are the words that the other side uses less often."""
+    text, partners = one.claim.text, _partners(one, others)
+    if partners and partners[0].claim.box != one.claim.box and one.claim.box:
+        yield Flag(change, f"{one.claim.box} box of", text)
+    for label in (one.claim.nearest_context, _swapped_label(one, partners) if change == "invents" else ""):
+        if _lacks_label(one, label, partners, others):
+            yield Flag(change, f"label “{_shortened(label)}” of", text)
+    if any(flat(each.claim.text) == flat(text) for each in others):
+        return
+    sources = [*partners, *known]
+    held = {key for each in sources for key in each.keys}
+    missing = [n for n, token in enumerate(one.tokens) if token.key not in held]
+    is_record = change == "drops" and role_of(one.claim) == "record"
+    if not sources or len(missing) > len(one.tokens) * _GONE_FROM:
+        yield Flag(change, RECORD if is_record else "standing claim" if change == "drops" else "claim", text)
+        return
+    missing = sorted({*missing, *_kept_elsewhere(one, partners, rarer)})
+    found = [Flag(change, _what(run), text[run[0].start : run[-1].end]) for run in _runs(one.tokens, missing)]
+    spelled = spellings(" ".join(each.claim.text for each in sources))
+    respelled = [*(each for each in literals(text) if each not in spelled), *_lost_code(one, sources)]
+    found += [Flag(change, "spelling", each) for each in dict.fromkeys(respelled) if not _is_named(each, found)]
+    yield from (flag._replace(what=RECORD) if is_record else flag for flag in found)
+    if change == "invents" and partners and _is_turned_round(one, partners[0]):
+        yield Flag(change, "order of", text)
+    if change == "invents":
+        yield from (
+            Flag(change, "link to", text[each.start : each.end]) for each in _brought_over(one, partners, known)
+        )
+        yield from (Flag(change, "past tense", text[each.start : each.end]) for each in _put_in_past(one, sources))
+
+
+def _swapped_label(new: _Read, partners: list[_Read]) -> str:
+    """Its own label, if it had one before too."""
+    labelled = label_of(new.claim)
+    return labelled[0] if labelled and partners and label_of(partners[0].claim) else ""
+
+
+def _lacks_label(one: _Read, label: str, partners: list[_Read], others: list[_Read]) -> bool:
+    """The other side has this label, lead-in or parent item too, but not over this claim."""
+    keys = _keys_in(label)
+    if not partners or not keys or not any(_holds_most(each.keys, keys) for each in others):
+        return False
+    twins = [each for each in others if each.keys == one.keys]
+    return not any(_holds_most(each.keys | _keys_in(each.claim.context), keys) for each in (*twins, partners[0]))
+
+
+def _shortened(label: str) -> str:
+    words = label.replace("**", "").strip(" :").split()
+    return " ".join(words[:_LONGEST_LABEL]) + "…" * (len(words) > _LONGEST_LABEL)
+
+
+def _holds_most(held: Set[str], keys: Set[str]) -> bool:
+    return len(held & keys) * 2 > len(keys)
+
+
+def _kept_elsewhere(one: _Read, partners: list[_Read], rarer: frozenset[str]) -> Iterator[int]:
+    """The places of words that stood twice and now stand once, beside none of the words that they had here."""
+    doubted = rarer - _keys_in(" ".join(each.claim.context for each in partners))
+    company = {(token.key, key) for each in partners for n, token in enumerate(each.tokens) for key in _around(each, n)}
+    for n, token in enumerate(one.tokens):
+        beside = _around(one, n)
+        if token.key in doubted and beside and not any((token.key, key) in company for key in beside):
+            yield n
+
+
+def _around(claim: _Read, place: int) -> set[str]:
+    near = claim.tokens[max(0, place - _NEAR) : place + _NEAR + 1]
+    return {token.key for token in near} - {claim.tokens[place].key}
+
+
+def _counts(claims: list[_Read]) -> Counter[str]:
+    return Counter(token.key for each in claims for token in each.tokens)
+
+
+def _lost_code(one: _Read, others: list[_Read]) -> Iterator[str]:
+    """A piece of code that has gone, though the same letters stand nearby as a plain word."""
+    own, theirs = flat(one.claim.text), flat(" ".join(each.claim.text for each in others))
+    for code in _CODE.findall(own) if one.claim.kind != "code" else ():
+        if f"`{code}`" not in theirs and theirs.count(code) < own.count(code):
+            yield code
+
+
+def _brought_over(new: _Read, partners: list[_Read], known: Sequence[_Read]) -> Iterator[Token]:
+    """Names and values in a new place: from a second claim, or used once more. There they may say something new."""
+    shown = {key for each in known for key in each.keys}
+    moved = {key for each in partners for key in each.keys} - shown - _plain_words(partners)
+    for token in new.tokens:
+        if is_fact(token) and token.key in moved and _count(token, new) > _count(token, partners[0]):
+            yield token
+
+
+def _plain_words(claims: list[_Read]) -> set[str]:
+    """Those written in lower case. With a capital, in a label or after one, they are still no names."""
+    words = ((token, each.claim.text) for each in claims for token in each.tokens if not is_fact(token))
+    return {token.key for token, text in words if text[token.start].islower()}
+
+
+def _put_in_past(new: _Read, sources: list[_Read]) -> Iterator[Token]:
+    """A plan that is told as done: "add a flag" has become "added a flag"."""
+    said = [token for each in sources for token in each.tokens]
+    only_present = {each.key for each in said} - {each.key for each in said if each.text.endswith("ed")}
+    for token in new.tokens:
+        is_passive = new.claim.text[: token.start].endswith((" is ", " are ", " be "))
+        if token.text.endswith("ed") and token.key in only_present and not is_passive:
+            yield token
+
+
+def _partners(one: _Read, others: list[_Read]) -> list[_Read]:
+    """The likest claim; then those that it was split into, or joined from."""
+    likest = max(others, key=lambda each: len(one.keys & each.keys) / (len(one.keys | each.keys) + 1), default=None)
+    if likest is None or not one.keys & likest.keys:
+        return []
+    rest = one.keys - likest.keys
+    parts = (each for each in others if each is not likest and len(rest & each.keys) * 2 >= len(each.keys))
+    return [likest, *parts]
+
+
+def _runs(tokens: list[Token], missing: list[int]) -> Iterator[list[Token]]:
+    """Gaps with one word between them read better as one."""
+    first = 0
+    for n, place in enumerate(missing):
+        if n + 1 == len(missing) or missing[n + 1] - place > 2:
+            yield tokens[missing[first] : place + 1]
+            first = n + 1
+
+
+def _what(run: list[Token]) -> str:
+    if len(run) > 1:
+        return "words"
+    token = run[0]
+    return sort_of(token) if is_fact(token) else "negation" if token.kind == "negation" else "word"
+
+
+def _is_named(literal: str, found: list[Flag]) -> bool:
+    return any(literal.strip("`(") in flag.text or (flag.what != "word" and flag.text in literal) for flag in found)
+
+
+def _is_turned_round(new: _Read, old: _Read) -> bool:
+    """Two words have changed sides around a third, or two values have changed places. A moved clause has not."""
+    place = {token.key: n for n, token in reversed(list(enumerate(old.tokens)))}
+    once = [token for token in new.tokens if token.key in place and _count(token, old) == _count(token, new) == 1]
+    once = once[:_MOST_COMPARED_IN_ORDER]
+    order = [place[token.key] for token in once]
+    around = any(max(order[:n]) > order[n] > min(order[n + 1 :]) for n in range(1, len(order) - 1))
+    values = combinations(filter(is_fact, once), 2)
+    return around or any(a.kind == b.kind and place[a.key] > place[b.key] for a, b in values)
+
+
+def _count(token: Token, claim: _Read) -> int:
+    return sum(each.key == token.key for each in claim.tokens)
+
+
+def _revived(old: str, new: str) -> Iterator[Flag]:
+    """What was struck out, and stands again."""
+    standing = _keys_in(_STRUCK.sub("", new)) - _keys_in(_STRUCK.sub("", old))
+    for struck in _STRUCK.findall(old):
+        if len(_keys_in(struck) & standing) * 2 >= len(_keys_in(struck)) > 0:
+            yield Flag("drops", "strike through", struck)
+
+
+def _read(text: str) -> list[_Read]:
+    indent = len(text) - len(text.lstrip(" \t"))  # a passage of a nested list would be read as code
+    outdented = re.sub(rf"(?m)^[ \t]{{0,{indent}}}", "", text)
+    claims = ((claim, _meaningful(claim.text)) for claim in split_claims(outdented))
+    return [_Read(claim, tokens, frozenset(token.key for token in tokens)) for claim, tokens in claims]
+
+
+def _keys_in(text: str) -> set[str]:
+    return {token.key for token in _meaningful(text)}
+
+
+def _meaningful(text: str) -> list[Token]:
+    """A negation is known by the word that it negates, so that it cannot move unseen."""
+    bare = _MARKUP.sub(lambda found: " " * len(found[0]), text)
+    tokens = [each for each in tokenise(bare) if each.kind in (*CONTENT, "negation") or each.text in _QUALIFIERS]
+    keyed = []
+    for n, token in enumerate(tokens):
+        key = f"not {token.key}" if token.flipped else token.key if token.kind in CONTENT else token.text
+        if token.kind == "name":
+            key = stem(token.text)  # a word may only have lost its capitals
+        if token.kind == "negation":
+            key = "no " + next((each.key for each in tokens[n + 1 :] if each.kind in CONTENT), "")
+        keyed.append(token._replace(key=key))
+    return keyed
