@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from reviewer.analysis.context import ScanContext
 from reviewer.errors import Refused
-from reviewer.findings.finding import RULES_VERSION, Anchor, Evidence, Finding
+from reviewer.findings.finding import Anchor, Evidence, Finding
 from reviewer.memory.digests import fingerprint
 from reviewer.memory.model import Memory
 from reviewer.stash.hazards import Hazard, hazards_in, text_of
@@ -15,7 +15,7 @@ from reviewer.stash.stash import Stash
 from reviewer.text.secrets import MASK, masked, secrets_in
 from reviewer.text.visible import visible
 
-_CACHE_KIND = f"harmless {RULES_VERSION}"
+_CACHE_KIND = "harmless"
 _LONGEST_QUOTE = 300
 
 

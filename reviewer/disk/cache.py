@@ -1,28 +1,51 @@
-"""The cache file: summaries of unchanged files, and vectors by content. Deleting it loses nothing."""
+"""The cache file, which holds whatever can be worked out again. Deleting it loses nothing.
+
+No entry has a version of its own. All that our code worked out is stored under `code_version()`,
+and dropped when other code opens the file. Only vectors stay, since they depend on their model alone.
+"""
 
 import io
+import os
 import pickle
 import sqlite3
 import threading
+import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, NoReturn
 
+from reviewer.memory.digests import fingerprint
 from reviewer.memory.model import Memory
 from reviewer.memory.states import STATES
 
-_FORMAT = 12  # raise it whenever a summary would come out differently
-_SCHEMA = f"""
-CREATE TABLE IF NOT EXISTS summaries (id INTEGER PRIMARY KEY, layout, batch);
-CREATE TABLE IF NOT EXISTS derived (kind, key, value, PRIMARY KEY (kind, key));
-PRAGMA user_version = {_FORMAT};
+_SCHEMA = """
+CREATE TABLE IF NOT EXISTS summaries (id INTEGER PRIMARY KEY, version, layout, batch);
+CREATE TABLE IF NOT EXISTS derived (version, kind, key, value, PRIMARY KEY (version, kind, key));
+CREATE TABLE IF NOT EXISTS vectors (model, key, value, PRIMARY KEY (model, key));
 """
+_FORMAT = zlib.crc32(_SCHEMA.encode()) >> 1  # SQLite's `user_version` is a signed 32-bit number
 _STATE = Memory._fields.index("state")
 _BATCH = 5000
 _MOST_SPARE_BATCHES = 300
 _KEYS_PER_QUERY = 500
+
+
+@cache
+def code_version() -> str:
+    """Return a digest that changes with any source file of this package, and so with any rule."""
+    return fingerprint(*sorted(source_stamps(os.path.dirname(os.path.dirname(__file__)))))
+
+
+def source_stamps(folder: str) -> Iterator[str]:
+    """Yield the path, size and time of each Python file. Reading them would slow every start."""
+    with os.scandir(folder) as entries:
+        for entry in entries:
+            if entry.name.endswith(".py") and entry.is_file():
+                yield f"{entry.path} {entry.stat().st_size} {entry.stat().st_mtime_ns}"
+            elif entry.name != "__pycache__" and entry.is_dir():
+                yield from source_stamps(entry.path)
 
 
 class Cache:
@@ -31,14 +54,17 @@ class Cache:
     def __init__(self, path: Path | None, layout: str) -> None:
         self._path = path
         self._layout = layout
+        self._version = code_version() if path else ""
         self._lock = threading.RLock()
         self._connection = self._connect()
+        self._drop_other_versions()
 
     def summaries(self) -> tuple[dict[str, Memory], dict[str, int]]:
         """Memories and their stamps, by ref. Batches are stored by column, which loads faster than rows."""
         memories: dict[str, Memory] = {}
         stamps: dict[str, int] = {}
-        ids = [row[0] for row in self._run("SELECT id FROM summaries WHERE layout = ? ORDER BY id", [self._layout])]
+        query = "SELECT id FROM summaries WHERE version = ? AND layout = ? ORDER BY id"
+        ids = [row[0] for row in self._run(query, [self._version, self._layout])]
         entries = 0
         try:
             for (batch,) in (
@@ -64,16 +90,24 @@ class Cache:
         """Appended: a later batch overrides an earlier one."""
         parts = [summaries[start : start + _BATCH] for start in range(0, len(summaries) or bool(gone), _BATCH)]
         batches = (pickle.dumps((list(gone), [stamp for stamp, _ in part], _to_columns(part))) for part in parts)
-        self._write("INSERT INTO summaries VALUES (NULL, ?, ?)", [(self._layout, each) for each in batches])
+        rows = [(self._version, self._layout, batch) for batch in batches]
+        self._write("INSERT INTO summaries VALUES (NULL, ?, ?, ?)", rows)
 
     def get(self, kind: str, keys: Sequence[str]) -> Iterator[tuple[str, bytes]]:
-        for start in range(0, len(keys), _KEYS_PER_QUERY):
-            part = keys[start : start + _KEYS_PER_QUERY]
-            query = f"SELECT key, value FROM derived WHERE kind = ? AND key IN ({', '.join('?' * len(part))})"
-            yield from self._run(query, (kind, *part))
+        """Yield the key and value of each of these entries that this version of the code has stored."""
+        return self._look_up("derived WHERE version = ? AND kind = ?", [self._version, kind], keys)
 
     def put(self, kind: str, values: Iterable[tuple[str, bytes]]) -> None:
-        self._write("INSERT OR REPLACE INTO derived VALUES (?, ?, ?)", [(kind, *pair) for pair in values])
+        rows = [(self._version, kind, key, value) for key, value in values]
+        self._write("INSERT OR REPLACE INTO derived VALUES (?, ?, ?, ?)", rows)
+
+    def get_vectors(self, model: str, keys: Sequence[str]) -> Iterator[tuple[str, bytes]]:
+        """Yield the key and vector of each of these texts that the model has embedded, in any version."""
+        return self._look_up("vectors WHERE model = ?", [model], keys)
+
+    def put_vectors(self, model: str, vectors: Iterable[tuple[str, bytes]]) -> None:
+        rows = [(model, key, vector) for key, vector in vectors]
+        self._write("INSERT OR REPLACE INTO vectors VALUES (?, ?, ?)", rows)
 
     def clear(self) -> None:
         with self._lock:
@@ -84,6 +118,18 @@ class Cache:
     def close(self) -> None:
         with self._lock:
             self._connection.close()
+
+    def _drop_other_versions(self) -> None:
+        for table in ("summaries", "derived"):
+            other = f"FROM {table} WHERE version < ?1 OR version > ?1"  # unlike `!=`, this uses the index
+            if self._run(f"SELECT 1 {other} LIMIT 1", [self._version]):
+                self._write(f"DELETE {other}", [(self._version,)])
+
+    def _look_up(self, rows: str, values: list[str], keys: Sequence[str]) -> Iterator[tuple[str, bytes]]:
+        for start in range(0, len(keys), _KEYS_PER_QUERY):
+            part = keys[start : start + _KEYS_PER_QUERY]
+            marks = ", ".join("?" * len(part))
+            yield from self._run(f"SELECT key, value FROM {rows} AND key IN ({marks})", [*values, *part])
 
     def _connect(self) -> sqlite3.Connection:
         for path in (self._path, self._path):
@@ -127,7 +173,7 @@ def _open(name: str) -> sqlite3.Connection:
         connection.execute("PRAGMA synchronous = OFF")
         version = connection.execute("PRAGMA user_version").fetchone()[0]
         if version == 0:
-            connection.executescript(_SCHEMA)
+            connection.executescript(f"{_SCHEMA} PRAGMA user_version = {_FORMAT};")
         elif version != _FORMAT:
             raise sqlite3.DatabaseError("another format")
     except sqlite3.Error:

@@ -61,7 +61,7 @@ class Embeddings:
                 vectors = np.zeros((len(texts), found.shape[-1]), np.float16)
             vectors[rows] = found
 
-        for key, data in self._cache.get(self.name, list(first_row)) if cached else ():
+        for key, data in self._cache.get_vectors(self.name, list(first_row)) if cached else ():
             fill([missing.pop(key)], np.frombuffer(data, np.float16))
         rows = sorted(missing.values(), key=lambda row: (len(texts[row]), row))
         for start in range(0, len(rows), _TEXTS_PER_SAVE):
@@ -70,7 +70,7 @@ class Embeddings:
             part = rows[start : start + _TEXTS_PER_SAVE]
             fill(part, unit(self._embedder.embed([texts[row] for row in part])))
             if cached:
-                self._cache.put(self.name, [(keys[row], vectors[row].tobytes()) for row in part])
+                self._cache.put_vectors(self.name, [(keys[row], vectors[row].tobytes()) for row in part])
         repeats = [row for row, key in enumerate(keys) if first_row[key] != row]
         vectors[repeats] = vectors[[first_row[keys[row]] for row in repeats]]
         return vectors

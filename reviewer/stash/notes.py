@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 SHORT_NOTE = 12  # claims. Up to here a note is about one thing, and is compared as a whole
 _CACHED_FROM = 10  # memories
-_CACHE_KIND = "claims 3"  # raise it whenever a body would be split differently, or a claim get another role
+_CACHE_KIND = "claims"
 _LISTING = re.compile(r"(?:\|[^|\[]*\| *)?\**\[[^\]]*\]\([^()]+\.md\)\**(?: ?[:|—–-]|$)")
 
 
