@@ -8,6 +8,8 @@ from reviewer.llm.models import choose
 from reviewer.llm.server import OllamaServer
 from reviewer.settings import Settings
 
+_BATCH = 64
+
 
 class OllamaEmbedder:
     def __init__(self, settings: Settings, name: str) -> None:
@@ -20,9 +22,9 @@ class OllamaEmbedder:
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         try:
-            with self._server.explained():
-                batches = ({"model": self._model, "input": list(texts[n : n + 64])} for n in range(0, len(texts), 64))
-                vectors = [vector for each in batches for vector in self._server.post("/api/embed", each)["embeddings"]]
+            with self._server.explaining_errors():
+                batches = (texts[start : start + _BATCH] for start in range(0, len(texts), _BATCH))
+                vectors = [vector for batch in batches for vector in self._server.embed(self._model, batch)]
                 return checked(vectors, len(texts), self._model)
         except ModelError as error:
             raise ModelUnavailable(str(error)) from None

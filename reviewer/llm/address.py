@@ -13,6 +13,7 @@ _NAME = re.compile(r"(?:[\w-]{1,63}\.)*[\w-]{1,63}\.?")
 
 
 def url_of(address: str) -> str:
+    """Return the full URL, with scheme and port. Raises `BadSetting` if the text is no address."""
     text = address.strip().strip("\"'").strip()
     scheme, has_scheme, rest = ("https://ollama.com" if text == "ollama.com" else text).partition("://")
     scheme, rest = (scheme.lower(), rest) if has_scheme else ("http", text)
@@ -37,7 +38,7 @@ def is_loopback(url: str) -> bool:
 
 
 def _connectable(name: str) -> str:
-    """A server that listens on every address is reached on loopback. Empty where it is no name at all."""
+    """Return the host to connect to: loopback for "every address", and "" for what is no host name."""
     try:
         ip = ipaddress.ip_address(name)
     except ValueError:

@@ -8,11 +8,10 @@ from collections.abc import Callable, Iterator, Sequence
 from reviewer.errors import ModelError, UselessAnswer
 from reviewer.ledger import answers
 from reviewer.ledger.database import Ledger
-from reviewer.llm import models as ollama_models
 from reviewer.llm.models import Installed
 from reviewer.llm.prompt import Task
 from reviewer.llm.reply import Odds, Reply, odds_in
-from reviewer.llm.server import BadRequest, Json, OllamaServer
+from reviewer.llm.server import BadRequest, ContextOverflow, Json, OllamaServer
 from reviewer.memory.digests import digest_of
 from reviewer.progress import Report, silent
 from reviewer.settings import Settings
@@ -48,15 +47,15 @@ class Model:
 
     @property
     def room(self) -> int:
-        """Bytes of prompt that are safe. The other half of the context is for the answer."""
+        """The bytes that a prompt may have. The other half of the context is for the answer."""
         return int(self._context * 0.45 * _BYTES_PER_TOKEN)
 
     def odds(self, task: Task, data: str, words: Sequence[str]) -> Odds:
-        """How likely the model holds each of these one-word answers."""
+        """Ask a question with a one-word answer, and return the probability of each of `words`."""
         request = self._request(task, data, _WORD_TOKENS) | {"logprobs": True, "top_logprobs": _ALTERNATIVES}
 
         def ask() -> str:
-            reply = self._reply(request, stream=False)
+            reply = self._reply(request)
             if found := odds_in(reply, words):
                 return json.dumps(found)
             self._require_whole(reply, may_be_cut=bool(reply.text))
@@ -68,21 +67,21 @@ class Model:
         return dict(json.loads(self._logged(task, data, ask)))
 
     def write(self, task: Task, data: str, tokens: int, watch: Callable[[str], object] | None = None) -> str:
-        """`watch` is given all the text so far, each time it grows."""
+        """Return a text of at most `tokens`. `watch` is given all the text so far, each time it grows."""
 
         def ask() -> str:
-            return self._require_whole(self._reply(self._request(task, data, tokens), stream=True, watch=watch))
+            return self._require_whole(self._reply(self._request(task, data, tokens), watch))
 
         return self._logged(task, data, ask)
 
     def fill_in(self, task: Task, data: str, schema: Json, tokens: int) -> str:
-        """JSON, and not logged."""
-        return self._require_whole(self._reply(self._request(task, data, tokens) | {"format": schema}, stream=False))
+        """Return JSON in the given schema. The answer is not logged."""
+        return self._require_whole(self._reply(self._request(task, data, tokens) | {"format": schema}))
 
     def stream(self, task: Task, data: str, tokens: int) -> Iterator[str]:
-        """Piece by piece, and not logged."""
+        """Yield the answer piece by piece. It is not logged."""
         said, reply = "", Reply()
-        for reply in self._growing(self._request(task, data, tokens), stream=True):
+        for reply in self._ask(self._request(task, data, tokens)):
             yield reply.text[len(said) :]
             said = reply.text
         self._require_whole(reply)
@@ -105,23 +104,23 @@ class Model:
 
     def _request(self, task: Task, data: str, tokens: int) -> Json:
         messages = task.messages(data, self.room)
-        if sum(len(each["content"].encode()) for each in messages) > self.room:
+        if sum(len(message["content"].encode()) for message in messages) > self.room:
             raise ModelError(f"The text is too long for {self.name} at {self._context} tokens. Raise context_tokens.")
         options = {"temperature": 0, "seed": _SEED, "num_ctx": self._context, "num_predict": tokens}
         return {"model": self.name, "messages": messages, "options": options}
 
-    def _reply(self, request: Json, stream: bool, watch: Callable[[str], object] | None = None) -> Reply:
+    def _reply(self, request: Json, watch: Callable[[str], object] | None = None) -> Reply:
         reply = Reply()
-        for reply in self._growing(request, stream):
+        for reply in self._ask(request):
             if watch and reply.text:
                 watch(reply.text)
         return reply
 
-    def _growing(self, request: Json, stream: bool) -> Iterator[Reply]:
-        """A model that thinks though it was told not to is asked again, with room for that."""
+    def _ask(self, request: Json) -> Iterator[Reply]:
+        """Yield the reply as it grows. A model that thinks though told not to is asked again, with room for that."""
         reply = Reply()
         try:
-            for reply in self._chat(request, stream):
+            for reply in self._chat(request):
                 yield reply
         except BadRequest:
             if self._think != "low":
@@ -131,27 +130,26 @@ class Model:
             if reply.text or self._think is not False or not (reply.thought or self._can_think):
                 return
             self._think = "low" if self._can_think else None
-        yield from self._growing(request, stream)
+        yield from self._ask(request)
 
-    def _chat(self, request: Json, stream: bool) -> Iterator[Reply]:
-        if not self.calls and self.name not in ollama_models.loaded(self.server):
+    def _chat(self, request: Json) -> Iterator[Reply]:
+        if not self.calls and self.name not in self.server.loaded():
             self._report(f"Loading {self.name}, which can take minutes", 0, 0)
         self.calls += 1
         extra = 0 if self._think is False else _THINKING_TOKENS
         options = request["options"] | {key: request["options"][key] + extra for key in ("num_ctx", "num_predict")}
-        body = request | {"options": options, "think": self._think, "stream": stream}
+        body = request | {"options": options, "think": self._think}
         reply, began = Reply(), time.monotonic()
-        for part in self.server.stream("/api/chat", body) if stream else [self.server.post("/api/chat", body)]:
-            with self.server.explained():
-                reply = reply.extended(part)
+        for part in self.server.chat(**body):
+            reply = reply.extended(part)
             self._require_uncut(reply.prompt_tokens, options["num_ctx"])
             yield reply
         self.seconds.append(time.monotonic() - began)
 
     def _require_uncut(self, read: int, context: int) -> None:
-        """Ollama cuts a long prompt to the context, or to half of it, and says so only in its log."""
+        """Fail if the prompt was cut. Older servers cut it to the context, or to half of it, and do not say so."""
         if read >= context - 1 or -1 <= read - context // 2 <= _KEPT_BY_A_CUT:
-            raise ModelError(f"Ollama cut the prompt to {read} tokens. Raise context_tokens.")
+            raise ContextOverflow(f"Ollama cut the prompt to {read} tokens. Raise context_tokens.")
 
     def _require_whole(self, reply: Reply, may_be_cut: bool = False) -> str:
         if not reply.ending:

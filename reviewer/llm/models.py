@@ -16,6 +16,8 @@ _DEFAULT_REGISTRY = re.compile(r"^(?:registry\.ollama\.ai/)?library/")
 
 
 class Installed(NamedTuple):
+    """A model that the server has."""
+
     name: str
     digest: str
     size: int
@@ -26,19 +28,24 @@ class Installed(NamedTuple):
 
 
 def choose(server: OllamaServer, name: str, purpose: str, merit: Callable[[str], int] = lambda _: 0) -> Installed:
-    """The one named, or else the best. `merit` says of a digest how it did in its trial; 0 is untested."""
-    models = _installed(server)
+    """Return the named model, or else the best one with the capability `purpose`.
+
+    `merit` takes a digest, and says how that model did in its trial; 0 is untested.
+    """
+    with server.explaining_errors():
+        models = [_from_listing(entry) for entry in server.installed()]
     if name:
-        models = [each for each in models if _full_name(each.name) == _full_name(name)]
+        models = [model for model in models if _full_name(model.name) == _full_name(name)]
     else:
-        room, running = _room(server), loaded(server)
+        room, running = _usable_memory(server), server.loaded()
 
         def fitness(model: Installed) -> tuple[object, ...]:
             fits, quick = model.size <= room or model.name in running, model.size <= _LARGEST_AUTOMATIC_BYTES
             return fits, merit(model.digest), quick, model.size if fits and quick else -model.size
 
         models.sort(key=fitness, reverse=True)
-    for model in (_with_details(server, each) for each in models):
+    for listed in models:
+        model = _with_details(server, listed)
         if model.in_cloud and name:
             raise ModelUnavailable(f"{model.name} runs in Ollama's cloud. Name a model that runs on {server.host}.")
         able = purpose in model.capabilities if model.capabilities else "embed" not in model.name
@@ -48,32 +55,20 @@ def choose(server: OllamaServer, name: str, purpose: str, merit: Callable[[str],
     raise ModelMissing(f"Ollama at {server.host} does not have {lacks}. Run `ollama pull {wanted}`.", wanted)
 
 
-def loaded(server: OllamaServer) -> set[str]:
-    with suppress(ModelError), server.explained():
-        return {each["model"] for each in server.look_up("/api/ps")["models"]}
-    return set()
-
-
 def pull(server: OllamaServer, name: str, report: Report) -> None:
-    """Progress is in megabytes, over all the layers that the server has named so far."""
-    layers: dict[str, tuple[int, int]] = {}
-    for step in server.stream("/api/pull", {"model": name}):
-        with server.explained():
-            if step.get("total"):
-                layers[step["digest"]] = (int(step.get("completed") or 0), int(step["total"]))
-        if step.get("status") == "success":
+    """Have the server download a model. Progress is in megabytes, over the layers that it has named so far."""
+    done: dict[str | None, int] = {}
+    total: dict[str | None, int] = {}
+    for step in server.pull(name):
+        if step.status == "success":
             return
-        done, total = (sum(layer[side] for layer in layers.values()) // 1_000_000 for side in (0, 1))
-        report(f"Downloading {name} (MB)", done, total)
+        if step.total:
+            done[step.digest], total[step.digest] = step.completed or 0, step.total
+        report(f"Downloading {name} (MB)", sum(done.values()) // 1_000_000, sum(total.values()) // 1_000_000)
     raise ModelError(f"The download of {name} broke off. Try again: it goes on from where it stopped.")
 
 
-def _installed(server: OllamaServer) -> list[Installed]:
-    with server.explained():
-        return [_listed(each) for each in server.look_up("/api/tags")["models"] or ()]
-
-
-def _listed(entry: Json) -> Installed:
+def _from_listing(entry: Json) -> Installed:
     name = well_formed(entry.get("model") or entry["name"])
     in_cloud = _is_remote(entry) or bool(re.search(r"[:-]cloud$", name, re.I))
     return Installed(name, well_formed(entry.get("digest") or name), int(entry.get("size") or 0), in_cloud)
@@ -82,8 +77,8 @@ def _listed(entry: Json) -> Installed:
 def _with_details(server: OllamaServer, model: Installed) -> Installed:
     if model.in_cloud:
         return model
-    with suppress(ModelError), server.explained():
-        shown = server.look_up("/api/show", {"model": model.name})
+    with suppress(ModelError), server.explaining_errors():
+        shown = server.details(model.name)
         model = model._replace(in_cloud=_is_remote(shown))
         facts = shown.get("model_info") or {}
         lengths = (value for key, value in facts.items() if key.endswith(".context_length") and type(value) is int)
@@ -102,8 +97,8 @@ def _full_name(name: str) -> str:
     return name if ":" in name.rpartition("/")[2] else f"{name}:latest"
 
 
-def _room(server: OllamaServer) -> float:
-    """The memory of another machine is not known."""
+def _usable_memory(server: OllamaServer) -> float:
+    """Return the bytes that a model's weights may take. Another machine's memory is not known."""
     import psutil
 
     return psutil.virtual_memory().total * _SHARE_OF_MEMORY if server.is_local else float("inf")

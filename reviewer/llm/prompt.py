@@ -3,7 +3,9 @@
 import re
 from typing import NamedTuple
 
-_TEMPLATE_TOKEN = re.compile(r"<(\|[^<>]{0,40}\||/?s|/?think|(?:start|end)_of_turn)>|\[(/?INST)\]")
+_TEMPLATE_TOKEN = re.compile(
+    r"<(\|[^<>]{0,40}\||/?s|/?think|(?:start|end)_of_turn|/?tool_(?:call|response))>|\[(/?INST)\]"
+)
 
 
 class Task(NamedTuple):
@@ -11,16 +13,21 @@ class Task(NamedTuple):
     examples: tuple[tuple[str, str], ...] = ()  # what was asked, and the right answer
 
     def messages(self, data: str, room: int) -> list[dict[str, str]]:
-        """In a small context, the last examples give way."""
+        """Return the chat messages. Examples that do not fit in half of `room` bytes are left out."""
         turns = [("system", self.system)]
         left = room // 2 - len(self.system.encode())
         for asked, answer in self.examples:
             if (left := left - len((asked + answer).encode())) >= 0:
                 turns += [("user", asked), ("assistant", answer)]
-        turns.append(("user", _TEMPLATE_TOKEN.sub(lambda found: f"({found[1] or found[2]})", data)))
+        turns.append(("user", defused(data)))
         return [{"role": role, "content": content} for role, content in turns]
 
 
+def defused(text: str) -> str:
+    """Rewrite what a chat template would read as its own tokens, so that quoted text cannot open a new turn."""
+    return _TEMPLATE_TOKEN.sub(lambda found: f"({found[1] or found[2]})", text)
+
+
 def clipped(text: str, size: int) -> str:
-    """On one line, in at most `size` bytes."""
+    """Return the text on one line, cut to `size` bytes."""
     return " ".join(text.split()).encode()[:size].decode("utf-8", "ignore")

@@ -1,33 +1,42 @@
-"""Calls to one Ollama server. Every way that one can fail ends in a clear message.
+"""Calls to one Ollama server, with retries and a deadline. Every failure becomes a clear message."""
 
-They go through httpx itself: Ollama's client drops `remote_host`, the only sure sign of a cloud model.
-"""
-
-import json
 import math
 import re
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Any
-
-import httpx
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from itertools import chain, islice
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from reviewer.errors import BadSetting, ModelError, ModelUnavailable, OutOfTime
 from reviewer.llm.address import is_loopback, url_of
 from reviewer.settings import Settings
 
+if TYPE_CHECKING:
+    from ollama import ChatResponse, ProgressResponse, ResponseError
+
 Json = dict[str, Any]
+T = TypeVar("T")
 
 PAUSES = (0.5, 2.0, 6.0)  # seconds before each new try, while the server is busy
 _LONGEST_PAUSE = 30
 _BUSY = (429, 503)
-_CONNECT_SECONDS = 3
-_LISTING_SECONDS = 10
+_LOOKUP_SECONDS = 10  # for what a server knows at once, such as its list of models
+_OVERFLOW = re.compile(r"exceeds? .*context|longer than .*context", re.I)
+_BAD_TOOL_CALL = re.compile(r"tool.?call|XML syntax|invalid character|unexpected end of JSON", re.I)
+_WRONG_SHAPE = (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError)
 
 
 class BadRequest(ModelError):
     """The server understood the request, and does not take it."""
+
+
+class ContextOverflow(ModelError):
+    """The messages do not fit in the model's context."""
+
+
+class MalformedToolCall(ModelError):
+    """The model wrote a tool call that the server could not parse."""
 
 
 class OllamaServer:
@@ -36,42 +45,54 @@ class OllamaServer:
             url = url_of(settings.host)
         except BadSetting as error:
             raise ModelUnavailable(str(error)) from None
+        from reviewer.llm.bridge import BridgedClient
+
         self.host = re.sub(r"//[^/]*@", "//", url)
         self.is_local = is_loopback(url)
         self.deadline = math.inf  # by time.monotonic. A call that runs past it is given up
         self._timeout = settings.timeout_seconds
-        headers = {"Authorization": f"Bearer {settings.api_key}"} if settings.api_key else {}
-        with self.explained():
-            # Text goes to this host and no other: not after a redirect, nor through a proxy on the way to loopback.
-            self._client = httpx.Client(
-                base_url=url, headers=headers, follow_redirects=False, trust_env=not self.is_local
-            )
+        try:
+            self._client = BridgedClient(url, settings.api_key, use_proxies=not self.is_local)
+        except (ImportError, OSError, ValueError) as error:
+            raise ModelUnavailable(
+                f"No connection to {self.host} can be set up ({_first_line(error)}). "
+                "Check the API key, and the proxy and certificate variables."
+            ) from None
 
-    def look_up(self, path: str, body: Json | None = None) -> Json:
-        """For what a server knows at once, such as its list of models."""
-        with self._response(path, body, min(self._timeout, _LISTING_SECONDS)) as response:
-            return self._parsed(response.read())
+    def installed(self) -> list[Json]:
+        """Return the server's entry for each model that it has."""
+        return list(self._look_up(self._client.list).get("models") or ())
 
-    def post(self, path: str, body: Json) -> Json:
-        with self._response(path, body, self._timeout) as response:
-            return self._parsed(response.read())
+    def details(self, model: str) -> Json:
+        return self._look_up(lambda: self._client.show(model))
 
-    def stream(self, path: str, body: Json) -> Iterator[Json]:
-        with self._response(path, body, self._timeout) as response:
-            rest = b""
-            for data in response.iter_bytes():  # not `iter_lines`, which also breaks at separators inside a text
-                *lines, rest = (rest + data).split(b"\n")
-                yield from (self._parsed(line) for line in lines if line.strip())
-                self._time_left()
-            if rest.strip():
-                yield self._parsed(rest)
+    def loaded(self) -> set[str]:
+        """Return the names of the models in memory, or none if the server does not say."""
+        with suppress(ModelError):
+            return {model.model or "" for model in self._call(self._client.ps, _LOOKUP_SECONDS).models}
+        return set()
+
+    def embed(self, model: str, texts: Sequence[str]) -> Sequence[Sequence[float]]:
+        return self._call(lambda: self._client.embed(model, texts)).embeddings
+
+    def chat(self, **request: Any) -> Iterator["ChatResponse"]:
+        """Yield the parts of a reply. The arguments are those of `ollama.chat`."""
+        return self._stream(lambda: self._client.chat(stream=True, **request))
+
+    def pull(self, model: str) -> Iterator["ProgressResponse"]:
+        return self._stream(lambda: self._client.pull(model, stream=True))
 
     @contextmanager
-    def explained(self) -> Iterator[None]:
-        """Around a call, and around reading its reply, which may have any shape."""
+    def explaining_errors(self) -> Iterator[None]:
+        """Turn a failed call, or a failure to read its reply, into a `ModelError` that says what to do."""
+        import httpx
+        from ollama import ResponseError
+
         try:
             yield
-        except (httpx.ConnectError, httpx.ConnectTimeout):
+        except ResponseError as error:
+            raise self._refusal(error) from None
+        except (ConnectionError, httpx.ConnectError, httpx.ConnectTimeout):
             raise ModelUnavailable(
                 f"No Ollama server answers at {self.host}. Start one with `ollama serve`, or set --host."
             ) from None
@@ -82,54 +103,77 @@ class OllamaServer:
                 f"Try again, or raise timeout_seconds (now {self._timeout:g})."
             ) from None
         except httpx.TransportError as error:
-            raise ModelError(f"The reply from {self.host} broke off ({_brief(error)}). See Ollama's log.") from None
-        except (
-            httpx.HTTPError, httpx.InvalidURL, ArithmeticError, AttributeError, LookupError, RecursionError,
-            TypeError, ValueError,
-        ) as error:  # fmt: skip
+            raise ModelError(f"The reply from {self.host} broke off ({_first_line(error)}). See its log.") from None
+        except (httpx.HTTPError, httpx.InvalidURL, *_WRONG_SHAPE) as error:
             raise ModelError(
-                f"The reply from {self.host} is malformed ({_brief(error)}). Check that it is Ollama."
+                f"The reply from {self.host} is malformed ({_first_line(error)}). Check that it is Ollama."
             ) from None
 
-    @contextmanager
-    def _response(self, path: str, body: Json | None, seconds: float) -> Iterator[httpx.Response]:
-        method = "GET" if body is None else "POST"
-        for pause in (*PAUSES, None):
-            timeout = httpx.Timeout(min(seconds, self._time_left()), connect=_CONNECT_SECONDS)
-            with self.explained(), self._client.stream(method, path, json=body, timeout=timeout) as response:
-                if response.is_success:
-                    yield response
-                    return
-                if response.status_code not in _BUSY or pause is None:
-                    raise self._refusal(response)
-                asked = response.headers.get("Retry-After", "")
-                time.sleep(min(int(asked) if asked.isdecimal() else pause, _LONGEST_PAUSE, self._time_left()))
+    def _look_up(self, call: Callable[[], object]) -> Json:
+        """Return the raw reply, even if the package rejects one of its fields."""
+
+        def raw_reply() -> Json:
+            with suppress(ValueError):
+                call()
+            return self._client.raw_reply()
+
+        return self._call(raw_reply, _LOOKUP_SECONDS)
+
+    def _stream(self, start: Callable[[], Iterator[T]]) -> Iterator[T]:
+        def connect() -> Iterator[T]:
+            parts = start()
+            return chain(list(islice(parts, 1)), parts)  # the package sends nothing until the first part is read
+
+        with self.explaining_errors():
+            for part in self._call(connect):
+                yield part
+                if not getattr(part, "done", False):  # a whole reply is kept, however late it is
+                    self._time_left()
+
+    def _call(self, call: Callable[[], T], seconds: float = math.inf) -> T:
+        """Make the call, and make it again after a pause while the server is busy."""
+        from ollama import ResponseError
+
+        pauses = list(PAUSES)
+        with self.explaining_errors():
+            while True:
+                self._client.timeout_seconds = min(seconds, self._timeout, self._time_left())
+                try:
+                    return call()
+                except ResponseError as error:
+                    if error.status_code not in _BUSY or not pauses:
+                        raise
+                self._pause(pauses.pop(0))
+
+    def _pause(self, seconds: float) -> None:
+        response = self._client.last_response
+        asked = response.headers.get("Retry-After", "") if response else ""
+        time.sleep(min(int(asked) if asked.isdecimal() else seconds, _LONGEST_PAUSE, self._time_left()))
 
     def _time_left(self) -> float:
         if (left := self.deadline - time.monotonic()) <= 0:
             raise OutOfTime("The time is up.")
         return left
 
-    def _parsed(self, data: bytes) -> Json:
-        reply = json.loads(data)
-        if error := reply.get("error"):
-            raise ModelError(f"Ollama at {self.host} says: {_brief(error)}. See its log.")
-        return dict(reply)
-
-    def _refusal(self, response: httpx.Response) -> ModelError:
-        status, said = response.status_code, response.read().decode(errors="replace")
-        try:
-            said = json.loads(said)["error"]
-        except (ValueError, LookupError, TypeError):
-            said = said or response.reason_phrase
-        kind = ModelUnavailable if status in (401, 403, 404, *_BUSY) else BadRequest if status == 400 else ModelError
-        return kind(f"Ollama at {self.host} answered {status}: {_brief(said)}. See its log.")
+    def _refusal(self, error: "ResponseError") -> ModelError:
+        status, said = error.status_code, _first_line(error.error)
+        if _OVERFLOW.search(said):
+            return ContextOverflow(f"The text does not fit in the model's context ({said}). Raise context_tokens.")
+        kind = ModelError
+        if status in (401, 403, 404, *_BUSY):
+            kind = ModelUnavailable
+        elif status == 400:
+            kind = BadRequest
+        elif _BAD_TOOL_CALL.search(said):
+            kind = MalformedToolCall
+        verb = f"answered {status}" if status > 0 else "says"  # an error inside a stream has no status
+        return kind(f"Ollama at {self.host} {verb}: {said or 'no reason given'}. See its log.")
 
 
 def well_formed(text: str) -> str:
-    """JSON can hold half of a surrogate pair, which no file or database can."""
+    """Replace halves of surrogate pairs, which JSON can hold and a file or database cannot."""
     return text.encode(errors="replace").decode()
 
 
-def _brief(said: object) -> str:
+def _first_line(said: object) -> str:
     return well_formed(str(said).split("\n")[0][:200])

@@ -2,14 +2,15 @@
 
 import json
 import statistics
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Sequence
 from functools import cache, partial
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, TypeVar
 
 from reviewer.errors import UselessAnswer
 from reviewer.llm import questions, trust
-from reviewer.llm.calibration import held_out, skill_of
 from reviewer.llm.client import Model
 from reviewer.llm.questions import Prompt
 from reviewer.llm.trust import Skill, Trial
@@ -18,7 +19,9 @@ from reviewer.progress import Report
 from reviewer.text import rewording
 
 T = TypeVar("T")
+Scored = Sequence[tuple[bool, float]]  # the label, and the model's odds for a yes
 
+_SMALLEST_GAP = 1e-4  # between two odds. Less is the noise of arithmetic
 _ASKED_BOTH_WAYS = 4  # of the pairs that coexist
 
 
@@ -72,12 +75,12 @@ class _Trial:
         )
 
     def _odds(self, prompt: Prompt, truth: bool) -> float:
-        """For a yes. No answer counts as the wrong one."""
+        """Return the model's odds for a yes. No answer counts as the wrong one."""
         odds = self._step(partial(self._model.odds, *prompt))
         return odds[prompt.words[0]] if odds else float(not truth)
 
     def _step(self, call: Callable[[], T]) -> T | None:
-        """A useless answer counts against the model. A fault of the server ends the trial, and counts for nothing."""
+        """Run one probe. A useless answer counts against the model; a fault of the server only ends the trial."""
         self._report(f"Testing {self._model.name}", self._done, self._total)
         self._done += 1
         try:
@@ -85,3 +88,30 @@ class _Trial:
         except UselessAnswer:
             self._failed += 1
             return None
+
+
+def skill_of(scored: Scored) -> Skill:
+    """Return the score and the thresholds that these odds on labelled probes earn."""
+    threshold = _threshold(scored)
+    lowest_yes = min(odds for truth, odds in scored if truth)
+    below = max((odds for _, odds in scored if odds < lowest_yes), default=lowest_yes)
+    return Skill(round(kappa(held_out(scored)), 3), threshold, min(threshold, (below + lowest_yes) / 2))
+
+
+def held_out(scored: Scored) -> list[tuple[bool, bool]]:
+    """Return each label with the model's answer, by a threshold fitted to the other probes only."""
+    return [(truth, odds >= _threshold([*scored[:n], *scored[n + 1 :]])) for n, (truth, odds) in enumerate(scored)]
+
+
+def kappa(answers: Sequence[tuple[object, object]]) -> float:
+    """Return Cohen's kappa: 1 is perfect, and one answer to everything scores 0."""
+    truths, said = Counter(truth for truth, _ in answers), Counter(answer for _, answer in answers)
+    chance = sum(truths[label] * said[label] for label in truths) / len(answers) ** 2
+    return (sum(truth == answer for truth, answer in answers) / len(answers) - chance) / (1 - chance)
+
+
+def _threshold(scored: Scored) -> float:
+    """Return the best cut-off. Ties go to the highest, since in a real folder nearly every pair coexists."""
+    levels = sorted(odds for _, odds in scored)
+    cuts = [(low + high) / 2 for low, high in pairwise(levels) if high - low > _SMALLEST_GAP] or [0.5]
+    return max(cuts, key=lambda cut: (round(kappa([(truth, odds >= cut) for truth, odds in scored]), 6), cut))

@@ -1,4 +1,4 @@
-"""A model as drafter. It answers in plain text: given a schema, small models fill it with a word."""
+"""Ask a model for drafts. They come as plain text, since small models fill a schema with a single word."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -73,7 +73,7 @@ class Writer(NamedTuple):
         return min(_LONGEST_PASSAGE, self.model.room // 4)
 
     def passage(self, task: Task, text: str, later: Sequence[str] = ()) -> str:
-        """`later` are claims further on in the note, which may have overtaken it. Empty: nothing of it holds."""
+        """Return the redone passage, or "" if nothing of it holds. `later` claims may have overtaken it."""
         known = "".join(f"Later: {clipped(each, self.passage_size // 5)}\n" for each in later)
         draft = self._draft(task, f"{known}Passage:\n{text}", text)
         return "" if draft.strip('.*_`"“” ').lower() in (NOTHING, NOTHING[1:-1]) else draft

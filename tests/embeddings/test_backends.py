@@ -29,7 +29,7 @@ def test_a_vector_that_cannot_be_compared_is_a_failure(rows):
 
 def test_a_scan_that_gets_empty_vectors_says_so_and_pairs_by_words(stash, open_review, ollama, monkeypatch):
     ollama.models = {"embedder:latest": ["embedding"]}
-    monkeypatch.setattr("reviewer.llm.server.OllamaServer.post", lambda *_: {"embeddings": [[], []]})
+    monkeypatch.setattr("reviewer.llm.server.OllamaServer.embed", lambda *_: [[], []])
     stash.add_conflict()
     report = open_review(embeddings="ollama:embedder", judge="auto").scan()
     assert (report.proposals, report.embeddings) == (1, "lexical")

@@ -8,7 +8,7 @@ from collections import Counter
 import pytest
 
 from reviewer.errors import Refused
-from reviewer.llm.calibration import kappa, skill_of
+from reviewer.llm.trial import kappa, skill_of
 from tests.support.ollama_stub import asked, data_of, is_question, passing, saying, weighed
 from tests.support.projects import Project
 from tests.support.stashes import only

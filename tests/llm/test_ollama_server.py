@@ -18,14 +18,16 @@ FAULTS = {
     "cut the prompt to 4096": {"content": "Yes", "prompt_eval_count": 4096},
     "cut the prompt to 2050": {"content": "Yes", "prompt_eval_count": 2050},
     "answered 500: out of memory": (500, '{"error": "out of memory"}'),
-    "answered 500: [1]": (500, "[1]"),
+    "answered 500: <h1>": (500, "<h1>"),
+    "malformed ('list' object": (500, "[1]"),
+    "does not fit": (400, '{"error": "the input length exceeds the context length"}'),
     "answered 307": (307, ""),
     "says: the runner died": (200, '{"error": "the runner died"}'),
     "malformed (Expecting": (200, "<html>"),
     "malformed ('list'": (200, "[]"),
-    "malformed ('NoneType'": (200, '{"message": null}'),
-    "malformed ('int'": {"content": 7},
-    "malformed ('token'": {"content": "Yes", "logprobs": [{}]},
+    "malformed (1 validation error": (200, '{"message": null}'),
+    "malformed (1 validation error for": {"content": 7},
+    "malformed (2 validation errors": {"content": "Yes", "logprobs": [{}]},
 }
 
 

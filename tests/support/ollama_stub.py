@@ -77,6 +77,7 @@ class OllamaStub:
             def do_POST(self):
                 body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
                 stub.paths.append(self.path)
+                stub.headers = self.headers
                 status, text = stub.answer(self.path, json.loads(body or "{}"))
                 self.send_response(status)
                 self.send_header("Content-Length", str(len(text.encode())))
@@ -116,6 +117,8 @@ class OllamaStub:
             return reply
         fields = {"content": reply} if isinstance(reply, str) else dict(reply)
         message = {"role": "assistant", "content": fields.pop("content"), "thinking": fields.pop("thinking", "")}
+        if calls := fields.pop("calls", ()):
+            message["tool_calls"] = [{"function": {"name": name, "arguments": arguments}} for name, arguments in calls]
         return 200, json.dumps({"message": message, "done": True, "done_reason": "stop"} | fields) + "\n"
 
     def hang(self, request):
