@@ -20,8 +20,8 @@ def test_claude_code_47959_files_removed_by_a_clean_up_are_listed_and_restored(s
         path.unlink()
     (stash.folder / "sub").rmdir()
     review = open_review()
-    assert [change.kind for change in review.changes()] == ["deleted"] * 23
-    review.revert(*review.changes())
+    assert [change.kind for change in review.history.changes()] == ["deleted"] * 23
+    review.history.revert(*review.history.changes())
     assert stash.snapshot() == before
 
 
@@ -29,9 +29,9 @@ def test_claude_code_65064_only_what_is_new_since_the_last_look_is_shown(stash, 
     review = open_review()
     stash.add("monday", "One.")
     review.refresh()
-    review.mark_seen(*review.changes())
+    review.history.mark_seen(*review.history.changes())
     stash.add("tuesday", "Two.")
-    assert only(open_review().changes()).ref == "tuesday"
+    assert only(open_review().history.changes()).ref == "tuesday"
 
 
 def test_claude_code_69847_wrong_needs_no_successor_and_leaves_what_the_agent_loads(tmp_path, open_review):
@@ -46,7 +46,7 @@ def test_claude_code_69847_wrong_needs_no_successor_and_leaves_what_the_agent_lo
 def test_claude_code_40210_the_index_budget_and_the_lines_past_it_are_shown(tmp_path, open_review, lines, hook, cut):
     stash = Stash(tmp_path / "claude", "")
     stash.write("MEMORY", "".join(f"- [N](n{number:03}.md) — {hook}\n" for number in range(lines)))
-    health = open_review(stash.root).health()
+    health = open_review(stash.root).reports.health()
     assert f"{lines} of 200 lines" in only(health.index) and len(health.cut_off) == cut
     assert f"n{lines - 1:03}" in health.cut_off[-1]
 
@@ -54,7 +54,7 @@ def test_claude_code_40210_the_index_budget_and_the_lines_past_it_are_shown(tmp_
 def test_claude_code_58736_two_writers_do_not_lose_each_others_edits(stash, open_review):
     stash.add("a", "Fact.")
     first, second = open_review(), open_review()
-    first.edit("a", note("Edited by the first.").encode())
+    first.notes.edit("a", note("Edited by the first.").encode())
     with pytest.raises(Stale):
         second.deprecate("a")
     second.refresh()
@@ -86,7 +86,7 @@ def test_mem0_4536_no_run_of_accepts_retires_both_sides(stash, scanned):
     for number, ref in enumerate("abc", 1):
         stash.add(ref, PORT.format(number), f"2026-0{number}-01")
     review = scanned()
-    review.decisions.choose_winner(only(review.proposals()), "a")
+    review.findings.decisions.choose_winner(only(review.proposals()), "a")
     review.accept(*review.proposals())
     assert list(states(review).values()).count("active") == 1 and review.check() == []
 
@@ -96,7 +96,7 @@ def test_mem0_1674_of_the_same_text_added_twice_one_copy_survives(stash, scanned
     stash.add("b", "Fact.")
     for _ in range(2):
         review = scanned()
-        review.decisions.accept_in_bulk(review.proposals())
+        review.findings.decisions.accept_in_bulk(review.proposals())
     assert sorted(states(review).values()) == ["active", "superseded"]
 
 
@@ -126,7 +126,9 @@ def test_marm_224_each_claim_that_a_merge_would_lose_is_shown(stash, ollama, sca
     stash.add_overlap()
     ollama.reply = lambda request: "The webhook is retried 5 times."
     review = scanned(judge="ollama")
-    lost = [flag.text for flag in review.decisions.preview(only(review.proposals())).flags if flag.what == "claim"]
+    lost = [
+        flag.text for flag in review.findings.decisions.preview(only(review.proposals())).flags if flag.what == "claim"
+    ]
     assert sorted(text.split()[0] for text in lost) == ["A", "Dead", "Each"]
 
 
@@ -143,7 +145,7 @@ def test_openclaw_89444_one_claim_of_a_big_memory_file_can_be_cut(tmp_path, open
     stash = Stash(tmp_path / "claw", "")
     stash.write("MEMORY", "# Memory\n\n- Ines lives in Porto.\n- Heartbeat check passed.\n- Deploys are daily.\n")
     review = open_review(stash.root)
-    review.accept(only(review.forget("heartbeat check")[0]))
+    review.accept(only(review.search.forget("heartbeat check")[0]))
     assert stash.read("MEMORY") == "# Memory\n\n- Ines lives in Porto.\n- Deploys are daily.\n"
 
 

@@ -44,7 +44,7 @@ def ask(
     for question in (line.strip() for line in sys.stdin) if piped else [" ".join(words)]:
         reply, text = review.ask(question, view, scope, as_of, known_at), None
         if answer and reply.rows:
-            reply, parts = review.answer(reply)
+            reply, parts = review.search.answer(reply)
         rows = [
             {
                 "ref": row.ref,
@@ -70,10 +70,10 @@ def ask(
                 text += part
                 click.echo("" if as_json else visible(part), nl=False)
             click.echo("", nl=not as_json)
-            warn(*(warnings := review.answer_warnings(text, reply)))
+            warn(*(warnings := review.search.answer_warnings(text, reply)))
             record |= {"answer": text, "warnings": warnings}
         if expect:
-            diagnosis = review.diagnose(reply, expect, text)
+            diagnosis = review.search.diagnose(reply, expect, text)
             record["diagnosis"] = diagnosis._asdict()
             at_fault |= diagnosis.layer != "none"
             say([] if as_json else [one_line(f"Fault: {diagnosis.place}. {diagnosis.message}")])
@@ -93,11 +93,11 @@ def pin(review: Review, as_json: bool, question: str | None, ref: str | None, re
     if (question is None and remove) or (question is not None and remove == bool(ref)):
         raise click.UsageError("Give a QUESTION and the REF that should answer it, or a QUESTION and --remove.")
     if question is not None:
-        report_outcome(review.pin(question, ref), as_json)
+        report_outcome(review.search.pin(question, ref), as_json)
     elif as_json:
-        emit([{"question": each, "ref": expected} for each, expected in review.pins().items()])
+        emit([{"question": each, "ref": expected} for each, expected in review.search.pins().items()])
     else:
         say(
-            [one_line(f"{each} -> {expected}") for each, expected in review.pins().items()]
+            [one_line(f"{each} -> {expected}") for each, expected in review.search.pins().items()]
             or ["No question is pinned."]
         )

@@ -43,13 +43,13 @@ def condense(review: Review, as_json: bool, ref: str, patch: bool, guidance: str
     """Have Ollama cut one memory down to what holds now, in hunks to take or leave."""
     if patch and as_json:
         raise click.UsageError("--patch asks questions, so it does not go with --json. Use `accept ID --leave N,N`.")
-    proposal = review.condense(ref, guidance, _Echo())
+    proposal = review.drafts.condense(ref, guidance, _Echo())
     if not patch:
         print_proposals(review, [proposal], as_json)
         warn(f"Nothing is written yet. Decide with `reviewer accept {proposal.id}`, and --leave N,N for hunks.")
         return
-    hunks = review.hunks(proposal)
-    proposal = review.leave_hunks(proposal, left := ask_for_each(hunks))
+    hunks = review.drafts.hunks(proposal)
+    proposal = review.drafts.leave_hunks(proposal, left := ask_for_each(hunks))
     if len(left) == len(hunks):
         warn("No hunk was taken, so nothing is written.")
     else:
@@ -63,7 +63,7 @@ def condense(review: Review, as_json: bool, ref: str, patch: bool, guidance: str
 @with_review
 def rewrite(review: Review, as_json: bool, ref: str, guidance: str) -> None:
     """Have Ollama propose a clearer wording of one memory."""
-    print_proposals(review, [review.rewrite(ref, guidance, _Echo())], as_json)
+    print_proposals(review, [review.drafts.rewrite(ref, guidance, _Echo())], as_json)
 
 
 @commands.command()
@@ -74,4 +74,4 @@ def rewrite(review: Review, as_json: bool, ref: str, guidance: str) -> None:
 @with_review
 def draft(review: Review, as_json: bool, proposal_id: str, hunk: int | None, guidance: str) -> None:
     """Have Ollama word a proposal's edit, or word it again."""
-    print_proposals(review, [review.redraft(proposal_id, guidance, _Echo(), hunk)], as_json)
+    print_proposals(review, [review.drafts.redraft(proposal_id, guidance, _Echo(), hunk)], as_json)

@@ -32,7 +32,7 @@ def redo(review: Review, as_json: bool) -> None:
 @with_review
 def log(review: Review, as_json: bool, ref: str, limit: int | None) -> None:
     """Show the operations, or one memory's timeline with its diffs, newest first."""
-    records = [event_record(review, event) for event in review.log(ref, limit or -1)[:limit]]
+    records = [event_record(review, event) for event in review.history.log(ref, limit or -1)[:limit]]
     if as_json:
         emit(records)
         return
@@ -63,11 +63,11 @@ def changes(review: Review, as_json: bool, refs: tuple[str, ...], seen: bool, ta
     """Show what others added, edited, renamed or deleted since you last looked."""
     if take and (seen or len(refs) != 1):
         raise click.UsageError("--take needs one REF, and no --seen.")
-    found = review.changes(*refs)
+    found = review.history.changes(*refs)
     if take:
-        report_outcome(review.take_latest(refs[0]), as_json)
+        report_outcome(review.history.take_latest(refs[0]), as_json)
     elif seen:
-        report_outcome(review.mark_seen(*found) if refs else review.mark_all_seen(), as_json)
+        report_outcome(review.history.mark_seen(*found) if refs else review.history.mark_all_seen(), as_json)
     elif as_json:
         emit([change_record(review, change) for change in found])
     else:
@@ -88,8 +88,8 @@ def changes(review: Review, as_json: bool, refs: tuple[str, ...], seen: bool, ta
 def revert(review: Review, as_json: bool, refs: tuple[str, ...], version: str | None, force: bool) -> None:
     """Bring back what others changed or deleted, or any stored version."""
     if version is None:
-        report_outcome(review.revert(*review.changes(*refs)), as_json)
+        report_outcome(review.history.revert(*review.history.changes(*refs)), as_json)
         return
     if len(refs) > 1:
         raise click.UsageError("--to takes one REF.")
-    report_outcome(review.revert_to_version(refs[0], version, force), as_json)
+    report_outcome(review.history.revert_to_version(refs[0], version, force), as_json)

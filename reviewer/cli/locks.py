@@ -40,9 +40,9 @@ def run(review: Review, as_json: bool, words: tuple[str, ...], force: bool) -> N
     warn(*map(_finding_line, findings))
     if findings and not force:
         raise Refused(f"{counted(len(findings), 'finding')}, so nothing was run. Settle them, or pass --force.")
-    warn(one_line(f"reviewer: {review.what_is_sealed()}"))
+    warn(one_line(f"reviewer: {review.locks.what_is_sealed()}"))
     with child.taking_signals():
-        keeper = review.keep_seals()
+        keeper = review.locks.keep_seals()
         try:
             status = child.run(keeper.tick, keeper.TICK_SECONDS)
         finally:

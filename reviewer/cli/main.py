@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from reviewer import __version__
-from reviewer.cli import asking, drafts, history, launch, locks, memories, proposals, reports
+from reviewer.cli import agents, asking, audit, drafts, history, launch, locks, memories, proposals, reports
 from reviewer.cli.output import warn
 from reviewer.errors import BadSetting, NeedsConfirmation, ReviewerError, cause_of
 
@@ -16,6 +16,8 @@ _SECTIONS = {
     "The app": launch,
     "Memories": memories,
     "Proposals": proposals,
+    "Audit": audit,
+    "Coding agents": agents,
     "Drafts by a model": drafts,
     "History": history,
     "Questions": asking,
@@ -42,8 +44,9 @@ class _Main(click.Group):
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for title, module in _SECTIONS.items():
-            with formatter.section(title):
-                formatter.write_dl([(name, c.get_short_help_str(90)) for name, c in module.commands.commands.items()])
+            if rows := [(name, command.get_short_help_str(90)) for name, command in module.commands.commands.items()]:
+                with formatter.section(title):
+                    formatter.write_dl(rows)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

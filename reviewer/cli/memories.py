@@ -41,7 +41,7 @@ def list_memories(
     QUERY takes fuzzy words, and terms such as beliefState:contradicted, captureMode:hot and tag:deploy.
     """
     memories = review.memories(" ".join(query), as_of, known_at)
-    freshness = dict(review.stalest_first(memories)) if sort == "freshness" else {}
+    freshness = dict(review.code.stalest_first(memories)) if sort == "freshness" else {}
     memories = list(freshness or memories)
     if as_json:
         more = ({"freshness": freshness_record(freshness[memory])} if freshness else {} for memory in memories)
@@ -73,10 +73,10 @@ def _mark(memory: Memory) -> str:
 def show(review: Review, as_json: bool, ref: str) -> None:
     """Show one memory, with its chain."""
     memory = review.memory(ref)
-    chain, source = review.chain(memory.ref), ""
+    chain, source = review.notes.chain(memory.ref), ""
     with suppress(Refused):
-        source = as_text(review.source(memory))
-    freshness, confirmed = review.freshness(memory)[memory.ref], review.confirmed_at(memory)
+        source = as_text(review.notes.source(memory))
+    freshness, confirmed = review.freshness(memory)[memory.ref], review.code.confirmed_at(memory)
     if as_json:
         body = source
         with suppress(Refused):
@@ -177,14 +177,16 @@ def restore(review: Review, as_json: bool, refs: tuple[str, ...], force: bool, r
     """Make retired memories current again."""
     if shelved and len(refs) > 1:
         raise click.UsageError("--shelved takes one REF.")
-    report_outcome(review.unshelve(refs[0]) if shelved else review.restore(*refs, force=force, reason=reason), as_json)
+    report_outcome(
+        review.notes.unshelve(refs[0]) if shelved else review.restore(*refs, force=force, reason=reason), as_json
+    )
 
 
 @commands.command()
 @with_review
 def shelved(review: Review, as_json: bool) -> None:
     """List what akm has archived."""
-    found = review.shelved()
+    found = review.notes.shelved()
     if as_json:
         emit([each._asdict() for each in found])
     else:
@@ -225,7 +227,7 @@ def purge(
     if not ref and not text:
         raise click.UsageError("Name the memory with REF, or the text with --text.")
     if dry_run or not confirm:
-        preview = review.preview_purge(ref, text=text or "", line=line)
+        preview = review.purging.preview_purge(ref, text=text or "", line=line)
         if dry_run:
             if as_json:
                 emit(vars(preview))
@@ -234,4 +236,4 @@ def purge(
             return
         warn(*map(one_line, preview.lines()), f"This cannot be undone. Type {preview.confirmation} to go on:")
         confirm = sys.stdin.readline().strip()
-    report_outcome(review.purge(ref, confirm, text=text or "", line=line), as_json)
+    report_outcome(review.purging.purge(ref, confirm, text=text or "", line=line), as_json)

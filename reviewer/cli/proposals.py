@@ -19,13 +19,13 @@ commands = click.Group()
 
 
 def print_proposals(review: Review, proposals: Sequence[Proposal], as_json: bool, diffs: bool = True) -> None:
-    records = map(proposal_record, proposals, review.listings(proposals))
+    records = map(proposal_record, proposals, review.findings.listings(proposals))
     if as_json:
-        hunks = (list(map(hunk_record, review.hunks(proposal))) for proposal in proposals)
+        hunks = (list(map(hunk_record, review.drafts.hunks(proposal))) for proposal in proposals)
         emit([record | {"hunks": each} for record, each in zip(records, hunks, strict=True)])
         return
     for proposal, record in zip(proposals, records, strict=True):
-        hunks_shown = review.hunks(proposal) if proposal.finding.draft is None else []
+        hunks_shown = review.drafts.hunks(proposal) if proposal.finding.draft is None else []
         warnings = [hunks_summary(hunks_shown)] if hunks_shown else record["warnings"]
         details = (f"{record['reason']} {record['policy']}", *(f"! {warning}" for warning in warnings))
         say(
@@ -66,7 +66,7 @@ def scan(review: Review, as_json: bool, budget: float | None, dry_run: bool) -> 
 
 
 def _print_questions(review: Review, as_json: bool) -> None:
-    questions = review.questions()
+    questions = review.findings.questions()
     if as_json:
         emit({"questions": [question.record() for question in questions]})
         return
@@ -90,8 +90,8 @@ def _print_questions(review: Review, as_json: bool) -> None:
 @with_review
 def proposals(review: Review, as_json: bool, ids: tuple[str, ...], diff: bool) -> None:
     """List the pending proposals, the surest and most harmful first."""
-    review.fetch_host_proposals()
-    found = list(map(review.proposal, ids)) or review.proposals()
+    review.findings.fetch_host_proposals()
+    found = list(map(review.findings.proposal, ids)) or review.proposals()
     print_proposals(review, found, as_json, diff or bool(ids))
     if not found and not as_json:
         warn("No proposal is pending. `reviewer scan` looks for more.")
@@ -131,12 +131,12 @@ def accept(
     if (winner or plain or draft or leave) and len(ids) != 1:
         raise click.UsageError("--winner, --plain, --draft and --leave go with one ID.")
     if everything:
-        report_outcome(review.accept_all(kind, lock), as_json)
+        report_outcome(review.findings.accept_all(kind, lock), as_json)
         return
-    chosen = list(map(review.proposal, ids))
+    chosen = list(map(review.findings.proposal, ids))
     if leave is not None:
-        chosen[0] = review.leave_hunks(chosen[0], hunk_numbers(leave, review.hunks(chosen[0])))
-    chosen[0] = review.adjusted(chosen[0], winner, plain, as_text(draft.read_bytes()) if draft else None)
+        chosen[0] = review.drafts.leave_hunks(chosen[0], hunk_numbers(leave, review.drafts.hunks(chosen[0])))
+    chosen[0] = review.findings.adjusted(chosen[0], winner, plain, as_text(draft.read_bytes()) if draft else None)
     outcome = review.accept(*chosen, lock=lock, force=force)
     report_outcome(outcome, as_json)
     if outcome.skipped:
@@ -159,7 +159,7 @@ def reject(review: Review, as_json: bool, ids: tuple[str, ...], both_true: bool,
 @with_review
 def both_true(review: Review, as_json: bool, refs: tuple[str, str]) -> None:
     """Record that two memories do not conflict, such as two hot ones that `check` names."""
-    report_outcome(review.both_true(*refs), as_json)
+    report_outcome(review.findings.both_true(*refs), as_json)
 
 
 @commands.command()
@@ -167,7 +167,7 @@ def both_true(review: Review, as_json: bool, refs: tuple[str, str]) -> None:
 @with_review
 def promote(review: Review, as_json: bool, ref: str) -> None:
     """Propose copying a stable memory to knowledge/."""
-    print_proposals(review, [review.promote(ref)], as_json)
+    print_proposals(review, [review.findings.promote(ref)], as_json)
 
 
 @commands.command()
@@ -175,7 +175,7 @@ def promote(review: Review, as_json: bool, ref: str) -> None:
 @with_review
 def forget(review: Review, as_json: bool, text: tuple[str, ...]) -> None:
     """Propose archiving, or cutting out, all that is about TEXT. Nothing is applied."""
-    found, notes = review.forget(" ".join(text))
+    found, notes = review.search.forget(" ".join(text))
     print_proposals(review, found, as_json)
     warn(
         *notes,
@@ -188,7 +188,7 @@ def forget(review: Review, as_json: bool, text: tuple[str, ...]) -> None:
 @with_review
 def import_plan(review: Review, as_json: bool, file: Path) -> None:
     """Turn the output of `akm improve --json-to-stdout` into proposals."""
-    imported, skipped = review.import_plan(file)
+    imported, skipped = review.findings.import_plan(file)
     if as_json:
         emit({"imported": imported, "skipped": skipped})
     else:

@@ -99,7 +99,7 @@ def change_record(review: Review, change: Change) -> Record:
         "renamed_from": change.renamed_from or None,
         "seal_broken": change.seal_broken,
         "stopped": change.stopped or None,
-        "diff": unified(review.diff_of_change(change)),
+        "diff": unified(review.history.diff_of_change(change)),
     }
 
 
@@ -114,5 +114,5 @@ def event_record(review: Review, event: Event) -> Record:
         "status": event.status or None,
         "evidence": [quote._asdict() for quote in event.evidence if quote.text],
         "version": event.after[:12] if event.after else None,
-        "diff": "".join(map(unified, review.diffs_of_event(event))),
+        "diff": "".join(map(unified, review.history.diffs_of_event(event))),
     }

@@ -25,10 +25,10 @@ def check(review: Review, as_json: bool, mend: bool, strict: bool, since: str | 
     """List what to settle before a long run. Exits 1 if there is anything."""
     every = review.check(strict=True, since=since)
     if mend and (mendable := [each for each in every if each.remedy == "host"]):
-        outcome = review.mend(*mendable)
+        outcome = review.reports.mend(*mendable)
         warn(outcome.summary, *outcome.notes)
         every = review.check(strict=True, since=since)
-    warn(*filter(None, [review.caution_on_locks()]))
+    warn(*filter(None, [review.locks.caution_on_locks()]))
     findings, warnings = [each for each in every if not each.warning], [each for each in every if each.warning]
     ok = not (every if strict else findings)
     if as_json:
@@ -63,7 +63,7 @@ def verify(review: Review, as_json: bool) -> None:
 @with_review
 def health(review: Review, as_json: bool) -> None:
     """Show memories by state and age, and how each judge has done."""
-    report = review.health()
+    report = review.reports.health()
     if as_json:
         emit(asdict(report))
     else:
@@ -77,12 +77,12 @@ def health(review: Review, as_json: bool) -> None:
 @with_review
 def doctor(review: Review, as_json: bool, again: bool, pull: bool) -> None:
     """Check the set-up, and test which tasks the model may do."""
-    found = review.doctor(again)
+    found = review.reports.doctor(again)
     may_ask = not as_json and sys.stdin.isatty() and sys.stderr.isatty()
     offer = one_line(f"Ollama lacks {found.to_pull}, which is several GB. Download it now?")
     if found.to_pull and (pull or (may_ask and click.confirm(offer, err=True))):
-        review.pull(found.to_pull)
-        found = review.doctor(again)
+        review.drafts.pull(found.to_pull)
+        found = review.reports.doctor(again)
     if as_json:
         trial = found.trial and found.trial.record()
         emit({"ok": found.ok, "checks": [item._asdict() for item in found.items], "trial": trial})

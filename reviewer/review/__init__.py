@@ -12,13 +12,8 @@ from reviewer.hosts.host import Shelved
 from reviewer.ledger.operations import Outcome
 from reviewer.locks.hook import main as answer_hook
 from reviewer.project.history import Commit
-from reviewer.review.history import History
-from reviewer.review.locks import Locks
 from reviewer.review.projects import Waiting, title_of, waiting_in
-from reviewer.review.purging import Purging
-from reviewer.review.reading import Reading
-from reviewer.review.reports import Reports
-from reviewer.review.verifying import Verifying
+from reviewer.review.review import Review
 from reviewer.scan.report import ScanReport
 from reviewer.search.filter import Filter
 from reviewer.search.views import VIEWS, View
@@ -48,7 +43,3 @@ __all__ = [
     "HOOK_SCOPES", "HookSettings", "RunReport", "answer_hook", "akm_lock_files", "find_project_stashes",
     "PlacedHunk", "hunks_summary",
 ]  # fmt: skip
-
-
-class Review(Reports, History, Locks, Reading, Purging, Verifying):
-    """An open stash. Its methods are in `api/`, one file per subject."""

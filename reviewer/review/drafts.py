@@ -8,8 +8,7 @@ from reviewer.errors import Refused
 from reviewer.findings import store
 from reviewer.findings.proposal import Proposal
 from reviewer.findings.remedies.condense import PlacedHunk, placed_hunks
-from reviewer.review.base import Target
-from reviewer.review.proposals import Proposals
+from reviewer.review.open_stash import Part, Target
 
 if TYPE_CHECKING:
     from reviewer.llm.writer import Writer
@@ -17,18 +16,18 @@ if TYPE_CHECKING:
 Watch = Callable[[str], object]  # is given a draft's text so far. It may raise, to stop the model
 
 
-class Drafts(Proposals):
+class Drafts(Part):
     def condense(self, target: Target, guidance: str = "", watch: Watch | None = None) -> Proposal:
         from reviewer.findings.model_requests import condense, require_open
 
-        require_open(memory := self.memory(target))
-        return condense(self.stash, self.queue, memory, self._writer(guidance, watch), self.report)
+        require_open(memory := self._opened.memory(target))
+        return condense(self._stash, self._queue, memory, self._writer(guidance, watch), self._opened.report)
 
     def rewrite(self, target: Target, guidance: str = "", watch: Watch | None = None) -> Proposal:
         from reviewer.findings.model_requests import require_open, rewrite
 
-        require_open(memory := self.memory(target))
-        return rewrite(self.stash, self.queue, memory, self._writer(guidance, watch), self.report)
+        require_open(memory := self._opened.memory(target))
+        return rewrite(self._stash, self._queue, memory, self._writer(guidance, watch), self._opened.report)
 
     def redraft(
         self, target: str | Proposal, guidance: str = "", watch: Watch | None = None, hunk: int | None = None
@@ -36,12 +35,12 @@ class Drafts(Proposals):
         """Of a condensed note, `hunk` names the one to ask for again."""
         from reviewer.findings.model_requests import redraft
 
-        proposal = self.proposal(target)
+        proposal = self._queue.find(target) if isinstance(target, str) else target
         self._require_hunks(proposal, [] if hunk is None else [hunk])
-        return redraft(self.stash, self.queue, proposal, self._writer(guidance, watch), self.report, hunk)
+        return redraft(self._stash, self._queue, proposal, self._writer(guidance, watch), self._opened.report, hunk)
 
     def hunks(self, proposal: Proposal) -> list[PlacedHunk]:
-        return placed_hunks(self.stash, proposal.memories[0], proposal.finding) if proposal.finding.hunks else []
+        return placed_hunks(self._stash, proposal.memories[0], proposal.finding) if proposal.finding.hunks else []
 
     def leave_hunks(self, proposal: Proposal, numbers: Collection[int]) -> Proposal:
         """All the others are taken."""
@@ -50,15 +49,15 @@ class Drafts(Proposals):
         self._require_hunks(proposal, numbers)
         hunks = tuple(each._replace(taken=n not in numbers) for n, each in enumerate(proposal.finding.hunks, 1))
         finding = replace(proposal.finding, hunks=hunks, draft=None, drafted_by=proposal.finding.judge)
-        store.save(self.stash.ledger, [finding], keep_choices=False)
-        return self.proposal(proposal.id)
+        store.save(self._stash.ledger, [finding], keep_choices=False)
+        return self._queue.find(proposal.id)
 
     def pull(self, model: str) -> None:
         """Have the server download a model. Progress goes to `report`."""
         from reviewer.llm.models import pull
         from reviewer.llm.server import OllamaServer
 
-        pull(OllamaServer(self.settings), model, self.report)
+        pull(OllamaServer(self._opened.settings), model, self._opened.report)
 
     def _require_hunks(self, proposal: Proposal, numbers: Collection[int]) -> None:
         known = [each.number for each in self.hunks(proposal)]
@@ -70,6 +69,6 @@ class Drafts(Proposals):
         from reviewer.llm.selection import connect
         from reviewer.llm.writer import Writer
 
-        if self.stash.read_only:
-            raise Refused(f"A draft could not be kept: {self.stash.read_only}. Review a copy.")
-        return Writer(connect(self.stash, self.report), guidance, watch)
+        if self._stash.read_only:
+            raise Refused(f"A draft could not be kept: {self._stash.read_only}. Review a copy.")
+        return Writer(connect(self._stash, self._opened.report), guidance, watch)

@@ -1,61 +1,49 @@
 """The past: undo, the log, and what others changed."""
 
-from typing import TYPE_CHECKING
-
 from reviewer.errors import Refused
 from reviewer.ledger.operations import Outcome
 from reviewer.markdown.diff import FileChange
 from reviewer.memory.refs import ref_of_link
-from reviewer.review.base import Base
+from reviewer.review.open_stash import Part
 from reviewer.stash import changes, history
 from reviewer.stash.changes import Change
 from reviewer.stash.history import Event
 from reviewer.writes import changes as change_plans
-from reviewer.writes import undo
-
-if TYPE_CHECKING:
-    pass
 
 
-class History(Base):
-    def undo(self, operation: int | None = None) -> Outcome:
-        return self.write(undo.undo(self.stash, operation))
-
-    def redo(self) -> Outcome:
-        return self.write(undo.redo(self.stash))
-
+class History(Part):
     def changes(self, *refs: str) -> list[Change]:
         """All that wait to be seen, or those of these memories."""
-        listed = changes.list_changes(self.stash)
+        listed = changes.list_changes(self._stash)
         every = {change.ref for change in listed}
-        named = [ref_of_link(ref) if ref_of_link(ref) in every else self.memory(ref).ref for ref in refs]
+        named = [ref_of_link(ref) if ref_of_link(ref) in every else self._opened.memory(ref).ref for ref in refs]
         if unchanged := [ref for ref in named if ref not in every]:
             raise Refused(f"{unchanged[0]} has no unseen change. `reviewer log {unchanged[0]}` lists its versions.")
         return [change for ref in dict.fromkeys(named) for change in listed if change.ref == ref] or listed
 
     def mark_seen(self, *seen: Change) -> Outcome:
-        return self.write(change_plans.mark_seen(self.stash, seen))
+        return self._opened.write(change_plans.mark_seen(self._stash, seen))
 
     def revert(self, *unwanted: Change) -> Outcome:
-        return self.write(change_plans.revert(self.stash, unwanted))
+        return self._opened.write(change_plans.revert(self._stash, unwanted))
 
     def take(self, change: Change) -> Outcome:
         """Write the agent's version of sealed text that was put back or denied."""
-        return self.write(change_plans.take(self.stash, change))
+        return self._opened.write(change_plans.take(self._stash, change))
 
     def take_latest(self, ref: str) -> Outcome:
         return self.take(max(self.changes(ref), key=lambda change: (bool(change.attempt), change.at)))
 
     def revert_to(self, ref: str, digest: str, force: bool = False) -> Outcome:
-        return self.write(change_plans.revert_to(self.stash, ref, digest, force))
+        return self._opened.write(change_plans.revert_to(self._stash, ref, digest, force))
 
     def log(self, ref: str = "", limit: int = -1) -> list[Event]:
         if not ref:
-            return history.log(self.stash, limit)
-        return history.timeline(self.stash, ref) or history.timeline(self.stash, self.memory(ref).ref)
+            return history.log(self._stash, limit)
+        return history.timeline(self._stash, ref) or history.timeline(self._stash, self._opened.memory(ref).ref)
 
     def count_changes(self) -> int:
-        return changes.count_changes(self.stash)
+        return changes.count_changes(self._stash)
 
     def mark_all_seen(self) -> Outcome:
         """A broken seal stays: resealing takes a decision of its own."""
@@ -69,7 +57,7 @@ class History(Base):
         return self.revert_to(*found.pop(), force=force)
 
     def diff_of_change(self, change: Change) -> FileChange:
-        return changes.diff_of(self.stash, change)
+        return changes.diff_of(self._stash, change)
 
     def diffs_of_event(self, event: Event) -> list[FileChange]:
-        return history.diffs_of(self.stash, event)
+        return history.diffs_of(self._stash, event)

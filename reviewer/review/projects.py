@@ -6,7 +6,7 @@ from typing import NamedTuple
 from reviewer.disk.folder import Folder
 from reviewer.hosts.detection import host_for, root_for
 from reviewer.project.locate import project_of
-from reviewer.review.base import Base
+from reviewer.review.open_stash import OpenStash
 from reviewer.settings import Settings
 from reviewer.stash.changes import list_changes
 
@@ -27,7 +27,7 @@ def waiting_in(root: Path, settings: Settings) -> Waiting | None:
     root = root_for(root, settings)
     if not (root / host_for(Folder(root), settings).state_folder).is_dir():
         return None
-    with Base(root, settings) as opened:
+    with OpenStash(root, settings) as opened:
         changes = list_changes(opened.stash)
         broken = sum(change.seal_broken for change in changes)
         pending = len(opened.queue.pending())

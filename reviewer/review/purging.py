@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from reviewer.errors import NeedsConfirmation, Refused
 from reviewer.ledger.operations import Outcome
-from reviewer.review.base import Base
+from reviewer.review.open_stash import Part
 from reviewer.stash import history
 
 if TYPE_CHECKING:
@@ -13,15 +13,15 @@ if TYPE_CHECKING:
 _WITHOUT_A_REF = "purge"  # what confirms the purge of a text alone
 
 
-class Purging(Base):
+class Purging(Part):
     def preview_purge(self, ref: str = "", *, text: str = "", line: int | None = None) -> "PurgePreview":
         """All that `purge` would erase, and the undos that would be lost. It erases nothing."""
         from reviewer.writes.purge.preview import preview
         from reviewer.writes.purge.survey import survey
 
         ref = self._purged_ref(ref, text)
-        self.stash.refresh()
-        return preview(self.stash, survey(self.stash, ref, text, line), ref or _WITHOUT_A_REF)
+        self._stash.refresh()
+        return preview(self._stash, survey(self._stash, ref, text, line), ref or _WITHOUT_A_REF)
 
     def purge(self, ref: str, confirmation: str, *, text: str = "", line: int | None = None) -> Outcome:
         """Cannot be undone. It erases a text everywhere, the claims on one line, or else the whole memory.
@@ -35,15 +35,15 @@ class Purging(Base):
         if confirmation != (ref or _WITHOUT_A_REF):
             how = f"its full ref: {ref}" if ref else f"the word: {_WITHOUT_A_REF}"
             raise NeedsConfirmation(f"Nothing was purged. To erase it for good, confirm with {how}")
-        self.stash.refresh()
+        self._stash.refresh()
         try:
-            outcome = purge(self.stash, survey(self.stash, ref, text, line))
+            outcome = purge(self._stash, survey(self._stash, ref, text, line))
         finally:
-            self._drop_what_was_read()
-        self.done.append(("purge", outcome))
+            self._opened.drop_what_was_read()
+        self._opened.done.append(("purge", outcome))
         return outcome
 
     def _purged_ref(self, ref: str, text: str) -> str:
         if not ref and not text:
             raise Refused("Name the memory or the text to purge.")
-        return ref if not ref or history.timeline(self.stash, ref) else self.memory(ref).ref
+        return ref if not ref or history.timeline(self._stash, ref) else self._opened.memory(ref).ref

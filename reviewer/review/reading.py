@@ -9,7 +9,7 @@ from reviewer.ledger.operations import Outcome
 from reviewer.markdown.claims import Claim
 from reviewer.markdown.encoding import as_text
 from reviewer.memory.model import Memory
-from reviewer.review.base import Base, Target
+from reviewer.review.open_stash import Part, Target
 from reviewer.search.bodies import Bodies
 from reviewer.stash.freshness import Freshness
 from reviewer.writes import claims
@@ -21,20 +21,20 @@ if TYPE_CHECKING:
     from reviewer.search.remarks import Remark
 
 
-class Reading(Base):
+class Reading(Part):
     @cached_property
     def bodies(self) -> Bodies:
         """Empty until its `catch_up` is called."""
-        return Bodies(self.stash)
+        return Bodies(self._stash)
 
     def page(self, target: Target) -> "Paragraphs":
         """A file whose header cannot be read is shown whole."""
         from reviewer.markdown.paragraphs import Paragraphs
 
-        memory = self.memory(target)
-        text = as_text(self.stash.source(memory)) if memory.digest else ""
+        memory = self._opened.memory(target)
+        text = as_text(self._stash.source(memory)) if memory.digest else ""
         try:
-            body = self.stash.document(memory).body if text else ""
+            body = self._stash.document(memory).body if text else ""
         except Refused:
             body = text
         return Paragraphs(text, len(text) - len(body))
@@ -42,44 +42,44 @@ class Reading(Base):
     def remarks(self, memory: Memory, page: "Paragraphs", freshness: Freshness | None = None) -> "list[Remark]":
         from reviewer.search.remarks import remarks_on
 
-        return remarks_on(self.stash, self.queue, memory, page, freshness)
+        return remarks_on(self._stash, self._queue, memory, page, freshness)
 
     def proposal_counts(self) -> Counter[str]:
         """By ref."""
-        return Counter(ref for proposal in self.queue.pending() for ref in set(proposal.refs))
+        return Counter(ref for proposal in self._queue.pending() for ref in set(proposal.refs))
 
     def links_in(self, memory: Memory, claim: Claim) -> dict[str, Memory | None]:
         """By the name that each asks for. None where no memory has it."""
         from reviewer.search.mentions import link_names, target_of
 
-        return {name: target_of(self.stash, memory.ref, name) for name in link_names(claim.text)}
+        return {name: target_of(self._stash, memory.ref, name) for name in link_names(claim.text)}
 
     def mentions(self, memory: Memory) -> "list[Mention]":
         """Among the bodies that have been read."""
         from reviewer.search.mentions import mentions_of
 
-        return mentions_of(self.stash, self.bodies, memory)
+        return mentions_of(self._stash, self.bodies, memory)
 
     def cited_code(self, claim: Claim, freshness: Freshness | None = None) -> "list[Excerpt]":
         """As it is now, at its new place if it has moved. It runs git, so keep it off a screen's thread."""
         from reviewer.project.excerpts import excerpts_for
 
         moved = {each.name: each.now for each in (freshness.stale if freshness else ()) if each.now}
-        return excerpts_for(self.stash.project, claim, moved) if self.stash.project else []
+        return excerpts_for(self._stash.project, claim, moved) if self._stash.project else []
 
     def look_up(self, ref: str) -> Memory | None:
         """A memory, or an instruction file that memories are compared with."""
-        return self.stash.lookup(ref)
+        return self._stash.lookup(ref)
 
     def toggle_claim_lock(self, memory: Memory, claim: Claim) -> Outcome:
-        return self.write(claims.toggle_lock(self.stash, memory, claim))
+        return self._opened.write(claims.toggle_lock(self._stash, memory, claim))
 
     def edit_claim(self, memory: Memory, claim: Claim, text: str, force: bool = False) -> Outcome:
         """An empty text cuts it."""
-        return self.write(claims.edit(self.stash, memory, claim, text, force))
+        return self._opened.write(claims.edit(self._stash, memory, claim, text, force))
 
     def replace_claim(
         self, memory: Memory, claim: Claim, by: Memory | None = None, new: str = "", force: bool = False
     ) -> Outcome:
         """As `contradict_claim`, but the other claims of its line stay."""
-        return self.write(claims.contradict(self.stash, memory, claim, by, new, force))
+        return self._opened.write(claims.contradict(self._stash, memory, claim, by, new, force))

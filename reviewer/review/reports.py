@@ -8,9 +8,10 @@ from reviewer.findings.finding import Finding, problem
 from reviewer.hosts.host import Fault
 from reviewer.ledger.operations import Outcome
 from reviewer.memory.states import State
-from reviewer.review.drafts import Drafts
-from reviewer.review.memories import Memories
-from reviewer.review.questions import Questions
+from reviewer.review.findings import Findings
+from reviewer.review.notes import Notes
+from reviewer.review.open_stash import OpenStash, Part
+from reviewer.review.search import Search
 from reviewer.writes import actions
 
 if TYPE_CHECKING:
@@ -18,57 +19,67 @@ if TYPE_CHECKING:
     from reviewer.review.health import Health
 
 
-class Reports(Memories, Drafts, Questions):
+class Reports(Part):
+    def __init__(self, opened: OpenStash, notes: Notes, findings: Findings, search: Search) -> None:
+        super().__init__(opened)
+        self._notes = notes
+        self._findings = findings
+        self._search = search
+
     def check(self, strict: bool = False, since: str | None = None) -> list[Finding]:
         """What fails the check: with `strict`, warnings too. What was hot at the commit `since` counts as sealed."""
         from reviewer.locks.since import broken_since
         from reviewer.review.check import findings
 
-        broken = [] if since is None else list(broken_since(self.stash, since))
-        found = [*findings(self.stash, self.queue, self.report), *self._failing_pins()]
+        broken = [] if since is None else list(broken_since(self._stash, since))
+        found = [*findings(self._stash, self._queue, self._opened.report), *self._failing_pins()]
         named = {each.ref for each in found if each.kind == "broken_seal"}
         found = [*(each for each in broken if each.ref not in named), *found]
-        self.report("", 0, 0)
+        self._opened.report("", 0, 0)
         return [each for each in found if not each.warning] + [each for each in found if each.warning and strict]
 
     def health(self) -> "Health":
         from reviewer.review.health import health
 
-        return health(self.stash)
+        return health(self._stash)
 
     def doctor(self, again: bool = False) -> "Examination":
         from reviewer.review.doctor import examine
 
-        return examine(self.stash, self.report, again)
+        return examine(self._stash, self._opened.report, again)
 
     def mend(self, *findings: Finding) -> Outcome:
-        return self.write(actions.mend(self.stash, [Fault(each.kind, each.ref, each.message) for each in findings]))
+        return self._opened.write(
+            actions.mend(self._stash, [Fault(each.kind, each.ref, each.message) for each in findings])
+        )
 
     def fix(self, finding: Finding, force: bool = False) -> Outcome:
         """For a finding whose remedy needs nothing more from the person: `host`, `archive` or `restore`."""
         if finding.remedy == "host":
             return self.mend(finding)
-        return (self.archive if finding.remedy == "archive" else self.restore)(finding.ref, force=force)
+        if finding.remedy == "archive":
+            return self._notes.retire(State.ARCHIVED, [finding.ref], force=force)
+        return self._opened.write(actions.restore(self._stash, self._opened.named([finding.ref]), force, ""))
 
     def state_for_successor(self, finding: Finding) -> State:
         """What its memory becomes once a successor is picked."""
-        return State.SUPERSEDED if self.memory(finding.ref).state == State.SUPERSEDED else State.CONTRADICTED
+        return State.SUPERSEDED if self._opened.memory(finding.ref).state == State.SUPERSEDED else State.CONTRADICTED
 
     def dismiss_conflict(self, finding: Finding) -> Outcome:
         if not finding.kind.endswith("_conflict"):
             raise Refused("This finding is not a conflict between two memories.")
         if finding.remedy == "proposal":
-            return self.reject(finding.target, both_true=True)
-        return self.both_true(finding.ref, self.stash.lookup(finding.target) or finding.target)
+            return self._findings.decisions.reject(self._findings.named([finding.target]), True, "", False)
+        return self._findings.both_true(finding.ref, self._stash.lookup(finding.target) or finding.target)
 
     def _failing_pins(self) -> Iterator[Finding]:
-        for question, ref in self.pins().items():
-            if (expected := self.stash.memories.get(ref)) is None:
+        for question, ref in self._search.pins().items():
+            if (expected := self._stash.memories.get(ref)) is None:
                 yield problem(
                     "pinned_question", ref, f"“{question}” should lead to it, but it is gone.", "ask", question
                 )
                 continue
-            found = self.diagnose(self.ask(question), expected)
+            found = self._search.diagnose(self._search.recall().ask(question, None, (), None, None), expected)
             if found.layer != "none":
                 message = f"“{question}” fails in the {found.place}. {found.message}"
                 yield problem("pinned_question", ref, message, "ask", question)

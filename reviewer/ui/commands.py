@@ -96,7 +96,7 @@ class Commands:
 
     def _next_step(self, report: ScanReport | None) -> str:
         key = self._controller.keys.key
-        changes, proposals = self._review.count_changes(), len(self._review.proposals())
+        changes, proposals = self._review.history.count_changes(), len(self._review.proposals())
         steps = [f"{report.failed:,} FAILED, so there may be more to find."] if report and report.failed else []
         steps += [f"Press {key('show_changes')} to see {counted(changes, 'change')}."] if changes else []
         steps += [f"Press {key('show_proposals')} to decide {counted(proposals, 'proposal')}."] if proposals else []
@@ -112,7 +112,7 @@ class Commands:
         async def undo(event: Event) -> None:
             await self._controller.perform(lambda _: self._review.undo(event.operation))
 
-        if not (events := self._review.log(limit=_OPERATIONS_SHOWN)):
+        if not (events := self._review.history.log(limit=_OPERATIONS_SHOWN)):
             raise Refused("Nothing has been done in this stash yet.")
         await pickers.pick_event(self._controller, "Operations", "enter undoes this one", events, undo)
 
@@ -126,15 +126,15 @@ class Commands:
             self._display.say(" ".join([f"{counted(len(found), 'proposal')}; nothing is applied yet.", *notes[:3]]))
 
         async def forget(intent: str) -> None:
-            self._controller.background.in_turn(partial(self._review.forget, intent), arrived)
+            self._controller.background.in_turn(partial(self._review.search.forget, intent), arrived)
 
         await self._controller.open(
             Prompt("Forget what? You get proposals, and decide each.", forget, "the old VPN set-up")
         )
 
     async def do_health(self) -> None:
-        lines = self._review.health().lines()
-        if scan := self._review.last_scan():
+        lines = self._review.reports.health().lines()
+        if scan := self._review.findings.last_scan():
             lines += ["", f"Judge: {scan.judge}. Embeddings: {scan.embeddings}.", *scan.notices, *scan.failures]
         await self._controller.open(Viewer("Health", lambda: map(line, lines)))
 
@@ -152,19 +152,19 @@ class Commands:
                 drafting.offer_pull(self._controller, found.to_pull)
 
         self._display.say("Checking the set-up. Testing a new model takes some minutes; go on meanwhile.")
-        self._controller.background.apart(self._review.doctor, arrived)
+        self._controller.background.apart(self._review.reports.doctor, arrived)
 
     async def do_shelved(self) -> None:
 
         def option(shelved: Shelved) -> Option:
             def detail() -> Iterator[Content]:
                 yield line((f"{shelved.reason} ({shelved.path})", MUTED))
-                yield from paragraphs(as_text(self._review.shelved_source(shelved)))
+                yield from paragraphs(as_text(self._review.notes.shelved_source(shelved)))
 
-            restore = partial(self._controller.perform, lambda _: self._review.unshelve(shelved.path))
+            restore = partial(self._controller.perform, lambda _: self._review.notes.unshelve(shelved.path))
             return Option(lambda _: line((f"{shelved.when[:10]} ", MUTED), shelved.ref), detail, restore)
 
-        if not (options := list(map(option, self._review.shelved()))):
+        if not (options := list(map(option, self._review.notes.shelved()))):
             raise Refused("akm has archived nothing here. What you archive is under Memories.")
         await self._controller.open(
             Picker("Archived by akm", "j k move   enter restores   esc closes", lambda _: (options, 0))

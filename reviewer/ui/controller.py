@@ -97,7 +97,7 @@ class Controller:
         """Off the screen's thread, once the text of every memory has been read."""
 
         def read_first() -> T:
-            self.review.bodies.catch_up(lambda: not self.background.stopping.is_set())
+            self.review.reading.bodies.catch_up(lambda: not self.background.stopping.is_set())
             return job()
 
         self.background.apart(read_first, then)
@@ -177,7 +177,7 @@ class Controller:
         self.display.show_obstacle(self.review.obstacle())
         self.sync()
         self.background.forever(self._follow_disk)
-        self.background.apart(self.review.fetch_host_proposals, lambda _: self.sync())
+        self.background.apart(self.review.findings.fetch_host_proposals, lambda _: self.sync())
         if len(self.review.by_ref) < _BODIES_READ_UNASKED:
             self.with_bodies(tuple, bool)
         on_loaded()

@@ -93,4 +93,4 @@ def event_detail(review: Review, event: Event) -> Iterator[Block]:
     for quote in (each for each in event.evidence[:6] if each.text):
         yield line((f"{quote.ref}: ", MUTED), " ".join(quote.text.split()))
     yield BLANK
-    yield from diff_blocks(review.diffs_of_event(event))
+    yield from diff_blocks(review.history.diffs_of_event(event))

@@ -90,7 +90,7 @@ async def ask_again(
     controller: Controller, proposal: Proposal, then: Callable[[Proposal], object], hunk: int | None = None
 ) -> None:
     async def guided(guidance: str) -> None:
-        job = partial(controller.review.redraft, proposal, guidance, hunk=hunk)
+        job = partial(controller.review.drafts.redraft, proposal, guidance, hunk=hunk)
         await write(controller, f"Drafting: {proposal.headline}", job, then)
 
     title = "What should the model do differently?" if proposal.finding.drafted_by else "Any guidance for the model?"
@@ -100,7 +100,7 @@ async def ask_again(
 def offer_pull(controller: Controller, model: str) -> None:
     def pull() -> None:
         try:
-            controller.review.pull(model)
+            controller.review.drafts.pull(model)
         finally:
             controller.background.deliver(partial(controller.display.show_progress, "", 0, 0))
 

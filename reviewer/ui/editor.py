@@ -19,9 +19,9 @@ _AT_ONCE_SECONDS = 3  # the launcher of a windowed editor can take two
 
 
 def edit_memory(review: Review, memory: Memory, force: bool) -> Outcome:
-    review.require_editable(memory, force)
-    with edited(review, review.source(memory)) as content:
-        return review.edit(memory, content, force=True)
+    review.notes.require_editable(memory, force)
+    with edited(review, review.notes.source(memory)) as content:
+        return review.notes.edit(memory, content, force=True)
 
 
 @contextmanager

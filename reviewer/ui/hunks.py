@@ -25,7 +25,7 @@ class Hunks(Dialog):
         super().__init__(f"Condense {proposal.refs[0]}")
         self._controller = controller
         self._proposal = proposal
-        self._hunks = controller.review.hunks(proposal)
+        self._hunks = controller.review.drafts.hunks(proposal)
         self._at = next((place for place, each in enumerate(self._hunks) if each.number == number), 0)
         self._top = Static()
         self._pane = TextPane()
@@ -57,8 +57,8 @@ class Hunks(Dialog):
 
     def _leave(self, numbers: set[int]) -> None:
         review = self._controller.review
-        self._proposal = review.leave_hunks(self._proposal, numbers)
-        self._hunks = review.hunks(self._proposal)
+        self._proposal = review.drafts.leave_hunks(self._proposal, numbers)
+        self._hunks = review.drafts.hunks(self._proposal)
         self._controller.sync()
         self._move(0)
 
@@ -74,7 +74,7 @@ class Hunks(Dialog):
 
 
 def open_hunks(controller: Controller, proposal: Proposal, number: int = 0) -> None:
-    if controller.review.hunks(proposal):
+    if controller.review.drafts.hunks(proposal):
         controller.open_later(Hunks(controller, proposal, number))
 
 

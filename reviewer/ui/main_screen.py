@@ -209,8 +209,8 @@ class MainScreen(Screen[None]):
     def recount(self) -> None:
         self._counts = {"memories": len(self.review.by_ref)}
         if self.controller.loaded:
-            self._counts |= {"proposals": len(self.review.proposals()), "changes": self.review.count_changes()}
-        scan = self.review.last_scan()
+            self._counts |= {"proposals": len(self.review.proposals()), "changes": self.review.history.count_changes()}
+        scan = self.review.findings.last_scan()
         self._judge = f"scanned {spoken_day(scan.at, self.controller.now)}" if scan else ""
         self._judge += f" ({scan.judge})" if scan and scan.judge != "builtin" else ""
         self._judge += f", {scan.failed:,} FAILED" if scan and scan.failed else ""

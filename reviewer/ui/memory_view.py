@@ -85,7 +85,7 @@ def memory_detail(
     if controller.loaded:
         yield from _text(controller, memory, pattern, quote, width)
     elif memory.digest:  # the first paint waits for no parser
-        yield from (BLANK, *paragraphs(controller.review.bodies.of(memory)[:8000].strip("\n")))
+        yield from (BLANK, *paragraphs(controller.review.reading.bodies.of(memory)[:8000].strip("\n")))
 
 
 def _chain(chain: list[Link], controller: Controller) -> Iterator[Block]:
@@ -102,9 +102,11 @@ def _text(
     controller: Controller, memory: Memory, pattern: re.Pattern[str] | None, quote: str, width: int
 ) -> Iterator[Block]:
     """The body comes first, since on a small screen the header would push it out of sight."""
-    page, freshness = controller.review.page(memory), controller.freshness.get(memory.ref)
+    page, freshness = controller.review.reading.page(memory), controller.freshness.get(memory.ref)
     remarks = (
-        controller.review.remarks(memory, page, freshness) if controller.review.by_ref.get(memory.ref) == memory else []
+        controller.review.reading.remarks(memory, page, freshness)
+        if controller.review.by_ref.get(memory.ref) == memory
+        else []
     )
     if figures := line(tally(remarks), (str(freshness), MUTED) if freshness and freshness.cited else ""):
         yield figures

@@ -47,11 +47,11 @@ async def pick_memory(
 async def pick_successor(
     controller: Controller, state: State, old: list[Memory], then: Done = None, first: str = ""
 ) -> None:
-    likeliest, suggested = controller.review.successors(old)
+    likeliest, suggested = controller.review.notes.successors(old)
     search = Filter(sorted(likeliest, key=lambda memory: memory.ref != first) if first else likeliest)
 
     async def retire(by: Memory | None = None, new: str = "") -> None:
-        await controller.perform(lambda force: controller.review.retire(state, old, by, new, force), then)
+        await controller.perform(lambda force: controller.review.notes.retire(state, old, by, new, force), then)
 
     async def write(text: str) -> None:
         if not text:
@@ -81,10 +81,10 @@ async def show_history(controller: Controller, ref: str) -> None:
     async def restore(event: Event) -> None:
         if (digest := event.after or event.before) is None:
             raise Refused("That step wrote no version of the file.")
-        await controller.perform(lambda force: controller.review.revert_to(ref, digest, force))
+        await controller.perform(lambda force: controller.review.history.revert_to(ref, digest, force))
 
     await pick_event(
-        controller, f"History of {ref}", "enter restores this version", controller.review.log(ref), restore
+        controller, f"History of {ref}", "enter restores this version", controller.review.history.log(ref), restore
     )
 
 

@@ -89,7 +89,7 @@ def proposal_detail(controller: Controller, proposal: Proposal, preview: "Previe
     finding, keys = proposal.finding, controller.keys
     yield quoted(finding.reason, "bold")
     warnings = preview.warnings
-    if finding.draft is None and (hunks := controller.review.hunks(proposal)):
+    if finding.draft is None and (hunks := controller.review.drafts.hunks(proposal)):
         warnings = [hunks_summary(hunks), *preview.cautions]
         yield line((f"{keys.key('open')} goes through its hunks, each with what the guard says of it.", ACCENT))
     for warning in warnings[:_WARNINGS_SHOWN]:
@@ -101,7 +101,7 @@ def proposal_detail(controller: Controller, proposal: Proposal, preview: "Previe
         yield line((f"{keys.key('plain')} shows {other} in its place; {keys.key('redraft')} asks again.", ACCENT))
     if proposal.undecided:
         yield line((f"{keys.key('swap')} picks a winner, and again the other.", ACCENT))
-    elif controller.review.decisions.wins_by_lock(proposal):
+    elif controller.review.findings.decisions.wins_by_lock(proposal):
         yield line((f"The locked text wins. If the other is right, press {keys.key('swap')}.", ACCENT))
     if preview.changes:
         yield BLANK

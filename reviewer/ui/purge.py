@@ -42,13 +42,13 @@ async def start_purge(controller: Controller, ref: str, row: int | None = None) 
 
     async def show(text: str) -> None:
         await controller.open(
-            ConfirmPurge(controller.review.preview_purge(ref, text=text, line=row), partial(purge, text))
+            ConfirmPurge(controller.review.purging.preview_purge(ref, text=text, line=row), partial(purge, text))
         )
 
     async def purge(text: str, typed: str) -> None:
         if typed != ref:
             raise Refused(f"That was not {ref}, so nothing was purged.")
-        await controller.perform(lambda _: controller.review.purge(ref, typed, text=text, line=row))
+        await controller.perform(lambda _: controller.review.purging.purge(ref, typed, text=text, line=row))
 
     question = f"Purge what? Paste the secret, or leave this empty for all of {ref}. You then see what would go."
     await (show("") if row else controller.open(Prompt(question, show)))

@@ -101,7 +101,7 @@ def _serve() -> None:
     holds = _Holds()
     try:
         with Review(root, settings, report=step) as review:
-            if report := review.scan() if in_depth else review.catch_up():
+            if report := review.scan() if in_depth else review.findings.catch_up():
                 send(report=asdict(replace(report, notices=[*report.notices, *review.notices()])))
     except ReviewerError as error:
         send(error=str(error))

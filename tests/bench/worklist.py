@@ -70,7 +70,7 @@ def measure(project, pairs, apart):
             put_back(newer, pair["newer"])
             put_back(others[int(pair["id"][-4:], 16) % len(others)] if apart and others else older, pair["older"])
         with Review(folder, Settings(judge="ollama", host=stub.host)) as review:
-            questions = [[each.text for each in question.passages] for question in review.questions()]
+            questions = [[each.text for each in question.passages] for question in review.findings.questions()]
             reached = [pair for pair in pairs if any(joins(texts, pair) for texts in questions)]
             notes = review.scan().memories
             proposals = [[each.text for each in proposal.finding.evidence] for proposal in review.proposals()]

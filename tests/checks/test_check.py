@@ -44,7 +44,7 @@ def test_health_counts_states_ages_and_each_judges_record(sample, scanned):
     review.reject(review.proposals()[0])
     review.accept(review.proposals()[0])
     review.undo()
-    health = review.health()
+    health = review.reports.health()
     assert (health.memories, health.by_state["contradicted"], health.hot) == (42, 3, 8)
     assert sum(health.by_age.values()) == health.by_state["asserted"] + health.by_state["active"]
     assert "Proposals by builtin: you accepted 1 of 2 (50%)" in health.lines()

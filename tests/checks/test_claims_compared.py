@@ -53,7 +53,7 @@ def test_a_note_that_goes_against_the_instructions_is_corrected_and_they_are_not
     assert sorted(p.refs for p in review.proposals()) == [["tags", "AGENTS.md"], ["wheels", "AGENTS.md"]]
     assert {finding.kind for finding in review.check()} == {"pending_conflict"}
     with pytest.raises(Refused, match="outside this stash"):
-        review.decisions.choose_winner(review.proposals()[0], None)
+        review.findings.decisions.choose_winner(review.proposals()[0], None)
     for proposal in review.proposals():
         review.accept(proposal)
     assert "poetry" in store.read("wheels") and "Always" in store.read("tags")
@@ -125,7 +125,7 @@ def test_a_fact_in_the_index_is_compared_searched_and_watched(stash, scanned):
     assert review.ask("where are the charts kept").rows[0].ref == "MEMORY"
     stash.write("MEMORY", entries)
     review.refresh()
-    assert (only(review.changes()).ref, review.proposals()) == ("MEMORY", [])
+    assert (only(review.history.changes()).ref, review.proposals()) == ("MEMORY", [])
 
 
 def test_one_changed_number_in_a_long_note_is_mended_in_that_claim_alone(stash, scanned):

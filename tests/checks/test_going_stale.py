@@ -100,7 +100,7 @@ def test_guesses_are_rationed_and_the_next_comes_once_there_is_room(stash, scann
     for name in ("first", "second"):
         stash.add(name, f"**Status:** superseded.\n\n{FILLER.replace('The', name).replace('team', name)}")
     review = scanned()
-    assert (len(review.proposals()), review.last_scan().held_back) == (1, 1)
+    assert (len(review.proposals()), review.findings.last_scan().held_back) == (1, 1)
     review.reject(*review.proposals())
     assert (review.scan().held_back, len(review.proposals())) == (0, 1)
 

@@ -13,7 +13,7 @@ def promise(stash, open_review):
     def of(*texts):
         for ref, text in zip("ab", texts, strict=False):
             stash.add(ref, f"{text}\n\n## Other\n\n" + "\n".join(f"- {ref}{topic}" for topic in TOPICS))
-        return max((each.promise for each in open_review().questions() if not each.guess), default=0)
+        return max((each.promise for each in open_review().findings.questions() if not each.guess), default=0)
 
     return of
 

@@ -39,7 +39,7 @@ def review(stash, ollama, open_review):
 
 
 def test_each_hunk_has_its_own_flags_and_a_record_is_told_from_a_standing_claim(review, ollama):
-    first, second = review.hunks(review.condense("log"))
+    first, second = review.drafts.hunks(review.drafts.condense("log"))
     assert first.is_safe and only(first.flags) == (
         "drops",
         "record",
@@ -72,23 +72,23 @@ def test_patch_asks_for_each_hunk(stash, review, run):
 
 
 def test_a_sealed_claim_is_not_sent_and_a_later_seal_ends_its_hunk(review, ollama, run, open_review):
-    proposal = review.condense("log")
+    proposal = review.drafts.condense("log")
     run("lock", "log", "--line", "14")
     review = open_review(judge="auto")
-    assert [each.number for each in review.hunks(review.proposal(proposal.id))] == [1]
+    assert [each.number for each in review.drafts.hunks(review.findings.proposal(proposal.id))] == [1]
     ollama.chats.clear()
-    review.condense("log", "Be brief.")
+    review.drafts.condense("log", "Be brief.")
     assert "500 jobs" not in data_of(only(ollama.chats))
 
 
 def test_hunks_outlive_an_edit_elsewhere_and_only_a_changed_passage_is_asked_again(stash, review, ollama):
-    proposal = review.condense("log")
+    proposal = review.drafts.condense("log")
     stash.add(
         "log", f"{LOG}\n## New\n\nThe agent went on, and wrote down a good deal more here while the model was at work."
     )
     review.refresh()
-    assert len(review.hunks(review.proposal(proposal.id))) == 2
-    review.condense("log")
+    assert len(review.drafts.hunks(review.findings.proposal(proposal.id))) == 2
+    review.drafts.condense("log")
     assert len(ollama.chats) == 3 and len(review.proposals()) == 1
 
 
@@ -96,7 +96,7 @@ def test_a_note_of_any_length_is_sent_in_passages(stash, review, ollama):
     stash.add("long", " ".join(f"Worker {n} drains shard {n} at night." for n in range(600)))
     ollama.reply = lambda request: passage_of(request).replace(" at night", "")
     review.refresh()
-    review.accept(review.condense("long"))
+    review.accept(review.drafts.condense("long"))
     assert review.body("long") == " ".join(f"Worker {n} drains shard {n}." for n in range(600)) + "\n"
     assert len(ollama.chats) > 15
 
@@ -106,18 +106,18 @@ def test_the_model_is_shown_what_a_later_section_says(stash, review, ollama, not
     stash.add("w", "## 1\n\nThe lease renewal bug is still open.\n\n## 2\n\nThe lease renewal bug is now fixed.")
     ollama.reply = lambda request: nothing
     review.refresh()
-    review.accept(review.condense("w"))
+    review.accept(review.drafts.condense("w"))
     assert "Later: The lease renewal bug is now fixed." in data_of(only(ollama.chats))
     assert review.body("w") == "## 1\n\n## 2\n\nThe lease renewal bug is now fixed.\n"
 
 
 def test_a_passage_on_which_the_model_fails_stays(review, ollama):
     ollama.reply = lambda request: condensing(request) if "soak" in data_of(request) else ""
-    proposal = review.condense("log")
-    assert len(review.hunks(proposal)) == 1 and "failed on 1 passage" in proposal.finding.reason
+    proposal = review.drafts.condense("log")
+    assert len(review.drafts.hunks(proposal)) == 1 and "failed on 1 passage" in proposal.finding.reason
     ollama.reply = lambda request: ""
     with pytest.raises(ModelError, match="empty"):
-        review.condense("log", "Try harder.")
+        review.drafts.condense("log", "Try harder.")
 
 
 @pytest.mark.parametrize(
@@ -130,7 +130,7 @@ def test_an_answer_that_cannot_stand_in_the_passages_place_is_no_hunk(stash, rev
     ollama.reply = lambda request: answer
     review.refresh()
     with pytest.raises(ModelError, match=fault):
-        review.condense("lanes")
+        review.drafts.condense("lanes")
 
 
 def test_an_index_is_condensed_to_shorter_lines_with_the_same_links(tmp_path, ollama, open_review):
@@ -140,18 +140,18 @@ def test_an_index_is_condensed_to_shorter_lines_with_the_same_links(tmp_path, ol
     (folder / "MEMORY.md").write_text(f"{entry}, and how we came to find that out over two long weeks\n", "utf-8")
     ollama.reply = lambda request: entry
     review = open_review(folder, judge="auto")
-    review.accept(review.condense("MEMORY"))
+    review.accept(review.drafts.condense("MEMORY"))
     assert (folder / "MEMORY.md").read_text("utf-8") == f"{entry}\n"
     assert "Keep every line, with its link" in only(ollama.chats)["messages"][0]["content"]
 
 
 def test_one_hunk_can_be_asked_for_again_and_streams_in(review, ollama):
-    proposal, seen = review.condense("log"), []
+    proposal, seen = review.drafts.condense("log"), []
     parts = '{"message": {"content": "The queue "}}\n{"message": {"content": "holds 500 jobs."}, "done": true}\n'
     ollama.reply = lambda request: (200, parts)
-    again = review.redraft(proposal, "Keep the numbers.", seen.append, hunk=2)
+    again = review.drafts.redraft(proposal, "Keep the numbers.", seen.append, hunk=2)
     assert seen == ["The queue ", "The queue holds 500 jobs."] and "Keep the numbers." in data_of(ollama.chats[-1])
-    assert [each.hunk.new for each in review.hunks(again)] == [f"- {RULE}", seen[-1]]
+    assert [each.hunk.new for each in review.drafts.hunks(again)] == [f"- {RULE}", seen[-1]]
 
 
 def test_a_long_log_and_an_index_over_its_budget_are_suggested(stash, scanned, tmp_path):
@@ -160,7 +160,7 @@ def test_a_long_log_and_an_index_over_its_budget_are_suggested(stash, scanned, t
     (folder / "log.md").write_text("".join(f"- Merged the fix for ticket {n} into the trunk.\n" for n in range(200)))
     (folder / "rules.md").write_text("".join(f"- Shard {n} belongs to the team of floor {n}.\n" for n in range(200)))
     (folder / "MEMORY.md").write_text("".join(f"- [Log {n}](log.md) — entry {n}\n" for n in range(210)))
-    assert scanned(root=folder).last_scan().to_condense == ["MEMORY", "log"]
+    assert scanned(root=folder).findings.last_scan().to_condense == ["MEMORY", "log"]
 
 
 @pytest.mark.parametrize(
@@ -177,13 +177,13 @@ def test_a_corrected_claim_is_drafted_and_what_it_drops_is_named(stash, ollama, 
     ollama.reply = lambda request: saying("Changed")(request) if is_question(request) else draft
     review = scanned(judge="ollama")
     proposal = only(review.proposals())
-    assert [each.text for each in review.decisions.preview(proposal).flags] == dropped
+    assert [each.text for each in review.findings.decisions.preview(proposal).flags] == dropped
     stash.add("a", f"- {old}\n- Mail is signed twice.", "2026-01-01")
     review.refresh()
     review.accept(proposal.id)
     assert review.body("a") == f"- {draft}\n- Mail is signed twice.\n"
     review.undo()
-    review.accept(review.decisions.toggle_plain(only(review.proposals())))
+    review.accept(review.findings.decisions.toggle_plain(only(review.proposals())))
     assert "4 times (Outdated: see b.md)." in review.body("a")
 
 
@@ -193,11 +193,11 @@ def test_a_bad_merge_is_flagged_and_a_plain_union_is_offered(stash, ollama, scan
     ollama.reply = lambda request: saying("Both")(request) if is_question(request) else draft
     review = scanned(judge="ollama")
     proposal = only(review.proposals())
-    warnings = " ".join(review.decisions.preview(proposal).warnings)
+    warnings = " ".join(review.findings.decisions.preview(proposal).warnings)
     assert "drops the number “429”" in warnings and "invents the number “30 seconds”" in warnings
     assert (proposal.finding.judge, proposal.finding.drafted_by) == ("builtin", "ollama:stub:latest")
-    assert review.decisions.accept_in_bulk([proposal]).operation is None
-    assert review.accept(review.decisions.toggle_plain(proposal)).operation and "429" in review.body("two")
+    assert review.findings.decisions.accept_in_bulk([proposal]).operation is None
+    assert review.accept(review.findings.decisions.toggle_plain(proposal)).operation and "429" in review.body("two")
 
 
 def test_long_notes_are_merged_claim_by_claim(stash, ollama, run):
@@ -215,9 +215,9 @@ def test_long_notes_are_merged_claim_by_claim(stash, ollama, run):
 def test_a_persons_own_draft_survives_a_rescan(stash, ollama, scanned):
     stash.add_overlap()
     review = scanned(judge="ollama")
-    review.decisions.set_draft(only(review.proposals()), "Mine.")
+    review.findings.decisions.set_draft(only(review.proposals()), "Mine.")
     review.scan()
-    assert review.decisions.draft(only(review.proposals())) == "Mine."
+    assert review.findings.decisions.draft(only(review.proposals())) == "Mine."
 
 
 def test_a_rewrite_is_a_proposal_and_never_touches_a_hot_memory(stash, ollama, open_review):
@@ -225,10 +225,10 @@ def test_a_rewrite_is_a_proposal_and_never_touches_a_hot_memory(stash, ollama, o
     stash.add("hot", "Fact.", hot=True)
     ollama.reply = lambda request: "Rewritten note:\nThe port is 80."
     review = open_review(judge="auto")
-    for ask in (review.rewrite, review.condense):
+    for ask in (review.drafts.rewrite, review.drafts.condense):
         with pytest.raises(Refused, match="no proposal rewrites"):
             ask("hot")
-    proposal = review.rewrite("a")
+    proposal = review.drafts.rewrite("a")
     assert "well" in review.body("a")
     review.accept(proposal)
     assert review.body("a") == "The port is 80.\n"

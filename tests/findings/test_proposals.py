@@ -27,7 +27,7 @@ def test_the_sample_stash_gives_the_proposals_that_it_was_written_for(sample, sc
 def test_accepting_writes_exactly_the_previewed_bytes(sample, scanned):
     review = scanned()
     for proposal in (each for each in review.proposals() if not each.undecided):
-        before, preview = sample.snapshot(), review.decisions.preview(proposal)
+        before, preview = sample.snapshot(), review.findings.decisions.preview(proposal)
         review.accept(proposal)
         assert preview.changes and not preview.flags
         assert sample.snapshot() == before | {change.path: change.after for change in preview.changes}
@@ -68,7 +68,7 @@ def test_only_the_side_without_a_claim_of_its_own_can_be_retired(stash, scanned)
     review = scanned()
     assert only(review.proposals()).retires == ["less"]
     with pytest.raises(Refused, match="claims of its own"):
-        review.decisions.choose_winner(only(review.proposals()), None)
+        review.findings.decisions.choose_winner(only(review.proposals()), None)
     review.lock("less")
     assert review.proposals() == []
 
@@ -84,7 +84,7 @@ def test_a_hot_memory_beats_a_newer_one_and_cannot_be_swapped_out(stash, scanned
         ["new"],
     ) and "a newer note disputes it" in proposal.policy
     with pytest.raises(Refused, match="locked"):
-        review.decisions.choose_winner(proposal, None)
+        review.findings.decisions.choose_winner(proposal, None)
     with pytest.raises(Stale, match="reworked"):
         review.accept(stale_id)
 
@@ -94,10 +94,10 @@ def test_equal_or_unknown_dates_suggest_no_winner_until_one_is_picked(stash, sca
     stash.add("b", PORT.format(2))
     review = scanned()
     proposal = only(review.proposals())
-    assert (proposal.retires, review.decisions.accept_in_bulk([proposal]).operation) == ([], None)
+    assert (proposal.retires, review.findings.decisions.accept_in_bulk([proposal]).operation) == ([], None)
     with pytest.raises(Refused, match="No winner"):
         review.accept(proposal)
-    review.accept(review.decisions.choose_winner(proposal, "b"))
+    review.accept(review.findings.decisions.choose_winner(proposal, "b"))
     assert states(review) == {"b": "active", "a": "contradicted"}
 
 
@@ -182,8 +182,8 @@ def test_promote_copies_a_stable_memory_and_refuses_a_disputed_one(stash, scanne
     stash.add("rule", "Fares are rounded half-to-even.", hot=True)
     review, before = scanned(), stash.snapshot()
     with pytest.raises(Refused, match="pending conflict"):
-        review.promote("new")
-    assert review.accept(review.promote("rule")).changed == ("knowledge/rule.md",)
+        review.findings.promote("new")
+    assert review.accept(review.findings.promote("rule")).changed == ("knowledge/rule.md",)
     assert "half-to-even" in (stash.root / "knowledge/rule.md").read_text()
     review.undo()
     assert stash.snapshot() == before

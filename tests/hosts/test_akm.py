@@ -112,7 +112,7 @@ def test_a_stale_proposal_is_refused_by_us_on_0_8_and_by_akm_on_0_9(stash, akm, 
     if akm.version == "0.9.0":
         akm.reply("proposal accept", {"ok": False, "error": "The target has changed."}, status=2)
     review = open_review(akm=str(akm.path))
-    review.fetch_host_proposals()
+    review.findings.fetch_host_proposals()
     with pytest.raises(Stale if akm.version == "0.8.14" else Refused, match="has changed"):
         review.accept(only(review.proposals()))
     assert (stash.read("a"), len(akm.calls("proposal accept"))) == (note("Edited since."), akm.version == "0.9.0")
@@ -131,7 +131,7 @@ def test_the_person_is_asked_first_where_akm_is_unguarded_or_final(stash, akm, o
     stash.add("a", "Fact.", hot=True)
     akm.propose(path, note("Fact, reworded."))
     review = open_review(akm=str(akm.path))
-    review.fetch_host_proposals()
+    review.findings.fetch_host_proposals()
     with pytest.raises(NeedsConfirmation, match=warning):
         getattr(review, decide)(only(review.proposals()))
     assert akm.calls(f"proposal {decide}") == []

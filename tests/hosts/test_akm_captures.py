@@ -41,7 +41,7 @@ def review(stash, akm, open_review):
 
 
 def test_the_captured_queue_is_listed_with_diffs_and_emptied_again(review, akm, captured):
-    previews = [review.decisions.preview(proposal) for proposal in review.proposals()]
+    previews = [review.findings.decisions.preview(proposal) for proposal in review.proposals()]
     assert sorted(preview.changes[0].path for preview in previews) == [
         "knowledge/backup-window.md",
         "knowledge/invoice-rounding-rule.md",
@@ -49,7 +49,7 @@ def test_the_captured_queue_is_listed_with_diffs_and_emptied_again(review, akm, 
         "memories/deploy-day-thursday.md",
     ]
     akm.reply("proposal list", (captured / "list-empty.json").read_text(encoding="utf-8"))
-    review.fetch_host_proposals()
+    review.findings.fetch_host_proposals()
     assert (review.proposals(), review.notices()) == ([], [])
 
 
@@ -80,7 +80,7 @@ def test_the_captured_archives_are_restored(stash, open_review, captured):
     review = open_review()
     shelved = review.stash.host.shelved()
     for each in shelved:
-        review.unshelve(each.path)
+        review.notes.unshelve(each.path)
     assert len(shelved) >= 3 and sorted(memory.ref for memory in review.memories()) == sorted(
         each.ref for each in shelved
     )

@@ -92,7 +92,7 @@ def test_a_new_description_reaches_the_hook_of_its_own_entry_alone(stash, open_r
     stash.write("MEMORY", text := f"{HEAD}| {A} | About a |\n\n- {B} — About b · {C} — About c\n")
     review = open_review()
     for ref in ("a", "b"):
-        review.edit(ref, stash.read(ref).replace("About", "On | of").encode())
+        review.notes.edit(ref, stash.read(ref).replace("About", "On | of").encode())
     assert stash.read("MEMORY") == text.replace("About a", "On \\| of a").replace("About b", "On | of b")
 
 
@@ -119,7 +119,7 @@ def test_the_budget_leaves_out_the_header_and_block_comments(stash, open_review)
     filler = "<!--\n" + "x" * 200 * 130 + "\n" * 300 + "-->\n"
     stash.write("MEMORY", f"---\nname: index\n---\n{filler}- {A}\n- {B}\n- {C}\n\n\n")
     review = open_review()
-    assert (faults(review), review.health().index) == ([], ["MEMORY.md: 3 of 200 lines, 0.0 of 25 KB"])
+    assert (faults(review), review.reports.health().index) == ([], ["MEMORY.md: 3 of 200 lines, 0.0 of 25 KB"])
 
 
 def test_a_mend_uses_the_room_that_there_is_and_no_more(stash, run):

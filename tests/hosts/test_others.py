@@ -53,10 +53,10 @@ def test_each_host_is_known_by_its_marks_and_a_retirement_can_be_restored_and_un
     review.archive(ref)
     assert (open_review(root).memory(ref).state, "Thursday" in review.body(ref)) == ("archived", True)
     review.restore(ref)
-    assert (open_review(root).host_name, states(review)[ref], review.changes()) == (host, "active", [])
+    assert (open_review(root).host_name, states(review)[ref], review.history.changes()) == (host, "active", [])
     review.undo()
     review.undo()
-    assert (files(root), states(review)[ref], review.changes()) == (before, "active", [])
+    assert (files(root), states(review)[ref], review.history.changes()) == (before, "active", [])
 
 
 @pytest.mark.parametrize("name", [".hermes", ".codex", ".gemini", "app/.clinerules", ".letta/agents/1/memory", "rules"])
@@ -130,7 +130,7 @@ def test_codex_gets_a_correction_note_which_is_no_memory_and_goes_with_a_purge(l
     text = only(list(root.glob("memories/extensions/ad_hoc/*.md"))).read_text()
     assert f"drop it: {FACT}" in text and "keep it: Deploys go out on Monday." in text
     assert list(states(open_review(root))) == ["MEMORY"]
-    review.purge("MEMORY", review.preview_purge("MEMORY").confirmation)
+    review.purging.purge("MEMORY", review.purging.preview_purge("MEMORY").confirmation)
     assert list(files(root)) == ["AGENTS.md"]
 
 

@@ -28,10 +28,10 @@ def test_a_real_draft_either_fails_in_sight_or_keeps_each_fact_or_is_flagged(sta
     before, review = stash.snapshot(), open_review(judge="auto", host=HOST)
     proposal = only(review.proposals())
     try:
-        proposal = review.redraft(proposal)
+        proposal = review.drafts.redraft(proposal)
     except ModelError as error:
         assert "cut off" in str(error)
-    draft, preview = review.decisions.draft(proposal), review.decisions.preview(proposal)
+    draft, preview = review.findings.decisions.draft(proposal), review.findings.decisions.preview(proposal)
     assert preview.flags or all(fact in draft for fact in ("5", "429", "dead-letter"))
     review.accept(proposal)
     review.undo()
@@ -43,14 +43,14 @@ def test_a_real_server_weighs_each_answer_and_a_tiny_model_earns_no_judging(stas
     review = open_review(judge="auto", host=HOST)
     odds = connect(review.stash).odds(*outdated("The port is 80.", "The port is 81."))
     assert sum(odds.values()) == pytest.approx(1) and 0 < max(odds.values()) < 1
-    assert not {"short", "long"} & set(review.doctor().trial.earned)
+    assert not {"short", "long"} & set(review.reports.doctor().trial.earned)
 
 
 def test_a_real_server_streams_an_answer(stash, open_review):
     stash.add_conflict()
     review, parts = open_review(judge="auto", host=HOST), []
     try:
-        parts.extend(review.answer(review.ask("Which port does the staging database use?"))[1])
+        parts.extend(review.search.answer(review.ask("Which port does the staging database use?"))[1])
     except ModelError as error:
         assert "cut off" in str(error)
     assert len(parts) > 1

@@ -49,7 +49,7 @@ def test_a_model_raises_what_the_rules_miss_as_a_guess(stash, ollama, scanned):
     proposal = only(review.proposals())
     assert (proposal.finding.judge, proposal.unsure, proposal.retires) == ("ollama:stub:latest", True, ["a"])
     assert asked(ollama.chats[0])[0] == "Ivo commutes to the Lisbon office."
-    assert review.accept_all().operation is None
+    assert review.findings.accept_all().operation is None
 
 
 def test_in_a_long_note_only_the_claim_is_marked(stash, ollama, scanned):
@@ -133,7 +133,7 @@ def test_a_dry_run_lists_what_a_scan_then_asks_and_sends_no_text(stash, ollama, 
 def test_one_note_gets_at_most_five_questions(stash, open_review):
     pairs = (f"- The {t}_db {t} {t}er uses tape.\n- The {t}_db {t} {t}er went offsite." for t in TOPICS)
     stash.add("big", "\n".join(pairs))
-    assert len(open_review().questions()) == 5
+    assert len(open_review().findings.questions()) == 5
 
 
 def test_a_correction_just_below_is_found_though_its_rarest_words_lead_elsewhere(stash, open_review):
@@ -142,7 +142,7 @@ def test_a_correction_just_below_is_found_though_its_rarest_words_lead_elsewhere
     stash.add("log", f"{old}\n\n{new}\n\n{FILLER}")
     for name in f"{before} {after} hook blocks raw pushes".split():
         stash.add(name, " ".join([name, *(f"{topic}{name}" for topic in TOPICS)]))
-    assert [old, new] in [[each.text for each in question.passages] for question in open_review().questions()]
+    assert [old, new] in [[each.text for each in question.passages] for question in open_review().findings.questions()]
 
 
 def test_a_budget_stops_a_slow_model_and_the_next_scan_goes_on(stash, ollama, run):
@@ -270,7 +270,7 @@ def test_kappa_matches_a_worked_example():
 def test_the_builtin_judge_never_contacts_the_server(sample, ollama, run, open_review):
     assert run("scan", "--judge", "builtin").data["proposals"]
     with pytest.raises(Refused, match="builtin"):
-        open_review().condense("deploy/canary")
+        open_review().drafts.condense("deploy/canary")
     assert ollama.paths == []
 
 

@@ -99,7 +99,7 @@ def test_a_pull_reports_its_progress_and_the_trial_follows(ollama, run, open_rev
     review, steps = open_review(judge="auto"), []
     review.report = lambda *step: steps.append(step[1:])
     with pytest.raises(ModelError, match="broke off"):
-        review.pull("qwen3:8b")
+        review.drafts.pull("qwen3:8b")
     assert steps == [(0, 5), (2, 5)]
     ollama.pulled.append({"status": "success"})
     assert run("doctor", "--pull").data["trial"]["model"] == "qwen3:8b"

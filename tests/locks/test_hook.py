@@ -56,7 +56,7 @@ def test_a_change_to_sealed_text_is_denied_with_what_and_when_and_is_listed(stas
     reply = answer(event(stash.path(ref), **call))
     assert (reply["hookEventName"], reply["permissionDecision"]) == ("PreToolUse", "deny")
     assert all(text in reply["permissionDecisionReason"] for text in ("2026-12-01", RULE if ref == "rule" else PORT))
-    change = only(sealed.changes())
+    change = only(sealed.history.changes())
     assert (change.ref, change.stopped, stash.snapshot()) == (ref, "denied", before)
 
 
@@ -74,7 +74,7 @@ def test_a_change_to_sealed_text_is_denied_with_what_and_when_and_is_listed(stas
     ],
 )
 def test_it_abstains_on_any_other_write(stash, sealed, ref, call):
-    assert (answer(event(stash.path(ref), **call)), sealed.changes()) == (None, [])
+    assert (answer(event(stash.path(ref), **call)), sealed.history.changes()) == (None, [])
 
 
 def test_a_denied_correction_can_be_taken_and_a_write_that_mends_a_seal_is_let_through(stash, sealed, run):

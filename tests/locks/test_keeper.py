@@ -15,7 +15,7 @@ from tests.support.stashes import SECRET, Stash, holders, only
 
 @pytest.fixture
 def keeper(sealed):
-    keeping = sealed.keep_seals()
+    keeping = sealed.locks.keep_seals()
     yield keeping
     keeping.finish()
 
@@ -35,15 +35,19 @@ ATTACKS = {
 
 @pytest.mark.parametrize("kind", ATTACKS)
 def test_a_sealed_memory_is_put_back_as_one_operation_and_the_attempt_is_listed(stash, sealed, keeper, kind):
-    before, operations = stash.snapshot(), len(sealed.log())
+    before, operations = stash.snapshot(), len(sealed.history.log())
     ATTACKS[kind](stash)
     keeper.tick()
-    assert (stash.snapshot(), len(sealed.log()), sealed.log()[0].kind) == (before, operations + 1, "put back")
-    change = only(sealed.changes())
+    assert (stash.snapshot(), len(sealed.history.log()), sealed.history.log()[0].kind) == (
+        before,
+        operations + 1,
+        "put back",
+    )
+    change = only(sealed.history.changes())
     assert (change.ref, change.kind, change.stopped, change.seal_broken) == ("rule", kind, "put back", False)
     assert sealed.check() == []
-    sealed.mark_all_seen()
-    assert (sealed.changes(), stash.snapshot()) == ([], before)
+    sealed.history.mark_all_seen()
+    assert (sealed.history.changes(), stash.snapshot()) == ([], before)
 
 
 @pytest.mark.parametrize(
@@ -59,12 +63,12 @@ def test_the_agents_version_is_taken_in_one_step_and_then_stays(stash, sealed, k
     before = stash.snapshot()
     ATTACKS[kind](stash)
     keeper.tick()
-    sealed.take(only(sealed.changes()))
+    sealed.history.take(only(sealed.history.changes()))
     keeper.tick()
-    assert (sealed.memory(ref).state, sealed.memory(ref).seal, sealed.changes()) == (state, seal, [])
+    assert (sealed.memory(ref).state, sealed.memory(ref).seal, sealed.history.changes()) == (state, seal, [])
     assert ("rounded up" in sealed.body(ref)) == (kind == "edited")
     sealed.undo()
-    assert (stash.snapshot(), only(sealed.changes()).stopped) == (before, "put back")
+    assert (stash.snapshot(), only(sealed.history.changes()).stopped) == (before, "put back")
 
 
 def test_a_claim_comes_back_alone_and_its_correction_can_be_taken_after_later_edits(stash, sealed, keeper):
@@ -76,8 +80,8 @@ def test_a_claim_comes_back_alone_and_its_correction_can_be_taken_after_later_ed
     assert stash.read("log") == LOG.replace("night", "week") + similar
     stash.write("log", stash.read("log") + "- Later.\n")
     keeper.tick()
-    assert [change.stopped for change in sealed.changes()] == ["put back", ""]
-    sealed.take_latest("log")
+    assert [change.stopped for change in sealed.history.changes()] == ["put back", ""]
+    sealed.history.take_latest("log")
     keeper.tick()
     assert stash.read("log") == LOG.replace("5433", "6432").replace("night", "week") + similar + "- Later.\n"
 
@@ -86,7 +90,7 @@ def test_a_claim_comes_back_alone_and_its_correction_can_be_taken_after_later_ed
 def test_a_claim_comes_back_whatever_became_of_its_file(stash, sealed, keeper, text):
     stash.write("log", text)
     keeper.tick()
-    assert PORT in stash.read("log") and not any(change.seal_broken for change in sealed.changes())
+    assert PORT in stash.read("log") and not any(change.seal_broken for change in sealed.history.changes())
 
 
 def test_a_moved_note_comes_back_with_what_was_added_and_with_its_index_line(stash, sealed, keeper, open_review):
@@ -109,14 +113,14 @@ def test_the_seals_outlast_the_deletion_of_the_whole_folder(stash, sealed, keepe
 def test_a_stamp_of_the_host_and_a_persons_own_edit_are_left(stash, sealed, keeper, open_review):
     replace(stash, "rule", "name:", "modified: 2026-12-02\nname:")
     keeper.tick()
-    open_review().edit("rule", stash.read("rule").replace("even", "odd").encode(), force=True)
+    open_review().notes.edit("rule", stash.read("rule").replace("even", "odd").encode(), force=True)
     keeper.tick()
     assert "modified" in stash.read("rule") and "odd" in stash.read("rule") and not keeper.finish().put_back
 
 
 def test_a_seal_that_was_broken_before_the_run_is_left_until_it_changes_again(stash, sealed):
     replace(stash, "rule", "even", "odd")
-    keeper = sealed.keep_seals()
+    keeper = sealed.locks.keep_seals()
     keeper.tick()
     assert "odd" in stash.read("rule")
     replace(stash, "rule", "odd", "zero")
@@ -128,7 +132,7 @@ def test_it_waits_while_akm_holds_its_lock(tmp_path, open_review):
     akm.add("rule", RULE)
     review = open_review(akm.root)
     review.lock("rule")
-    keeper, lock = review.keep_seals(), akm.root / ".akm/improve.lock"
+    keeper, lock = review.locks.keep_seals(), akm.root / ".akm/improve.lock"
     lock.write_text(json.dumps({"pid": os.getppid()}))
     akm.path("rule").unlink()
     keeper.tick()
@@ -163,7 +167,7 @@ def test_what_is_appended_during_a_put_back_stays_and_a_rewrite_is_not_overwritt
 def test_a_purge_reaches_what_the_agent_wanted(stash, sealed, keeper):
     replace(stash, "rule", "even", f"even, says {SECRET}")
     keeper.tick()
-    sealed.purge("", sealed.preview_purge(text=SECRET).confirmation, text=SECRET)
+    sealed.purging.purge("", sealed.purging.preview_purge(text=SECRET).confirmation, text=SECRET)
     assert holders(stash) == []
 
 

@@ -96,7 +96,7 @@ def test_after_a_kill_the_change_shows_and_the_sealed_text_is_one_step_away(stas
     stash.write("rule", "Changed.\n")
     sealed.refresh()
     assert [finding.kind for finding in sealed.check()] == ["broken_seal"]
-    sealed.revert(*sealed.changes())
+    sealed.history.revert(*sealed.history.changes())
     assert RULE in stash.read("rule")
 
 

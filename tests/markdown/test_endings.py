@@ -12,7 +12,7 @@ def test_each_ending_opens_takes_a_mark_and_comes_back_under_its_name(stash, ope
     locked = file.read_text()
     file.unlink()
     review.refresh()
-    review.revert(*review.changes())
+    review.history.revert(*review.history.changes())
     assert (file.read_text(), only(review.memories()).ref) == (locked, name)
 
 

@@ -37,7 +37,7 @@ def test_mends_that_share_a_claim_go_in_together_and_leave_its_other_names_prova
     project.commit("Move", {"src/fax.py": None}, move={"src/main.py": "app/main.py", "src/mail.py": "src/post.py"})
     project.commit("Drop", {"src/pager.py": None})
     review = scanned()
-    assert review.accept_all("repoint").skipped == ()
+    assert review.findings.accept_all("repoint").skipped == ()
     review.accept(next(each for each in review.proposals() if "fax" in each.fact))
     assert stash.read("note").startswith(
         "`app/main.py` calls `src/post.py`, `src/fax.py` and `src/pager.py` (Outdated:"
@@ -60,7 +60,7 @@ def test_locked_text_is_named_and_never_rewritten(project, stash, scanned):
         "free",
     }
     review.accept(only(of(review, "moved-name")))
-    review.accept_all()
+    review.findings.accept_all()
     assert [path for path, data in stash.snapshot().items() if data != before[path]] == ["free.md"]
     assert only(of(review, "moved-name")).kind == "keep"
     assert [each.ref for each in review.verify()] == ["hot", "sealed"]
@@ -71,7 +71,7 @@ def test_a_gone_name_cuts_a_short_claim_marks_a_fuller_one_and_spares_a_record(p
     project.commit("Start", FILES, note=body)
     gone = project.commit("Drop the fax", {"src/fax.py": None})
     review = scanned()
-    assert review.accept_all().operation is None
+    assert review.findings.accept_all().operation is None
     review.accept(only(review.proposals()))
     marked = f"- `src/main.py` calls `src/fax.py` (Outdated: `src/fax.py` is gone since {gone[:7]})."
     assert stash.read("note") == f"{marked}\n- Fixed a leak in `src/fax.py`.\n"
@@ -95,7 +95,7 @@ def test_a_draft_edits_one_note_and_the_proposal_returns_with_the_rest(project, 
     project.commit("Start", FILES, a="Send by `src/fax.py`. Be brief.", b="Hello. The sender is `src/fax.py`.")
     project.commit("Drop", {"src/fax.py": None})
     review = scanned()
-    review.decisions.set_draft(only(review.proposals()), "Send by mail. Be brief.")
+    review.findings.decisions.set_draft(only(review.proposals()), "Send by mail. Be brief.")
     review.scan()
     review.accept(only(review.proposals()))
     assert only(review.proposals()).refs == ["b"]

@@ -60,7 +60,7 @@ def test_among_unreviewed_rivals_the_latest_leads_and_both_are_marked(stash, ope
         ("new", "current", ("old",)), ("old", "raw", ("new",)),
     ]  # fmt: skip
     assert rows(review, f"{PORT} Give the previous answer.")[0][0] == "old"
-    review.both_true("old", "new")
+    review.findings.both_true("old", "new")
     assert not any(row.disputed_by for row in review.ask(PORT).rows)
 
 
@@ -86,7 +86,7 @@ def test_a_fault_planted_in_each_layer_is_attributed_to_it(stash, open_review, o
     review = open_review(judge="auto")
 
     def layer(expected, answer=None):
-        return review.diagnose(review.ask(PORT), expected, answer).layer
+        return review.search.diagnose(review.ask(PORT), expected, answer).layer
 
     assert layer("new") == "bank"
     review.supersede("new", by="old")
@@ -100,7 +100,7 @@ def test_a_fault_planted_in_each_layer_is_attributed_to_it(stash, open_review, o
         ("It is 80 [new].", "answer"),
     ):
         ollama.reply = lambda request, said=said: said
-        assert layer("new", "".join(review.answer(review.ask(PORT))[1])) == expected
+        assert layer("new", "".join(review.search.answer(review.ask(PORT))[1])) == expected
 
 
 def test_the_model_may_reorder_three_rows_and_add_none(stash, ollama, run):
@@ -132,7 +132,7 @@ def test_forget_proposes_whole_memories_and_single_claims_and_applies_nothing(st
     stash.add("rule", "The VPN is mandatory.", hot=True)
     stash.add("fonts", "Fonts are self-hosted.")
     review, before = open_review(), stash.snapshot()
-    found, notes = review.forget("the old VPN set-up")
+    found, notes = review.search.forget("the old VPN set-up")
     assert {each.refs[0]: each.kind for each in found} == {"vpn": "archive", "onboarding": "revise"}
     assert "rule matches, but is locked" in only(notes) and stash.snapshot() == before
     review.accept(*found)
@@ -148,9 +148,9 @@ def test_forget_minds_whole_identifiers_and_keeps_the_newer_note(stash, scanned)
     stash.add("spaced", "Project 12 has a budget.")
     stash.add_conflict()
     review = scanned()
-    assert only(review.forget("project-1")[0]).refs == ["one"]
-    assert review.forget("project 1")[0] == []
-    assert only(review.forget("the old staging database")[0]).refs == ["old"]
+    assert only(review.search.forget("project-1")[0]).refs == ["one"]
+    assert review.search.forget("project 1")[0] == []
+    assert only(review.search.forget("the old staging database")[0]).refs == ["old"]
 
 
 @pytest.mark.parametrize(

@@ -126,7 +126,7 @@ async def test_a_correction_that_was_put_back_is_one_key_away(stash, sit, open_r
     stash.add("a", "Backups are kept for 14 days.")
     running = open_review()
     running.lock("a")
-    keeper = running.keep_seals()
+    keeper = running.locks.keep_seals()
     stash.write("a", stash.read("a").replace("14", "30"))
     keeper.finish()
     async with sit() as person:
@@ -260,7 +260,7 @@ async def test_the_list_groups_by_folder_and_sorts_by_findings(stash, sit, scann
 
 def test_the_picker_preselects_no_look_alike_and_no_older_rival(sample, open_review):
     review = open_review()
-    assert not review.successors([review.memory("infra/staging-db-moved")]).suggested
+    assert not review.notes.successors([review.memory("infra/staging-db-moved")]).suggested
 
 
 @pytest.mark.parametrize(

@@ -134,7 +134,7 @@ async def test_the_margin_leads_to_a_dispute_whose_rival_is_offered_as_the_succe
         await person.press("a")
         assert "port 6432" in stash.read("log")
         await person.press("u", "G", "c", "enter")
-        assert "staging" not in stash.read("log") and person.review.log()[0].summary.endswith("by new")
+        assert "staging" not in stash.read("log") and person.review.history.log()[0].summary.endswith("by new")
 
 
 async def test_neither_a_claim_that_agrees_nor_one_that_loses_is_preselected_as_the_successor(stash, sit, scanned):
@@ -207,7 +207,7 @@ async def test_random_keys_pastes_and_resizes_break_nothing_and_all_can_be_undon
             else:
                 await person.press(chance.choice([each for each in usable if main.tab in each.tabs]).key)
             assert "\x1b" not in person.sees
-        for event in person.review.log():
+        for event in person.review.history.log():
             if event.operation and event.status == "done" and event.kind not in ("undo", "redo"):
                 person.review.undo(event.operation)
     assert harbour.snapshot() == before

@@ -87,7 +87,7 @@ def test_a_bulk_action_is_one_operation_that_undo_and_redo_turn_after_a_restart(
     assert stash.snapshot() == before
     open_review().redo()
     assert stash.snapshot() == after
-    assert [event.kind for event in open_review().log()] == ["redo", "undo", "archive"]
+    assert [event.kind for event in open_review().history.log()] == ["redo", "undo", "archive"]
 
 
 def test_redo_follows_the_undos_back_and_ends_with_a_new_action(review):
@@ -127,7 +127,7 @@ def test_reviewing_never_makes_a_memory_newer(stash, open_review, clock):
     since = review.memory("a").since
     clock.set("2027-06-01")
     review.lock("a")
-    review.edit("a", stash.read("a").replace("here", "at all").encode(), force=True)
+    review.notes.edit("a", stash.read("a").replace("here", "at all").encode(), force=True)
     assert (open_review().memory("a").since, review.memory("a").dated_by) == (since, "first seen")
 
 

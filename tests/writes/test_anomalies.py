@@ -76,7 +76,7 @@ def test_n3_every_overwritten_text_can_be_had_back(stash, scanned, monkeypatch, 
     review, texts = scanned(), [stash.read("two")]
     for overwrite in (
         lambda: review.accept(review.proposals()[0]),
-        lambda: review.edit("two", b"By a person.\n"),
+        lambda: review.notes.edit("two", b"By a person.\n"),
         lambda: stash.write("two", "By the agent.\n"),
     ):
         overwrite()
@@ -87,7 +87,7 @@ def test_n3_every_overwritten_text_can_be_had_back(stash, scanned, monkeypatch, 
     recovered = []
     for text in texts:
         try:
-            review.revert_to("two", digest_of(text.encode()))
+            review.history.revert_to("two", digest_of(text.encode()))
             recovered.append(stash.read("two"))
         except Refused:
             pass

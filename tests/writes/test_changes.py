@@ -9,14 +9,14 @@ from tests.support.stashes import note, only, states
 
 def kinds(review):
     review.refresh()
-    return {change.ref: change.kind for change in review.changes()}
+    return {change.ref: change.kind for change in review.history.changes()}
 
 
 def test_the_first_opening_is_the_baseline_and_later_work_is_listed_by_kind(stash, open_review):
     for ref in ("edited", "restated", "deleted", "ours"):
         stash.add(ref, f"Fact {ref}.")
     review = open_review()
-    assert review.changes() == []
+    assert review.history.changes() == []
     review.archive("ours")
     stash.add("added", "New.")
     stash.add("edited", "Other.")
@@ -53,30 +53,30 @@ def test_several_edits_show_as_one_diff_and_an_edit_that_is_taken_back_as_none(s
     for body in ("Two.", "Three."):
         stash.add("a", body)
         review.refresh()
-    review.revert(only(review.changes()))
+    review.history.revert(only(review.history.changes()))
     assert stash.read("a") == note("One.")
     for body in ("Four.", "One."):
         stash.add("a", body)
         review.refresh()
-    assert review.changes() == []
+    assert review.history.changes() == []
 
 
 def test_restoring_an_added_memory_archives_it(stash, open_review):
     review = open_review()
     stash.add("junk", "Invented.")
     review.refresh()
-    review.revert(*review.changes())
-    assert (states(review), review.changes()) == ({"junk": "archived"}, [])
+    review.history.revert(*review.history.changes())
+    assert (states(review), review.history.changes()) == ({"junk": "archived"}, [])
 
 
 def test_a_change_that_has_moved_on_cannot_be_marked_seen(stash, open_review):
     review = open_review()
     stash.add("a", "One.")
     review.refresh()
-    shown = only(review.changes())
+    shown = only(review.history.changes())
     stash.add("a", "Two.")
     with pytest.raises(Stale):
-        review.mark_seen(shown)
+        review.history.mark_seen(shown)
 
 
 TAMPERING = {
@@ -95,9 +95,9 @@ def test_a_broken_seal_is_flagged_first_and_one_action_settles_it(stash, open_re
     TAMPERING[kind](stash)
     stash.add("a", "Another change.")
     review = open_review()
-    first = review.changes()[0]
+    first = review.history.changes()[0]
     assert (first.ref, first.kind, first.seal_broken, only(review.check()).kind) == ("z", kind, True, "broken_seal")
-    getattr(review, answer)(first)
+    getattr(review.history, answer)(first)
     assert (kinds(review), review.check()) == ({"a": "added"}, [])
     if (kind, answer) != ("deleted", "mark_seen"):
         assert (review.memory("z").seal, review.memory("z").hot) == ("intact", True)
@@ -113,12 +113,12 @@ def test_a_timeline_says_who_when_and_why_with_the_evidence(stash, scanned):
     review.accept(only(review.proposals()))
     stash.write("old", stash.read("old") + "More.\n")
     review.refresh()
-    edit, acceptance, first = review.log("old")
+    edit, acceptance, first = review.history.log("old")
     assert [(event.who, event.kind) for event in (edit, acceptance, first)] == [
         ("outside reviewer", "edited"), ("ines", "accept"), ("outside reviewer", "first seen"),
     ]  # fmt: skip
     assert "5433" in acceptance.why and ("old", "The staging database listens on port 5433.") in acceptance.evidence
-    assert review.log("new")[0].operation == acceptance.operation
+    assert review.history.log("new")[0].operation == acceptance.operation
 
 
 def test_the_two_time_axes_differ(stash, open_review, clock):

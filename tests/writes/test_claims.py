@@ -21,7 +21,7 @@ def test_reverting_a_broken_claim_keeps_the_other_edits(stash, open_review):
     open_review().lock_claim("harbour", 3)
     stash.write("harbour", NOTE.replace("18:00", "19:00") + "- Bikes cost extra.\n")
     review = open_review()
-    review.revert(only(review.changes()))
+    review.history.revert(only(review.history.changes()))
     assert stash.read("harbour") == NOTE + "- Bikes cost extra.\n"
 
 

@@ -114,7 +114,7 @@ def test_a_thousand_runs_failed_or_killed_at_every_step_lose_nothing(tmp_path, m
         with Review(stash.root, SETTINGS) as review:
             found = {path: data for path, data in stash.snapshot().items() if path.endswith(".md")}
             assert found in (before, after), (step, how)
-            assert review.changes() == [], (step, how)
+            assert review.history.changes() == [], (step, how)
             if mixed and how == "kill":
                 assert "rolled back" in only(review.notices())
             if found == before:
@@ -214,7 +214,7 @@ def test_a_lost_or_corrupt_cache_is_rebuilt(stash, open_review, content):
     if content:
         cache.write_bytes(content)
     review = open_review()
-    assert (len(review.memories()), review.memory("a").seal, review.changes()) == (3, "intact", [])
+    assert (len(review.memories()), review.memory("a").seal, review.history.changes()) == (3, "intact", [])
     assert cache.read_bytes().startswith(b"SQLite")
 
 

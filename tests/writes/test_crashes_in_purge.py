@@ -69,13 +69,13 @@ def test_a_purge_that_is_cut_short_at_any_line_is_not_begun_or_is_finished_at_th
 
     def work():
         with Review(stash.root, SETTINGS) as review:
-            review.purge("leak", "leak", text=text)
+            review.purging.purge("leak", "leak", text=text)
 
     for case in runs(template.root, stash.root, work):
         with Review(stash.root, SETTINGS) as review:
             is_begun = stash.snapshot() != before
             assert bool(holders(stash)) != is_begun, case
-            assert b"Use tabs. Key: " in review.diff_of_change(only(review.changes())).before, case
+            assert b"Use tabs. Key: " in review.history.diff_of_change(only(review.history.changes())).before, case
             endings.add((is_begun, any("now finished" in notice for notice in review.notices())))
     assert endings == {(False, False), (True, True), (True, False)}
 
@@ -95,6 +95,6 @@ def test_a_note_that_is_written_anew_before_a_purge_is_finished_is_kept(stash, o
     with monkeypatch.context() as patch:
         patch.setattr(erase, "_clean_state", lambda *_: exit())
         with pytest.raises(SystemExit):
-            open_review().purge("leak", "leak")
+            open_review().purging.purge("leak", "leak")
     stash.add("leak", "The token is in the vault.")
     assert (open_review().body("leak"), holders(stash)) == ("The token is in the vault.\n", [])

@@ -18,7 +18,9 @@ linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs leases an
 
 
 def kinds(review):
-    return [(change.kind, change.ref, change.renamed_from) for change in review.changes() if change.ref != "MEMORY"]
+    return [
+        (change.kind, change.ref, change.renamed_from) for change in review.history.changes() if change.ref != "MEMORY"
+    ]
 
 
 @pytest.fixture
@@ -70,8 +72,8 @@ def test_a_rename_takes_its_seal_links_history_and_undo_along(stash, open_review
     stash.path("b").rename(stash.path("c"))
     review = open_review()
     assert (kinds(review), review.memory("c").seal, review.check()) == ([("renamed", "c", "b")], "intact", [])
-    assert [link.ref for link in review.chain("c")] == ["old", "c"]
-    assert [event.kind for event in review.log("c")] == ["renamed", "lock", "first seen"]
+    assert [link.ref for link in review.notes.chain("c")] == ["old", "c"]
+    assert [event.kind for event in review.history.log("c")] == ["renamed", "lock", "first seen"]
     assert {memory.ref for memory in review.memories(known_at=before_the_rename)} == {"old", "b"}
     review.undo()
     assert (stash.read("c"), stash.path("b").exists(), review.memory("c").seal) == (original, False, "")
@@ -85,7 +87,7 @@ def test_a_rename_is_reverted_without_a_copy_and_that_can_be_undone(stash, open_
     for path in ("memories/c.md", "memories/b.md"):  # a watcher may name the two ends apart
         review.refresh([path])
     for act, ref, waiting in (
-        (lambda: review.revert(*review.changes()), "b", []),
+        (lambda: review.history.revert(*review.history.changes()), "b", []),
         (review.undo, "c", [("renamed", "c", "b")]),
         (review.redo, "b", []),
     ):
@@ -109,7 +111,7 @@ def test_two_copies_of_a_deleted_note_are_no_rename(stash, open_review):
     open_review()
     shutil.copy(stash.path("a"), stash.path("b"))
     stash.path("a").rename(stash.path("c"))
-    assert sorted(change.kind for change in open_review().changes()) == ["added", "added", "deleted"]
+    assert sorted(change.kind for change in open_review().history.changes()) == ["added", "added", "deleted"]
 
 
 @linux_only
@@ -124,7 +126,7 @@ def test_the_mode_and_extended_attributes_outlast_a_write_and_a_deletion(stash, 
     open_review()
     stash.path("a").unlink()
     review = open_review()
-    review.revert(*review.changes())
+    review.history.revert(*review.history.changes())
     assert (stat.S_IMODE(stash.path("a").stat().st_mode), os.getxattr(stash.path("a"), "user.tag")) == (
         0o600,
         b"\xffred",
@@ -172,7 +174,7 @@ def test_a_state_folder_that_is_deleted_while_open_comes_back_private_and_whole(
     review.deprecate("a", force=True)
     assert "put back" in only(review.notices()) and stat.S_IMODE(review.state_folder.stat().st_mode) == 0o700
     assert (review.state_folder / ".gitignore").exists()
-    assert [event.kind for event in open_review().log()] == ["deprecate", "lock"]
+    assert [event.kind for event in open_review().history.log()] == ["deprecate", "lock"]
 
 
 @linux_only
@@ -189,5 +191,5 @@ def test_a_stash_that_is_deleted_and_made_again_is_followed_and_its_notes_can_be
     stash.add("c", "Later.")
     assert any(paths is None or "memories/c.md" in paths for _, paths in zip(range(5), ticks, strict=False))
     stop.set()
-    review.revert(*review.changes("a"))
+    review.history.revert(*review.history.changes("a"))
     assert states(review) == {"a": "active", "b": "active"}

@@ -21,12 +21,12 @@ def test_after_a_purge_no_byte_of_the_stash_or_our_state_holds_the_text(stash, o
     (review.stash.state_folder / "ledger.damaged-1.sqlite").write_text(SECRET)
     assert {"ledger.sqlite", "cache.sqlite"} <= set(holders(stash))
     with pytest.raises(NeedsConfirmation):
-        review.purge("leak", "yes")
-    assert "Git history" in " ".join(review.purge("leak", "leak").notes)
+        review.purging.purge("leak", "yes")
+    assert "Git history" in " ".join(review.purging.purge("leak", "leak").notes)
     assert holders(stash) == holders(stash, "leak") == []
     review = open_review()
-    assert (review.changes(), review.check(), review.proposals()) == ([], [], [])
-    assert review.undo().summary.endswith("Deprecated other") and review.log()[0].operation > kept
+    assert (review.history.changes(), review.check(), review.proposals()) == ([], [], [])
+    assert review.undo().summary.endswith("Deprecated other") and review.history.log()[0].operation > kept
     with pytest.raises(Refused, match="nothing to undo"):
         review.undo()
     assert (states(review), holders(stash)) == ({"other": "active"}, [])
@@ -38,8 +38,8 @@ def test_a_purge_reaches_a_deleted_file_and_names_live_copies(stash, open_review
     review = open_review()
     stash.path("leak").unlink()
     review.refresh()
-    assert "memories/copy.md repeats" in review.purge("leak", "leak").notes[-1]
-    review.purge("copy", "copy")
+    assert "memories/copy.md repeats" in review.purging.purge("leak", "leak").notes[-1]
+    review.purging.purge("copy", "copy")
     assert holders(stash) == []
 
 
@@ -51,9 +51,9 @@ def test_a_purge_takes_the_index_line_and_its_stored_versions(tmp_path, open_rev
     review = open_review(stash.root)
     review.archive("other")
     review.restore("other")
-    review.purge("leak", "leak")
+    review.purging.purge("leak", "leak")
     assert (holders(stash), stash.read("MEMORY")) == ([], "- [Other](other.md) — fine\n")
-    assert [event.kind for event in review.log()] == ["purge", "restore", "archive"]
+    assert [event.kind for event in review.history.log()] == ["purge", "restore", "archive"]
 
 
 @pytest.mark.parametrize(
@@ -64,8 +64,8 @@ def test_what_another_note_says_for_itself_is_not_touched(stash, open_review, sh
     stash.add("plan", f"Launch on Monday.\n\n{shared}")
     original, review = stash.read("plan"), open_review()
     stash.path("plan").unlink()
-    assert "with plan. They stay there" in " ".join(review.purge("leak", "leak").notes)
-    review.revert(*review.changes())
+    assert "with plan. They stay there" in " ".join(review.purging.purge("leak", "leak").notes)
+    review.history.revert(*review.history.changes())
     assert (stash.read("plan"), holders(stash)) == (original, [])
 
 
@@ -75,9 +75,9 @@ def test_another_notes_version_is_blanked_and_can_still_be_restored(stash, open_
     review = open_review()
     review.lock("keep")
     stash.add("keep", "Use tabs.")
-    review.purge("leak", "leak")
-    assert b"Use tabs. Key: (purged)." in review.diff_of_change(only(review.changes())).before
-    review.revert(*review.changes())
+    review.purging.purge("leak", "leak")
+    assert b"Use tabs. Key: (purged)." in review.history.diff_of_change(only(review.history.changes())).before
+    review.history.revert(*review.history.changes())
     assert (review.body("keep"), review.memory("keep").seal) == ("Use tabs. Key: (purged).\n", "intact")
     assert holders(stash) == []
 
@@ -86,9 +86,9 @@ def test_a_sentence_that_we_copied_into_another_note_goes_too(stash, open_review
     stash.add("leak", "The vault opens with correct horse battery.")
     stash.add("other", "Fine.")
     review = open_review()
-    review.edit("other", b"Fine. The vault opens\nwith correct horse battery.\n")
+    review.notes.edit("other", b"Fine. The vault opens\nwith correct horse battery.\n")
     review.undo()
-    review.purge("leak", "leak")
+    review.purging.purge("leak", "leak")
     assert holders(stash, "horse") == []
 
 
@@ -101,7 +101,7 @@ def test_a_text_is_blanked_everywhere_and_seals_and_undo_hold(stash, open_review
     (unsaved := review.state_folder / "unsaved-1.md").write_text('My draft, pa"ss wörd.', encoding="utf-8")
     run("purge", "--text", "-", "--confirm", "purge", input='pa"ss wörd\n')
     review = open_review()
-    assert (holders(stash, "wörd"), review.changes(), review.memory("a").seal) == ([], [], "intact")
+    assert (holders(stash, "wörd"), review.history.changes(), review.memory("a").seal) == ([], [], "intact")
     assert (stash.path("b").read_text("utf-16"), unsaved.read_text()) == ("Also (purged).\n", "My draft, (purged).")
     review.undo()
     assert stash.read("a") == original.replace('pa"ss wörd', "(purged)")
@@ -111,8 +111,8 @@ def test_a_line_takes_its_claim_but_not_the_same_words_in_another_note(stash, op
     stash.write("a", "---\ntags: [x]\n---\n- Use tabs.\n- The door code\n  is 4711.\n- Deploy daily.\n")
     stash.add("b", "Deploy daily.")
     review = open_review()
-    review.purge("a", "a", line=7)
-    review.purge("a", "a", line=6)
+    review.purging.purge("a", "a", line=7)
+    review.purging.purge("a", "a", line=6)
     assert (review.body("a"), review.body("b")) == ("- Use tabs.\n- (purged).\n- (purged).\n", "Deploy daily.\n")
     assert holders(stash, "4711") == []
 
@@ -148,9 +148,9 @@ def test_the_ledger_of_a_store_below_is_cleaned_and_one_above_is_named(tmp_path,
     stores.add("s/one", f"The token is {SECRET}.")
     stores.add("s/two", "Fine.")
     open_review(stores.root / "s").lock("one")
-    open_review(stores.root).purge("s/one", "s/one")
+    open_review(stores.root).purging.purge("s/one", "s/one")
     assert holders(stores) == []
-    notes = open_review(stores.root / "s").purge("two", "two").notes
+    notes = open_review(stores.root / "s").purging.purge("two", "two").notes
     assert any(note.startswith(f"{stores.root / '.reviewer/ledger.sqlite'} may hold") for note in notes)
 
 
@@ -158,5 +158,5 @@ def test_a_purge_takes_what_was_stored_under_an_earlier_name(stash, open_review)
     stash.add("first", "The door code is 4711.")
     open_review().lock("first")
     stash.path("first").rename(stash.path("second"))
-    open_review().purge("second", "second")
+    open_review().purging.purge("second", "second")
     assert holders(stash, "4711") == holders(stash, "memories/first") == []

@@ -12,12 +12,12 @@ def test_sealed_claims_are_blanked_and_can_still_be_put_back(stash, open_review)
     review = open_review()
     review.lock_claim("a", 1)
     review.lock_claim("a", 3)
-    review.purge("", "purge", text=SECRET)
-    assert (holders(stash), review.changes()) == ([], [])
+    review.purging.purge("", "purge", text=SECRET)
+    assert (holders(stash), review.history.changes()) == ([], [])
     assert review.memory("a").sealed_claims == ("Deploy with (purged) daily.", "Use tabs.")
     stash.write("a", "Deploy with (purged) daily.\n")
     review.refresh()
-    review.revert(*review.changes())
+    review.history.revert(*review.history.changes())
     assert "Use tabs." in stash.read("a")
 
 
@@ -26,8 +26,12 @@ def test_a_purged_claim_loses_its_seal_and_the_next_sentence_keeps_its_own(stash
     review = open_review()
     review.lock_claim("a", 1)
     review.lock_claim("a", 2)
-    review.purge("a", "a", line=1)
-    assert (holders(stash, "zq4711"), review.changes(), review.memory("a").sealed_claims) == ([], [], ("Use tabs.",))
+    review.purging.purge("a", "a", line=1)
+    assert (holders(stash, "zq4711"), review.history.changes(), review.memory("a").sealed_claims) == (
+        [],
+        [],
+        ("Use tabs.",),
+    )
     review.undo(), review.undo()
     review.redo(), review.redo()
     assert (holders(stash, "zq4711"), review.memory("a").sealed_claims) == ([], ("Use tabs.",))
@@ -38,10 +42,10 @@ def test_a_seal_stays_on_a_claim_that_another_note_still_holds(stash, open_revie
     stash.write("copy", f"Deploy with {SECRET} daily.\n")
     review = open_review()
     review.lock_claim("copy", 1)
-    review.purge("leak", "leak")
-    assert review.changes() == []
-    review.purge("", "purge", text=SECRET)
-    assert (holders(stash), review.changes()) == ([], [])
+    review.purging.purge("leak", "leak")
+    assert review.history.changes() == []
+    review.purging.purge("", "purge", text=SECRET)
+    assert (holders(stash), review.history.changes()) == ([], [])
 
 
 @pytest.mark.parametrize("decide", ["", "accept", "reject"])
@@ -56,7 +60,7 @@ def test_findings_the_log_and_cached_claims_lose_the_text(stash, open_review, mo
     if decide:
         getattr(review, decide)(proposal.id)
     assert {"cache.sqlite", "ledger.sqlite"} <= set(holders(stash, "471159"))
-    review.purge("new", "new", **what)
+    review.purging.purge("new", "new", **what)
     assert (holders(stash, "471159"), other.proposals(), review.body("old")) == ([], [], "The door code is 582260.\n")
 
 
@@ -69,10 +73,10 @@ def test_a_sealed_index_gives_up_its_line_and_keeps_its_undos(tmp_path, open_rev
     review = open_review(stash.root)
     review.lock("MEMORY") if whole else review.lock_claim("MEMORY", 1)
     review.archive("other")
-    review.purge("leak", "leak")
-    assert (holders(stash, "swordfish"), holders(stash, "marlin"), review.changes()) == ([], [], [])
+    review.purging.purge("leak", "leak")
+    assert (holders(stash, "swordfish"), holders(stash, "marlin"), review.history.changes()) == ([], [], [])
     review.undo()
-    assert (stash.read("MEMORY"), review.changes()) == ("- [Other](other.md) — fine\n", [])
+    assert (stash.read("MEMORY"), review.history.changes()) == ("- [Other](other.md) — fine\n", [])
 
 
 def test_an_instruction_file_that_holds_the_text_is_named_and_left(tmp_path, open_review):
@@ -80,10 +84,10 @@ def test_an_instruction_file_that_holds_the_text_is_named_and_left(tmp_path, ope
     stash.add("leak", f"The token is {SECRET}.")
     (instructions := tmp_path / "project/CLAUDE.md").write_text(f"Use {SECRET}.")
     review = open_review(stash.root)
-    assert review.purge("", "purge", text=SECRET).notes[-1].startswith("CLAUDE.md holds the text too")
+    assert review.purging.purge("", "purge", text=SECRET).notes[-1].startswith("CLAUDE.md holds the text too")
     assert SECRET in instructions.read_text()
     with pytest.raises(Refused, match="only in CLAUDE.md"):
-        review.purge("", "purge", text=SECRET)
+        review.purging.purge("", "purge", text=SECRET)
 
 
 def test_a_rename_takes_the_seals_on_claims_along(stash, open_review):
@@ -91,10 +95,13 @@ def test_a_rename_takes_the_seals_on_claims_along(stash, open_review):
     open_review().lock_claim("first", 1)
     stash.path("first").rename(stash.path("second"))
     review = open_review()
-    assert (review.memory("second").sealed_claims, only(review.changes()).seal_broken) == (("Use tabs.",), False)
-    review.revert(*review.changes())
-    assert (review.memory("first").sealed_claims, review.changes()) == (("Use tabs.",), [])
+    assert (review.memory("second").sealed_claims, only(review.history.changes()).seal_broken) == (
+        ("Use tabs.",),
+        False,
+    )
+    review.history.revert(*review.history.changes())
+    assert (review.memory("first").sealed_claims, review.history.changes()) == (("Use tabs.",), [])
     review.undo()
     assert review.memory("second").sealed_claims == ("Use tabs.",)
     stash.write("second", "Deploy daily.\n")
-    assert only(open_review().changes()).seal_broken
+    assert only(open_review().history.changes()).seal_broken

@@ -97,7 +97,7 @@ class Controller(RuleBasedStateMachine):
             self.review.undo()
         assert self.stash.read(ref) == edited
         self.review.refresh()
-        assert ref in [change.ref for change in self.review.changes()]
+        assert ref in [change.ref for change in self.review.history.changes()]
         assert not sealed or self.review.memory(ref).seal != "intact"
         self.undo_stack.clear()
         self.dates[ref] = self.review.memory(ref).since

@@ -80,7 +80,7 @@ class AskPane(MemoryPane["Row"]):
     def banner(self) -> str:
         if self._reply is None:
             return super().banner()
-        pinned = self.review.pins().get(self._question)
+        pinned = self.review.search.pins().get(self._question)
         source = "your choice" if self._view else "read from the question"
         view = f"View: {self._reply.view} ({source})." if self._view or self._reply.view != "neutral" else ""
         return " ".join(filter(None, (view, pinned and f"Pinned to {pinned}.", super().banner())))
@@ -134,7 +134,7 @@ class AskPane(MemoryPane["Row"]):
         def stream() -> None:
             text = ""
             try:
-                reordered, parts = self.review.answer(reply)
+                reordered, parts = self.review.search.answer(reply)
                 deliver(partial(self._arrived, self._request, reordered) if number == self._answering else tuple)
                 for part in parts:
                     if number != self._answering:
@@ -142,7 +142,9 @@ class AskPane(MemoryPane["Row"]):
                     text += part
                     deliver(partial(self._show_answer, number, text, []))
             finally:
-                deliver(partial(self._show_answer, number, text or None, self.review.answer_warnings(text, reply)))
+                deliver(
+                    partial(self._show_answer, number, text or None, self.review.search.answer_warnings(text, reply))
+                )
 
         self._show_answer(number, "", [])
         self.controller.background.apart(stream)
@@ -153,12 +155,14 @@ class AskPane(MemoryPane["Row"]):
         async def diagnose(expected: Memory) -> None:
             def tell(found: "Diagnosis") -> None:
                 fault = "No fault here." if found.layer == "none" else f"The fault is in the {found.place}."
-                pin = partial(self.controller.perform, lambda _: self.review.pin(reply.question, expected))
+                pin = partial(self.controller.perform, lambda _: self.review.search.pin(reply.question, expected))
                 self.controller.open_later(
                     Confirm(f"{fault} {found.message} Pin the question to it, for `check`?", pin)
                 )
 
-            self.controller.background.in_turn(partial(self.review.diagnose, reply, expected, self._answer), tell)
+            self.controller.background.in_turn(
+                partial(self.review.search.diagnose, reply, expected, self._answer), tell
+            )
 
         listed = [row.memory for row in reply.rows]
         others = [memory for memory in self.review.memories() if memory not in listed]
@@ -166,8 +170,8 @@ class AskPane(MemoryPane["Row"]):
 
     async def do_pin(self) -> None:
         question = self._require_reply().question
-        expected = None if question in self.review.pins() else self.only_one()
-        await self.controller.perform(lambda _: self.review.pin(question, expected))
+        expected = None if question in self.review.search.pins() else self.only_one()
+        await self.controller.perform(lambda _: self.review.search.pin(question, expected))
 
     def _start_over(self) -> None:
         self._answer, self._answering, self.rows.cursor = None, self._answering + 1, 0

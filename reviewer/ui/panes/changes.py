@@ -53,7 +53,7 @@ class ChangesPane(DiffPane[Change]):
             yield line((f"Press {seen} to mark it as seen, or {revert} to {back}.", MUTED))
         yield BLANK
         if item.before != item.after:
-            yield from diff_blocks([self.review.diff_of_change(item)], folded=self.folds_context)
+            yield from diff_blocks([self.review.history.diff_of_change(item)], folded=self.folds_context)
 
     def _describe_stopped(self, item: Change) -> Iterator[Block]:
         assert item.attempt
@@ -66,25 +66,25 @@ class ChangesPane(DiffPane[Change]):
         yield line((f"Noticed {when}. Press {seen} to keep it as it is, or {take} to {effect}.", MUTED))
         yield BLANK
         if not moved_to:
-            yield from diff_blocks([self.review.diff_of_change(item)], folded=self.folds_context)
+            yield from diff_blocks([self.review.history.diff_of_change(item)], folded=self.folds_context)
 
     def when_empty(self) -> str:
         return "Nothing has changed since you last looked. What an agent adds, edits or deletes will be listed here."
 
     def reload(self) -> None:
-        self.show_items(self.review.changes())
+        self.show_items(self.review.history.changes())
 
     async def do_seen(self) -> None:
         chosen = self.targets()
-        await self.controller.perform(lambda _: self.review.mark_seen(*chosen), self.clear_selection)
+        await self.controller.perform(lambda _: self.review.history.mark_seen(*chosen), self.clear_selection)
 
     async def do_revert(self) -> None:
         chosen = self.targets()
-        await self.controller.perform(lambda _: self.review.revert(*chosen), self.clear_selection)
+        await self.controller.perform(lambda _: self.review.history.revert(*chosen), self.clear_selection)
 
     async def do_take(self) -> None:
         change = self.require_item()
-        await self.controller.perform(lambda _: self.review.take(change), self.clear_selection)
+        await self.controller.perform(lambda _: self.review.history.take(change), self.clear_selection)
 
     async def do_history(self) -> None:
         await pickers.show_history(self.controller, self.require_item().ref)
@@ -99,6 +99,6 @@ class ChangesPane(DiffPane[Change]):
         if (change := self.require_item()).after is None and not change.attempt:
             raise Refused(f"{change.ref} is deleted. Press {self.controller.keys.key('revert')} to bring it back.")
         memory = self.review.memory(change.ref)
-        remarks = self.review.remarks(memory, self.review.page(memory))
+        remarks = self.review.reading.remarks(memory, self.review.reading.page(memory))
         new = next((each.claim for each in remarks if each.kind == "new" and each.claim), None)
         self.controller.display.read(memory, new.line if new else 0, quote=new.text if new else "")

@@ -79,20 +79,20 @@ class CheckPane(Pane[Finding]):
     async def do_fix(self) -> None:
         finding, controller, review = self.require_item(), self.controller, self.review
         if finding.remedy == "proposal":
-            controller.display.go_to("proposals", review.proposal(finding.target).finding.id)
+            controller.display.go_to("proposals", review.findings.proposal(finding.target).finding.id)
         elif finding.remedy in ("changes", "ask", "none"):
             controller.display.go_to(finding.remedy.replace("none", "memories"), finding.target or finding.ref)
         elif finding.remedy == "edit":
             await edit_in_editor(controller, review.memory(finding.ref))
         elif finding.remedy == "successor":
-            state, memory = review.state_for_successor(finding), review.memory(finding.ref)
+            state, memory = review.reports.state_for_successor(finding), review.memory(finding.ref)
             await pickers.pick_successor(controller, state, [memory], first=finding.target)
         else:
-            await controller.perform(lambda force: review.fix(finding, force))
+            await controller.perform(lambda force: review.reports.fix(finding, force))
 
     def do_read(self) -> None:
         self.controller.display.read(self.review.memory(self.require_item().ref))
 
     async def do_both_true(self) -> None:
         finding = self.require_item()
-        await self.controller.perform(lambda _: self.review.dismiss_conflict(finding))
+        await self.controller.perform(lambda _: self.review.reports.dismiss_conflict(finding))

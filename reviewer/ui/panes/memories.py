@@ -68,7 +68,9 @@ class MemoriesPane(MemoryPane[Heading | Memory]):
             name = "needs attention" if item.group == State.UNKNOWN else item.group.removesuffix("/") or "top folder"
             return heading_row(name, item.size, item.folded, style)
         arrangement, pattern = self._arrangement, self._pattern
-        match = match_in(self.review.bodies.of(item), pattern) if pattern and not pattern.search(item.ref) else None
+        match = (
+            match_in(self.review.reading.bodies.of(item), pattern) if pattern and not pattern.search(item.ref) else None
+        )
         selected, figures = item.ref in self.selected, None if pattern else arrangement.figures(item)
         return memory_row(item, self.controller.now, width, selected, arrangement.columns, figures, match)
 
@@ -109,7 +111,7 @@ class MemoriesPane(MemoryPane[Heading | Memory]):
 
     def reload(self) -> None:
         if self.controller.loaded:
-            self._arrangement.findings = self.review.proposal_counts()
+            self._arrangement.findings = self.review.reading.proposal_counts()
             self._arrangement.freshness = self.controller.freshness
         if self._at_start:
             self._to_first_memory()
@@ -168,8 +170,8 @@ class MemoriesPane(MemoryPane[Heading | Memory]):
 
     def _read_bodies(self) -> None:
         def arrived(_: object) -> None:
-            if self._bodies_known != self.review.bodies.revision:
-                self._bodies_known = self.review.bodies.revision
+            if self._bodies_known != self.review.reading.bodies.revision:
+                self._bodies_known = self.review.reading.bodies.revision
                 self._all.forget_search()
                 self._regroup()
                 self.rows.cursor = max(1, self.rows.cursor)
@@ -180,7 +182,7 @@ class MemoriesPane(MemoryPane[Heading | Memory]):
 
     @property
     def _bodies(self) -> dict[str, str]:
-        return {} if self.moment else self.review.bodies.searched
+        return {} if self.moment else self.review.reading.bodies.searched
 
     def do_group(self) -> None:
         self._arrangement.by_folder = not self._arrangement.columns.in_folder
@@ -286,7 +288,7 @@ class MemoriesPane(MemoryPane[Heading | Memory]):
         self.reveal(link.ref)
 
     def _chain(self, memory: Memory) -> list[Link]:
-        return self.review.chain(memory.ref, self._all.memories if self.moment else None)
+        return self.review.notes.chain(memory.ref, self._all.memories if self.moment else None)
 
     def _set_query(self, query: str) -> None:
         if query != self._filter_field.value:

@@ -59,7 +59,7 @@ class MemoryPane(Pane[Item]):
 
     async def do_lock(self) -> None:
         memories = self.writable()
-        await self.controller.perform(lambda _: self.review.toggle_lock(*memories), self.clear_selection)
+        await self.controller.perform(lambda _: self.review.notes.toggle_lock(*memories), self.clear_selection)
 
     async def do_contradict(self) -> None:
         await pickers.pick_successor(self.controller, State.CONTRADICTED, self.writable(), self.acted)
@@ -86,14 +86,14 @@ class MemoryPane(Pane[Item]):
         await start_purge(self.controller, self.only_one().ref)
 
     def do_promote(self) -> None:
-        self.controller.display.go_to("proposals", self.review.promote(self.only_one()).finding.id)
+        self.controller.display.go_to("proposals", self.review.findings.promote(self.only_one()).finding.id)
 
     async def do_rewrite(self) -> None:
-        job = partial(self.review.rewrite, memory := self.only_one(), "")
+        job = partial(self.review.drafts.rewrite, memory := self.only_one(), "")
         await drafting.write(self.controller, f"Rewriting {memory.ref}", job, lambda _: None)
 
     async def do_condense(self) -> None:
-        job = partial(self.review.condense, memory := self.only_one(), "")
+        job = partial(self.review.drafts.condense, memory := self.only_one(), "")
         await drafting.write(self.controller, f"Condensing {memory.ref}", job, partial(open_hunks, self.controller))
 
     async def do_time(self) -> None:
@@ -128,7 +128,7 @@ class MemoryPane(Pane[Item]):
 
 async def edit_in_editor(controller: Controller, memory: Memory) -> None:
     def edit(force: bool) -> Outcome:
-        controller.review.require_editable(memory, force)  # before the screen is given up
+        controller.review.notes.require_editable(memory, force)  # before the screen is given up
         return controller.outside_screen(lambda: edit_memory(controller.review, memory, force))
 
     await controller.perform(edit)

@@ -51,7 +51,7 @@ class ProposalsPane(DiffPane[Cause | Proposal]):
     def describe(self, item: Cause | Proposal) -> Iterable[Block]:
         if isinstance(item, Cause):
             return self._describe_cause(item)
-        return proposal_detail(self.controller, item, self.review.decisions.preview(item), self.folds_context)
+        return proposal_detail(self.controller, item, self.review.findings.decisions.preview(item), self.folds_context)
 
     def _describe_cause(self, cause: Cause) -> Iterator[Block]:
         notes = len({ref for each in cause.proposals for ref in each.refs})
@@ -64,7 +64,7 @@ class ProposalsPane(DiffPane[Cause | Proposal]):
         yield line((f"{accept} accepts those that have no warning; {fold} folds the group.", ACCENT))
 
     def when_empty(self) -> str:
-        scan = self.review.last_scan()
+        scan = self.review.findings.last_scan()
         if self.controller.scanning:
             return "The notes are being checked. Proposals appear here as they are found."
         if scan is None:
@@ -147,7 +147,7 @@ class ProposalsPane(DiffPane[Cause | Proposal]):
             return self.review.accept(*chosen, lock=lock, force=force)
 
         run = partial(self.controller.perform, accept, self.clear_selection)
-        question = self.review.decisions.bulk_question(chosen, lock) if len(chosen) > 1 else ""
+        question = self.review.findings.decisions.bulk_question(chosen, lock) if len(chosen) > 1 else ""
         await (self.controller.open(Confirm(question, run)) if question else run())
 
     async def do_accept_lock(self) -> None:
@@ -163,7 +163,7 @@ class ProposalsPane(DiffPane[Cause | Proposal]):
         await self.do_reject(both_true=True)
 
     async def do_swap(self) -> None:
-        proposal, decisions = self._one(), self.review.decisions
+        proposal, decisions = self._one(), self.review.findings.decisions
         if decisions.wins_by_lock(proposal):
             await self.controller.perform(partial(decisions.overrule, proposal))
         else:
@@ -174,11 +174,11 @@ class ProposalsPane(DiffPane[Cause | Proposal]):
         await drafting.ask_again(self.controller, self._one(), partial(open_hunks, self.controller))
 
     def do_plain(self) -> None:
-        self.review.decisions.toggle_plain(self._one())
+        self.review.findings.decisions.toggle_plain(self._one())
         self.reload()
 
     def do_edit_draft(self) -> None:
-        proposal, decisions = self._one(), self.review.decisions
+        proposal, decisions = self._one(), self.review.findings.decisions
         draft = decisions.draft(proposal)
 
         def edit() -> None:

@@ -34,7 +34,7 @@ def evidence(controller: Controller, code: "list[Excerpt]", remarks: "list[Remar
         yield from _remark(remark, len(remark.rivals))
         if proposal and remark.proposal is proposal:
             accept, reject = controller.keys.key("accept"), controller.keys.key("reject")
-            preview = controller.review.decisions.preview(proposal)
+            preview = controller.review.findings.decisions.preview(proposal)
             yield from (line((f"! {warning}", WARNING)) for warning in preview.warnings[:2])
             yield line(
                 (

@@ -27,7 +27,7 @@ class ClaimReader(Reader):
 
     async def do_lock(self) -> None:
         memory, claim = self._own(), self.require_claim()
-        await self.controller.perform(lambda _: self.review.toggle_claim_lock(memory, claim))
+        await self.controller.perform(lambda _: self.review.reading.toggle_claim_lock(memory, claim))
 
     async def do_archive(self) -> None:
         await self._edit(self._own(), self.require_claim(), "")
@@ -43,7 +43,7 @@ class ClaimReader(Reader):
             Option(
                 partial(_row, line(f"  {rival.ref}:{rival.line}  "), rival.text),
                 partial(_outcome, claim, "", f"{rival.ref} says instead:", rival.text),
-                partial(replace, None if rival.ref == memory.ref else self.review.look_up(rival.ref)),
+                partial(replace, None if rival.ref == memory.ref else self.review.reading.look_up(rival.ref)),
             )
             for remark in self.remarks_here()
             for rival in remark.rivals
@@ -114,10 +114,10 @@ class ClaimReader(Reader):
         )
 
     async def _edit(self, memory: Memory, claim: Claim, text: str) -> None:
-        await self.controller.perform(lambda force: self.review.edit_claim(memory, claim, text, force))
+        await self.controller.perform(lambda force: self.review.reading.edit_claim(memory, claim, text, force))
 
     async def _replace(self, memory: Memory, claim: Claim, by: Memory | None, new: str = "") -> None:
-        await self.controller.perform(lambda force: self.review.replace_claim(memory, claim, by, new, force))
+        await self.controller.perform(lambda force: self.review.reading.replace_claim(memory, claim, by, new, force))
 
 
 def _row(label: Content, text: str, width: int) -> Content:

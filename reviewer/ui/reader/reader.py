@@ -65,7 +65,7 @@ class Reader(View):
         """At the first match, or else at that quote or line."""
         self._trail, self.note.pattern = [], pattern
         self._show_evidence(False)
-        page = self.review.page(memory)
+        page = self.review.reading.page(memory)
         match = pattern.search(page.text, page.body_start) if pattern else None
         place = match.start() if match else page.place_of(quote, line_number) or page.start_of_line(line_number)
         self._match, self._typed = place, ""
@@ -85,12 +85,12 @@ class Reader(View):
         return pressing_first(each for each in self.remarks if each.claim and each.claim == self.note.claim)
 
     def reload(self) -> None:
-        now, claim, old = self.review.look_up(self.shown.ref), self.note.claim, self.note.page
+        now, claim, old = self.review.reading.look_up(self.shown.ref), self.note.claim, self.note.page
         if now is None:
             self.controller.display.close_reader()
             self.controller.display.say(f"{self.shown.ref} is gone. If it was deleted, Changes can bring it back.")
         elif now.digest != self.shown.digest:
-            page, place = self.review.page(now), self.note.place
+            page, place = self.review.reading.page(now), self.note.place
             same = sorted(page.claims_saying(claim.text if claim else ""), key=lambda each: abs(each.start - place))
             shift = same[0].start - place if same else page.body_start - old.body_start
             top = self.note.top._replace(origin=max(0, self.note.top.origin + shift) if self.note.top.origin else 0)
@@ -103,14 +103,18 @@ class Reader(View):
         if self.memory is None or memory.ref != self.memory.ref:
             self._mentions = None
         self.memory, self.remarks = memory, []
-        self.note.show(self.review.page(memory), place, top)
+        self.note.show(self.review.reading.page(memory), place, top)
         self._read_remarks()
         self.call_after_refresh(
-            self.controller.with_bodies, partial(self.review.mentions, memory), partial(self._mentions_arrived, memory)
+            self.controller.with_bodies,
+            partial(self.review.reading.mentions, memory),
+            partial(self._mentions_arrived, memory),
         )
 
     def _read_remarks(self) -> None:
-        self.remarks = self.review.remarks(self.shown, self.note.page, self.controller.freshness.get(self.shown.ref))
+        self.remarks = self.review.reading.remarks(
+            self.shown, self.note.page, self.controller.freshness.get(self.shown.ref)
+        )
         self.note.signs = {each.claim: sign_of(each.kind) for each in pressing_first(self.remarks)[::-1] if each.claim}
         self.note.border_title = line(
             (f" {self.shown.ref}  ", "bold"), status_line(self.shown, self.controller.now), " "
@@ -157,7 +161,7 @@ class Reader(View):
 
         if claim and claim != self._code[0] and not self._looks_up_code:
             self._looks_up_code, freshness = True, self.controller.freshness.get(self.shown.ref)
-            self.controller.background.apart(partial(self.review.cited_code, claim, freshness), arrived)
+            self.controller.background.apart(partial(self.review.reading.cited_code, claim, freshness), arrived)
         return self._code[1] if claim == self._code[0] else []
 
     def _show_evidence(self, shown: bool) -> None:
@@ -256,7 +260,7 @@ class Reader(View):
             self.note.go_to(place, to_top=True)
 
         async def to_mention(mention: "Mention") -> None:
-            page = self.review.page(mention.memory)
+            page = self.review.reading.page(mention.memory)
             await self.visit(mention.memory, page.start_of_line(page.line_count + 1 - mention.place))
 
         await self.controller.open(
@@ -265,10 +269,10 @@ class Reader(View):
 
     async def do_open(self) -> None:
         """The claim's links, and the notes that dispute it."""
-        links = self.review.links_in(self.shown, self.require_claim())
+        links = self.review.reading.links_in(self.shown, self.require_claim())
         targets = {memory.ref: (memory, "") for memory in links.values() if memory}
         for rival in (rival for remark in self.remarks_here() for rival in remark.rivals):
-            if memory := self.review.look_up(rival.ref):
+            if memory := self.review.reading.look_up(rival.ref):
                 targets[f"{rival.ref}:{rival.line}"] = memory, rival.text
         options = [self._link_option(name, *target) for name, target in targets.items()]
         if len(options) > 1:
@@ -283,7 +287,7 @@ class Reader(View):
             self.do_evidence()
 
     def _link_option(self, name: str, memory: Memory, quote: str) -> Option:
-        page = self.review.page(memory)
+        page = self.review.reading.page(memory)
         place = page.place_of(quote) or 0
         detail = partial(outline.preview, page, place)
         return Option(lambda _: line(name), detail, partial(self.visit, memory, place))
@@ -296,7 +300,7 @@ class Reader(View):
     def do_back(self) -> None:
         while self._trail:
             ref, place, top = self._trail.pop()
-            if memory := self.review.look_up(ref):
+            if memory := self.review.reading.look_up(ref):
                 self._load(memory, place, top)
                 return
         self.do_close()

@@ -2,30 +2,25 @@
 
 import json
 from collections.abc import Iterable
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from reviewer.ledger.marks import CONFIRMED
 from reviewer.memory.model import Memory
-from reviewer.review.base import Base, Target
+from reviewer.review.open_stash import Part, Target
 from reviewer.stash.freshness import Freshness, StaleCitation
 
 if TYPE_CHECKING:
     from reviewer.stash.verifier import Verifier
 
 
-class Verifying(Base):
-    @property
-    def project(self) -> Path | None:
-        return self.stash.project
-
+class Code(Part):
     def verify(self) -> list[StaleCitation]:
         """What current memories cite that has moved or is gone, less what the person has kept as history."""
         from reviewer.findings.keys import history_key
 
-        verifier, decided, memories = self._verifier(), self.queue.decided(), dict(self.stash.memories)
+        verifier, decided, memories = self._verifier(), self._queue.decided(), dict(self._stash.memories)
         stale = [each for freshness in verifier.of_current().values() for each in freshness.stale]
-        self.stash.ledger.notices.extend(verifier.notices)
+        self._stash.ledger.notices.extend(verifier.notices)
         if decided:
             return [each for each in stale if history_key(memories[each.ref], each.claim, each.name) not in decided]
         return stale
@@ -33,22 +28,22 @@ class Verifying(Base):
     def freshness(self, *targets: Target) -> dict[str, Freshness]:
         """By ref: of these memories, or of every current one. It runs git, so keep it off a screen's thread."""
         verifier = self._verifier()
-        return verifier.of(self._each(targets)) if targets else verifier.of_current()
+        return verifier.of(self._opened.named(targets)) if targets else verifier.of_current()
 
     def stalest_first(self, memories: Iterable[Memory]) -> list[tuple[Memory, Freshness]]:
         verifier = self._verifier()
         known = verifier.of_current()
-        self.stash.ledger.notices.extend(verifier.notices)
+        self._stash.ledger.notices.extend(verifier.notices)
         pairs = ((memory, known.get(memory.ref, Freshness())) for memory in memories)
         return sorted(pairs, key=lambda pair: pair[1].rank)
 
     def confirmed_at(self, target: Target) -> str | None:
         """The project's commit when the memory was locked as a whole."""
-        memory = self.memory(target)
-        commits: dict[str, str] = json.loads(self.stash.ledger.mark(CONFIRMED, memory.ref) or "{}")
+        memory = self._opened.memory(target)
+        commits: dict[str, str] = json.loads(self._stash.ledger.mark(CONFIRMED, memory.ref) or "{}")
         return commits.get("") if memory.seal else None
 
     def _verifier(self) -> "Verifier":
         from reviewer.stash.verifier import Verifier
 
-        return Verifier(self.stash, self.report)
+        return Verifier(self._stash, self._opened.report)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 from reviewer.disk.watching import watch
 from reviewer.errors import Refused, ReviewerError
@@ -19,13 +19,12 @@ from reviewer.stash.stash import Stash
 from reviewer.writes.commit import commit
 from reviewer.writes.plan import Plan
 
-if TYPE_CHECKING:
-    from reviewer.search.ask import Recall
-
 Target = str | Memory  # a Memory is also a promise: the action is refused if its file has changed since
 
 
-class Base:
+class OpenStash:
+    """An open stash: its memories, its queue of findings, and the one way to write to it."""
+
     def __init__(
         self,
         stash: str | PathLike[str],
@@ -42,7 +41,7 @@ class Base:
         self._background = background
         self._to_follow_up: set[str] = set()
         self._to_publish: set[str] = set()
-        self._recall: Recall | None = None
+        self.on_purge: list[Callable[[], None]] = []  # each drops what a part has read
         if not background:
             self.refresh()
 
@@ -64,7 +63,7 @@ class Base:
             from reviewer.writes.purge.erase import finish_interrupted
 
             finish_interrupted(self.stash)
-            self._drop_what_was_read()
+            self.drop_what_was_read()
 
     def notices(self) -> list[str]:
         """What the person should be told, such as a rolled-back operation. Each is returned once."""
@@ -75,6 +74,7 @@ class Base:
         return self.stash.find(target) if isinstance(target, str) else target
 
     def write(self, plan: Plan) -> Outcome:
+        """Commit a plan as one operation that can be undone."""
         refs = plan.refs()
         outcome = commit(plan)
         if outcome.operation:
@@ -105,12 +105,15 @@ class Base:
         except ReviewerError as error:
             self.stash.ledger.notices.append(f"Your changes are written, but not indexed. {error}")
 
-    def _drop_what_was_read(self) -> None:
-        """After a purge."""
+    def drop_what_was_read(self) -> None:
+        """Forget all that was read into memory, after a purge."""
         self.queue.reset()
-        self._recall, self._to_publish = None, {"."}
+        self._to_publish = {"."}
+        for drop in self.on_purge:
+            drop()
 
-    def _each(self, targets: Sequence[Target]) -> list[Memory]:
+    def named(self, targets: Sequence[Target]) -> list[Memory]:
+        """Return the distinct memories that the targets name. There must be at least one."""
         if not targets:
             raise Refused("Name at least one memory.")
         return list({memory.ref: memory for memory in map(self.memory, targets)}.values())
@@ -122,6 +125,11 @@ class Base:
     @property
     def settings(self) -> Settings:
         return self.stash.settings
+
+    @property
+    def project(self) -> Path | None:
+        """The folder of the code that the stash describes."""
+        return self.stash.project
 
     @property
     def host_name(self) -> str:
@@ -162,3 +170,12 @@ class Base:
     def watch(self, stop: threading.Event) -> Iterator[set[str] | None]:
         """What to pass to `refresh`, each time the disk changes and about once a second."""
         return watch(self.root, self.root if self.read_only else self.state_folder, stop)
+
+
+class Part:
+    """One subject of a `Review`, such as its history. All parts share one open stash."""
+
+    def __init__(self, opened: OpenStash) -> None:
+        self._opened = opened
+        self._stash = opened.stash
+        self._queue = opened.queue

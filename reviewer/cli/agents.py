@@ -1,0 +1,5 @@
+"""Commands for coding agents."""
+
+import click
+
+commands = click.Group()

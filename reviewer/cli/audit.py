@@ -1,0 +1,5 @@
+"""Commands for an audit."""
+
+import click
+
+commands = click.Group()

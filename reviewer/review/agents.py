@@ -1,0 +1,7 @@
+"""The person's own coding agents, as readers."""
+
+from reviewer.review.open_stash import Part
+
+
+class Agents(Part):
+    pass
