@@ -11,8 +11,9 @@ import sqlite3
 import threading
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import cache, partial
+from itertools import chain
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -24,8 +25,15 @@ _SCHEMA = """
 CREATE TABLE IF NOT EXISTS summaries (id INTEGER PRIMARY KEY, version, layout, batch);
 CREATE TABLE IF NOT EXISTS derived (version, kind, key, value, PRIMARY KEY (version, kind, key));
 CREATE TABLE IF NOT EXISTS vectors (model, key, value, PRIMARY KEY (model, key));
+CREATE TABLE IF NOT EXISTS indexed_notes (id INTEGER PRIMARY KEY AUTOINCREMENT, ref UNIQUE, stamp, claims);
 """
-_FORMAT = zlib.crc32(_SCHEMA.encode()) >> 1  # SQLite's `user_version` is a signed 32-bit number
+# Search writes its own terms, such as `6.0.3` or `--dry-run`, so only a space may part them.
+_WORDS = r"""
+CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5(
+    terms, detail = none, columnsize = 0, tokenize = "ascii tokenchars '!#$%&''()*+,-./:;<=>?@[\]^_`{|}~'"
+)
+"""
+_FORMAT = zlib.crc32((_SCHEMA + _WORDS).encode()) >> 1  # `user_version` is a signed 32-bit number
 _STATE = Memory._fields.index("state")
 _BATCH = 5000
 _MOST_SPARE_BATCHES = 300
@@ -49,7 +57,7 @@ def source_stamps(folder: str) -> Iterator[str]:
 
 
 class Cache:
-    """Any failure empties or skips the cache; none reaches the caller."""
+    """A failure empties or skips the cache, and does not reach the caller. With no path it is in memory."""
 
     def __init__(self, path: Path | None, layout: str) -> None:
         self._path = path
@@ -60,16 +68,15 @@ class Cache:
         self._drop_other_versions()
 
     def summaries(self) -> tuple[dict[str, Memory], dict[str, int]]:
-        """Memories and their stamps, by ref. Batches are stored by column, which loads faster than rows."""
+        """Return the stored memories and their files' stamps, by ref."""
         memories: dict[str, Memory] = {}
         stamps: dict[str, int] = {}
         query = "SELECT id FROM summaries WHERE version = ? AND layout = ? ORDER BY id"
         ids = [row[0] for row in self._run(query, [self._version, self._layout])]
         entries = 0
         try:
-            for (batch,) in (
-                row for each in ids for row in self._run("SELECT batch FROM summaries WHERE id = ?", [each])
-            ):
+            rows = (self._run("SELECT batch FROM summaries WHERE id = ?", [batch_id]) for batch_id in ids)
+            for (batch,) in chain.from_iterable(rows):
                 gone, batch_stamps, columns = _PlainValues(io.BytesIO(batch)).load()
                 entries += len(batch_stamps)
                 if columns:
@@ -82,12 +89,12 @@ class Cache:
             return {}, {}
         if entries > len(memories) * 1.5 + 100 or len(ids) > len(memories) // 1000 + _MOST_SPARE_BATCHES:
             # Another process's later batch may be overtaken by these; its stamps then just fail to match.
-            self._write("DELETE FROM summaries WHERE id = ?", [(each,) for each in ids])
+            self._write("DELETE FROM summaries WHERE id = ?", [(batch_id,) for batch_id in ids])
             self.store([(stamps[ref], memory) for ref, memory in memories.items()], [])
         return memories, stamps
 
     def store(self, summaries: Sequence[tuple[int, Memory]], gone: Sequence[str]) -> None:
-        """Appended: a later batch overrides an earlier one."""
+        """Append these summaries and removals, in batches. A later batch overrides an earlier one."""
         parts = [summaries[start : start + _BATCH] for start in range(0, len(summaries) or bool(gone), _BATCH)]
         batches = (pickle.dumps((list(gone), [stamp for stamp, _ in part], _to_columns(part))) for part in parts)
         rows = [(self._version, self._layout, batch) for batch in batches]
@@ -108,6 +115,17 @@ class Cache:
     def put_vectors(self, model: str, vectors: Iterable[tuple[str, bytes]]) -> None:
         rows = [(model, key, vector) for key, vector in vectors]
         self._write("INSERT OR REPLACE INTO vectors VALUES (?, ?, ?)", rows)
+
+    @contextmanager
+    def transaction(self) -> Iterator[sqlite3.Connection]:
+        """Lend the connection to search, which has to know of a failure: here it is raised."""
+        with self._lock:
+            try:
+                with self._connection:
+                    yield self._connection
+            except (sqlite3.DatabaseError, UnicodeError) as error:
+                self._give_up(error)
+                raise
 
     def clear(self) -> None:
         with self._lock:
@@ -145,24 +163,17 @@ class Cache:
                 Path(f"{self._path}{suffix}").unlink()
 
     def _run(self, query: str, values: Sequence[object]) -> list[Any]:
-        with self._lock:
-            try:
-                return self._connection.execute(query, values).fetchall()
-            except sqlite3.DatabaseError as error:
-                self._give_up(error)
-                return []
+        with suppress(sqlite3.DatabaseError, UnicodeError), self.transaction() as connection:
+            return connection.execute(query, values).fetchall()
+        return []
 
     def _write(self, query: str, rows: list[Any]) -> None:
-        if not rows:
-            return
-        with self._lock:
-            try:
-                with self._connection:
-                    self._connection.executemany(query, rows)
-            except (sqlite3.DatabaseError, UnicodeError) as error:
-                self._give_up(error)
+        if rows:
+            with suppress(sqlite3.DatabaseError, UnicodeError), self.transaction() as connection:
+                connection.executemany(query, rows)
 
     def _give_up(self, error: Exception) -> None:
+        """Start a new file if this one is damaged. One that is only busy or closed is left alone."""
         if not isinstance(error, sqlite3.ProgrammingError | UnicodeError) and "locked" not in str(error):
             self.clear()
 
@@ -173,6 +184,8 @@ def _open(name: str) -> sqlite3.Connection:
         connection.execute("PRAGMA synchronous = OFF")
         version = connection.execute("PRAGMA user_version").fetchone()[0]
         if version == 0:
+            with suppress(sqlite3.OperationalError):  # without FTS5, all but search still works
+                connection.execute(_WORDS)
             connection.executescript(f"{_SCHEMA} PRAGMA user_version = {_FORMAT};")
         elif version != _FORMAT:
             raise sqlite3.DatabaseError("another format")
@@ -183,14 +196,14 @@ def _open(name: str) -> sqlite3.Connection:
 
 
 class _PlainValues(pickle.Unpickler):
-    """Texts, numbers and tuples only. A stash may come from anyone, so its cache can name no code."""
+    """Loads only texts, numbers and tuples. A stash may come from anyone, so its cache may name no code."""
 
     def find_class(self, module: str, name: str) -> NoReturn:
         raise pickle.UnpicklingError(f"{module}.{name} is not a plain value")
 
 
 def _to_columns(summaries: Sequence[tuple[int, Memory]]) -> list[list[object]]:
-    """Equal values become one object, which is stored, loaded and held once."""
+    """Return the memories by column, which loads faster than rows. Equal values become one object."""
     columns = [list(column) for column in zip(*(memory for _, memory in summaries), strict=True)]
     if columns:
         columns[_STATE] = list(map(str, columns[_STATE]))

@@ -13,15 +13,12 @@ from reviewer.memory.links import Links
 from reviewer.memory.model import Memory
 from reviewer.memory.states import State
 from reviewer.search.evidence import Evidence, Label, Rivalry, Row, seeds_of
-from reviewer.search.index import Hit, Index, facts_of, weigh
-from reviewer.search.quotes import read_closely
+from reviewer.search.index import Hit, Index
+from reviewer.search.passages import read_closely
 from reviewer.search.remarks import doubts_on
-from reviewer.search.shortlist import Shortlist
 from reviewer.search.views import View, read_question
 from reviewer.stash import history
-from reviewer.stash.notes import Note, load_notes
 from reviewer.stash.stash import Stash
-from reviewer.text.tokens import content_keys
 
 _MOST_ROWS = 12
 _RIVALS_CHECKED = 6
@@ -40,9 +37,7 @@ class Recall:
         self._queue = queue
         self.embeddings = embeddings
         self._judge = BuiltinJudge(embeddings)
-        self._notes: dict[str, Note] = {}
-        self._index: tuple[set[tuple[str, str]], Index] | None = None
-        self._shortlist: tuple[set[tuple[str, str]], Shortlist] | None = None
+        self.index = Index(stash, embeddings)
 
     def ask(
         self,
@@ -63,8 +58,8 @@ class Recall:
             hidden = {ref for ref, m in memories.items() if m.state == State.ARCHIVED}
         else:
             hidden = set()
-        hits = self._search(memories, read.subject or question)
-        hits = read_closely(hits, self._notes, read.subject or question, self.embeddings)
+        subject = read.subject or question
+        hits = read_closely(self.index.search(memories, subject), subject, self.embeddings)
         seeds = seeds_of(hits)
         is_past = as_of is not None or known_at is not None
         rivalries = list(self._rivalries(seeds, memories, is_past))
@@ -79,35 +74,16 @@ class Recall:
         ]
         return Reply(question, read.view, rows[:_MOST_ROWS])
 
-    def _search(self, memories: Mapping[str, Memory], subject: str) -> list[Hit]:
-        wanted = {(ref, memory.digest) for ref, memory in memories.items()}
-        if self._shortlist is None or self._shortlist[0] != wanted:
-            self._shortlist = (wanted, Shortlist(self._stash, memories))
-        shortlist = self._shortlist[1]
-        if not shortlist.is_needed:
-            return self.index(memories).search(subject)
-        weights = weigh(content_keys(subject), shortlist.holders, shortlist.size)
-        notes = shortlist.notes(weights)
-        self._notes |= {whole.ref: whole for whole, _ in notes}
-        return Index([part for _, part in notes], self.embeddings).search(subject, weights)
-
-    def index(self, memories: Mapping[str, Memory]) -> Index:
-        wanted = {(ref, memory.text_hash) for ref, memory in memories.items()}
-        if self._index is None or self._index[0] != wanted:
-            held = {ref: note for ref, note in self._notes.items() if (ref, note.memory.text_hash) in wanted}
-            loaded = map(facts_of, load_notes(self._stash, (m for ref, m in memories.items() if ref not in held)))
-            self._notes = held | {note.ref: note for note in loaded if note.claims}
-            self._index = (wanted, Index([self._notes[ref] for ref in sorted(self._notes)], self.embeddings))
-        return self._index[1]
-
-    def conflict_between(self, a: str, b: str) -> bool:
-        if a not in self._notes or b not in self._notes:
+    def conflict_between(self, a: Memory, b: Memory) -> bool:
+        """Return whether two short notes clash over a claim that nobody has decided on."""
+        notes = [*self.index.notes([a]), *self.index.notes([b])]
+        if len(notes) < 2:
             return False
-        first, second = self._notes[a], self._notes[b]
+        first, second = notes
         decided = self._queue.decided()
         if first.memory.scope != second.memory.scope or not (first.short and second.short):
             return False
-        attach_vectors(self.embeddings, [note for note in (first, second) if note.vectors is None])
+        attach_vectors(self.embeddings, notes)
         clashes = () if pair_key(first.memory, second.memory) in decided else self._judge.judge(first, second).clashes
         return any(claims_key("conflict", first.memory, (clash.a, clash.b)) not in decided for clash in clashes)
 
@@ -131,7 +107,7 @@ class Recall:
         current = [hit for hit in seeds[:_RIVALS_CHECKED] if memories[hit.note.ref].current]
         for first, second in combinations(current, 2):
             one, other = memories[first.note.ref], memories[second.note.ref]
-            if frozenset((one.ref, other.ref)) not in seen and self.conflict_between(one.ref, other.ref):
+            if frozenset((one.ref, other.ref)) not in seen and self.conflict_between(one, other):
                 verdict = self._judge.judge(first.note, second.note)
                 if first.text not in verdict.only_a or second.text not in verdict.only_b:
                     winner = suggest(self._stash.settings.policy, one, other).winner
@@ -143,9 +119,10 @@ class Recall:
         return Row(memory, label, text, rivals, hit.note.claims[hit.claim].line if hit else 0, doubts)
 
     def _text(self, memory: Memory, hit: Hit | None) -> str:
-        note = self._notes.get(memory.ref)
-        if note and len(note.body) <= _SHORT_BODY and memory.kind == "note":
-            return note.body.strip() or memory.description
+        """Return what a row shows: all of a short note, and the best passage of a long one."""
+        for note in self.index.notes([memory]):
+            if len(note.body) <= _SHORT_BODY and memory.kind == "note":
+                return note.body.strip() or memory.description
         return hit.quote or hit.text if hit else memory.description
 
 

@@ -25,7 +25,9 @@ def diagnose(recall: Recall, reply: Reply, expected: Memory, now: float, answer:
     if about_now and (not expected.current or expected.expired(now)):
         state = "expired" if expected.current else expected.state
         return Diagnosis("bank", f"{ref} is {state}, so it is not offered as true. If it is true, restore or edit it.")
-    rivals = row.disputed_by if row else [other for other in refs[:3] if recall.conflict_between(ref, other)]
+    rivals = (
+        row.disputed_by if row else [top.ref for top in reply.rows[:3] if recall.conflict_between(expected, top.memory)]
+    )
     if rivals:
         return Diagnosis(
             "bank", f"{ref} and {rivals[0]} conflict, and both are still current. Contradict the wrong one."

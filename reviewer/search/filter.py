@@ -10,7 +10,7 @@ from operator import contains, or_
 from typing import Self
 
 from reviewer.memory.model import Memory
-from reviewer.search.bodies import pattern_of, searchable
+from reviewer.search.bodies import Bodies, pattern_of, searchable
 
 _SHORTEST_FUZZY = 3
 _FUZZY_CUTOFF = 72
@@ -120,6 +120,13 @@ class Filter:
             else:
                 self._hits[term] = [row for row in known if term in texts[row] or said in bodies[row]]
         return self._hits[term]
+
+
+def filtered(memories: Sequence[Memory], query: str, bodies: Bodies | None) -> list[Memory]:
+    """Return the memories that fit a query. Their text is read only if the query has words."""
+    if bodies and Filter.pattern(query):
+        bodies.catch_up()
+    return Filter(memories, bodies=bodies.searched if bodies else None).apply(query)
 
 
 def _both(a: Sequence[int], b: Sequence[int]) -> Sequence[int]:

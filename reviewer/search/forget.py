@@ -12,11 +12,11 @@ from reviewer.markdown.claims import flat
 from reviewer.markdown.edits import without
 from reviewer.memory.states import State
 from reviewer.search.ask import Recall
-from reviewer.search.index import title_keys
+from reviewer.search.index import text_keys, title_keys
 from reviewer.stash.notes import Note
 from reviewer.stash.stash import Stash
 from reviewer.text.statement import FRAMING, is_value
-from reviewer.text.tokens import CONTENT, content_keys, tokenise
+from reviewer.text.tokens import CONTENT, tokenise
 
 JUDGE = "forget"
 
@@ -33,10 +33,8 @@ def forget(stash: Stash, queue: Queue, recall: Recall, intent: str) -> tuple[lis
     if not tokens:
         raise Refused(f"“{intent}” names nothing to forget. Say what it is about, such as “the old VPN”.")
     memories = {ref: m for ref, m in dict(stash.memories).items() if not m.parent}
-    index = recall.index(memories)
-    weights = {key: weight for key, weight in index.weights(subject).items() if key not in FRAMING} or index.weights(
-        subject
-    )
+    weights = recall.index.matches(memories, subject).weights
+    weights = {key: weight for key, weight in weights.items() if key not in FRAMING} or weights
     exact = {token.key for token in tokens if is_value(token) or token.kind == "name"}
 
     def is_about(keys: frozenset[str]) -> bool:
@@ -45,11 +43,11 @@ def forget(stash: Stash, queue: Queue, recall: Recall, intent: str) -> tuple[lis
         )
 
     matched: dict[str, tuple[Note, list[str]]] = {}
-    for note in index.notes:
+    for note in recall.index.notes(memories.values()):
         claims: list[str] = []
         for number, claim in enumerate(note.claims):
             follows = claims[-1:] == [note.claims[number - 1].text] and claim.text.split()[0].lower() in _CARRIES_ON
-            if follows or is_about(frozenset(content_keys(f"{claim.context} . {claim.text}"))):
+            if follows or is_about(text_keys(f"{claim.context} . {claim.text}")):
                 claims.append(claim.text)
         if is_about(title_keys(note)) and (not claims or len(claims) * 2 >= len(note.claims)):
             claims = [claim.text for claim in note.claims]

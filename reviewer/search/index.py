@@ -1,29 +1,46 @@
-"""Search over claims, by words and by meaning together. It knows nothing of states."""
+"""Find the claims that fit a question, by their words and by their meaning. It knows nothing of states.
 
+The words are in an FTS5 table of the cache file. A note has one row for its title and one for
+each claim, and is indexed again only when it has changed.
+"""
+
+import heapq
 import math
+import re
+import sqlite3
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from reviewer.compare.stances import ATTITUDES
-from reviewer.embeddings.store import Embeddings, attach_vectors
-from reviewer.markdown.claims import Claim
-from reviewer.stash.notes import Note
-from reviewer.text.statement import FRAMING, keys_of, statement_of
-from reviewer.text.tokens import CONTENT, content_keys, tokenise
+from reviewer.disk.cache import Cache, code_version
+from reviewer.embeddings.store import Embeddings
+from reviewer.errors import Refused
+from reviewer.memory.model import Memory
+from reviewer.stash.notes import Note, load_notes
+from reviewer.stash.stash import Stash
+from reviewer.text.statement import FRAMING, statement_of
+from reviewer.text.tokens import CONTENT, content_keys
 
-_MEANING_WEIGHT = 0.7
-_PHRASE_WEIGHT = 0.2
-_FOCUS_WEIGHT = 0.1
-ELSEWHERE_IN_NOTE = 0.5  # what a word is worth to a claim when it stands in another claim of the note
-IN_TITLE = 0.85
+LARGE = 6000  # claims. Above this, only those that hold a word of the question are embedded
+_MOST_NOTES, _CLAIMS_PER_NOTE = 30, 5  # that are embedded in a large stash
+_MOST_HITS = 60
+_MEANING_WEIGHT, _PHRASE_WEIGHT, _FOCUS_WEIGHT = 0.7, 0.2, 0.1
+# What a word is worth to a claim that lacks it, if it is in the title or in another claim.
+_IN_TITLE, _ELSEWHERE_IN_NOTE = 0.85, 0.5
 _LIGHT_WORD = 0.25
-_RESCORED = 60
+_UNKNOWN_WORD = 0.6  # it may be a synonym, which meaning has to catch
+_ROWS_PER_NOTE = 1 << 24  # a row's id is its note's id times this, plus its claim's number from 1
+_NOTES_PER_WRITE = 500
+_TITLE = -1  # in place of a claim's position
+_HAN_WORD = re.compile(r"[\u4e00-\u9fff]+")
+_NOT_IN_A_TERM = re.compile(r"[\x00-\x20\"\x7f\ud800-\udfff]")
+
+Places = dict[str, list[int]]  # by ref, the positions of the claims that hold a word
 
 
 class Hit(NamedTuple):
@@ -39,98 +56,216 @@ class Hit(NamedTuple):
         return self.note.claims[self.claim].text
 
 
+class Matches:
+    """The weight of each word of a question, and the share of that weight that each claim holds."""
+
+    def __init__(self, places: Mapping[str, Places], notes: int, claims: int) -> None:
+        self.claims_searched = claims
+        self.weights = {key: _weight(key, len(found), notes) for key, found in places.items()}
+        self._of_note: defaultdict[str, float] = defaultdict(float)
+        self._of_claim: defaultdict[str, dict[int, float]] = defaultdict(dict)
+        total = sum(self.weights.values())
+        for key, found in places.items():
+            share = self.weights[key] / total
+            for ref, positions in found.items():
+                for_all = share * (_IN_TITLE if _TITLE in positions else _ELSEWHERE_IN_NOTE)
+                self._of_note[ref] += for_all
+                own = self._of_claim[ref]
+                for position in set(positions) - {_TITLE}:
+                    own[position] = own.get(position, 0) + share - for_all
+
+    def share(self, ref: str, claim: int) -> float:
+        return self._of_note[ref] + self._of_claim[ref].get(claim, 0)
+
+    def best_notes(self) -> list[str]:
+        def best_share(ref: str) -> float:
+            return self._of_note[ref] + max(self._of_claim[ref].values(), default=0)
+
+        return heapq.nlargest(_MOST_NOTES, sorted(self._of_note), key=best_share)
+
+    def best_claims(self, note: Note) -> list[int]:
+        positions = range(len(note.claims))
+        count = len(positions) if note.short else _CLAIMS_PER_NOTE
+        return sorted(heapq.nlargest(count, positions, key=lambda claim: self.share(note.ref, claim)))
+
+
 class Index:
-    def __init__(self, notes: Sequence[Note], embeddings: Embeddings) -> None:
-        self.notes = list(notes)
+    def __init__(self, stash: Stash, embeddings: Embeddings) -> None:
+        self._stash = stash
+        self._cache = stash.cache
         self._embeddings = embeddings
-        self._vectors = np.zeros((0, 0), np.float16)
-        self._space = ""  # the embedder that made them
-        self._starts = np.cumsum([0, *(len(note.claims) for note in notes)])
-        self._owners = np.repeat(np.arange(len(notes)), np.diff(self._starts))
-        self._rows: defaultdict[str, list[int]] = defaultdict(list)
-        self._titled: defaultdict[str, list[int]] = defaultdict(list)
-        for number, note in enumerate(notes):
-            for key in title_keys(note):
-                self._titled[key].append(number)
-            for row, claim in enumerate(note.claims, self._starts[number]):
-                for key in claim_keys(claim):
-                    self._rows[key].append(row)
+        self._notes: dict[str, Note] = {}
+        self._embedded: tuple[str, list[str]] = ("", [])  # the embedder and texts of `_vectors`
+        self._vectors = np.zeros((0, 0), np.float32)
 
-    def weights(self, question: str) -> dict[str, float]:
-        return weigh(map(self._known_form, content_keys(question)), self._holders, len(self.notes))
+    def notes(self, memories: Iterable[Memory]) -> list[Note]:
+        """Return the notes that state something, ordered by ref. Each version is read once."""
+        wanted = sorted(memories)
+        held = self._notes
+        unread = [m for m in wanted if m.ref not in held or held[m.ref].memory.digest != m.digest]
+        held |= {memory.ref: Note(memory, "", "", []) for memory in unread}
+        held |= {note.ref: _without_index_lines(note) for note in load_notes(self._stash, unread)}
+        return [held[memory.ref] for memory in wanted if held[memory.ref].claims]
 
-    def _holders(self, key: str) -> int:
-        return len({*self._owners[self._rows.get(key, [])].tolist(), *self._titled.get(key, ())})
-
-    def search(self, question: str, weights: dict[str, float] | None = None) -> list[Hit]:
-        """The best claim of each likely note, best first. `weights` are those of a larger stash."""
-        weights = weights or self.weights(question)
-        if not self.notes or not weights:
+    def search(self, memories: Mapping[str, Memory], question: str) -> list[Hit]:
+        """Return the best claim of each likely note, best first."""
+        matches = self.matches(memories, question)
+        if not matches.weights:
             return []
-        words = np.zeros(len(self._owners), np.float32)
-        for key, weight in weights.items():
-            rows, of_note = self._rows.get(key, []), np.zeros(len(self.notes), np.float32)
-            of_note[self._owners[rows]] = ELSEWHERE_IN_NOTE
-            of_note[self._titled.get(key, [])] = IN_TITLE
-            present = of_note[self._owners]
-            present[rows] = 1
-            words += present * (weight / sum(weights.values()))
-        meaning = self.meaning(question)
-        scores = words + _MEANING_WEIGHT * meaning
-        best_of_note = np.maximum.reduceat(scores, self._starts[:-1])
+        if matches.claims_searched > LARGE:
+            notes = self.notes(memories[ref] for ref in matches.best_notes())
+            claims = [(note, claim) for note in notes for claim in matches.best_claims(note)]
+        else:
+            notes = self.notes(memories.values())
+            claims = [(note, claim) for note in notes for claim in range(len(note.claims))]
+        meanings = self._meanings(question, [note.claims[claim].text for note, claim in claims])
+        best: dict[str, Hit] = {}
+        for (note, claim), meaning in zip(claims, meanings, strict=True):
+            words = matches.share(note.ref, claim)
+            score = words + _MEANING_WEIGHT * meaning
+            if note.ref not in best or score > best[note.ref].score:
+                best[note.ref] = Hit(note, claim, score, words, meaning)
         phrases = set(pairwise(content_keys(question)))
-        hits = []
-        for number in np.argsort(-best_of_note, kind="stable")[:_RESCORED].tolist():
-            start, note = self._starts[number], self.notes[number]
-            claim = int(scores[start : self._starts[number + 1]].argmax())
-            keys = [token.key for token in statement_of(note.claims[claim].text).said if token.kind in CONTENT]
-            score = float(scores[start + claim]) + _FOCUS_WEIGHT * len(weights.keys() & set(keys)) / max(len(keys), 1)
-            score += _PHRASE_WEIGHT * len(phrases.intersection(pairwise(keys))) / max(len(phrases), 1)
-            hits.append(Hit(note, claim, score, float(words[start + claim]), float(meaning[start + claim])))
+        likely = heapq.nlargest(_MOST_HITS, best.values(), key=lambda hit: hit.score)
+        hits = (_with_wording(hit, set(matches.weights), phrases) for hit in likely)
         return sorted(hits, key=lambda hit: (-round(hit.score, 3), hit.note.ref))
 
-    def meaning(self, question: str) -> "np.typing.NDArray[np.float32]":
+    def matches(self, memories: Mapping[str, Memory], question: str) -> Matches:
+        """Look up the question's words in these memories, after indexing those that have changed."""
+        for _ in range(2):
+            try:
+                indexed = self._catch_up(memories)
+                refs = {note_id: ref for ref, (note_id, _) in indexed.items()}
+                places = dict(self._places(key, refs) for key in question_keys(question))
+                sizes = [size for _, size in indexed.values() if size]
+                return Matches(places, len(sizes), sum(sizes))
+            except sqlite3.DatabaseError as error:
+                cause = error
+                self._cache = Cache(None, "")  # the file is busy, full or damaged: index in memory
+        raise Refused(f"The notes cannot be searched: {cause}. Use a Python whose SQLite has FTS5.")
+
+    def _catch_up(self, memories: Mapping[str, Memory]) -> dict[str, tuple[int, int]]:
+        """Bring the table up to date, and return each memory's id in it and its number of claims."""
+        version = code_version()
+        with self._cache.transaction() as db:
+            rows = db.execute("SELECT ref, stamp, id, claims FROM indexed_notes").fetchall()
+        stored = {ref: row for ref, *row in rows}
+        stamps = {ref: f"{version} {memory.digest}" for ref, memory in memories.items()}
+        indexed = {ref: (id_, size) for ref, (stamp, id_, size) in stored.items() if stamps.get(ref) == stamp}
+        changed = sorted(memories.keys() - indexed.keys())
+        gone = stored.keys() - self._stash.memories.keys() - memories.keys()
+        self._store({}, [*gone, *(ref for ref in changed if ref in stored)])
+        for start in range(0, len(changed), _NOTES_PER_WRITE):
+            notes = load_notes(self._stash, map(memories.__getitem__, changed[start : start + _NOTES_PER_WRITE]))
+            indexed |= self._store({note.ref: (stamps[note.ref], _lines(note)) for note in notes})
+        return indexed
+
+    def _store(
+        self, notes: Mapping[str, tuple[str, list[str]]], gone: Sequence[str] = ()
+    ) -> dict[str, tuple[int, int]]:
+        if not notes and not gone:
+            return {}
+        with self._cache.transaction() as db:
+            db.execute("BEGIN IMMEDIATE")  # another process may be indexing the same notes
+            for ref in (*gone, *notes):
+                _remove(db, ref)
+            return {ref: _add(db, ref, stamp, lines) for ref, (stamp, lines) in notes.items()}
+
+    def _places(self, key: str, refs: Mapping[int, str]) -> tuple[str, Places]:
+        """Return the form of a word that the notes use, and where they use it."""
+        # Korean glues endings to a word, more of them than the tokeniser lists.
+        shorter = () if key.isascii() else (key[:size] for size in range(min(len(key) - 1, 20), 1, -1))
+        for form in (key, *shorter):
+            with self._cache.transaction() as db:
+                rows = db.execute("SELECT rowid FROM words WHERE words MATCH ?", [f'"{_term(form)}"']).fetchall()
+            places: Places = {}
+            for note_id, line in (divmod(row, _ROWS_PER_NOTE) for (row,) in rows):
+                if note_id in refs:
+                    places.setdefault(refs[note_id], []).append(line - 1)
+            if places:
+                return form, places
+        return key, {}
+
+    def _meanings(self, question: str, texts: list[str]) -> list[float]:
+        """Return the cosine of each text with the question."""
+        if not texts:
+            return []
+        name = self._embeddings.name
         asked = self._embeddings.of_texts([question], keep=False)[0].astype(np.float32)
-        if self._embeddings.name != self._space:  # on first use, or the embedder has just fallen back to words
-            self._vectors, self._space = attach_vectors(self._embeddings, self.notes), self._embeddings.name
-        blocks = range(0, len(self._vectors), 50_000)
-        return np.concatenate([self._vectors[start : start + 50_000].astype(np.float32) @ asked for start in blocks])
-
-    def _known_form(self, key: str) -> str:
-        """Korean glues endings to a word, more of them than the tokeniser lists."""
-        if key.isascii() or key in self._rows:
-            return key
-        return next((key[:size] for size in range(len(key) - 1, 1, -1) if key[:size] in self._rows), key)
+        if self._embedded != (name, texts):
+            self._vectors = self._embeddings.of_texts(texts).astype(np.float32)
+            self._embedded = (name, texts)
+        if self._embeddings.name != name:  # the embedder has just fallen back to words
+            return self._meanings(question, texts)
+        return list((self._vectors @ asked).tolist())
 
 
-def weigh(keys: Iterable[str], holders: Callable[[str], int], notes: int) -> dict[str, float]:
-    weights = {}
-    for key in keys:
-        count = holders(key)
-        rarity = math.log(1 + (notes + 1) / (max(count, 1) + 0.5))
-        # A word that no note uses may be a synonym, which meaning has to catch.
-        weights[key] = rarity * (_LIGHT_WORD if key in FRAMING or key in ATTITUDES else 1 if count else 0.6)
-    return weights
+def question_keys(question: str) -> list[str]:
+    """Return the words to look up. Han is taken by the character, since no space ends its words."""
+    keys = (list(key) if _HAN_WORD.fullmatch(key) else [key] for key in content_keys(question))
+    return list(dict.fromkeys(key for parts in keys for key in parts))
 
 
-def facts_of(note: Note) -> Note:
-    """An index line only leads to a note, which answers for itself."""
-    if note.memory.kind == "note":
-        return note
-    return replace(
-        note, claims=[claim for claim in note.claims if claim.kind != "heading" and not note.entry_of(claim)]
-    )
-
-
-def claim_keys(claim: Claim) -> frozenset[str]:
-    return keys_of(tokenise(claim.text)) | _context_keys(claim.context)
-
-
-@lru_cache(maxsize=256)
-def _context_keys(context: str) -> frozenset[str]:
-    return frozenset(content_keys(context))
+def text_keys(text: str) -> frozenset[str]:
+    """Return the words by which a text is found."""
+    keys = content_keys(text)
+    han = () if text.isascii() else filter(_HAN_WORD.fullmatch, keys)
+    return frozenset(keys).union(*han)
 
 
 def title_keys(note: Note) -> frozenset[str]:
     name = note.ref.rpartition("/")[2]
-    return keys_of(tokenise(note.title)) | keys_of(tokenise(name.replace("_", "-")))
+    return text_keys(note.title) | text_keys(name.replace("_", "-"))
+
+
+def _weight(key: str, holders: int, notes: int) -> float:
+    rarity = math.log(1 + (notes + 1) / (max(holders, 1) + 0.5))
+    if key in FRAMING or key in ATTITUDES:
+        return rarity * _LIGHT_WORD
+    return rarity if holders else rarity * _UNKNOWN_WORD
+
+
+def _with_wording(hit: Hit, asked: set[str], phrases: set[tuple[str, str]]) -> Hit:
+    """Raise the score of a claim that says little else, or has the words in the question's order."""
+    keys = [token.key for token in statement_of(hit.text).said if token.kind in CONTENT]
+    focus = len(asked.intersection(keys)) / max(len(keys), 1)
+    order = len(phrases.intersection(pairwise(keys))) / max(len(phrases), 1)
+    return hit._replace(score=hit.score + _FOCUS_WEIGHT * focus + _PHRASE_WEIGHT * order)
+
+
+def _without_index_lines(note: Note) -> Note:
+    """Drop the lines that only lead to another note, which answers for itself."""
+    if note.memory.kind == "note":
+        return note
+    facts = [claim for claim in note.claims if claim.kind != "heading" and not note.entry_of(claim)]
+    return replace(note, claims=facts)
+
+
+def _lines(note: Note) -> list[str]:
+    """Return the text of a note's rows: the terms of its title, then those of each claim."""
+    note = _without_index_lines(note)
+    if not note.claims:
+        return [""]
+    contexts = {context: text_keys(context) for context in {claim.context for claim in note.claims}}
+    rows = [title_keys(note), *(text_keys(claim.text) | contexts[claim.context] for claim in note.claims)]
+    return [" ".join(map(_term, keys)) for keys in rows]
+
+
+def _term(key: str) -> str:
+    """Return a key as one FTS5 token that is safe between double quotes."""
+    return _NOT_IN_A_TERM.sub("_", key)
+
+
+def _add(db: sqlite3.Connection, ref: str, stamp: str, lines: Sequence[str]) -> tuple[int, int]:
+    claims = len(lines) - 1
+    added = db.execute("INSERT INTO indexed_notes VALUES (NULL, ?, ?, ?)", [ref, stamp, claims])
+    note_id = added.lastrowid or 0
+    db.executemany("INSERT INTO words (rowid, terms) VALUES (?, ?)", enumerate(lines, note_id * _ROWS_PER_NOTE))
+    return note_id, claims
+
+
+def _remove(db: sqlite3.Connection, ref: str) -> None:
+    for (note_id,) in db.execute("SELECT id FROM indexed_notes WHERE ref = ?", [ref]).fetchall():
+        first = note_id * _ROWS_PER_NOTE
+        db.execute("DELETE FROM words WHERE rowid >= ? AND rowid < ?", [first, first + _ROWS_PER_NOTE])
+        db.execute("DELETE FROM indexed_notes WHERE id = ?", [note_id])

@@ -171,7 +171,7 @@ def test_the_filter_takes_fuzzy_words_and_terms(sample, open_review, query, refs
 def test_a_large_stash_embeds_only_the_claims_that_hold_the_words(stash, open_review, monkeypatch):
     from reviewer.embeddings.store import Embeddings
 
-    monkeypatch.setattr("reviewer.search.shortlist.LARGE", 20)
+    monkeypatch.setattr("reviewer.search.index.LARGE", 20)
     filler = "".join(f"- Crate {number} holds rope.\n" for number in range(40))
     stash.add("deck", f"{filler}- The spare anchor is stowed under the stairs.")
     stash.add("galley", filler)
