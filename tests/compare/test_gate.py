@@ -22,7 +22,7 @@ def test_the_search_by_cells_finds_near_twins_as_the_exact_one_does(monkeypatch)
 
 
 def test_a_large_scope_skips_stock_sentences_about_other_things_but_finds_the_conflict(stash, open_review, monkeypatch):
-    for name in ("judges.candidates._LARGE_SCOPE", "stash.notes._CACHED_FROM"):
+    for name in ("compare.candidates._LARGE_SCOPE", "stash.notes._CACHED_FROM"):
         monkeypatch.setattr(f"reviewer.{name}", 100)
     for name in map("".join, product("bdfgk", "aeiou", "lmnp")):
         stash.add(name, f"The {name}x service keeps its logs for 30 days.")
