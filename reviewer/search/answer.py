@@ -1,4 +1,4 @@
-"""On request, a model may reorder the first rows and word an answer from them. It adds no row."""
+"""Have a model reorder the first rows of a reply and word an answer from them. It can add no row."""
 
 import json
 import re
@@ -24,16 +24,17 @@ After each fact, put the ref of its row in square brackets. If the rows do not a
 
 
 def answer(stash: Stash, reply: Reply) -> tuple[Reply, Iterator[str]]:
+    """Return the reply in the model's order, and its answer as a stream of text."""
     if not reply.rows:
         raise Refused("No memory answers this, so there is nothing to word an answer from.")
     model = connect(stash, logged=False)
     reply = _reordered(model, reply)
     rows = {row.ref: row for row in reply.rows[:_ANSWERED_FROM]}
-    return reply, model.stream(Task(_ANSWER), _data(model, reply, rows), 300)
+    return reply, model.stream(Task(_ANSWER), _prompt_data(model, reply, rows), 300)
 
 
 def _reordered(model: Model, reply: Reply) -> Reply:
-    """Only among rows with the first row's label: which of two values is current is never the model's call."""
+    """Let the model order the top rows that share the first one's label, so it never decides what is current."""
     top = reply.rows[:_REORDERED]
     movable = {"ABC"[n]: n for n, row in enumerate(top) if row.label == top[0].label}
     if len(movable) < 2:
@@ -50,7 +51,7 @@ def _reordered(model: Model, reply: Reply) -> Reply:
         except (ValueError, LookupError, TypeError, RecursionError):
             raise ModelError(f"{model.name} named a row that it was not given. Try another model.") from None
 
-    data = _data(model, reply, {name: top[n] for name, n in movable.items()})
+    data = _prompt_data(model, reply, {name: top[n] for name, n in movable.items()})
     order = read(model.fill_in(Task(_REORDER), data, schema, 60))
     rows = list(reply.rows)
     for place, source in zip(movable.values(), order, strict=True):
@@ -59,11 +60,13 @@ def _reordered(model: Model, reply: Reply) -> Reply:
 
 
 def cited(answer: str, reply: Reply) -> list[str]:
+    """Return the refs of the rows that the answer names in square brackets."""
     names = {name.strip() for found in re.findall(r"\[([^\[\]]+)\]", answer) for name in found.split(",")}
     return [row.ref for row in reply.rows if row.ref in names]
 
 
 def warnings(answer: str, reply: Reply) -> list[str]:
+    """Return a warning for each name or value that no row has, and one if the answer cites no row."""
     sources = [reply.question, *(row.text for row in reply.rows)]
     refs = cited(answer, reply)
     for ref in refs:
@@ -73,7 +76,7 @@ def warnings(answer: str, reply: Reply) -> list[str]:
     return said if refs else [*said, "The answer cites no row."]
 
 
-def _data(model: Model, reply: Reply, rows: dict[str, Row]) -> str:
+def _prompt_data(model: Model, reply: Reply, rows: dict[str, Row]) -> str:
     room = max(80, (model.room - len(_ANSWER) - len(reply.question.encode())) // len(rows) - 150)
     listed = [{"ref": name, "label": row.label, "text": clipped(row.text, room)} for name, row in rows.items()]
     return f"Rows: {json.dumps(listed, ensure_ascii=False)}\nTime asked about: {reply.view}\nQuestion: {reply.question}"

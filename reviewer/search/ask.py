@@ -12,7 +12,7 @@ from reviewer.findings.queue import Queue
 from reviewer.memory.links import Links
 from reviewer.memory.model import Memory
 from reviewer.memory.states import State
-from reviewer.search.evidence import Evidence, Label, Rivalry, Row, seeds_of
+from reviewer.search.evidence import Label, Rivalry, Row, Threads, seeds_of
 from reviewer.search.index import Hit, Index
 from reviewer.search.passages import read_closely
 from reviewer.search.remarks import doubts_on
@@ -32,6 +32,8 @@ class Reply(NamedTuple):
 
 
 class Recall:
+    """Answers questions over one stash, and keeps what it has read for the next one."""
+
     def __init__(self, stash: Stash, queue: Queue, embeddings: Embeddings) -> None:
         self._stash = stash
         self._queue = queue
@@ -47,6 +49,7 @@ class Recall:
         as_of: float | None = None,
         known_at: float | None = None,
     ) -> Reply:
+        """Return the memories that answer a question, as they stood or were known at a moment if given."""
         stash = self._stash
         read = read_question(question)
         read = read._replace(view=view or read.view)
@@ -64,12 +67,12 @@ class Recall:
         is_past = as_of is not None or known_at is not None
         rivalries = list(self._rivalries(seeds, memories, is_past))
         now = next(moment for moment in (as_of, known_at, stash.settings.clock()) if moment is not None)
-        links = stash.links if as_of is None and known_at is None else Links(memories)
-        evidence = Evidence(memories, links, rivalries, now)
+        links = Links(memories) if is_past else stash.links
+        threads = Threads(memories, links, rivalries, now)
         by_ref = {hit.note.ref: hit for hit in hits}
         rows = [
-            self._row(memory, label, by_ref.get(memory.ref), evidence.disputes(memory.ref), is_past)
-            for memory, label in evidence.order(seeds, {ref: hit.score for ref, hit in by_ref.items()}, read)
+            self._row(memory, label, by_ref.get(memory.ref), threads.disputes(memory.ref), is_past)
+            for memory, label in threads.order(seeds, {ref: hit.score for ref, hit in by_ref.items()}, read)
             if memory.ref not in hidden
         ]
         return Reply(question, read.view, rows[:_MOST_ROWS])
@@ -88,7 +91,7 @@ class Recall:
         return any(claims_key("conflict", first.memory, (clash.a, clash.b)) not in decided for clash in clashes)
 
     def _rivalries(self, seeds: Sequence[Hit], memories: Mapping[str, Memory], past: bool) -> Iterator[Rivalry]:
-        """Pending conflicts, and any among the best hits that no scan has met yet. Only over the claim asked about."""
+        """Yield the conflicts over the claims that were hit: pending ones, and any that no scan has met."""
         asked = {hit.note.ref: hit.text for hit in seeds}
         seen: set[frozenset[str]] = set()
         waiting = [] if past else list(asked)
@@ -127,13 +130,13 @@ class Recall:
 
 
 def _in_scope(memory: Memory, scope: Sequence[str]) -> bool:
-    """A memory is left out only where it names another user, agent, run, channel or store."""
+    """Return False only if the memory names another user, agent, run, channel or store."""
     own = f" {memory.scope} "
-    return all(f" {each} " in own or f" {each.partition('=')[0]}=" not in own for each in scope)
+    return all(f" {term} " in own or f" {term.partition('=')[0]}=" not in own for term in scope)
 
 
 def _as_they_stood(stash: Stash, memories: dict[str, Memory], moment: float) -> dict[str, Memory]:
-    """Those that had begun by then; the ones that were still true count as current."""
+    """Return the memories that had begun by that moment. Those still true then count as current."""
     true_then = history.true_at(stash, memories, moment)
     return {
         ref: memory._replace(state=State.ACTIVE) if ref in true_then and not memory.current else memory

@@ -26,10 +26,10 @@ class Bodies:
         self.searched: dict[str, str] = {}  # by ref, as `searchable` gives them
 
     def catch_up(self, go_on: Callable[[], bool] = lambda: True) -> None:
-        """Read what has changed since the last time."""
+        """Read the memories that have changed since the last call, for as long as `go_on` allows."""
         with self._lock:
             memories = dict(self._stash.memories)
-            behind = [each for each in memories.values() if self._digests.get(each.ref) != each.digest]
+            behind = [memory for ref, memory in memories.items() if self._digests.get(ref) != memory.digest]
             for ref in self._digests.keys() - memories.keys():
                 del self._digests[ref], self.searched[ref]
             for memory in behind:
@@ -47,17 +47,17 @@ class Bodies:
 
 
 def searchable(text: str) -> str:
-    """A phrase is found as it is read: across line ends, and without the marks of emphasis and code."""
+    """Return a text in lower case, on one line, and without the marks of emphasis and code."""
     return " ".join(_EMPHASIS.sub("", text).casefold().split())
 
 
 def pattern_of(phrases: list[str]) -> re.Pattern[str] | None:
-    """What finds any of these in a file's own text."""
-    spelled = (r"[\s*`]+".join(map(_spelled, _EMPHASIS.sub("", phrase).split())) for phrase in phrases)
-    source = "|".join(sorted(filter(None, spelled), key=len, reverse=True))
+    """Return a pattern that finds any of these phrases in a file's own text."""
+    patterns = (r"[\s*`]+".join(map(_word_pattern, _EMPHASIS.sub("", phrase).split())) for phrase in phrases)
+    source = "|".join(sorted(filter(None, patterns), key=len, reverse=True))
     return re.compile(source, re.I) if source else None
 
 
-def _spelled(word: str) -> str:
-    """Emphasis may end before the punctuation, as in `**Port**:`."""
+def _word_pattern(word: str) -> str:
+    """Return a pattern for one word. Emphasis may end before its punctuation, as in `**Port**:`."""
     return "[*`]*".join(map(re.escape, re.findall(r"\w+|\W", word)))

@@ -1,4 +1,4 @@
-"""Which layer is at fault for a wrong answer: the memories, retrieval, or the answer itself."""
+"""Say which layer is at fault for a wrong answer: the memories, retrieval, or the answer itself."""
 
 from typing import Literal, NamedTuple
 
@@ -14,20 +14,22 @@ class Diagnosis(NamedTuple):
 
     @property
     def place(self) -> str:
-        """The layer, in the user's words."""
+        """Return the layer as the user knows it."""
         return "memories" if self.layer == "bank" else self.layer
 
 
 def diagnose(recall: Recall, reply: Reply, expected: Memory, now: float, answer: str | None = None) -> Diagnosis:
+    """Return the first layer that keeps the expected memory from being the answer."""
     ref, refs = expected.ref, [row.ref for row in reply.rows]
     row = reply.rows[refs.index(ref)] if ref in refs else None
     about_now = reply.view in ("current", "neutral")
     if about_now and (not expected.current or expected.expired(now)):
         state = "expired" if expected.current else expected.state
         return Diagnosis("bank", f"{ref} is {state}, so it is not offered as true. If it is true, restore or edit it.")
-    rivals = (
-        row.disputed_by if row else [top.ref for top in reply.rows[:3] if recall.conflict_between(expected, top.memory)]
-    )
+    if row:
+        rivals = list(row.disputed_by)
+    else:
+        rivals = [top.ref for top in reply.rows[:3] if recall.conflict_between(expected, top.memory)]
     if rivals:
         return Diagnosis(
             "bank", f"{ref} and {rivals[0]} conflict, and both are still current. Contradict the wrong one."

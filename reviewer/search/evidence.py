@@ -1,4 +1,8 @@
-"""From search hits to labelled rows: widened along links and conflicts, and ordered for the view."""
+"""Turn search hits into labelled rows.
+
+Each good hit starts a thread: the memories that it replaced, that replace it, or that dispute it.
+Threads, and the memories in each, are ordered for the time that the question asks about.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -33,7 +37,7 @@ class Row(NamedTuple):
 
 
 class Rivalry(NamedTuple):
-    """An unreviewed conflict. The loser is still current in the files, which makes it a ghost."""
+    """A conflict that nobody has reviewed, so that both memories are still current in their files."""
 
     a: str
     b: str
@@ -41,6 +45,7 @@ class Rivalry(NamedTuple):
 
 
 def seeds_of(hits: Sequence[Hit]) -> list[Hit]:
+    """Return the hits that are good enough to show, on their own and beside the best."""
     relevant = [
         hit
         for hit in hits
@@ -49,7 +54,9 @@ def seeds_of(hits: Sequence[Hit]) -> list[Hit]:
     return [hit for hit in relevant if hit.score >= relevant[0].score * _NEAR_THE_BEST][:_SEEDS]
 
 
-class Evidence:
+class Threads:
+    """Orders and labels memories by their links and their unreviewed conflicts."""
+
     def __init__(self, memories: Mapping[str, Memory], links: Links, rivalries: Iterable[Rivalry], now: float) -> None:
         self._memories, self._links, self._now = memories, links, now
         self._rivals: defaultdict[str, set[str]] = defaultdict(set)
@@ -70,10 +77,10 @@ class Evidence:
             if ref not in placed:
                 thread = {ref, *(other for other, _ in walk(ref, self._related))} - placed
                 placed |= thread
-                threads.append((seed, self._within(ref, thread, scores, question)))
+                threads.append((seed, self._order_thread(ref, thread, scores, question)))
 
         def rank(thread: tuple[Hit, list[str]]) -> tuple[bool, float]:
-            """Threads that answer equally well are rivals too, and the latest word on the subject leads."""
+            """Put threads that fit the view first. Of those that answer equally well, the latest leads."""
             seed, refs = thread
             tied = (
                 seed.score >= seeds[0].score * _AS_GOOD_AS_THE_BEST
@@ -92,7 +99,7 @@ class Evidence:
     def disputes(self, ref: str) -> tuple[str, ...]:
         return tuple(sorted(self._rivals.get(ref, ())))
 
-    def _within(self, seed: str, thread: set[str], scores: Mapping[str, float], question: Question) -> list[str]:
+    def _order_thread(self, seed: str, thread: set[str], scores: Mapping[str, float], question: Question) -> list[str]:
         newest_first = sorted(thread, key=lambda ref: (self._depth(ref), -(self._memories[ref].since or 0), ref))
         reached = {seed, *(ref for ref, _ in walk(seed, self._later))}
         heads = [ref for ref in newest_first if ref in reached and not self._ended(ref)]
@@ -106,12 +113,13 @@ class Evidence:
         return list(dict.fromkeys([*heads, *newest_first]))
 
     def _later(self, ref: str) -> list[str]:
+        """Return the memories that replace this one, or that win a conflict with it."""
         linked = [] if self._memories[ref].current else self._links.successors(ref)
-        return sorted(each for each in {*linked, *self._beaten_by.get(ref, ())} if each in self._memories)
+        return sorted(self._memories.keys() & {*linked, *self._beaten_by.get(ref, ())})
 
     def _related(self, ref: str) -> list[str]:
         near = {*self._later(ref), *self._links.predecessors(ref), *self._rivals.get(ref, ())}
-        return sorted(each for each in near if each in self._memories)
+        return sorted(self._memories.keys() & near)
 
     def _depth(self, ref: str) -> int:
         return sum(1 for _ in walk(ref, self._later))

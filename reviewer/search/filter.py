@@ -1,4 +1,8 @@
-"""The filter of the memory list: fuzzy words, and `key:value` terms."""
+"""Filter the list of memories by words and `key:value` terms, as a person types.
+
+A word matches any part of a word, from its first letter on. That is why this reads the texts
+themselves, and not the full-text index that Ask uses.
+"""
 
 import re
 import shlex
@@ -30,7 +34,7 @@ _FIELDS |= {"state": _FIELDS["beliefstate"], "tags": _FIELDS["tag"]}
 
 
 class Filter:
-    """Over a fixed list, so that the text to search is prepared once and not at each keystroke."""
+    """Filters one fixed list, so that its text is prepared once and not at each keystroke."""
 
     def __init__(
         self,
@@ -56,14 +60,14 @@ class Filter:
             key, colon, value = term.partition(":")
             if colon and key in _FIELDS:
                 fits, memories = _FIELDS[key], self._memories
-                rows = _either([row for row in rows if fits(memories[row], each)] for each in value.split(","))
+                rows = _either([row for row in rows if fits(memories[row], choice)] for choice in value.split(","))
             else:
                 rows = _both(rows, self._matching(term))
         return rows
 
     @staticmethod
     def pattern(query: str) -> re.Pattern[str] | None:
-        """What marks the query's words in a note."""
+        """Return a pattern that finds the query's words in a note, or None if it has only terms."""
         return pattern_of(
             [term for term in _terms(query) if term.casefold().partition(":")[0] not in _FIELDS or ":" not in term]
         )
@@ -73,7 +77,7 @@ class Filter:
         return pattern_of([text])
 
     def prepared(self) -> Self:
-        """Do now what the first keystroke would have to."""
+        """Build the texts to search now, so that the first keystroke is quick."""
         self._containing("")
         return self
 
@@ -95,7 +99,7 @@ class Filter:
         return sorted(filterfalse(str.isdigit, words))
 
     def _matching(self, term: str) -> Sequence[int]:
-        """A word that is there as typed matches only as typed, so a selection holds no surprises."""
+        """Return the rows that hold the term. Only if none does is it taken for a typo of a name."""
         exact = self._containing(term)
         if exact or len(term) < _SHORTEST_FUZZY:
             return exact
@@ -108,7 +112,7 @@ class Filter:
         return _either(self._containing(word) for word, score, _ in close if score == close[0][1])
 
     def _containing(self, term: str) -> list[int]:
-        """Each letter typed only narrows the last result."""
+        """Return the rows that hold the term as typed. One more letter only narrows the last result."""
         if term not in self._hits:
             texts, known = self._texts, self._hits.get(term[:-1])
             if len(self._hits) >= _TERMS_KEPT:
@@ -133,8 +137,8 @@ def _both(a: Sequence[int], b: Sequence[int]) -> Sequence[int]:
     return b if isinstance(a, range) else list(filter(set(b).__contains__, a))
 
 
-def _either(each: Iterable[list[int]]) -> list[int]:
-    found = list(each)
+def _either(results: Iterable[list[int]]) -> list[int]:
+    found = list(results)
     return found[0] if len(found) == 1 else sorted(set().union(*found))
 
 

@@ -27,7 +27,7 @@ _CARRIES_ON = frozenset({"it", "its", "they", "their", "this", "that"})
 
 
 def forget(stash: Stash, queue: Queue, recall: Recall, intent: str) -> tuple[list[Proposal], list[str]]:
-    """The proposals, and a word on each match that gave none."""
+    """Return the proposals, and for each matching note that got none, a sentence that says why."""
     subject = _FILLER.sub(" ", _OLD.sub(" ", intent))
     tokens = [token for token in tokenise(f"the {subject}") if token.kind in CONTENT]
     if not tokens:
@@ -37,10 +37,10 @@ def forget(stash: Stash, queue: Queue, recall: Recall, intent: str) -> tuple[lis
     weights = {key: weight for key, weight in weights.items() if key not in FRAMING} or weights
     exact = {token.key for token in tokens if is_value(token) or token.kind == "name"}
 
+    enough = _ENOUGH_WORDS * sum(weights.values())
+
     def is_about(keys: frozenset[str]) -> bool:
-        return exact <= keys and sum(weights[key] for key in weights.keys() & keys) >= _ENOUGH_WORDS * sum(
-            weights.values()
-        )
+        return exact <= keys and sum(weights[key] for key in weights.keys() & keys) >= enough
 
     matched: dict[str, tuple[Note, list[str]]] = {}
     for note in recall.index.notes(memories.values()):

@@ -38,6 +38,7 @@ _ROWS_PER_NOTE = 1 << 24  # a row's id is its note's id times this, plus its cla
 _NOTES_PER_WRITE = 500
 _TITLE = -1  # in place of a claim's position
 _HAN_WORD = re.compile(r"[\u4e00-\u9fff]+")
+_VERSION_NUMBER = re.compile(r"(?<![\w.])(?:v\d+\.\d|\d+\.\d+\.\d+(?!\.?\d)|[A-Z][A-Za-z]+ \d+\.\d+(?![\w%]))")
 _NOT_IN_A_TERM = re.compile(r"[\x00-\x20\"\x7f\ud800-\udfff]")
 
 Places = dict[str, list[int]]  # by ref, the positions of the claims that hold a word
@@ -213,6 +214,11 @@ def text_keys(text: str) -> frozenset[str]:
     return frozenset(keys).union(*han)
 
 
+def with_implied_words(text: str) -> str:
+    """Add the word "version" to a text such as "Python 3.12", which gives one without saying so."""
+    return f"{text} version" if _VERSION_NUMBER.search(text) else text
+
+
 def title_keys(note: Note) -> frozenset[str]:
     name = note.ref.rpartition("/")[2]
     return text_keys(note.title) | text_keys(name.replace("_", "-"))
@@ -247,8 +253,8 @@ def _lines(note: Note) -> list[str]:
     if not note.claims:
         return [""]
     contexts = {context: text_keys(context) for context in {claim.context for claim in note.claims}}
-    rows = [title_keys(note), *(text_keys(claim.text) | contexts[claim.context] for claim in note.claims)]
-    return [" ".join(map(_term, keys)) for keys in rows]
+    claims = (text_keys(with_implied_words(claim.text)) | contexts[claim.context] for claim in note.claims)
+    return [" ".join(map(_term, keys)) for keys in (title_keys(note), *claims)]
 
 
 def _term(key: str) -> str:

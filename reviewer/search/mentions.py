@@ -1,4 +1,4 @@
-"""Links in the text of notes: where one leads, and which lead to a note."""
+"""Follow links in the text of notes: where a link leads, and which notes link to a given one."""
 
 import posixpath
 import re
@@ -26,19 +26,19 @@ class Mention(NamedTuple):
 
 
 def link_names(text: str) -> list[str]:
-    """What the links of this text ask for. An agent also names a note by its file, in backticks."""
+    """Return the notes that a text links to. A file name in backticks counts as a link."""
     names = []
-    for each in sorted(inlines_in(text), key=lambda each: each.span):
-        name = each.target or (text[slice(*each.inner)] if each.kind == "code" else "")
+    for inline in sorted(inlines_in(text), key=lambda inline: inline.span):
+        name = inline.target or (text[slice(*inline.inner)] if inline.kind == "code" else "")
         if serena := _SERENA_LINK.fullmatch(name):
             names.append(serena[1])
-        elif each.kind == "wikilink" or (is_markdown(name) and "://" not in name):
+        elif inline.kind == "wikilink" or (is_markdown(name) and "://" not in name):
             names.append(unquote(name))
     return list(dict.fromkeys(names))
 
 
 def target_of(stash: Stash, source: str, name: str) -> Memory | None:
-    """The note by that path, `name:` or file name; the nearest first."""
+    """Return the note with that path, `name:` or file name, looking beside the source first."""
     folder, wanted = posixpath.dirname(source), ref_of_link(name)
     for ref in (posixpath.normpath(posixpath.join(folder, wanted)), stash.links.follow(source, wanted)):
         if ref in stash.memories:
@@ -48,8 +48,8 @@ def target_of(stash: Stash, source: str, name: str) -> Memory | None:
 
 
 def mentions_of(stash: Stash, bodies: Bodies, memory: Memory) -> list[Mention]:
-    """The first link of each note that has one; index lines come first."""
-    names = {each.casefold() for each in (posixpath.basename(memory.ref), memory.name) if each}
+    """Return the first link to this memory in each other note, with index lines first."""
+    names = {name.casefold() for name in (posixpath.basename(memory.ref), memory.name) if name}
     names |= {name.replace(" ", "%20") for name in names}
     refs = sorted({ref for name in names for ref, text in list(bodies.searched.items()) if name in text})
     found = []
@@ -57,7 +57,8 @@ def mentions_of(stash: Stash, bodies: Bodies, memory: Memory) -> list[Mention]:
         lines = bodies.of(other).rstrip("\n").split("\n") if other.ref != memory.ref else []
         for number, text in enumerate(lines):
             linked = link_names(text) if any(name in text.casefold() for name in names) else ()
-            if any((target := target_of(stash, other.ref, each)) and target.ref == memory.ref for each in linked):
+            targets = (target_of(stash, other.ref, link) for link in linked)
+            if any(target and target.ref == memory.ref for target in targets):
                 found.append(Mention(other, len(lines) - number, text))
                 break
     return sorted(found, key=lambda mention: not mention.is_index_line)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from reviewer.embeddings.store import Embeddings
-from reviewer.search.index import Hit, text_keys
+from reviewer.search.index import Hit, text_keys, with_implied_words
 from reviewer.text.tokens import CONTENT, tokenise
 
 _NOTES_READ = 16
@@ -83,7 +83,7 @@ def _meanings(question: str, passages: Sequence[_Passage], embeddings: Embedding
 def _passages(hit: Hit) -> Iterator[_Passage]:
     """Yield a passage for each claim of the note: the claim, and what follows it in its paragraph."""
     claims = hit.note.claims
-    stems = [_stems(claim.text) for claim in claims]
+    stems = [_stems(with_implied_words(claim.text)) for claim in claims]
     for first, claim in enumerate(claims):
         if claim.role == "pointer" and len(claims) > 1:
             continue

@@ -1,4 +1,4 @@
-"""What there is to say of a note's claims: which are locked, disputed, stale or new."""
+"""The remarks in the reader's margin, which say that a claim is locked, disputed, stale or new."""
 
 import json
 from collections.abc import Iterator
@@ -52,7 +52,7 @@ class Doubt(NamedTuple):
 
 
 def doubts_on(queue: Queue, ref: str, quote: str) -> Iterator[Doubt]:
-    """Not where the quote is itself the later word, which shows another claim to be out of date."""
+    """Yield what pending proposals hold against a quote. The side that a proposal favours is not in doubt."""
     said = flat(quote)
     for finding in (proposal.finding for proposal in queue.about(ref)):
         doubted = (each for each in finding.anchors if each.ref == ref and each.side != finding.favoured)

@@ -1,4 +1,4 @@
-"""The likeliest successors of a memory, for the picker."""
+"""Rank the memories that could replace a given one, for the picker."""
 
 from dataclasses import replace
 from typing import NamedTuple
@@ -22,7 +22,7 @@ class Successors(NamedTuple):
 
 
 def likely_successors(stash: Stash, queue: Queue, old: list[Memory]) -> Successors:
-    """Every current memory that could follow: rivals in a pending proposal first, then the most alike."""
+    """Return every current memory that could follow: rivals first, then the most alike."""
     from rapidfuzz import fuzz, process
 
     memory = old[0]
@@ -58,7 +58,7 @@ def likely_successors(stash: Stash, queue: Queue, old: list[Memory]) -> Successo
 
 
 def _judged(stash: Stash, memory: Memory, others: list[Memory]) -> dict[str, str]:
-    """For pairs that no scan has met, or that are both locked. Words in common do not make a rival."""
+    """Return by ref which others dispute or repeat the memory, since a scan may not have met the pair."""
     from reviewer.compare.judge import BuiltinJudge
     from reviewer.disk.cache import Cache
     from reviewer.embeddings.store import Embeddings

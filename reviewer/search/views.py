@@ -1,4 +1,4 @@
-"""Which time a question asks about. Rules, not a model, read it, in English and Korean."""
+"""Read which time a question asks about: now, the past, or a change. It knows English and Korean."""
 
 import re
 from collections.abc import Iterator
@@ -66,6 +66,7 @@ class Question(NamedTuple):
 
 
 def read_question(text: str) -> Question:
+    """Return the view that the question's cues ask for, and the question without them."""
     wanted: dict[View, list[re.Match[str]]] = {view: [] for view in _PATTERNS}
     denied: set[View] = set()
     spans: list[tuple[int, int]] = []
@@ -77,19 +78,7 @@ def read_question(text: str) -> Question:
             denied.add(view)
         else:
             wanted[view].append(cue)
-    chosen: View = "neutral"
-    if wanted["historical"] and wanted["current"] and re.search(r"\b(?:and|versus|vs|compared?)\b|[과와랑]\s", text):
-        chosen = "transition"
-    elif wanted["historical"] and not any(
-        cue[0].lower() == "now" and cue.end() >= len(text.rstrip("?. ")) for cue in wanted["current"]
-    ):
-        chosen = "historical"
-    elif wanted["transition"]:
-        chosen = "transition"
-    elif wanted["current"] or "historical" in denied:
-        chosen = "current"
-    elif "current" in denied or _PAST_STATE.match(text):
-        chosen = "historical"
+    chosen = _choose_view(text, wanted, denied)
     subject = text
     for start, end in spans:
         subject = subject[:start] + " " * (end - start) + subject[end:]
@@ -99,7 +88,22 @@ def read_question(text: str) -> Question:
     return Question(chosen, " ".join(_FRAMING.sub(" ", subject).split()), earliest)
 
 
+def _choose_view(text: str, wanted: dict[View, list[re.Match[str]]], denied: set[View]) -> View:
+    compares = re.search(r"\b(?:and|versus|vs|compared?)\b|[과와랑]\s", text)
+    ends_in_now = any(cue[0].lower() == "now" and cue.end() >= len(text.rstrip("?. ")) for cue in wanted["current"])
+    if wanted["historical"] and wanted["current"] and compares:
+        return "transition"
+    if wanted["historical"] and not ends_in_now:
+        return "historical"
+    if wanted["transition"]:
+        return "transition"
+    if wanted["current"] or "historical" in denied:
+        return "current"
+    return "historical" if "current" in denied or _PAST_STATE.match(text) else "neutral"
+
+
 def _cues(text: str) -> Iterator[tuple[View, re.Match[str]]]:
+    """Yield each phrase that may name a time, with the view that it points to."""
     for view, pattern in _PATTERNS.items():
         yield from ((view, cue) for cue in re.finditer(pattern, text))
     if _PAST_TENSE.search(text):
@@ -107,7 +111,7 @@ def _cues(text: str) -> Iterator[tuple[View, re.Match[str]]]:
 
 
 def _is_part_of_a_name(text: str, cue: re.Match[str]) -> bool:
-    """ "Old Trafford", `--current`, and the "original" of "the original publisher of a book" say nothing of time."""
+    """Return whether a cue says nothing of time, as in "the Old Harbour office" or `--current`."""
     before, after = text[: cue.start()], text[cue.end() :]
     if before.count("`") % 2 or before.endswith(("-", "_", "/")) or after.startswith(("_", "/")):
         return True
@@ -125,6 +129,7 @@ def _is_part_of_a_name(text: str, cue: re.Match[str]) -> bool:
 
 
 def _is_denied(text: str, cue: re.Match[str]) -> bool:
+    """Return whether the question rules a cue out, as in "not the old one"."""
     clause = re.split(r"[,.;:?!—]|\bbut\b", text[: cue.start()])[-1]
     if after := _DENIED_AFTER.match(text, cue.end()):
         return not any(re.search(pattern, after[0]) for pattern in _PATTERNS.values())

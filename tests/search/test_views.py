@@ -56,7 +56,7 @@ QUESTIONS = {
         "Which port does staging use?",
         "What do I run before a commit?",
         "Which tool is used to build?",
-        "Who owns Old Trafford?",
+        "Who has the key to the Old Harbour office?",
         "What does `--current` do?",
         "How old is the cache?",
         "How long are older logs kept?",
