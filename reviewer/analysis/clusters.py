@@ -18,7 +18,7 @@ _QUOTES_KEPT = 10
 
 
 def exact_copies(notes: Sequence[Note]) -> Copies:
-    """Notes that are word for word the same, under the ref of the one to keep, which comes first."""
+    """Group the notes that are word for word the same, under the ref of the one to keep, which comes first."""
     groups: defaultdict[str, list[Note]] = defaultdict(list)
     for note in notes:
         groups[note.memory.text_hash].append(note)
@@ -29,7 +29,10 @@ def exact_copies(notes: Sequence[Note]) -> Copies:
 def cluster(
     context: ScanContext, pairs: Sequence[Duplicate], copies: Copies, judge: Callable[[Note, Note], Comparison | None]
 ) -> Iterator[Finding]:
-    """Likeness does not carry over a chain, so each member is judged against the survivor itself."""
+    """Yield one finding for each survivor.
+
+    Likeness does not carry over a chain, so each member is judged against the survivor itself.
+    """
     known: defaultdict[str, dict[str, tuple[Comparison, str]]] = defaultdict(dict)
     for a, b, ruling, name in pairs:
         known[a.ref][b.ref] = (ruling, name)

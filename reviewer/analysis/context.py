@@ -6,10 +6,9 @@ from functools import cached_property
 from typing import TypeVar
 
 from reviewer.analysis.anchors import anchor_of, quote
-from reviewer.analysis.fields import mark_fields
 from reviewer.analysis.judges import Judges
 from reviewer.analysis.scope import Passage, Scope
-from reviewer.analysis.traits import Traits, load_traits
+from reviewer.analysis.traits import Traits, load_traits, mark_fields
 from reviewer.embeddings.store import Embeddings
 from reviewer.errors import ReviewerError
 from reviewer.findings.finding import Finding, identify
@@ -66,7 +65,7 @@ class ScanContext:
         return ScanContext(self.stash, memories, self.embeddings, self.judges, self.decided, self.report, self.verifier)
 
     def guarded(self, refs: Iterable[str], work: Callable[..., T], *arguments: object) -> T | None:
-        """A fault of ours on one note is named, and the scan goes on."""
+        """Return the result of `work`. If it fails, record that against `refs` and return None, so the scan goes on."""
         try:
             return work(*arguments)
         except ReviewerError:
@@ -76,6 +75,7 @@ class ScanContext:
             return None
 
     def each(self, items: Iterable[Passage], work: Callable[[Passage], Iterable[T]]) -> Iterator[T]:
+        """Yield what `work` yields for each passage, guarded as in `guarded`."""
         for passage in items:
             yield from self.guarded([passage.note.ref], lambda one: list(work(one)), passage) or ()
 
@@ -85,7 +85,7 @@ class ScanContext:
     def overtaken(
         self, detector: str, reason: str, confidence: float, stale: Sequence[tuple[Passage, str | None]], by: Passage
     ) -> Finding:
-        """An unsure conflict in which `by` holds. Each stale claim comes with what it should become."""
+        """Return an unsure conflict in which `by` holds. Each stale claim comes with what it should become."""
         anchors = (
             *(anchor_of(self.dates, each.note, each.claim)._replace(becomes=text) for each, text in stale),
             anchor_of(self.dates, by.note, by.claim, side=1)._replace(fixed=True),

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable
 from typing import TYPE_CHECKING, TypeVar
 
-from reviewer.compare.comparison import BUILTIN, Judge
+from reviewer.compare.comparison import BUILTIN
 from reviewer.compare.judge import BuiltinJudge
 from reviewer.embeddings.store import Embeddings
 from reviewer.errors import ModelError, ModelMissing, ModelUnavailable
@@ -24,7 +24,7 @@ _FAILURES_IN_A_ROW = 6  # then the model is left alone, and the rest waits
 
 class Judges:
     def __init__(self, stash: Stash, embeddings: Embeddings, report: Report, use_model: bool = True) -> None:
-        self.builtin: Judge = BuiltinJudge(embeddings)
+        self.builtin = BuiltinJudge(embeddings)
         self.model: Model | None = None
         self.trial: Trial | None = None
         self.failures: Counter[str] = Counter()  # of the rules

@@ -6,7 +6,6 @@ from typing import Any
 
 from reviewer.compare.comparison import Clash, Comparison
 from reviewer.disk.cache import Cache
-from reviewer.findings.finding import RULES_VERSION
 from reviewer.memory.digests import fingerprint
 from reviewer.stash.notes import Note
 
@@ -18,7 +17,7 @@ Ruling = tuple[Comparison, str]  # and the judge's name
 class PairCache:
     def __init__(self, cache: Cache, embedder: str) -> None:
         self._cache = cache
-        self._signature = fingerprint(RULES_VERSION, embedder)
+        self._signature = embedder
         self._seen: set[str] = set()
         self._old: dict[str, list[tuple[str, Ruling]]] = {}
         self._new: dict[tuple[str, str], Ruling] = {}
@@ -26,10 +25,11 @@ class PairCache:
         self._load()
 
     def is_fresh(self, note: Note) -> bool:
+        """Tell whether the note is new or changed since the last scan."""
         return self._key(note) not in self._seen
 
     def kept(self, notes: list[Note]) -> list[tuple[Note, Note, Ruling]]:
-        """The pairs among these in which something was found, and of which neither has changed since."""
+        """Return the pairs among these in which something was found, and of which neither has changed since."""
         by_key = {self._key(note): note for note in notes}
         known = ((a, b, ruling) for a in by_key for b, ruling in self._old.get(a, ()))
         return [(by_key[a], by_key[b], ruling) for a, b, ruling in known if b in by_key]

@@ -1,7 +1,6 @@
 """The notes that may be compared with each other, with a cheap index of their claims' words."""
 
-import math
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -9,9 +8,6 @@ from functools import cached_property, lru_cache
 from reviewer.analysis.traits import LONGEST_CLAIM, NO_TRAITS, Traits, description_of
 from reviewer.markdown.claims import Claim
 from reviewer.stash.notes import Note
-
-_MOST_HOLDERS = 60  # claims that may hold a word for it to lead from one to another
-_SMALLEST_SAMPLE = 200  # claims. Among fewer, no word is known to be common
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -24,7 +20,7 @@ class Passage:
 
     @property
     def words(self) -> frozenset[str]:
-        """Made when needed: as sets, the words of a large stash would take more room than all else."""
+        """Its word stems. The set is made on demand, since all of them at once take too much memory."""
         return _word_set(self.traits.words)
 
     @property
@@ -43,6 +39,8 @@ class Passage:
 
 
 class Scope:
+    """The notes that may be compared with each other."""
+
     def __init__(self, notes: list[Note], traits: Mapping[str, list[Traits]]) -> None:
         self.notes = notes
         self._traits = traits
@@ -58,36 +56,26 @@ class Scope:
 
     @cached_property
     def passages(self) -> list[Passage]:
-        return [passage for each in self.of_note.values() for passage in each]
+        return [passage for passages in self.of_note.values() for passage in passages]
 
     @cached_property
     def holders(self) -> dict[str, list[Passage]]:
+        """The claims that have each word."""
         found = defaultdict(list)
         for passage in self.passages:
             for word in passage.traits.words.split():
                 found[word].append(passage)
         return dict(found)
 
-    def weight(self, words: Iterable[str]) -> float:
-        """A word that two claims alone have counts 1, and a common one less."""
-        total = max(len(self.passages), _SMALLEST_SAMPLE)
-        rarities = (math.log(total / max(2, len(self.holders.get(word, ())))) for word in words)
-        return sum(rarities) / math.log(total / 2)
-
-    def near(self, passage: Passage, leads: int, shared: int = 1) -> list[Passage]:
-        """The other claims that have `shared` of its `leads` rarest words."""
-        met = Counter(other for word in self._rarest(passage, leads) for other in self.holders[word][:_MOST_HOLDERS])
-        return [other for other, count in met.items() if count >= shared and other is not passage]
+    def with_words(self, words: Iterable[str]) -> list[Passage]:
+        """Return the claims that have the rarest of these words, and so all that have every one of them."""
+        return min((self.holders.get(word, []) for word in sorted(words)), key=len, default=[])
 
     @cached_property
     def ranks(self) -> dict[str, int]:
-        """Of the words that two claims or more have, the rarest first."""
+        """The place of each word that several claims have, counted from the rarest."""
         shared = sorted((len(holders), word) for word, holders in self.holders.items() if len(holders) > 1)
         return {word: rank for rank, (_, word) in enumerate(shared)}
-
-    def _rarest(self, passage: Passage, count: int) -> list[str]:
-        ranks = self.ranks
-        return sorted(filter(ranks.__contains__, passage.traits.words.split()), key=ranks.__getitem__)[:count]
 
 
 @lru_cache(maxsize=8192)

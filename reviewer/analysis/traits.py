@@ -1,12 +1,12 @@
-"""What the detectors need to know of every claim. It is worked out once per version of a note, and cached."""
+"""The words and form of every claim, cached by note, and the per-note fields that those forms show."""
 
 import json
 import re
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from reviewer.disk.cache import Cache
-from reviewer.findings.finding import RULES_VERSION
 from reviewer.markdown.claims import Claim, flat
 from reviewer.stash.notes import Note
 from reviewer.text import absence, status
@@ -14,7 +14,8 @@ from reviewer.text.roles import label_of
 from reviewer.text.words import words_of
 
 LONGEST_CLAIM = 1500  # characters; beyond that it is data, not a statement
-_CACHE_KIND = f"traits {RULES_VERSION}"
+_CACHE_KIND = "traits"
+_FIELD_FROM = 3  # notes, and different fillings
 _AMOUNT = re.compile(r"\S*\d\S*")
 _LONGEST_LABEL, _LONGEST_FILLING = 3, 6  # words. A longer label names a fact, and after "Why:" comes a sentence
 
@@ -25,7 +26,6 @@ class Traits(NamedTuple):
     is_open: bool = False
     is_settled: bool = False
     announces_change: bool = False
-    may_rename: bool = False
     may_lack: bool = False
 
 
@@ -45,13 +45,12 @@ def traits_of(claim: Claim) -> Traits:
         status.is_open(text, heading),
         claim.box == "done" or status.is_settled(text, heading),
         status.announces_change(text),
-        status.may_rename(f"{heading} {text}"),
         absence.may_lack(text),
     )
 
 
 def load_traits(cache: Cache, notes: Sequence[Note]) -> dict[str, list[Traits]]:
-    """By ref: one for each claim, and a last one for the description."""
+    """Return each note's traits by ref: one for each claim, and a last one for the description."""
     cached = dict(cache.get(_CACHE_KIND, [note.memory.digest for note in notes]))
     found, fresh = {}, []
     for note in notes:
@@ -64,11 +63,28 @@ def load_traits(cache: Cache, notes: Sequence[Note]) -> dict[str, list[Traits]]:
     return found
 
 
+def mark_fields(notes: Sequence[Note], traits: Mapping[str, list[Traits]]) -> None:
+    """Give the role of a record to each label or sentence that many notes fill differently, such as "Score: 9"."""
+    places: defaultdict[str, list[tuple[Note, int]]] = defaultdict(list)
+    for note in notes:
+        # A note of one claim is that fact, and has no fields.
+        for position, claim in enumerate(note.claims if len(note.claims) > 1 else ()):
+            if claim.role == "standing" and (form := traits[note.ref][position].form):
+                places[form].append((note, position))
+    for filled in places.values():
+        fillings = {note.claims[position].text for note, position in filled}
+        holders = {note.ref for note, _ in filled}
+        if len(fillings) >= _FIELD_FROM and len(holders) >= _FIELD_FROM:
+            for note, position in filled:
+                note.claims[position] = note.claims[position]._replace(role="record")
+
+
 def description_of(note: Note) -> Claim:
     return Claim(note.title, 0, 0, "")
 
 
 def _form_of(claim: Claim) -> str:
+    """Return a short label, or else the sentence with gaps for its numbers; nothing if it has neither."""
     labelled = label_of(claim)
     if labelled and len(labelled[0].split()) <= _LONGEST_LABEL and len(labelled[1].split()) <= _LONGEST_FILLING:
         return labelled[0].casefold()

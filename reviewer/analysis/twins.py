@@ -14,7 +14,7 @@ _COPIES_PAIRED = 3  # of a text that stands in many places, these few meet every
 
 
 def twins(passages: Iterable[Passage], ranks: Mapping[str, int]) -> Iterator[tuple[Passage, Passage]]:
-    """Each pair once. `ranks` numbers the words that recur, the rarest first."""
+    """Yield each pair of claims that share two of their rarest words. `ranks` is `Scope.ranks`."""
     by_text: defaultdict[str, list[Passage]] = defaultdict(list)
     for passage in passages:
         by_text[passage.text].append(passage)

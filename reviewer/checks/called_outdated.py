@@ -1,4 +1,4 @@
-"""A note that is still active, although its description, its index line or another note calls it superseded."""
+"""Find a note that is still active, although its description, its index line or another note calls it superseded."""
 
 import posixpath
 import re
@@ -16,8 +16,10 @@ from reviewer.text.roles import plain
 
 _OPENING_CLAIMS = 3
 _OVER = r"(?:superseded|historical|obsolete|deprecated|outdated|archived|retired)"
+# After a semicolon, or with more words in brackets, the word tells of its neighbour and not of the note.
 _CALLS_IT_OVER = re.compile(
-    rf"""(?:^\W*|\bstatus\W+|\bthis\ (?:note|memory|file|document|plan)\ (?:is|was|has\ been)\ (?:now\ )?|[(\[;—–]\ ?)
+    rf"""(?:^\W*|\bstatus\W+|\bthis\ (?:note|memory|file|document|plan)\ (?:is|was|has\ been)\ (?:now\ )?
+        |[—–]\ ?|[(\[](?=\w+[)\]]))
     {_OVER}(?=\ ?(?:[:.,;)\]—–(]|$|\d|by\b|as\ of\b|only\b|record\b))""",
     re.I | re.X,
 )
@@ -37,6 +39,7 @@ def detect(context: ScanContext) -> Iterator[Finding]:
 
 
 def _calls(scope: Scope) -> Iterator[tuple[Note, Note | None, Passage]]:
+    """Yield each note that is called outdated, its successor if one is named, and the claim that says so."""
     for passages in scope.of_note.values():
         for position, passage in enumerate(passages):
             text, note = passage.text, passage.note
@@ -59,6 +62,7 @@ def _title_claim(note: Note, title: str) -> Claim:
 
 
 def _linked(scope: Scope, source: Note, link: re.Match[str] | None) -> Note | None:
+    """Return the note that a link in `source` leads to."""
     if link is None:
         return None
     name, folder = next(filter(None, link.groups())), posixpath.dirname(source.ref)

@@ -1,4 +1,4 @@
-"""An index line that gives another value than the note which it lists."""
+"""Find an index line that gives another value than the note which it lists."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -20,7 +20,7 @@ def detect(context: ScanContext) -> Iterator[Finding]:
 
 
 def _against(context: ScanContext, line: Passage, passages: list[Passage]) -> Iterator[Finding]:
-    """A value that the note also gives somewhere is no disagreement."""
+    """Yield the conflict of an index line with its note, unless the note has the line's value somewhere."""
     if not passages or not passages[0].note.short:
         return
     note, text = passages[0].note, line.text[link_length(line.note, line.claim) :].lstrip(" —–:-")

@@ -1,4 +1,4 @@
-"""Two notes of one store, judged as wholes: duplicates, overlaps, and conflicts between short notes."""
+"""Judge the notes of one store in pairs, as wholes, to find duplicates, overlaps, and conflicts between short notes."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -48,14 +48,14 @@ class _Pairs:
             self._rulings.save()
 
     def _candidates(self, groups: list[Copies]) -> Iterator[list[Pair]]:
-        """Pairs with a changed side. The rules read long notes as wholes only where they share text."""
+        """Yield each store's pairs that have a changed side. Long notes are paired only where they share text."""
         every = [[group[0] for group in copies.values()] for copies in groups]
         fresh = {note.ref for notes in every for note in notes if self._rulings.is_fresh(note)}
-        gated = [[note for note in notes if note.short] for notes in every]
-        gated = [notes if any(note.ref in fresh for note in notes) else [] for notes in gated]
-        vectors, row = attach_vectors(self._context.embeddings, [note for notes in gated for note in notes]), 0
+        short_notes = [[note for note in notes if note.short] for notes in every]
+        short_notes = [notes if any(note.ref in fresh for note in notes) else [] for notes in short_notes]
+        vectors, row = attach_vectors(self._context.embeddings, [note for notes in short_notes for note in notes]), 0
         self._context.report("Finding neighbours", 0, 0)
-        for notes, near in zip(every, gated, strict=True):
+        for notes, near in zip(every, short_notes, strict=True):
             claims = vectors[row : (row := row + sum(len(note.claims) for note in near))]
             asking = {number for number, note in enumerate(near) if note.ref in fresh}
             pairs = [(near[each.a], near[each.b]) for each in candidates(near, claims, asking)]
@@ -65,7 +65,7 @@ class _Pairs:
     def _in_store(self, copies: Copies, pairs: list[Pair]) -> Iterator[Finding]:
         context, duplicates = self._context, []
         context.all_hot += sum(len(group) > 1 and all(note.memory.hot for note in group) for group in copies.values())
-        for a, b, (verdict, judge) in self._ruled(copies, pairs):
+        for a, b, (verdict, judge) in self._rulings_on(copies, pairs):
             self._rulings.add(a, b, (verdict, judge))
             if verdict.relation == "duplicate":
                 duplicates.append((a, b, verdict, judge))
@@ -73,9 +73,9 @@ class _Pairs:
                 finding = finding_of(context.dates, a, b, verdict, judge)
                 anchors = tuple(each._replace(copies=len(copies[each.ref]) - 1) for each in finding.anchors)
                 yield replace(finding, anchors=anchors)
-        yield from clusters.cluster(context, duplicates, copies, self._by_rules)
+        yield from clusters.cluster(context, duplicates, copies, self._judge)
 
-    def _ruled(self, copies: Copies, pairs: list[Pair]) -> Iterator[tuple[Note, Note, Ruling]]:
+    def _rulings_on(self, copies: Copies, pairs: list[Pair]) -> Iterator[tuple[Note, Note, Ruling]]:
         context = self._context
         yield from self._rulings.kept([group[0] for group in copies.values()])
         for a, b in pairs:
@@ -98,7 +98,7 @@ class _Pairs:
         context.pairs_judged += not is_settled
         return self._judges.builtin.judge(a, b), BUILTIN
 
-    def _by_rules(self, a: Note, b: Note) -> Comparison | None:
+    def _judge(self, a: Note, b: Note) -> Comparison | None:
         self._embed(a, b)
         return self._context.guarded((a.ref, b.ref), self._judges.builtin.judge, a, b)
 
@@ -108,7 +108,7 @@ class _Pairs:
 
 
 def _sharing_text(notes: list[Note]) -> Iterator[Pair]:
-    """Pairs with a long side, in which half of the shorter note stands word for word in the other."""
+    """Yield the pairs with a long side, in which half of the shorter note stands word for word in the other."""
     if all(note.short for note in notes):
         return
     holders: defaultdict[str, list[int]] = defaultdict(list)

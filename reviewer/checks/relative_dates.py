@@ -1,4 +1,4 @@
-"""A claim that says "tomorrow" or "last week", and whose own date shows which day that was."""
+"""Find a claim that says "tomorrow" or "last week", and whose own date shows which day that was."""
 
 from collections.abc import Iterator
 from datetime import date

@@ -1,1 +1,1 @@
-"""Compare two notes or two claims by their words: duplicates, changed values, denials and preferences."""
+"""The built-in judge, which compares two short notes by their words. Start at `judge.py`."""

@@ -1,11 +1,14 @@
-"""Which pairs of one scope are worth a judge's time: near in meaning, or sharing a rare identifier."""
+"""Choose the pairs of notes to judge: those near in meaning, and those that share a rare identifier."""
 
+import re
+import sys
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
-from reviewer.compare.rarity import Vocabulary, sharing_rare_identifiers
 from reviewer.embeddings.backends import Vectors
 from reviewer.embeddings.neighbours import nearest
 from reviewer.embeddings.store import unit
@@ -16,9 +19,15 @@ _NEAR_NOTE, _NEAR_CLAIM = 0.5, 0.7
 _NEAREST_NOTE = 0.3  # a conflict that is only implied shares few words, so the very nearest gets a lower bar
 _NOTES_PER_BLOCK = 1000
 _LARGE_SCOPE = 1000  # notes; below that, every neighbour is judged
+_RARE = 6  # notes that may hold an identifier for it to count as rare
+_COMMON_FROM, _COMMON_SHARE = 60, 0.01  # a common word is in that many notes, and in that share of them
+_WORD = re.compile(r"[^\W\d_]{3,}")
+_IDENTIFIER = re.compile(r"(?<![\w-])--[a-z][\w-]+|\b[A-Za-z]\w*(?:[_./]\w+)+|(?<=[a-z,] )[A-Z]\w+(?: [A-Z]\w+)*")
 
 
 class Candidate(NamedTuple):
+    """Two notes, by their positions in the list that was searched."""
+
     a: int
     b: int
     similarity: float
@@ -26,7 +35,7 @@ class Candidate(NamedTuple):
 
 
 def candidates(notes: Sequence[Note], claims: Vectors, asking: Collection[int]) -> list[Candidate]:
-    """Pairs with a side in `asking`, most alike first. `claims` holds all the notes' vectors, in order."""
+    """Return the pairs with a side in `asking`, most alike first. `claims` has every claim's vector, in order."""
     if len(notes) < 2 or not asking:
         return []
     sizes = np.array([len(note.claims) for note in notes])
@@ -49,18 +58,18 @@ def candidates(notes: Sequence[Note], claims: Vectors, asking: Collection[int]) 
         rows, scores = nearest(claims, owners, claim_rows, _CLAIM_NEIGHBOURS)
         for hit in _hits(owners[claim_rows], owners[rows], scores, scores >= _NEAR_CLAIM):
             offer(*hit)
-    for a, b in sharing_rare_identifiers(notes, asking):
+    for a, b in _sharing_rare_identifiers(notes, asking):
         if (a, b) not in found and (similarity := float(whole[a].astype(np.float32) @ whole[b])) >= _NEAREST_NOTE:
             offer(a, b, similarity)
     pairs = (Candidate(a, b, s, closest.get(a) == b or closest.get(b) == a) for (a, b), s in found.items())
     if len(notes) >= _LARGE_SCOPE:
-        vocabulary = Vocabulary(notes)
+        vocabulary = _Vocabulary(notes)
         pairs = (pair for pair in pairs if pair.nearest or not vocabulary.only_look_alike(pair.a, pair.b))
     return sorted(pairs, key=lambda pair: (-round(pair.similarity, 1), pair.a, pair.b))
 
 
 def _whole_notes(claims: Vectors, sizes: Vectors) -> Vectors:
-    """A note's vector is the mean direction of its claims. Each note has at least one."""
+    """Return each note's vector, which is the mean direction of its claims."""
     whole, ends = np.empty((len(sizes), claims.shape[1]), np.float16), np.cumsum(sizes)
     for first in range(0, len(sizes), _NOTES_PER_BLOCK):
         block = slice(first, first + _NOTES_PER_BLOCK)
@@ -72,3 +81,29 @@ def _whole_notes(claims: Vectors, sizes: Vectors) -> Vectors:
 
 def _hits(askers: Vectors, rows: Vectors, scores: Vectors, passed: Vectors) -> Iterator[tuple[int, int, float]]:
     return zip(askers[passed.nonzero()[0]].tolist(), rows[passed].tolist(), scores[passed].tolist(), strict=True)
+
+
+def _sharing_rare_identifiers(notes: Sequence[Note], asking: Collection[int]) -> Iterator[tuple[int, int]]:
+    holders: defaultdict[str, list[int]] = defaultdict(list)
+    for row, note in enumerate(notes):
+        for identifier in set(_IDENTIFIER.findall(note.body)):
+            holders[identifier].append(row)
+    for rows in holders.values():
+        if len(rows) <= _RARE:
+            yield from ((a, b) for a in rows for b in rows if a < b and (a in asking or b in asking))
+
+
+class _Vocabulary:
+    """The uncommon words of each note. In a large scope, most neighbours share only a stock sentence."""
+
+    def __init__(self, notes: Sequence[Note]) -> None:
+        words = [tuple(set(map(sys.intern, _WORD.findall(f"{note.title} {note.body}".lower())))) for note in notes]
+        holders = Counter(chain.from_iterable(words))
+        common_from = max(_COMMON_FROM, len(notes) * _COMMON_SHARE)
+        uncommon = {word for word, count in holders.items() if count < common_from}
+        self._uncommon = [tuple(uncommon.intersection(own)) for own in words]
+
+    def only_look_alike(self, a: int, b: int) -> bool:
+        """Tell whether both notes have uncommon words, and share none of them."""
+        first, second = self._uncommon[a], self._uncommon[b]
+        return bool(first and second) and set(first).isdisjoint(second)

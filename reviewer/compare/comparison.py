@@ -1,9 +1,7 @@
-"""What a judge says of two notes, and what a judge must offer."""
+"""The result of comparing two notes."""
 
 from dataclasses import dataclass, replace
-from typing import Literal, NamedTuple, Protocol
-
-from reviewer.stash.notes import Note
+from typing import Literal, NamedTuple
 
 Relation = Literal["duplicate", "overlap", "conflict", "none"]
 BUILTIN = "builtin"
@@ -22,10 +20,12 @@ class Clash(NamedTuple):
 
 @dataclass(frozen=True)
 class Comparison:
+    """How note A relates to note B, and which claims each has of its own."""
+
     relation: Relation
     confidence: float
     reason: str = ""
-    only_a: tuple[str, ...] = ()  # claims that the other note lacks, clashing ones aside
+    only_a: tuple[str, ...] = ()  # claims that would be lost if A were retired for B
     only_b: tuple[str, ...] = ()
     clashes: tuple[Clash, ...] = ()
     shared: tuple[tuple[str, str], ...] = ()  # claims that say the same
@@ -35,12 +35,3 @@ class Comparison:
     def reversed(self) -> "Comparison":
         clashes, shared = tuple(clash.reversed() for clash in self.clashes), tuple((b, a) for a, b in self.shared)
         return replace(self, only_a=self.only_b, only_b=self.only_a, clashes=clashes, shared=shared)
-
-
-class Judge(Protocol):
-    @property
-    def name(self) -> str:
-        """What a proposal shows as its judge."""
-
-    def judge(self, a: Note, b: Note) -> Comparison:
-        """Both notes have their vectors. Quote claims exactly, and raise `ModelError` rather than guess."""

@@ -1,4 +1,4 @@
-"""From all that the detectors found to what is worth a person's time: one row a fact, and only the best guesses."""
+"""Reduce what the checks found to one finding for each fact, and limit the guesses about long notes."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
@@ -14,7 +14,6 @@ from reviewer.markdown.claims import flat
 from reviewer.stash.notes import Note
 
 NOTES_PER_GUESS = 5
-_ONE_FACT = 8  # claims. Between notes this short, a guess is read at a glance and mostly right
 _QUOTES_KEPT = 40
 
 
@@ -24,10 +23,12 @@ class Triaged(NamedTuple):
 
 
 def grouped(found: Iterable[Finding], notes: Mapping[str, Note]) -> list[Finding]:
-    return list(_without_needless_merges(_one_per_fact(list(_distinct(_without_proven_names(list(found)))), notes)))
+    """Drop repeated findings, and join those that are about one fact."""
+    return list(_without_needless_merges(_one_per_fact(list(_distinct(found)), notes)))
 
 
 def triage(findings: list[Finding], notes: Mapping[str, Note], present: CurrentState) -> Triaged:
+    """Hold back the least confident guesses that exceed one for every `NOTES_PER_GUESS` notes."""
     guesses = [each for each in findings if is_rationed(each, notes) and resolve(each, present)]
     room = sum(not note.memory.outside for note in notes.values()) // NOTES_PER_GUESS
     quota = max(1, room - sum(bool(each.unsure and each.warning and resolve(each, present)) for each in findings))
@@ -36,21 +37,15 @@ def triage(findings: list[Finding], notes: Mapping[str, Note], present: CurrentS
 
 
 def is_rationed(finding: Finding, notes: Mapping[str, Note]) -> bool:
-    long = any(len(notes[ref].claims) > _ONE_FACT for ref in finding.refs if ref in notes)
+    """Tell whether a finding counts against the limit on guesses."""
+    long = any(not notes[ref].short for ref in finding.refs if ref in notes)
     # A note that was written only to give another value is as good as a correction.
     corrects = any(each.alone and len(each.values) == 1 for each in finding.anchors)
     return finding.unsure and finding.judge == BUILTIN and long and not corrects and not finding.warning
 
 
-def _without_proven_names(findings: list[Finding]) -> Iterator[Finding]:
-    """Where the project proves that a name is gone, a note that says so is no second decision."""
-    cited = (anchor.values for each in findings if each.kind == "stale_citation" for anchor in each.anchors)
-    proven = {spelling for names in cited for name in names for spelling in (name, name.rpartition("/")[2])}
-    return (each for each in findings if each.detector != "old-name" or each.details["name"] not in proven)
-
-
 def _distinct(found: Iterable[Finding]) -> Iterator[Finding]:
-    """A guess about a claim that an earlier finding already calls stale adds nothing."""
+    """Yield each finding once, and none on a claim that an earlier conflict already disputes."""
     ids: set[str] = set()
     disputed: set[tuple[str, str]] = set()
     for finding in found:
@@ -70,7 +65,7 @@ def _one_per_fact(findings: list[Finding], notes: Mapping[str, Note]) -> list[Fi
 
 
 def _fact_of(finding: Finding, notes: Mapping[str, Note]) -> object:
-    """The sentence around a value; the claim that overtakes others; or else the two texts."""
+    """Return the key that conflicts about one fact share: the correcting claim, the sentence, or both texts."""
     anchors = finding.anchors
     if finding.relation != "conflict" or any(each.slot for each in anchors) or finding.kind:
         return finding.id
@@ -96,7 +91,7 @@ def _joined(group: list[Finding]) -> Finding:
 
 
 def _without_needless_merges(findings: list[Finding]) -> Iterator[Finding]:
-    """A note is merged once at a time, one shared passage is one row, and notes that conflict are not alike."""
+    """Yield all but a second merge of one note or passage, and guesses that two conflicting notes are alike."""
     conflicts = {frozenset(each.refs) for each in findings if each.relation == "conflict"}
     taken: set[object] = set()
     for finding in sorted(findings, key=lambda each: each.remedy == "merge" and 2 - each.confidence):

@@ -19,7 +19,9 @@ from reviewer.stash.stash import Stash
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-SHORT_NOTE = 12  # claims. Up to here a note is about one thing, and is compared as a whole
+# The one definition of a short note, in claims. It is about one thing, so it is compared as a whole, and
+# a guess about it is read at a glance.
+SHORT_NOTE = 12
 _CACHED_FROM = 10  # memories
 _CACHE_KIND = "claims"
 _LISTING = re.compile(r"(?:\|[^|\[]*\| *)?\**\[[^\]]*\]\([^()]+\.md\)\**(?: ?[:|—–-]|$)")
@@ -42,7 +44,7 @@ class Note:
         return len(self.claims) <= SHORT_NOTE
 
     def entry_of(self, claim: Claim) -> tuple[str, int] | None:
-        """Where the claim is part of an index line: the ref that the line lists, and where its link ends."""
+        """If the claim is part of an index line, return the ref that it lists and where its link ends."""
         if self.memory.kind not in ("index", "main") or claim.kind == "code":
             return None
         start = self.body.rfind("\n", 0, claim.block) + 1
@@ -57,7 +59,7 @@ class Note:
 
 
 def claims_of(document: Document) -> list[Claim]:
-    """With their lines and roles."""
+    """Return a document's claims, with their lines and roles."""
     return list(_claims(document.body, document.first_body_line))
 
 
@@ -80,7 +82,7 @@ def note_of(memory: Memory, document: Document) -> Note:
 def load_notes(
     stash: Stash, memories: Iterable[Memory], on_fault: Callable[[Memory, Exception], None] | None = None
 ) -> list[Note]:
-    """Those that can be read and that say something. In bulk, their claims are cached by content."""
+    """Return the notes of those memories that can be read and have claims. Many at once are cached."""
     wanted, notes, fresh = list(memories), [], []
     in_bulk = len(wanted) >= _CACHED_FROM
     cached = dict(stash.cache.get(_CACHE_KIND, [memory.digest for memory in wanted])) if in_bulk else {}

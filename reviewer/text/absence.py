@@ -25,19 +25,11 @@ _RULE = re.compile(r"\b(?:if|when|unless|must|never|always|verify|check|ensure|e
 _EXAMPLE = re.compile(
     r"\b(?:examples?|anti-?patterns?|checklists?|criteria|symptoms?|signs?|causes?|common|evidence)\b", re.I
 )
-_THERE = re.compile(r"\b(?:now|already|exists?|implemented|installed|added|built|done|fixed|has|have|uses?)\b", re.I)
-_NOT_THERE = re.compile(
-    r"""\b(?:no|not|zero|never|without|missing|lacks?|lacking|none|nor|neither
-    |should|could|would|will|might|may|needs?|needed|requires?|if|when|unless|consider)\b|n't
-    |^\W*(?:add|use|implement|create|build)\b""",
-    re.I | re.X,
-)
 _WISHES = re.compile(
     r"\b(?:recommend\w*|propos\w+|to-?dos?|ideas?|improvements?|plans?|gaps?|missing|next|options?|not)\b", re.I
 )
 _WANTING_HEADING = re.compile(rf"{_WISHES.pattern}|\b(?:no(?! longer)|zero|priorit\w+|backlog|roadmap|future)\b", re.I)
 _ASKS_FOR = re.compile(r"(?:^|[|:—] |-- )(?:add|create|implement) ", re.I)
-_CLAUSE_END = re.compile(r"[;—]|\.\s|\s--\s")
 
 
 def may_lack(text: str) -> bool:
@@ -62,11 +54,3 @@ def lacked(text: str, context: str) -> list[str]:
     if not _AS_A_FAULT.search(f"{context} {said}"):
         return []
     return [thing for thing in denied(said) if not _SENTENCE.search(thing)]
-
-
-def reports_of_presence(text: str, context: str) -> list[str]:
-    """Its clauses that say what is there, as against what is wanted or denied."""
-    if _WISHES.search(context) or _EXAMPLE.search(context):
-        return []
-    clauses = (clause for clause in _CLAUSE_END.split(plain(text)) if not _NOT_THERE.search(clause))
-    return [clause for clause in clauses if _THERE.search(clause) or _THERE.search(context)]

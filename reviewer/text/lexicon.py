@@ -32,7 +32,12 @@ STOP_WORDS = ARTICLES | AUXILIARIES | PREPOSITIONS | PRONOUNS | JOINTS | CONDITI
 
 NEGATIONS = words("not no never cannot none nobody nothing neither nor avoid avoids stopped")
 KOREAN_NEGATION = ("않", "없", "아니", "아닙", "금지", "말것", "마세요", "못하", "못한")
-CHINESE_NEGATION, CHINESE_COPULAS, CHINESE_PARTICLES = "不没沒无無未勿别別禁", "是为為", "的了"
+CHINESE_NEGATION, CHINESE_COPULAS = "不没沒无無未勿别別禁", "是为為"
+# Particles, and the words for "must", "please" and "all", which the English rules skip as well.
+CHINESE_STOP_WORDS = words("的 了 都 要 请 請 把 一定 必须 必須 务必 務必 应该 應該 需要 所有 进行 進行")
+# Added to a word, each of these limits or places it, and so changes the fact.
+CHINESE_LIMITS = words("半 只 仅 僅 非 前 后 後 上 下 大 小 新 旧 舊 主 副")
+CHINESE_NUMERALS = "零一二两兩三四五六七八九十百千万萬"
 JAPANESE_NEGATION = ("ない", "ません", "禁止")
 
 # Each word on the right is read as the first word, negated.
@@ -104,7 +109,7 @@ VERBS = words(
     log retry wait allow accept reject support include contain depend call import prefer like love belong report
     review approve handle build target pin cap limit rotate last stay remain equal mean come get set put sit
     meet open close reside connect talk fire trigger produce emit expose publish load fetch pull push scale
-    time follow check skip drop make give show print exit fail pass move switch change die study teach know"""
+    time follow check skip drop make give show print exit fail pass move switch change know"""
 )
 MANY_VALUED = words(
     """like love enjoy support include contain have has had depend import call know see visit can may could
@@ -123,7 +128,7 @@ SETTING_VERBS = words("use prefer set keep store put pin send deploy write log t
 PROPERTY_NOUNS = words(
     """default preferred favourite favorite primary current branch level format language editor mode owner name
     type status role title policy strategy algorithm theme shell driver engine region timezone license method
-    lead manager job profession occupation religion sport genre capital"""
+    lead manager"""
 )
 EVENT_VERBS = words(
     """spent bought paid took saw ran got found went made had met hit sold won lost picked
@@ -133,6 +138,13 @@ EVENT_VERBS = words(
 CHANGE_VERBS = words(
     """moved changed switched migrated renamed raised lowered increased decreased reduced bumped upgraded
     downgraded cut extended shortened went dropped updated replaced up down doubled halved relocated"""
+)
+# A heading with a year and only these words says when its section was written, and not what it is about.
+DATING_WORDS = words(
+    """added update updated updates new note notes entry session log learned saved on as of from am pm utc st nd rd th
+    january february march april may june july august september october november december
+    jan feb mar apr jun jul aug sep sept oct nov dec monday tuesday wednesday thursday friday saturday sunday
+    更新 新增 追加"""
 )
 LOCATORS = words("line lines step steps round section chapter figure item scenario scenarios phase")
 REMOVAL_WORDS = words("removed deprecated retired dropped decommissioned discontinued obsolete gone abandoned")

@@ -50,8 +50,6 @@ _REVISES = re.compile(
     re.I | re.X,
 )
 _QUOTED = re.compile(r'"([^"]{12,400})"|“([^”]{12,400})”|~~(.{12,600}?)~~', re.S)
-_CLAUSE_END = re.compile(r"[;:—()]\s|\s\(|,\s(?:but|though|so|and|which|because)\s")
-_CONDITION = re.compile(r"\b(?:if|when|once|until|unless|whenever)\b", re.I)
 _NARRATES = re.compile(
     r"(?<!\bis )(?<!\bbe )(?<!\bare )(?<!\bthe )(?<!\ba )(?<=\w )[a-z]{3,}[^e]ed (?:an?|the|X|\d+)\b"
 )
@@ -63,15 +61,13 @@ _PAST = re.compile(
     |no\ longer|used\ to|pre-\w+)\b|~~""",
     re.I | re.X,
 )
-_RENAMING = re.compile(
-    r"renam|moved|delet|retired|gone|formerly|previously|originally|no longer|replaced|superseded|→|->", re.I
-)
 _CODE = re.compile(r"`[^`]*`|\[\[[^\]]*\]\]|\]\([^)]*\)")
 _CLOSING_MARKS = re.compile(r"(?<![.!?。！？])[.!?。！？]+[\"'”’)*_~」』）]*$")
-_MARK = re.compile(r"\((?:Outdated|Settled)[;:]")
+_MARK = re.compile(r"\((?:(?:Outdated|Settled)[;:]|(?:removed in [0-9a-f]{7}|since removed)\))")
 
 
 def is_open(text: str, heading: str = "") -> bool:
+    """Tell whether a claim, or its heading, calls something unfinished."""
     prose, label = _prose(text), heading_label(heading)
     listed = _OPEN_HEADING.search(label) and not _SETTLED_HEADING.search(heading) and not looks_back(text)
     said = _OPEN.search(prose) or listed
@@ -88,46 +84,38 @@ def announces_change(text: str) -> bool:
     return any(pattern.search(prose) for pattern in (_ENDS, _REFUTES, _REVISES))
 
 
-def may_rename(text: str) -> bool:
-    """A quick test of whether it could say that a name has changed or gone."""
-    return bool(_RENAMING.search(text))
-
-
-def ended(text: str) -> list[str]:
-    """The clauses which say that something no longer holds."""
-    clauses = (clause for clause in _CLAUSE_END.split(text) if not _CONDITION.search(clause))
-    return [clause for clause in clauses if _ENDS.search(_prose(clause))]
-
-
 def refuted(text: str) -> list[str]:
-    """What it quotes and calls false, or strikes out."""
+    """Return the passages that a claim quotes and calls false, or strikes out."""
     quotes = [next(filter(None, found)) for found in _QUOTED.findall(text)]
     quotes = [quote for quote in quotes if len(quote.split()) >= _SHORTEST_QUOTE]
+    if not quotes or is_marked(text):
+        return []
     return quotes if "~~" in text or _REFUTES.search(_prose(_QUOTED.sub("X", text))) else []
 
 
 def looks_back(text: str) -> bool:
-    """It speaks of how things were, so an old name in it is no mistake."""
+    """Tell whether a claim speaks of how things were, so that an old name in it is no mistake."""
     return bool(_PAST.search(_prose(text)))
 
 
 def narrates(text: str) -> bool:
-    """It tells what somebody or something did: "the build printed a warning"."""
+    """Tell whether a claim reports what something did: "the build printed a warning"."""
     return bool(_NARRATES.search(_prose(text)))
 
 
 def is_marked(text: str) -> bool:
+    """Tell whether an accepted proposal has already marked the claim as outdated."""
     return bool(_MARK.search(text))
 
 
 def marked(text: str, remark: str) -> str:
-    """The claim with the remark before its closing marks, so that it stays one sentence or row."""
+    """Return the claim with the remark before its closing marks, so that it stays one sentence or row."""
     stem = _CLOSING_MARKS.sub("", text.rstrip("| "))
     return f"{stem} (Outdated: {remark}){text[len(stem) :]}"
 
 
 def heading_label(heading: str) -> str:
-    """The part of a heading that may give the status of what stands under it."""
+    """Return the part of a heading that may give the status of what stands under it."""
     label = re.split(r"[(:—]", _prose(heading))[0]
     return label if len(label.split()) <= _LONGEST_STATUS_HEADING else ""
 

@@ -45,7 +45,10 @@ _WITH_EAST_ASIAN = {
 _WITHOUT_EAST_ASIAN = {"letter": r"[^\W\d_]", "hour": "", "scripts": ""}
 _FIRST_EAST_ASIAN = "\u3040"
 _PLAIN_WORDS = re.compile(r"[A-Za-z][a-z]*(?:-[A-Za-z][a-z]*)*|[A-Z]+s?|(?:[A-Z]\.)+[A-Z]|(?:[A-Z][a-z]*){2}")
-_LONGEST_COMPOUND = 4  # Han characters. In Japanese, kana end a run sooner
+_LONGEST_COMPOUND = 4  # Han characters in one Japanese word
+_CHINESE_PIECE = "|".join(
+    [*sorted(lexicon.CHINESE_STOP_WORDS, key=len, reverse=True), f"[{lexicon.CHINESE_NUMERALS}]+", "."]
+)
 _LONGEST_JOINT = 8  # characters between a label and its value
 _VOWEL = re.compile(r"[aeiouy]|[^\x00-\x7f]")
 _HOSTS = (".com", ".org", ".net", ".io", ".dev", ".lan")
@@ -93,7 +96,9 @@ def _token_pattern(east_asian: bool) -> re.Pattern[str]:
 def tokenise(text: str) -> list[Token]:
     tokens: list[Token] = []
     in_code, fenced = False, text.startswith(("```", "~~~"))
-    for found in _token_pattern(not text.isascii() and max(text) >= _FIRST_EAST_ASIAN).finditer(text):
+    east_asian = not text.isascii() and max(text) >= _FIRST_EAST_ASIAN
+    has_kana = east_asian and any("\u3040" <= char <= "\u30ff" for char in text)
+    for found in _token_pattern(east_asian).finditer(text):
         group, written = found.lastgroup or "", found[0]
         if group == "tick":
             in_code = not in_code
@@ -102,10 +107,17 @@ def tokenise(text: str) -> list[Token]:
         elif group == "suffix":
             _contract(tokens, written[1:], found.start(), found.end())
         else:
+            if group == "japanese" and is_han(written) and (len(written) > _LONGEST_COMPOUND or not has_kana):
+                group = "chinese"
             first = not tokens or _opens_a_value(text, found.start(), written)
             for token in _read(group, written, found.start(), in_code, first):
                 _append(tokens, token)
     return tokens
+
+
+def is_han(word: str) -> bool:
+    """Tell whether a word starts with a Chinese character."""
+    return "\u4e00" <= word[:1] <= "\u9fff"
 
 
 def content_keys(text: str) -> list[str]:
@@ -135,7 +147,7 @@ def _read(group: str, written: str, start: int, in_code: bool, first: bool) -> I
         yield Token(lower, _code_key(group, written), "code", start, end, sort)
     elif group == "hangul":
         yield from _korean(written, start)
-    elif group == "japanese" and len(written) > _LONGEST_COMPOUND and written[0] >= "\u4e00":
+    elif group == "chinese":
         yield from _chinese(written, start)
     elif group == "japanese":
         kind: Kind = "negation" if written in lexicon.JAPANESE_NEGATION else "word"
@@ -183,7 +195,7 @@ def _number(lower: str, start: int, end: int) -> Token:
 
 
 def _with_unit(number: Token, unit: str, end: int) -> Token | None:
-    if unit not in lexicon.UNITS or number.sort or number.key.count(".") > 1:
+    if unit not in lexicon.UNITS or number.sort or is_han(number.key) or number.key.count(".") > 1:
         return None
     dimension, factor = lexicon.UNITS[unit]
     return number._replace(key=f"{float(number.key) * factor:.12g} {dimension}", sort=dimension, end=end)
@@ -197,13 +209,18 @@ def _clock(lower: str) -> str:
 
 
 def _chinese(written: str, start: int) -> Iterator[Token]:
-    """Nothing shows where its words end, so each character counts as one."""
-    for at, char in enumerate(written, start):
-        if char in lexicon.CHINESE_NEGATION:
+    """Yield a token for each character, since nothing shows where a Chinese word ends."""
+    for found in re.finditer(_CHINESE_PIECE, written):
+        at, char = start + found.start(), found[0]
+        if char in lexicon.CHINESE_STOP_WORDS:
+            continue
+        if char[0] in lexicon.CHINESE_NUMERALS:
+            yield Token(char, char, "number", at, at + len(char))
+        elif char in lexicon.CHINESE_NEGATION:
             yield Token(char, "not", "negation", at, at + 1)
         elif char in lexicon.CHINESE_COPULAS:
             yield Token("is", "is", "stop", at, at + 1)
-        elif char not in lexicon.CHINESE_PARTICLES:
+        else:
             yield Token(char, char, "word", at, at + 1)
 
 

@@ -80,7 +80,7 @@ def test_a_step_or_a_line_of_another_section_is_no_repeat(stash, scanned):
 def test_two_values_in_one_file_conflict_and_either_can_stay(stash, scanned, run):
     stash.write("facts", "- The mail relay listens on port 25.\n- Be brief.\n- The mail relay listens on port 587.\n")
     proposal = only(scanned().proposals())
-    assert proposal.refs == ["facts", "facts"] and "order in the file" in only(proposal.warnings)
+    assert proposal.refs == ["facts", "facts"] and "order in the file" in proposal.warnings[-1]
     assert sorted(each["line"] for each in only(run("proposals").data)["evidence"]) == [1, 3]
     run("accept", proposal.id, "--winner", "facts:1")
     assert stash.read("facts") == "- The mail relay listens on port 25.\n- Be brief.\n"
