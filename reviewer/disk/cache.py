@@ -25,12 +25,12 @@ _SCHEMA = """
 CREATE TABLE IF NOT EXISTS summaries (id INTEGER PRIMARY KEY, version, layout, batch);
 CREATE TABLE IF NOT EXISTS derived (version, kind, key, value, PRIMARY KEY (version, kind, key));
 CREATE TABLE IF NOT EXISTS vectors (model, key, value, PRIMARY KEY (model, key));
-CREATE TABLE IF NOT EXISTS indexed_notes (id INTEGER PRIMARY KEY AUTOINCREMENT, ref UNIQUE, stamp, claims);
 """
 # Search writes its own terms, such as `6.0.3` or `--dry-run`, so only a space may part them.
 _WORDS = r"""
 CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5(
-    terms, detail = none, columnsize = 0, tokenize = "ascii tokenchars '!#$%&''()*+,-./:;<=>?@[\]^_`{|}~'"
+    ref UNINDEXED, stamp UNINDEXED, claims UNINDEXED, terms,
+    detail = none, columnsize = 0, tokenize = "ascii tokenchars '!#$%&''()*+,-./:;<=>?@[\]^_`{|}~'"
 )
 """
 _FORMAT = zlib.crc32((_SCHEMA + _WORDS).encode()) >> 1  # `user_version` is a signed 32-bit number

@@ -1,17 +1,16 @@
 """Find the claims that fit a question, by their words and by their meaning. It knows nothing of states.
 
-The words are in an FTS5 table of the cache file. A note has one row for its title and one for
-each claim, and is indexed again only when it has changed.
+The words are in an FTS5 table of the cache file. A note is one row, with a line of terms for its
+title and one for each claim. It is indexed again only when it has changed.
 """
 
 import heapq
 import math
 import re
 import sqlite3
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +19,7 @@ from reviewer.compare.stances import ATTITUDES
 from reviewer.disk.cache import Cache, code_version
 from reviewer.embeddings.store import Embeddings
 from reviewer.errors import Refused
+from reviewer.memory.digests import fingerprint
 from reviewer.memory.model import Memory
 from reviewer.stash.notes import Note, load_notes
 from reviewer.stash.stash import Stash
@@ -34,14 +34,12 @@ _MEANING_WEIGHT, _PHRASE_WEIGHT, _FOCUS_WEIGHT = 0.7, 0.2, 0.1
 _IN_TITLE, _ELSEWHERE_IN_NOTE = 0.85, 0.5
 _LIGHT_WORD = 0.25
 _UNKNOWN_WORD = 0.6  # it may be a synonym, which meaning has to catch
-_ROWS_PER_NOTE = 1 << 24  # a row's id is its note's id times this, plus its claim's number from 1
 _NOTES_PER_WRITE = 500
-_TITLE = -1  # in place of a claim's position
+_STORE = "REPLACE INTO words (rowid, ref, stamp, claims, terms) VALUES (?, ?, ?, ?, ?)"
+_FIND = "SELECT ref, terms FROM words WHERE words MATCH ? AND claims > 0"
 _HAN_WORD = re.compile(r"[\u4e00-\u9fff]+")
 _VERSION_NUMBER = re.compile(r"(?<![\w.])(?:v\d+\.\d|\d+\.\d+\.\d+(?!\.?\d)|[A-Z][A-Za-z]+ \d+\.\d+(?![\w%]))")
 _NOT_IN_A_TERM = re.compile(r"[\x00-\x20\"\x7f\ud800-\udfff]")
-
-Places = dict[str, list[int]]  # by ref, the positions of the claims that hold a word
 
 
 class Hit(NamedTuple):
@@ -57,37 +55,10 @@ class Hit(NamedTuple):
         return self.note.claims[self.claim].text
 
 
-class Matches:
-    """The weight of each word of a question, and the share of that weight that each claim holds."""
-
-    def __init__(self, places: Mapping[str, Places], notes: int, claims: int) -> None:
-        self.claims_searched = claims
-        self.weights = {key: _weight(key, len(found), notes) for key, found in places.items()}
-        self._of_note: defaultdict[str, float] = defaultdict(float)
-        self._of_claim: defaultdict[str, dict[int, float]] = defaultdict(dict)
-        total = sum(self.weights.values())
-        for key, found in places.items():
-            share = self.weights[key] / total
-            for ref, positions in found.items():
-                for_all = share * (_IN_TITLE if _TITLE in positions else _ELSEWHERE_IN_NOTE)
-                self._of_note[ref] += for_all
-                own = self._of_claim[ref]
-                for position in set(positions) - {_TITLE}:
-                    own[position] = own.get(position, 0) + share - for_all
-
-    def share(self, ref: str, claim: int) -> float:
-        return self._of_note[ref] + self._of_claim[ref].get(claim, 0)
-
-    def best_notes(self) -> list[str]:
-        def best_share(ref: str) -> float:
-            return self._of_note[ref] + max(self._of_claim[ref].values(), default=0)
-
-        return heapq.nlargest(_MOST_NOTES, sorted(self._of_note), key=best_share)
-
-    def best_claims(self, note: Note) -> list[int]:
-        positions = range(len(note.claims))
-        count = len(positions) if note.short else _CLAIMS_PER_NOTE
-        return sorted(heapq.nlargest(count, positions, key=lambda claim: self.share(note.ref, claim)))
+class Matches(NamedTuple):
+    weights: dict[str, float]  # of each word of the question
+    shares: dict[str, list[float]]  # by ref, how much of that weight each claim holds
+    claims_searched: int
 
 
 class Index:
@@ -110,81 +81,78 @@ class Index:
 
     def search(self, memories: Mapping[str, Memory], question: str) -> list[Hit]:
         """Return the best claim of each likely note, best first."""
-        matches = self.matches(memories, question)
-        if not matches.weights:
+        weights, shares, claims_searched = self.matches(memories, question)
+        if not weights:
             return []
-        if matches.claims_searched > LARGE:
-            notes = self.notes(memories[ref] for ref in matches.best_notes())
-            claims = [(note, claim) for note in notes for claim in matches.best_claims(note)]
-        else:
-            notes = self.notes(memories.values())
-            claims = [(note, claim) for note in notes for claim in range(len(note.claims))]
-        meanings = self._meanings(question, [note.claims[claim].text for note, claim in claims])
+        is_large = claims_searched > LARGE
+        refs = heapq.nlargest(_MOST_NOTES, sorted(shares), key=lambda ref: max(shares[ref])) if is_large else memories
+        candidates = []
+        for note in self.notes(memories[ref] for ref in refs):
+            claims = list(zip(range(len(note.claims)), shares.get(note.ref, repeat(0)), strict=False))
+            if is_large and not note.short:
+                claims = heapq.nlargest(_CLAIMS_PER_NOTE, claims, key=lambda claim: claim[1])
+            candidates += [(note, claim, words) for claim, words in claims]
+        meanings = self._meanings(question, [note.claims[claim].text for note, claim, _ in candidates])
         best: dict[str, Hit] = {}
-        for (note, claim), meaning in zip(claims, meanings, strict=True):
-            words = matches.share(note.ref, claim)
+        for (note, claim, words), meaning in zip(candidates, meanings, strict=True):
             score = words + _MEANING_WEIGHT * meaning
             if note.ref not in best or score > best[note.ref].score:
                 best[note.ref] = Hit(note, claim, score, words, meaning)
         phrases = set(pairwise(content_keys(question)))
         likely = heapq.nlargest(_MOST_HITS, best.values(), key=lambda hit: hit.score)
-        hits = (_with_wording(hit, set(matches.weights), phrases) for hit in likely)
+        hits = (_with_wording(hit, set(weights), phrases) for hit in likely)
         return sorted(hits, key=lambda hit: (-round(hit.score, 3), hit.note.ref))
 
     def matches(self, memories: Mapping[str, Memory], question: str) -> Matches:
         """Look up the question's words in these memories, after indexing those that have changed."""
+        # Han is looked up by the character, since no space ends its words.
+        keys = [part for key in content_keys(question) for part in (key if _HAN_WORD.fullmatch(key) else [key])]
         for _ in range(2):
             try:
-                indexed = self._catch_up(memories)
-                refs = {note_id: ref for ref, (note_id, _) in indexed.items()}
-                places = dict(self._places(key, refs) for key in question_keys(question))
-                sizes = [size for _, size in indexed.values() if size]
-                return Matches(places, len(sizes), sum(sizes))
-            except sqlite3.DatabaseError as error:
-                cause = error
+                sizes = self._catch_up(memories)
+                worths = dict(self._look_up(key, memories) for key in dict.fromkeys(keys))
+                break
+            except sqlite3.DatabaseError:
                 self._cache = Cache(None, "")  # the file is busy, full or damaged: index in memory
-        raise Refused(f"The notes cannot be searched: {cause}. Use a Python whose SQLite has FTS5.")
+        else:
+            raise Refused("The notes cannot be indexed for search. Use a Python whose SQLite has FTS5.")
+        weights = {key: _weight(key, len(found), len(sizes)) for key, found in worths.items()}
+        shares: dict[str, list[float]] = {}
+        for key, found in worths.items():
+            share = weights[key] / sum(weights.values())
+            for ref, worth in found.items():
+                so_far = zip(shares.get(ref, repeat(0)), worth, strict=False)
+                shares[ref] = [held + share * more for held, more in so_far]
+        return Matches(weights, shares, sum(sizes))
 
-    def _catch_up(self, memories: Mapping[str, Memory]) -> dict[str, tuple[int, int]]:
-        """Bring the table up to date, and return each memory's id in it and its number of claims."""
-        version = code_version()
+    def _catch_up(self, memories: Mapping[str, Memory]) -> list[int]:
+        """Bring the table up to date, and return the number of claims in each of these notes."""
+        stamps = {ref: f"{code_version()} {memory.digest}" for ref, memory in memories.items()}
         with self._cache.transaction() as db:
-            rows = db.execute("SELECT ref, stamp, id, claims FROM indexed_notes").fetchall()
-        stored = {ref: row for ref, *row in rows}
-        stamps = {ref: f"{version} {memory.digest}" for ref, memory in memories.items()}
-        indexed = {ref: (id_, size) for ref, (stamp, id_, size) in stored.items() if stamps.get(ref) == stamp}
-        changed = sorted(memories.keys() - indexed.keys())
-        gone = stored.keys() - self._stash.memories.keys() - memories.keys()
-        self._store({}, [*gone, *(ref for ref in changed if ref in stored)])
+            stored = db.execute("SELECT ref, stamp, claims FROM words").fetchall()
+            sizes = {ref: claims for ref, stamp, claims in stored if stamps.get(ref) == stamp}
+            changed = [memory for ref, memory in memories.items() if ref not in sizes]
+            for ref, *_ in stored:
+                if ref not in sizes and (ref in memories or ref not in self._stash.memories):
+                    db.execute("DELETE FROM words WHERE rowid = ?", [_row_id(ref)])
         for start in range(0, len(changed), _NOTES_PER_WRITE):
-            notes = load_notes(self._stash, map(memories.__getitem__, changed[start : start + _NOTES_PER_WRITE]))
-            indexed |= self._store({note.ref: (stamps[note.ref], _lines(note)) for note in notes})
-        return indexed
+            notes = list(map(_without_index_lines, load_notes(self._stash, changed[start : start + _NOTES_PER_WRITE])))
+            sizes |= {note.ref: len(note.claims) for note in notes}
+            rows = [(_row_id(note.ref), note.ref, stamps[note.ref], sizes[note.ref], _terms(note)) for note in notes]
+            with self._cache.transaction() as db:
+                db.executemany(_STORE, sorted(rows))  # FTS5 is quickest in the order of its ids
+        return list(filter(None, sizes.values()))
 
-    def _store(
-        self, notes: Mapping[str, tuple[str, list[str]]], gone: Sequence[str] = ()
-    ) -> dict[str, tuple[int, int]]:
-        if not notes and not gone:
-            return {}
-        with self._cache.transaction() as db:
-            db.execute("BEGIN IMMEDIATE")  # another process may be indexing the same notes
-            for ref in (*gone, *notes):
-                _remove(db, ref)
-            return {ref: _add(db, ref, stamp, lines) for ref, (stamp, lines) in notes.items()}
-
-    def _places(self, key: str, refs: Mapping[int, str]) -> tuple[str, Places]:
-        """Return the form of a word that the notes use, and where they use it."""
+    def _look_up(self, key: str, memories: Mapping[str, Memory]) -> tuple[str, dict[str, list[float]]]:
+        """Return the form of a word that the notes use, and by ref what it is worth to each claim."""
         # Korean glues endings to a word, more of them than the tokeniser lists.
         shorter = () if key.isascii() else (key[:size] for size in range(min(len(key) - 1, 20), 1, -1))
         for form in (key, *shorter):
+            term = _NOT_IN_A_TERM.sub("_", form)
             with self._cache.transaction() as db:
-                rows = db.execute("SELECT rowid FROM words WHERE words MATCH ?", [f'"{_term(form)}"']).fetchall()
-            places: Places = {}
-            for note_id, line in (divmod(row, _ROWS_PER_NOTE) for (row,) in rows):
-                if note_id in refs:
-                    places.setdefault(refs[note_id], []).append(line - 1)
-            if places:
-                return form, places
+                rows = db.execute(_FIND, [f'"{term}"']).fetchall()
+            if found := {ref: _worth(f" {term} ", terms) for ref, terms in rows if ref in memories}:
+                return form, found
         return key, {}
 
     def _meanings(self, question: str, texts: list[str]) -> list[float]:
@@ -199,12 +167,6 @@ class Index:
         if self._embeddings.name != name:  # the embedder has just fallen back to words
             return self._meanings(question, texts)
         return list((self._vectors @ asked).tolist())
-
-
-def question_keys(question: str) -> list[str]:
-    """Return the words to look up. Han is taken by the character, since no space ends its words."""
-    keys = (list(key) if _HAN_WORD.fullmatch(key) else [key] for key in content_keys(question))
-    return list(dict.fromkeys(key for parts in keys for key in parts))
 
 
 def text_keys(text: str) -> frozenset[str]:
@@ -247,31 +209,20 @@ def _without_index_lines(note: Note) -> Note:
     return replace(note, claims=facts)
 
 
-def _lines(note: Note) -> list[str]:
-    """Return the text of a note's rows: the terms of its title, then those of each claim."""
-    note = _without_index_lines(note)
-    if not note.claims:
-        return [""]
+def _terms(note: Note) -> str:
+    """Return the text that is indexed. Each key becomes one FTS5 token that is safe between quotes."""
     contexts = {context: text_keys(context) for context in {claim.context for claim in note.claims}}
     claims = (text_keys(with_implied_words(claim.text)) | contexts[claim.context] for claim in note.claims)
-    return [" ".join(map(_term, keys)) for keys in (title_keys(note), *claims)]
+    lines = (" ".join(_NOT_IN_A_TERM.sub("_", key) for key in keys) for keys in (title_keys(note), *claims))
+    return "\n".join(f" {line} " for line in lines)
 
 
-def _term(key: str) -> str:
-    """Return a key as one FTS5 token that is safe between double quotes."""
-    return _NOT_IN_A_TERM.sub("_", key)
+def _worth(term: str, terms: str) -> list[float]:
+    """Return what a term of a note is worth to each of its claims."""
+    title, *claims = terms.split("\n")
+    otherwise = _IN_TITLE if term in title else _ELSEWHERE_IN_NOTE
+    return [1 if term in claim else otherwise for claim in claims]
 
 
-def _add(db: sqlite3.Connection, ref: str, stamp: str, lines: Sequence[str]) -> tuple[int, int]:
-    claims = len(lines) - 1
-    added = db.execute("INSERT INTO indexed_notes VALUES (NULL, ?, ?, ?)", [ref, stamp, claims])
-    note_id = added.lastrowid or 0
-    db.executemany("INSERT INTO words (rowid, terms) VALUES (?, ?)", enumerate(lines, note_id * _ROWS_PER_NOTE))
-    return note_id, claims
-
-
-def _remove(db: sqlite3.Connection, ref: str) -> None:
-    for (note_id,) in db.execute("SELECT id FROM indexed_notes WHERE ref = ?", [ref]).fetchall():
-        first = note_id * _ROWS_PER_NOTE
-        db.execute("DELETE FROM words WHERE rowid >= ? AND rowid < ?", [first, first + _ROWS_PER_NOTE])
-        db.execute("DELETE FROM indexed_notes WHERE id = ?", [note_id])
+def _row_id(ref: str) -> int:
+    return int(fingerprint(ref)[:15], 16)

@@ -3,7 +3,11 @@
 from dataclasses import replace
 from typing import NamedTuple
 
-from reviewer.embeddings.store import attach_vectors
+from rapidfuzz import fuzz, process
+
+from reviewer.compare.judge import BuiltinJudge
+from reviewer.disk.cache import Cache
+from reviewer.embeddings.store import Embeddings, attach_vectors
 from reviewer.findings.queue import Queue
 from reviewer.memory.chain import walk
 from reviewer.memory.model import Memory, is_later, newer_of
@@ -23,27 +27,19 @@ class Successors(NamedTuple):
 
 def likely_successors(stash: Stash, queue: Queue, old: list[Memory]) -> Successors:
     """Return every current memory that could follow: rivals first, then the most alike."""
-    from rapidfuzz import fuzz, process
-
     memory = old[0]
     barred = {ref for each in old for ref in (each.ref, *(r for r, _ in walk(each.ref, stash.links.predecessors)))}
-    able = [
-        m
-        for m in list(stash.memories.values())
-        if m.current and m.kind != "index" and not m.parent and m.ref not in barred
-    ]
+    current = [other for other in list(stash.memories.values()) if other.current and not other.parent]
+    able = [other for other in current if other.kind != "index" and other.ref not in barred]
     close = process.extract(_label(memory), list(map(_label, able)), scorer=fuzz.token_set_ratio, limit=_READ_CLOSELY)
     own = _keys(stash, memory)
     scores = {}
     for _, ratio, position in close:
         other = able[position]
         keys = _keys(stash, other)
-        score = (
-            ratio / 200
-            + len(own & keys) / max(1, min(len(own), len(keys)))
-            + 0.1 * bool({*memory.tags} & {*other.tags})
-        )
-        scores[other.ref] = score + 0.15 * (newer_of(memory, other) is other) - (other.scope != memory.scope)
+        shared_words = len(own & keys) / max(1, min(len(own), len(keys)))
+        hints = 0.1 * bool({*memory.tags} & {*other.tags}) + 0.15 * (newer_of(memory, other) is other)
+        scores[other.ref] = ratio / 200 + shared_words + hints - (other.scope != memory.scope)
     closest = sorted((each for each in able if each.ref in scores), key=lambda other: -scores[other.ref])[:_JUDGED]
     related = _judged(stash, memory, closest) | {
         ref: proposal.finding.relation
@@ -59,10 +55,6 @@ def likely_successors(stash: Stash, queue: Queue, old: list[Memory]) -> Successo
 
 def _judged(stash: Stash, memory: Memory, others: list[Memory]) -> dict[str, str]:
     """Return by ref which others dispute or repeat the memory, since a scan may not have met the pair."""
-    from reviewer.compare.judge import BuiltinJudge
-    from reviewer.disk.cache import Cache
-    from reviewer.embeddings.store import Embeddings
-
     embeddings = Embeddings(replace(stash.settings, embeddings="lexical"), Cache(None, ""))  # loads no model
     notes = [note for note in load_notes(stash, [memory, *others]) if note.short and note.memory.scope == memory.scope]
     if not notes or notes[0].ref != memory.ref:

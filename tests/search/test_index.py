@@ -21,8 +21,8 @@ def any_size(request, monkeypatch):
 @pytest.fixture
 def indexed(monkeypatch):
     """The refs that have been indexed."""
-    refs, lines = [], index._lines
-    monkeypatch.setattr(index, "_lines", lambda note: refs.append(note.ref) or lines(note))
+    refs, terms = [], index._terms
+    monkeypatch.setattr(index, "_terms", lambda note: refs.append(note.ref) or terms(note))
     return refs
 
 
@@ -65,12 +65,12 @@ def test_only_changed_notes_are_indexed_again(stash, open_review, any_size, inde
     assert open_review().ask(ANCHOR).rows == []
     indexed.clear()
     stash.add("deck", "The spare anchor is under the stairs.")
-    (stash.root / open_review().stash.file_of(open_review().memory("hold"))).unlink()
+    next(stash.root.rglob("hold.md")).unlink()
     assert only(open_review().ask(ANCHOR).rows).ref == "deck"
     assert only(open_review().ask("Which crate holds rope?").rows).ref == "galley"
     assert indexed == ["deck"]
     with cache_file(stash) as db:
-        assert db.execute("SELECT count(*) FROM words").fetchone() == (2 + 21,)
+        assert db.execute("SELECT count(*) FROM words").fetchone() == (2,)
 
 
 def test_an_upgrade_indexes_everything_again(stash, open_review, indexed, monkeypatch):
