@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 
-from reviewer.errors import ModelError, Refused
+from reviewer.errors import ModelError, ModelUnavailable, Refused
 from reviewer.llm.client import Model
 from reviewer.llm.prompt import Task, clipped
 from reviewer.llm.selection import connect
@@ -28,7 +28,12 @@ def answer(stash: Stash, reply: Reply) -> tuple[Reply, Iterator[str]]:
     if not reply.rows:
         raise Refused("No memory answers this, so there is nothing to word an answer from.")
     model = connect(stash, logged=False)
-    reply = _reordered(model, reply)
+    try:
+        reply = _reordered(model, reply)
+    except ModelUnavailable:
+        raise
+    except (ModelError, ValueError, LookupError, TypeError, RecursionError):  # some models ignore the schema
+        stash.ledger.notices.append(f"{model.name} gave no usable order for the rows, so they stay as found.")
     rows = {row.ref: row for row in reply.rows[:_ANSWERED_FROM]}
     return reply, model.stream(Task(_ANSWER), _prompt_data(model, reply, rows), 300)
 
@@ -44,15 +49,9 @@ def _reordered(model: Model, reply: Reply) -> Reply:
         "required": ["order"],
         "properties": {"order": {"type": "array", "items": {"enum": list(movable)}, "maxItems": len(movable)}},
     }
-
-    def read(text: str) -> list[int]:
-        try:
-            return [movable[name] for name in dict.fromkeys([*json.loads(text)["order"], *movable])]
-        except (ValueError, LookupError, TypeError, RecursionError):
-            raise ModelError(f"{model.name} named a row that it was not given. Try another model.") from None
-
     data = _prompt_data(model, reply, {name: top[n] for name, n in movable.items()})
-    order = read(model.fill_in(Task(_REORDER), data, schema, 60))
+    named = json.loads(model.fill_in(Task(_REORDER), data, schema, 60))["order"]
+    order = [movable[name] for name in dict.fromkeys([*named, *movable])]
     rows = list(reply.rows)
     for place, source in zip(movable.values(), order, strict=True):
         rows[place] = top[source]

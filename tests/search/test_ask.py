@@ -112,8 +112,10 @@ def test_the_model_may_reorder_three_rows_and_add_none(stash, ollama, run):
     reply = run("ask", "the office", "--answer").data
     assert [row["ref"] for row in reply["rows"]] == [plain[n] for n in (2, 0, 1, 3)]
     assert (reply["answer"], reply["warnings"]) == ("Upstairs [n0].", [])
-    ollama.reply = lambda request: json.dumps({"order": ["D"]})
-    assert "not given" in run("ask", "the office", "--answer", status=1).stderr
+    for unusable in (json.dumps({"order": ["D"]}), "Row C is the best."):
+        ollama.reply = lambda request, said=unusable: said if request.get("format") else "Upstairs [n0]."
+        result = run("ask", "the office", "--answer")
+        assert [row["ref"] for row in result.data["rows"]] == plain and "stay as found" in result.stderr
 
 
 def test_check_asks_a_pinned_question(stash, run):
