@@ -1,6 +1,6 @@
 """Turn claims into the anchors and quotes that a finding stores."""
 
-from reviewer.findings.finding import Anchor, Evidence
+from reviewer.findings.finding import Anchor, NoteQuote
 from reviewer.markdown.claims import Claim, flat, split_claims
 from reviewer.stash.claim_dates import ClaimDates
 from reviewer.stash.notes import Note
@@ -30,5 +30,5 @@ def link_length(note: Note, claim: Claim) -> int:
     return max(0, entry[1] - claim.start) if entry else 0
 
 
-def quote(note: Note, claim: Claim) -> Evidence:
-    return Evidence(note.ref, claim.text, claim.line)
+def quote(note: Note, claim: Claim) -> NoteQuote:
+    return NoteQuote(note.ref, claim.text, claim.line)

@@ -8,7 +8,8 @@ from reviewer.analysis.anchors import quote
 from reviewer.analysis.context import ScanContext
 from reviewer.analysis.pairs import finding_of
 from reviewer.compare.comparison import BUILTIN, Comparison
-from reviewer.findings.finding import Finding, about
+from reviewer.findings import categories
+from reviewer.findings.finding import Finding, Origin, about
 from reviewer.memory.chain import walk
 from reviewer.stash.notes import Note
 
@@ -67,10 +68,12 @@ def _finding(
     context: ScanContext, survivor: Note, members: list[tuple[Note, Comparison, str]], copies: Copies
 ) -> Finding:
     group = [each for note in (survivor, *(note for note, _, _ in members)) for each in copies[note.ref]]
-    whole = about([note.memory for note in group], "same-text", "retire", "They are word for word the same.")
+    whole = about(
+        [note.memory for note in group], categories.DUPLICATE, Origin("same-text"), "They are word for word the same."
+    )
     if not members:
         quotes = tuple(quote(note, claim) for note in group[:2] for claim in note.claims[:_QUOTES_KEPT])
-        return replace(whole, relation="duplicate", evidence=quotes)
+        return replace(whole, evidence=quotes)
     weakest, verdict, name = min(members, key=lambda member: member[1].confidence)
     own = next((each.only_a for _, each, _ in members if each.only_a), ())
     return replace(

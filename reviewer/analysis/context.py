@@ -11,7 +11,8 @@ from reviewer.analysis.scope import Passage, Scope
 from reviewer.analysis.traits import Traits, load_traits, mark_fields
 from reviewer.embeddings.store import Embeddings
 from reviewer.errors import ReviewerError
-from reviewer.findings.finding import Finding, identify
+from reviewer.findings import categories
+from reviewer.findings.finding import Finding, Origin, identify
 from reviewer.memory.model import Memory, is_later
 from reviewer.progress import Report
 from reviewer.stash.claim_dates import ClaimDates
@@ -91,18 +92,8 @@ class ScanContext:
             anchor_of(self.dates, by.note, by.claim, side=1)._replace(fixed=True),
         )
         evidence = tuple(quote(each.note, each.claim) for each in (*(each for each, _ in stale), by))
-        return Finding(
-            identify("", anchors),
-            detector,
-            "conflict",
-            anchors,
-            reason,
-            "conflict",
-            evidence,
-            True,
-            confidence,
-            favoured=1,
-        )
+        finding_id = identify("", anchors)
+        return Finding(finding_id, categories.OVERTAKEN, Origin(detector), anchors, reason, evidence, True, confidence)
 
     def _skip_memory(self, memory: Memory, error: Exception) -> None:
         self._skip(memory.ref, error)

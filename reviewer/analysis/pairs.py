@@ -1,16 +1,15 @@
 """From a judge's verdict on two notes to a finding."""
 
-from dataclasses import replace
-
 from reviewer.analysis.anchors import anchor_of, quote
 from reviewer.compare.comparison import Comparison
-from reviewer.findings.finding import Anchor, Evidence, Finding, identify
+from reviewer.findings import categories
+from reviewer.findings.finding import BUILTIN, Anchor, Finding, NoteQuote, Origin, identify
 from reviewer.markdown.claims import Claim
 from reviewer.stash.claim_dates import ClaimDates
 from reviewer.stash.notes import Note
 
 _QUOTES_KEPT = 40
-_REMEDIES = {"duplicate": "retire", "overlap": "merge", "conflict": "conflict"}
+_CATEGORIES = {"duplicate": categories.DUPLICATE, "overlap": categories.OVERLAP, "conflict": categories.CONFLICT}
 
 
 def finding_of(dates: ClaimDates, a: Note, b: Note, verdict: Comparison, judge: str) -> Finding:
@@ -22,16 +21,15 @@ def finding_of(dates: ClaimDates, a: Note, b: Note, verdict: Comparison, judge: 
         anchors = tuple(
             Anchor(note.ref, note.memory.text_hash, own=own) for note, own in ((a, verdict.only_a), (b, verdict.only_b))
         )
-    finding = Finding(
-        identify("", anchors), verdict.rule or "model", _REMEDIES[verdict.relation], anchors, verdict.reason
-    )
-    return replace(
-        finding,
-        relation=verdict.relation,
-        evidence=tuple(dict.fromkeys(quotes))[:_QUOTES_KEPT],
-        unsure=verdict.unsure,
-        confidence=verdict.confidence,
-        judge=judge,
+    return Finding(
+        identify("", anchors),
+        _CATEGORIES[verdict.relation],
+        Origin(verdict.rule, "rule" if judge == BUILTIN else "model", judge),
+        anchors,
+        verdict.reason,
+        tuple(dict.fromkeys(quotes))[:_QUOTES_KEPT],
+        verdict.unsure,
+        verdict.confidence,
     )
 
 
@@ -48,5 +46,5 @@ def _claim(note: Note, text: str) -> Claim:
     return next((claim for claim in note.claims if claim.text == text), Claim(text, 0, 0, ""))
 
 
-def _quote(note: Note, text: str) -> Evidence:
+def _quote(note: Note, text: str) -> NoteQuote:
     return quote(note, _claim(note, text))

@@ -8,7 +8,8 @@ from dataclasses import replace
 from reviewer.analysis.anchors import anchor_of, quote
 from reviewer.analysis.context import ScanContext
 from reviewer.analysis.scope import Passage, Scope
-from reviewer.findings.finding import Anchor, Finding, identify
+from reviewer.findings import categories
+from reviewer.findings.finding import Anchor, Finding, Origin, identify
 from reviewer.markdown.claims import Claim, split_claims
 from reviewer.stash.notes import Note
 from reviewer.text import status
@@ -33,7 +34,7 @@ def detect(context: ScanContext) -> Iterator[Finding]:
     for scope in context.scopes:
         found: dict[str, Finding] = {}
         for old, successor, by in _calls(scope):
-            if old.memory.kind == "note" and (old.ref not in found or (successor and not found[old.ref].winner)):
+            if old.memory.kind == "note" and (old.ref not in found or (successor and not found[old.ref].successor)):
                 found[old.ref] = _finding(context, old, successor, by)
         yield from found.values()
 
@@ -76,13 +77,15 @@ def _finding(context: ScanContext, old: Note, successor: Note | None, by: Passag
     anchors = (Anchor(old.ref), anchor_of(context.dates, by.note, by.claim, side=1))
     caller = "Its index line" if by.lists == old.ref else "It" if by.note is old else by.note.ref
     reason = f"{caller} says that this note no longer holds, but it is still {old.memory.state}."
-    finding = Finding(identify("outdated", anchors), "called-outdated", "outdated", anchors, reason)
+    finding = Finding(
+        identify("outdated", anchors), categories.CALLED_OUTDATED, Origin("called-outdated"), anchors, reason
+    )
     heir = successor.ref if successor and successor is not old else ""
     return replace(
         finding,
         evidence=(quote(by.note, by.claim),),
         unsure=True,
         confidence=0.85,
-        winner=heir,
-        details={"fact": old.ref},
+        successor=heir,
+        subject=old.ref,
     )

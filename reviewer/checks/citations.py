@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
 from reviewer.analysis.context import ScanContext
-from reviewer.findings.finding import Anchor, Evidence, Finding, about, identify
+from reviewer.findings import categories
+from reviewer.findings.finding import Anchor, Finding, NoteQuote, Origin, about, identify
 from reviewer.findings.keys import history_key
 from reviewer.markdown.claims import Claim
 from reviewer.memory.model import Memory
@@ -26,9 +27,9 @@ def detect(context: ScanContext) -> Iterator[Finding]:
     notes = {note.ref: note for note in context.notes}
     stale = [each for freshness in checked.values() for each in freshness.stale]
     for group in _moves(stale):
-        yield _finding(stash, notes, group, "repoint", _why_moved(group))
+        yield _finding(stash, notes, group, _why_moved(group))
     for group in _removals(stale):
-        yield _finding(stash, notes, group, "gone", _why_gone(group))
+        yield _finding(stash, notes, group, _why_gone(group))
     for ref, freshness in checked.items():
         if ref in notes and freshness.stale:
             yield from _mostly_gone(notes[ref], freshness, context.decided)
@@ -61,32 +62,26 @@ def _removals(stale: list[StaleCitation]) -> Iterator[list[StaleCitation]]:
     yield from groups
 
 
-def _finding(stash: Stash, notes: Mapping[str, Note], group: list[StaleCitation], remedy: str, reason: str) -> Finding:
+def _finding(stash: Stash, notes: Mapping[str, Note], group: list[StaleCitation], reason: str) -> Finding:
     by_claim = defaultdict(list)
     for each in group:
         by_claim[each.ref, each.claim].append(each)
     anchors = tuple(_anchor(stash.memories[ref], notes.get(ref), cited) for (ref, _), cited in by_claim.items())
     first, is_whole_folder = group[0], _is_whole_folder(group)
-    details = {
-        "commit": first.commit.id if first.commit else "",
-        "fact": first.folder if is_whole_folder else " → ".join(filter(None, (_subject(first), first.now))),
-        "now": first.folder.rpartition(" → ")[2] if is_whole_folder else first.now or "",
-        "cited": first.kind,
-        **{f"to {each.name}": each.replacement for each in group if each.replacement},
-        **{f"confirmed {each.ref}": each.confirmed.id for each in group if each.confirmed},
-    }
+    subject, now = first.folder.split(" → ") if is_whole_folder else (_subject(first), first.now or "")
+    quotes = (NoteQuote(ref, claim, cited[0].line) for (ref, claim), cited in by_claim.items())
+    moved = categories.MOVED_PATH if first.kind == "path" else categories.RENAMED
     return Finding(
-        identify(details["fact"], anchors),
-        "moved-name" if remedy == "repoint" else "gone-name",
-        remedy,
+        identify(" → ".join(filter(None, (subject, now))), anchors),
+        moved if now else categories.GONE,
+        Origin("moved-name" if now else "gone-name"),
         anchors,
         reason,
-        evidence=tuple(Evidence(ref, claim, cited[0].line) for (ref, claim), cited in by_claim.items()),
+        evidence=(*quotes, *filter(None, [first.commit])),
         unsure=not first.sure,
         confidence=1.0 if first.sure else 0.9,
-        kind="stale_citation",
-        warning=True,
-        details=details,
+        subject=subject,
+        now=now,
     )
 
 
@@ -95,7 +90,7 @@ def _anchor(memory: Memory, note: Note | None, cited: list[StaleCitation]) -> An
     first = cited[0]
     anchor = Anchor(memory.ref, memory.text_hash, first.claim, values=tuple(dict.fromkeys(e.name for e in cited)))
     if first.status == "moved":
-        return anchor
+        return anchor._replace(mends=tuple({each.name: each.replacement for each in cited}.items()))
     claim = next((each for each in note.claims if each.text == first.claim), None) if note else None
     if note is None or claim is None or claim.kind in ("code", "heading") or claim.role == "record":
         return anchor._replace(fixed=True)
@@ -124,8 +119,8 @@ def _mostly_gone(note: Note, freshness: Freshness, decided: Mapping[str, str]) -
     is_mostly = len(names) >= _MOSTLY * freshness.cited and len(_claims(gone)) >= citing / 2
     if len(names) >= _FEWEST_GONE and is_mostly and note.memory.retirable:
         reason = f"Of the {freshness.cited} names that it cites, {len(names)} are gone from the project."
-        evidence = tuple(dict.fromkeys(Evidence(each.ref, each.claim, each.line) for each in gone))
-        finding = about([note.memory], "mostly-gone", "outdated", reason, "mostly gone")
+        evidence = tuple(dict.fromkeys(NoteQuote(each.ref, each.claim, each.line) for each in gone))
+        finding = about([note.memory], categories.MOSTLY_GONE, Origin("mostly-gone"), reason, "mostly gone")
         yield replace(finding, evidence=evidence, unsure=True, confidence=0.8 * len(names) / freshness.cited)
 
 

@@ -22,7 +22,8 @@ from reviewer.compare.proof import (
     shared_frame,
     subject_size,
 )
-from reviewer.findings.finding import Finding, identify
+from reviewer.findings import categories
+from reviewer.findings.finding import Finding, Origin, identify
 from reviewer.text.roles import plain
 from reviewer.text.statement import FRAMING, statement_of
 
@@ -50,7 +51,9 @@ def _finding(context: ScanContext, a: Passage, b: Passage, likeness: float) -> F
         for side, each in enumerate((a, b))
     )
     evidence = (quote(a.note, a.claim), quote(b.note, b.claim))
-    finding = Finding(identify("", anchors), dispute.rule, "conflict", anchors, dispute.reason, "conflict", evidence)
+    finding = Finding(
+        identify("", anchors), categories.CONFLICT, Origin(dispute.rule), anchors, dispute.reason, evidence
+    )
     return replace(finding, unsure=not sure, confidence=dispute.confidence)
 
 

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from reviewer.analysis.context import ScanContext
-from reviewer.findings.finding import Anchor, Evidence, Finding, identify
+from reviewer.findings import categories
+from reviewer.findings.finding import Anchor, Finding, NoteQuote, Origin, identify
 from reviewer.markdown.claims import Claim
 from reviewer.markdown.links import Link, links_in
 from reviewer.stash.freshness import format_commit
@@ -58,33 +59,28 @@ def _finding(group: list[_Found]) -> Finding:
     dead, files = group[0].dead, len({each.dead.target for each in group})
     proof = f" ({format_commit(dead.commit)})" if dead.commit else ""
     if files > 1:
-        fact = f"links to {counted(files, 'moved file')}"
+        subject = f"links to {counted(files, 'moved file')}"
         reason = f"Links lead to {files} files that have moved, such as {dead.target} to {dead.now}{proof}."
     else:
-        fact = " → ".join(filter(None, (posixpath.basename(dead.target), dead.now)))
+        subject = posixpath.basename(dead.target)
         moved = f". It {'is' if dead.sure else 'may be'} {dead.now} now" if dead.now else ""
         reason = f"It links to {dead.target}, which is not there{moved}{proof}."
     return Finding(
         identify(f"{dead.target} {dead.now}", anchors),
-        "dead-link",
-        "relink",
+        categories.DEAD_LINK,
+        Origin("dead-link"),
         anchors,
         reason,
-        evidence=tuple(Evidence(ref, claim.text, claim.line) for ref, claim in by_claim),
+        evidence=(*(NoteQuote(ref, claim.text, claim.line) for ref, claim in by_claim), *filter(None, [dead.commit])),
         unsure=not dead.sure,
         confidence=0.9 if dead.sure else 0.8,
-        kind="dead_link",
-        warning=True,
-        details={
-            "fact": fact,
-            "commit": dead.commit.id if dead.commit else "",
-            "now": dead.now if files == 1 else "",
-            **{f"to {each.note.ref} {each.link.target}": each.dead.new for each in group if each.dead.new},
-        },
+        subject=subject,
+        now=dead.now if files == 1 else "",
     )
 
 
 def _anchor(in_one_claim: list[_Found]) -> Anchor:
     note, claim, _, _ = in_one_claim[0]
     targets = tuple(dict.fromkeys(each.link.target for each in in_one_claim))
-    return Anchor(note.ref, note.memory.text_hash, claim.text, values=targets)
+    mends = {found.link.target: found.dead.new for found in in_one_claim if found.dead.new}
+    return Anchor(note.ref, note.memory.text_hash, claim.text, values=targets, mends=tuple(mends.items()))

@@ -1,33 +1,29 @@
 """Secrets, hidden instructions and merge markers, in any file of the stash: an archived one can still be read."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
 
 from reviewer.analysis.context import ScanContext
 from reviewer.errors import Refused
-from reviewer.findings.finding import Anchor, Evidence, Finding
+from reviewer.findings import categories
+from reviewer.findings.finding import Anchor, Finding, NoteQuote, Origin
 from reviewer.memory.digests import fingerprint
 from reviewer.memory.model import Memory
-from reviewer.stash.hazards import Hazard, hazards_in, text_of
-from reviewer.stash.stash import Stash
-from reviewer.text.secrets import MASK, masked, secrets_in
-from reviewer.text.visible import visible
+from reviewer.stash.hazards import Hazard, hazards_in, quote_of, text_of
 
 _CACHE_KIND = "harmless"
-_LONGEST_QUOTE = 300
 
 
 def detect(context: ScanContext) -> Iterator[Finding]:
-    alike: defaultdict[str, list[tuple[Memory, Hazard, Evidence]]] = defaultdict(list)
+    alike: defaultdict[str, list[tuple[Memory, Hazard, NoteQuote]]] = defaultdict(list)
     for memory, text, hazards in _unsafe(context):
         for hazard in hazards:
-            alike[hazard.key].append((memory, hazard, quote(memory.ref, text, hazard)))
+            alike[hazard.key].append((memory, hazard, NoteQuote(memory.ref, quote_of(text, hazard), hazard.line)))
     ids: set[str] = set()
     for key, found in alike.items():
         kind, what = found[0][1].kind, found[0][1].what
-        anchors = tuple(dict.fromkeys(Anchor(memory.ref, memory.text_hash) for memory, _, _ in found))
+        anchors = tuple(dict.fromkeys(Anchor(memory.ref, memory.text_hash, values=(key,)) for memory, _, _ in found))
         evidence = tuple(dict.fromkeys(each for _, _, each in found))
         # An id is printed, so nothing that helps to guess a secret goes into it.
         finding_id = fingerprint(kind, *(f"{each.ref} {each.text}" for each in evidence))
@@ -35,44 +31,8 @@ def detect(context: ScanContext) -> Iterator[Finding]:
             finding_id = fingerprint(finding_id)
         ids.add(finding_id)
         reason = _reason(kind, what, evidence[0].text)
-        detector = kind.replace("_", "-")
-        yield Finding(
-            finding_id, detector, "hazard", anchors, reason, evidence=evidence, kind=kind, details={"key": key}
-        )
-
-
-def quote(ref: str, text: str, hazard: Hazard) -> Evidence:
-    """No secret is in it."""
-    if hazard.kind == "secret":
-        start = text.rfind("\n", 0, hazard.start) + 1
-        shown = masked(text[start : hazard.start])[-_LONGEST_QUOTE:] + MASK
-    else:
-        shown = masked(hazard.says or text[hazard.start : hazard.end])[:_LONGEST_QUOTE]
-    return Evidence(ref, visible(shown.strip()), hazard.line)
-
-
-def concealing(stash: Stash, findings: Iterable[Finding]) -> Iterator[Finding]:
-    """The reason of a later finding may quote the claim that holds a secret."""
-    leaking: set[str] = set()
-    for finding in findings:
-        if finding.kind == "secret":
-            leaking.update(finding.refs)
-        elif refs := leaking.intersection(finding.refs):
-            finding = replace(finding, reason=without(finding.reason, secret_values(stash, refs)))
-        yield finding
-
-
-def secret_values(stash: Stash, refs: set[str]) -> list[str]:
-    """The longest first."""
-    texts = (text_of(stash.source(stash.memories[ref])) for ref in refs if ref in stash.memories)
-    values = {text[each.start : each.end] for text in texts for each in secrets_in(text)}
-    return sorted((line for value in values for line in value.split("\n") if line), key=len, reverse=True)
-
-
-def without(text: str, values: list[str]) -> str:
-    for value in values:
-        text = text.replace(value, MASK)
-    return text
+        rule = kind.replace("_", "-")
+        yield Finding(finding_id, categories.BY_NAME[rule], Origin(rule), anchors, reason, evidence)
 
 
 def _unsafe(context: ScanContext) -> Iterator[tuple[Memory, str, list[Hazard]]]:

@@ -7,6 +7,7 @@ from reviewer.analysis.anchors import link_length
 from reviewer.analysis.context import ScanContext
 from reviewer.analysis.scope import Passage
 from reviewer.embeddings.store import attach_vectors
+from reviewer.findings import categories
 from reviewer.findings.finding import Finding
 from reviewer.markdown.claims import split_claims
 from reviewer.memory.digests import fingerprint
@@ -35,4 +36,4 @@ def _against(context: ScanContext, line: Passage, passages: list[Passage]) -> It
             reason = f"Its index line and the note disagree. {verdict.reason}"
             finding = context.overtaken("index-line", reason, verdict.confidence, [(line, None)], by)
             anchors = tuple(each._replace(values=tuple(v[each.side] for v in clash.values)) for each in finding.anchors)
-            yield replace(finding, anchors=anchors, kind="index_disagrees")
+            yield replace(finding, anchors=anchors, category=categories.INDEX_DISAGREES)

@@ -5,7 +5,8 @@ from datetime import date
 
 from reviewer.analysis.anchors import quote
 from reviewer.analysis.context import ScanContext
-from reviewer.findings.finding import Anchor, Finding, identify
+from reviewer.findings import categories
+from reviewer.findings.finding import Anchor, Finding, Origin, identify
 from reviewer.markdown.claims import Claim
 from reviewer.memory.dates import day
 from reviewer.stash.notes import Note
@@ -36,14 +37,13 @@ def _of_claim(context: ScanContext, note: Note, claim: Claim) -> Finding | None:
     anchors = (Anchor(note.ref, note.memory.text_hash, claim.text, values=words, becomes=mended),)
     return Finding(
         identify(f"date {written}", anchors),
-        "relative-date",
-        "redate",
+        categories.RELATIVE_DATE,
+        Origin("relative-date"),
         anchors,
         f"“{words[0]}” was written on {written}, and means another day each time that it is read.",
         evidence=(quote(note, claim),),
         unsure=True,  # the writer's time zone is not known, and "tomorrow" may be a figure of speech
         confidence=0.7,
-        kind="relative_date",
-        warning=True,
-        details={"fact": f"{words[0]} → {found[0].absolute}"},
+        subject=words[0],
+        now=found[0].absolute,
     )

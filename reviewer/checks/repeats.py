@@ -8,7 +8,8 @@ from dataclasses import replace
 from reviewer.analysis.anchors import anchor_of, quote
 from reviewer.analysis.context import ScanContext
 from reviewer.analysis.scope import Passage
-from reviewer.findings.finding import Finding, identify
+from reviewer.findings import categories
+from reviewer.findings.finding import Finding, Origin, identify
 from reviewer.markdown.claims import Claim, flat, split_claims
 from reviewer.stash.notes import Note
 from reviewer.text.roles import label_of, plain
@@ -43,7 +44,9 @@ def _finding(context: ScanContext, note: Note, spare: Sequence[Claim], kept: Seq
         *(anchor_of(context.dates, note, claim, side=1) for claim in kept),
     )
     evidence = tuple(quote(note, claim) for claim in (*spare, *kept))
-    return Finding(identify("repeat", anchors), "repeated-claim", "repeat", anchors, reason, "duplicate", evidence)
+    return Finding(
+        identify("repeat", anchors), categories.REPEATED_CLAIM, Origin("repeated-claim"), anchors, reason, evidence
+    )
 
 
 def _repeated_blocks(note: Note) -> dict[tuple[Claim, ...], list[list[Claim]]]:

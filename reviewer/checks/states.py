@@ -1,9 +1,8 @@
 """What the marks of memories show at a glance: broken seals, unreadable files, bad links, expiry, a host's faults."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
-from reviewer.findings.finding import Finding, problem
+from reviewer.findings.problem import Problem
 from reviewer.memory.dates import day
 from reviewer.memory.model import Memory
 from reviewer.memory.states import State
@@ -11,46 +10,45 @@ from reviewer.stash.changes import list_changes
 from reviewer.stash.stash import Stash
 
 
-def changes(stash: Stash) -> Iterator[Finding]:
+def changes(stash: Stash) -> Iterator[Problem]:
     for change in list_changes(stash):
         if change.claims:
             message = f"You locked “{change.claims[0].text[:80]}”, and it has since been changed."
-            yield problem("broken_seal", change.ref, message, "changes")
+            yield Problem("broken_seal", change.ref, message, "changes")
         elif change.seal_broken:
-            yield problem("broken_seal", change.ref, f"You locked it, and it has since been {change.kind}.", "changes")
+            yield Problem("broken_seal", change.ref, f"You locked it, and it has since been {change.kind}.", "changes")
         else:
             message = f"It has been {change.kind} since you last looked."
             if change.stopped:
                 message = f"An agent's change to its sealed text was {change.stopped}."
-            yield replace(problem("unseen_changes", change.ref, message, "changes"), warning=True)
+            yield Problem("unseen_changes", change.ref, message, "changes", warning=True)
 
 
-def memories(stash: Stash) -> Iterator[Finding]:
+def memories(stash: Stash) -> Iterator[Problem]:
     now = stash.settings.clock()
     for _, memory in sorted(stash.memories.items()):
         if memory.state == State.UNKNOWN:
-            yield problem("unreadable", memory.ref, " ".join(memory.problems))
+            yield Problem("unreadable", memory.ref, " ".join(memory.problems))
         if memory.successors:
             yield from _link_problems(stash, memory)
         if memory.current and memory.expired(now):
             message = f"It expired on {day(memory.expires or 0)}, but is still {memory.state}."
-            yield problem("expired", memory.ref, message, "archive")
+            yield Problem("expired", memory.ref, message, "archive")
 
 
-def host(stash: Stash) -> Iterator[Finding]:
+def host(stash: Stash) -> Iterator[Problem]:
     for fault in stash.host.faults(dict(sorted(stash.memories.items()))):
-        found = problem(fault.kind, fault.ref, fault.message, "host" if fault.mendable else "none")
-        yield replace(found, warning=fault.warning)
+        yield Problem(fault.kind, fault.ref, fault.message, "host" if fault.mendable else "none", warning=fault.warning)
 
 
-def _link_problems(stash: Stash, memory: Memory) -> Iterator[Finding]:
+def _link_problems(stash: Stash, memory: Memory) -> Iterator[Problem]:
     links, ref = stash.links, memory.ref
     for missing in (each for each in links.successors(ref) if each not in stash.memories):
-        yield problem("dangling_link", ref, f"It links to {missing}, which is not there.", "successor")
+        yield Problem("dangling_link", ref, f"It links to {missing}, which is not there.", "successor")
     if links.is_on_cycle(ref):
-        yield problem("cyclic_link", ref, "Following its successors leads back to it.", "restore")
+        yield Problem("cyclic_link", ref, "Following its successors leads back to it.", "restore")
     elif not memory.current and memory.state != State.ARCHIVED:
         ends = list(filter(None, map(stash.memories.get, links.ends(ref))))
         if ends and not any(end.current for end in ends):
             message = f"Its chain ends in {ends[0].ref}, which is {ends[0].state}."
-            yield problem("retired_chain_end", ref, message, "successor")
+            yield Problem("retired_chain_end", ref, message, "successor")

@@ -1,10 +1,11 @@
 """What needs no judge: revive after a retraction, and archive what is settled or expired."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from reviewer.findings.finding import Finding, about
+from reviewer.findings import categories
+from reviewer.findings.finding import Finding, Origin, about
+from reviewer.findings.remedies.states import is_revivable
 from reviewer.ledger import versions
 from reviewer.memory.dates import DAY, day
 from reviewer.memory.model import Memory
@@ -26,26 +27,14 @@ def upkeep(stash: Stash, memories: Iterable[Memory]) -> Iterator[Finding]:
         if not memory.retirable or memory.parent:
             continue
         if memory.current and memory.expired(now):
-            finding = about([memory], "expired", "archive", f"It expired on {day(memory.expires or 0)}.", "expired")
-            yield replace(finding, details={"state": memory.state, "expiry": "yes"})
+            reason = f"It expired on {day(memory.expires or 0)}."
+            yield about([memory], categories.EXPIRED, Origin("expired"), reason, "expired")
         elif is_revivable(memory, stash):
             reason = f"What replaced it, {' and '.join(memory.successors)}, has been found wrong."
-            yield about([memory], "successor-retracted", "revive", reason, "revive")
+            yield about([memory], categories.REVIVABLE, Origin("successor-retracted"), reason, "revive")
         elif memory.state == State.CONTRADICTED and (days := _days_settled(stash, memory, now)):
             reason = f"It is known to be wrong, and its successor has stood for {days} days."
-            yield replace(
-                about([memory], "long-settled", "archive", reason, "settled"), details={"state": memory.state}
-            )
-
-
-def is_revivable(memory: Memory, stash: Stash) -> bool:
-    """Superseded, by notes that have all been found wrong with nothing in their place."""
-    if memory.state != State.SUPERSEDED:
-        return False
-    successors = [stash.memories.get(ref) for ref in stash.links.successors(memory.ref)]
-    return bool(successors) and all(
-        each and each.state == State.CONTRADICTED and not each.successors for each in successors
-    )
+            yield about([memory], categories.UNWANTED, Origin("long-settled"), reason, "settled")
 
 
 def _days_settled(stash: Stash, memory: Memory, now: float) -> int:

@@ -10,10 +10,10 @@ from click.core import ParameterSource
 from reviewer.cli.config import load_config
 from reviewer.cli.options import SETTING_FLAGS, Command
 from reviewer.cli.output import Progress, emit, say, warn
-from reviewer.cli.records import finding_record
+from reviewer.cli.records import problem_record
 from reviewer.cli.stashes import Stashes
 from reviewer.errors import BadSetting, ReviewerError
-from reviewer.review import Finding, Review, title_of
+from reviewer.review import Problem, Review, title_of
 from reviewer.text.visible import counted, one_line
 
 _GOES_WITH_ALL = {"every", "as_json", "strict", "layout", "states"}
@@ -51,7 +51,7 @@ def _check_all(flags: dict[str, Any], strict: bool, as_json: bool) -> None:
             }
         )
         for each in found:
-            records[each.warning].append(finding_record(each) | {"stash": str(path)})
+            records[each.warning].append(problem_record(each) | {"stash": str(path)})
         if not as_json:
             lines = [f"  {'warning: ' * each.warning}{each.kind}  {each.ref}: {each.message}" for each in found]
             say(map(one_line, [f"{title_of(path)}  {path}", *(lines or [f"  {error or 'All clear.'}"])]))
@@ -64,7 +64,7 @@ def _check_all(flags: dict[str, Any], strict: bool, as_json: bool) -> None:
         raise SystemExit(1)
 
 
-def _findings(path: Path, flags: dict[str, Any]) -> tuple[list[Finding], str | None]:
+def _findings(path: Path, flags: dict[str, Any]) -> tuple[list[Problem], str | None]:
     """One stash that cannot be opened fails the check, but hides none of the others."""
     try:
         with Review(path, load_config(path, **flags).settings, report=Progress()) as review:

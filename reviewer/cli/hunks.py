@@ -10,9 +10,9 @@ from reviewer.text.visible import one_line
 
 
 def say_hunk(placed: PlacedHunk) -> None:
-    number, hunk, _, line = placed
+    number, hunk, _, line, taken = placed
     lines = (sign + each for sign, text in (("-", hunk.old), ("+", hunk.new)) for each in text.splitlines())
-    say_diff("\n".join((f"@@ hunk {number}, line {line}{'' if hunk.taken else ', left'} @@", *lines)))
+    say_diff("\n".join((f"@@ hunk {number}, line {line}{'' if taken else ', left'} @@", *lines)))
     say(f"  {'·' if flag.of_record else '!'} {one_line(str(flag))}" for flag in placed.flags)
 
 

@@ -16,10 +16,10 @@ import click
 from reviewer.cli.child import Child
 from reviewer.cli.options import stack, with_review
 from reviewer.cli.output import emit, say, say_diff, warn
-from reviewer.cli.records import change_record, finding_record
+from reviewer.cli.records import change_record, problem_record
 from reviewer.errors import Refused, ReviewerError
 from reviewer.markdown.diff import unified
-from reviewer.review import HOOK_SCOPES, Finding, HookSettings, Review, answer_hook
+from reviewer.review import HOOK_SCOPES, HookSettings, Problem, Review, answer_hook
 from reviewer.text.visible import counted, one_line
 
 if TYPE_CHECKING:
@@ -55,7 +55,7 @@ def run(review: Review, as_json: bool, words: tuple[str, ...], force: bool) -> N
     raise SystemExit(status)
 
 
-def _check_again(review: Review) -> list[Finding] | None:
+def _check_again(review: Review) -> list[Problem] | None:
     """Nothing that happens here may change the command's exit code."""
     try:
         return review.check()
@@ -64,18 +64,18 @@ def _check_again(review: Review) -> list[Finding] | None:
         return None
 
 
-def _report(review: Review, report: "RunReport", findings: list[Finding] | None, as_json: bool) -> None:
+def _report(review: Review, report: "RunReport", findings: list[Problem] | None, as_json: bool) -> None:
     if not as_json:
         warn(*(one_line(f"reviewer: {line}") for line in _report_lines(report, findings)))
         return
     record = report._asdict() | {
         "changes": [change_record(review, change) for change in report.changes],
-        "findings": None if findings is None else list(map(finding_record, findings)),
+        "findings": None if findings is None else list(map(problem_record, findings)),
     }
     click.echo(json.dumps(record), err=True)
 
 
-def _report_lines(report: "RunReport", findings: list[Finding] | None) -> Iterator[str]:
+def _report_lines(report: "RunReport", findings: list[Problem] | None) -> Iterator[str]:
     by_kind = defaultdict(list)
     for change in report.changes:
         if change.stopped != "put back":
@@ -101,7 +101,7 @@ def _some(names: list[str]) -> str:
     return ", ".join(names[:_MOST_LISTED]) + (f" and {more:,} more" if more > 0 else "")
 
 
-def _finding_line(finding: Finding) -> str:
+def _finding_line(finding: Problem) -> str:
     return one_line(f"{finding.kind}  {finding.ref}: {finding.message}")
 
 

@@ -25,7 +25,7 @@ def print_proposals(review: Review, proposals: Sequence[Proposal], as_json: bool
         emit([record | {"hunks": each} for record, each in zip(records, hunks, strict=True)])
         return
     for proposal, record in zip(proposals, records, strict=True):
-        hunks_shown = review.drafts.hunks(proposal) if proposal.finding.draft is None else []
+        hunks_shown = review.drafts.hunks(proposal) if proposal.case.body is None else []
         warnings = [hunks_summary(hunks_shown)] if hunks_shown else record["warnings"]
         details = (f"{record['reason']} {record['policy']}", *(f"! {warning}" for warning in warnings))
         say(

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 from reviewer.markdown.diff import unified
 from reviewer.memory.dates import timestamp
 from reviewer.memory.model import Memory
-from reviewer.review import Change, Event, Finding, Freshness, PlacedHunk, Proposal, Review, StaleCitation
+from reviewer.review import Change, Event, Freshness, PlacedHunk, Problem, Proposal, Review, StaleCitation
 
 if TYPE_CHECKING:
     from reviewer.review import Commit, Listing
@@ -41,8 +41,8 @@ def proposal_record(proposal: Proposal, listing: "Listing") -> Record:
         "refs": proposal.refs,
         "retires": proposal.retires,
         "successor": proposal.winner.ref if proposal.winner else None,
-        "detector": finding.detector,
-        "judge": finding.judge,
+        "detector": finding.origin.rule,
+        "judge": finding.origin.by,
         "evidence": [{"ref": each.ref, "text": each.text, "line": each.line or None} for each in listing.evidence],
         "warnings": listing.warnings,
         "diff": listing.diff,
@@ -50,10 +50,10 @@ def proposal_record(proposal: Proposal, listing: "Listing") -> Record:
         "policy": proposal.policy,
         "confidence": finding.confidence,
         "unsure": finding.unsure,
-        "drafted_by": None if finding.plain else finding.drafted_by or None,
+        "drafted_by": proposal.case.drafted_by or None,
         "notes": listing.notes,
-        "commit": finding.details.get("commit") or None,
-        "now": finding.details.get("now") or None,
+        "commit": finding.commit.id if finding.commit else None,
+        "now": finding.now or None,
     }
 
 
@@ -81,13 +81,13 @@ def _commit_record(commit: "Commit") -> Record:
 
 
 def hunk_record(placed: PlacedHunk) -> Record:
-    number, hunk, _, line = placed
+    number, hunk, _, line, taken = placed
     flags = [flag._asdict() | {"of_record": flag.of_record} for flag in placed.flags]
-    return {"number": number, "line": line, "old": hunk.old, "new": hunk.new, "taken": hunk.taken, "flags": flags}
+    return {"number": number, "line": line, "old": hunk.old, "new": hunk.new, "taken": taken, "flags": flags}
 
 
-def finding_record(finding: Finding) -> Record:
-    return {"kind": finding.kind, "ref": finding.ref, "message": finding.message}
+def problem_record(problem: Problem) -> Record:
+    return {"kind": problem.kind, "ref": problem.ref, "message": problem.message}
 
 
 def change_record(review: Review, change: Change) -> Record:

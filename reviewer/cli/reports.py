@@ -8,7 +8,7 @@ import click
 from reviewer.cli.check_all import or_all
 from reviewer.cli.options import model_options, with_review
 from reviewer.cli.output import emit, say, warn
-from reviewer.cli.records import citation_record, finding_record
+from reviewer.cli.records import citation_record, problem_record
 from reviewer.review import Review
 from reviewer.text.visible import counted, one_line
 
@@ -24,7 +24,7 @@ commands = click.Group()
 def check(review: Review, as_json: bool, mend: bool, strict: bool, since: str | None) -> None:
     """List what to settle before a long run. Exits 1 if there is anything."""
     every = review.check(strict=True, since=since)
-    if mend and (mendable := [each for each in every if each.remedy == "host"]):
+    if mend and (mendable := [each for each in every if each.fix == "host"]):
         outcome = review.reports.mend(*mendable)
         warn(outcome.summary, *outcome.notes)
         every = review.check(strict=True, since=since)
@@ -33,7 +33,7 @@ def check(review: Review, as_json: bool, mend: bool, strict: bool, since: str | 
     ok = not (every if strict else findings)
     if as_json:
         emit(
-            {"ok": ok, "findings": list(map(finding_record, findings)), "warnings": list(map(finding_record, warnings))}
+            {"ok": ok, "findings": list(map(problem_record, findings)), "warnings": list(map(problem_record, warnings))}
         )
     else:
         say(one_line(f"{'warning: ' * each.warning}{each.kind}  {each.ref}: {each.message}") for each in every)

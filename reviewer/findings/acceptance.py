@@ -2,7 +2,7 @@
 
 from reviewer.errors import Refused, Stale
 from reviewer.findings.proposal import Proposal
-from reviewer.findings.remedies.registry import REMEDIES
+from reviewer.findings.remedies.lookup import remedy_for
 from reviewer.ledger.marks import DECISION, TALLY, to_json
 from reviewer.ledger.operations import Quote
 from reviewer.stash.notes import SHORT_NOTE, claims_of
@@ -12,18 +12,19 @@ from reviewer.writes.plan import Plan
 
 
 def plan_for(stash: Stash, proposal: Proposal, lock: bool = False) -> Plan:
+    """Return the plan that accepts one proposal. With `lock`, it also locks what stays."""
     finding = proposal.finding
-    reason = f"{finding.reason} ({finding.judge}) {proposal.policy}".strip()
+    reason = f"{finding.reason} ({finding.origin.by}) {proposal.policy}".strip()
     plan = Plan(stash, "accept", f"Accepted: {proposal.headline}", reason)
     add_acceptance(plan, proposal, lock)
     return plan.settle()
 
 
 def add_acceptance(plan: Plan, proposal: Proposal, lock: bool = False) -> None:
-    """Every check that can fail comes before the first edit, so a batch can go on without this one."""
+    """Add a proposal's writes to a plan. It refuses before the first edit, so a batch can go on without it."""
     if proposal.undecided:
         raise Refused(f"No winner is suggested for {proposal.headline}. {proposal.policy} Pick one first.")
-    remedy = REMEDIES[proposal.finding.remedy]
+    remedy = remedy_for(proposal.finding.category)
     remedy.require_unchanged(plan, proposal)
     if any(plan.mark(DECISION, key) for key in proposal.decision_keys):
         raise Stale(f"{proposal.headline} has been decided already.")
@@ -32,7 +33,7 @@ def add_acceptance(plan: Plan, proposal: Proposal, lock: bool = False) -> None:
         raise Refused("This leaves nothing in the stash to lock. Accept it without the lock.")
     plan.by_proposal = True
     remedy.add_to(plan, proposal)
-    if lock and proposal.winning and _is_part_of_more(proposal):
+    if lock and proposal.winning and _is_part_of_more(plan.stash, proposal):
         claims.add_seals(plan, kept.ref, [anchor.text for anchor in proposal.winning])
     elif lock:
         actions.add_lock(plan, kept.ref)
@@ -48,17 +49,17 @@ def add_decision(plan: Plan, proposal: Proposal, decision: str) -> None:
     _count(plan, proposal, decision)
 
 
-def _is_part_of_more(proposal: Proposal) -> bool:
-    """Then the person has confirmed that claim, and not the long note or the index around it."""
-    assert proposal.winner and proposal.stash
+def _is_part_of_more(stash: Stash, proposal: Proposal) -> bool:
+    """Whether the winning claim stands in a long note or an index, of which the person has confirmed no more."""
+    assert proposal.winner
     if any(anchor.in_header for anchor in proposal.winning):
         return False
-    return proposal.winner.kind != "note" or len(claims_of(proposal.stash.document(proposal.winner))) > SHORT_NOTE
+    return proposal.winner.kind != "note" or len(claims_of(stash.document(proposal.winner))) > SHORT_NOTE
 
 
 def _count(plan: Plan, proposal: Proposal, decision: str) -> None:
     finding = proposal.finding
-    plan.set_mark(TALLY, finding.id, to_json([finding.judge, decision]))
-    quoted = {each.ref for each in finding.evidence}
-    plan.evidence += [Quote(each.ref, each.text) for each in finding.evidence]
+    plan.set_mark(TALLY, finding.id, to_json([finding.origin.by, decision]))
+    quoted = {each.ref for each in finding.quotes}
+    plan.evidence += [Quote(each.ref, each.text) for each in finding.quotes]
     plan.evidence += [Quote(ref, "") for ref in dict.fromkeys(proposal.refs) if ref not in quoted]

@@ -1,68 +1,73 @@
-"""Findings as text. Keys that a later release adds are ignored, and what cannot be read is left out."""
+"""Findings, drafts and choices as stored text. Unknown keys are ignored, and an unreadable finding is left out."""
 
 import json
-from dataclasses import MISSING, fields
+from collections.abc import Mapping
 from typing import Any
 
-from reviewer.findings.finding import Anchor, Evidence, Finding
+from reviewer.findings import categories
+from reviewer.findings.case import Case, Choice, Draft
+from reviewer.findings.finding import AbsentName, Anchor, CodeQuote, Finding, HostProposal, NoteQuote, Origin
+from reviewer.findings.upgrades import upgraded
+from reviewer.ledger.findings import Row
 from reviewer.markdown.passages import Hunk
+from reviewer.project.history import Commit
 
-VERSION = 2
-_DEFAULTS = {each.name: each.default for each in fields(Finding)}
-_REMEDIES_OF_VERSION_1 = {"duplicate": "retire", "overlap": "merge", "conflict": "conflict"}
-
-
-def encode(finding: Finding) -> str:
-    stored = {key: value for key, value in vars(finding).items() if value != _DEFAULTS[key] and value != {}}
-    stored["anchors"] = [
-        {key: value for key, value in anchor._asdict().items() if value != Anchor._field_defaults.get(key, MISSING)}
-        for anchor in finding.anchors
-    ]
-    return json.dumps({"version": VERSION, **stored}, ensure_ascii=False)
+VERSION = 3
+_EVIDENCE: dict[str, Any] = {"note": NoteQuote, "code": CodeQuote, "commit": Commit, "absent": AbsentName}
+_TAGS = {kind: tag for tag, kind in _EVIDENCE.items()}
 
 
-def decode(data: str | None) -> Finding | None:
+def encode(case: Case) -> Row:
+    finding = case.finding
+    stored = vars(finding) | {
+        "version": VERSION,
+        "category": finding.category.name,
+        "anchors": [_set_fields(anchor) for anchor in finding.anchors],
+        "evidence": [[_TAGS[type(item)], *item] for item in finding.evidence],
+    }
+    return Row(_to_json(stored), _to_json(_set_fields(case.draft)), _to_json(_set_fields(case.choice)))
+
+
+def decode(row: Row) -> Case | None:
     try:
-        stored = json.loads(data or "null")
-        return _finding(stored if "version" in stored else _upgraded(stored))
+        finding, draft, choice = map(json.loads, row)
+        if finding.get("version", 1) < VERSION:
+            finding, draft, choice = upgraded(finding)
+        hunks = tuple(_from_list(Hunk, hunk) for hunk in draft.get("hunks", ()))
+        return Case(_finding(finding), _from_dict(Draft, draft)._replace(hunks=hunks), _from_dict(Choice, choice))
     except (ValueError, TypeError, LookupError, AttributeError):
         return None
 
 
 def _finding(stored: dict[str, Any]) -> Finding:
-    known = {key: value for key, value in stored.items() if key in _DEFAULTS}
-    known["anchors"] = tuple(map(_anchor, stored["anchors"]))
-    known["evidence"] = tuple(Evidence(*each[: len(Evidence._fields)]) for each in stored.get("evidence", ()))
-    hunks = (Hunk(*each[: len(Hunk._fields)]) for each in stored.get("hunks", ()))
-    known["hunks"] = tuple(hunk._replace(later=tuple(hunk.later)) for hunk in hunks)
-    return Finding(**known)
+    fields = {key: value for key, value in stored.items() if key in Finding.__dataclass_fields__}
+    fields["category"] = categories.BY_NAME[stored["category"]]
+    fields["origin"] = _from_list(Origin, stored["origin"])
+    fields["anchors"] = tuple(_from_dict(Anchor, anchor) for anchor in stored["anchors"])
+    fields["evidence"] = tuple(
+        _from_list(_EVIDENCE[tag], item) for tag, *item in stored["evidence"] if tag in _EVIDENCE
+    )
+    fields["hosted"] = stored["hosted"] and _from_list(HostProposal, stored["hosted"])
+    return Finding(**fields)
 
 
-def _anchor(stored: dict[str, Any]) -> Anchor:
-    known: dict[str, Any] = {key: value for key, value in stored.items() if key in Anchor._fields}
-    known |= {key: tuple(known.get(key, ())) for key in ("values", "own")}
-    return Anchor(**known)
+def _set_fields(record: Anchor | Draft | Choice) -> dict[str, Any]:
+    """Return the fields that differ from their defaults."""
+    defaults = record._field_defaults
+    return {key: value for key, value in record._asdict().items() if key not in defaults or value != defaults[key]}
 
 
-def _upgraded(old: dict[str, Any]) -> dict[str, Any]:
-    """Version 1 named whole notes, and called many guesses sure."""
-    relation, own, kind = old["relation"], old.get("own", {}), old.get("kind") or ""
-    anchors = [
-        {"ref": ref, "text_hash": text_hash, "own": own.get(ref, ()), "copies": old.get("copies", {}).get(ref, 0)}
-        for ref, text_hash in zip(old["refs"], old["wordings"], strict=True)
-    ]
-    provable = relation == "none" or (relation == "duplicate" and len(set(old["wordings"])) == 1)
-    if relation == "conflict":
-        anchors = [
-            whole | {"text": clash[side], "values": [pair[side] for pair in clash[2]], "side": side, "slot": slot}
-            for side, whole in enumerate({**each, "alone": not each["own"], "own": ()} for each in anchors)
-            for slot, clash in enumerate(old["clashes"])
-        ]
-    return old | {
-        "detector": "earlier-release",
-        "remedy": "hosted" if old.get("external") else _REMEDIES_OF_VERSION_1.get(relation, kind),
-        "anchors": anchors,
-        "unsure": old.get("unsure", False) or not provable,
-        "kind": "",
-        "details": {"kind": kind, "state": old.get("state", ""), "expiry": "yes" if old.get("expiry") else ""},
-    }
+def _to_json(stored: Mapping[str, Any]) -> str:
+    return json.dumps(stored, ensure_ascii=False)
+
+
+def _from_dict(record: Any, stored: Mapping[str, Any]) -> Any:
+    return record(**{key: _as_tuples(value) for key, value in stored.items() if key in record._fields})
+
+
+def _from_list(record: Any, stored: list[Any]) -> Any:
+    return record(*map(_as_tuples, stored[: len(record._fields)]))
+
+
+def _as_tuples(value: Any) -> Any:
+    return tuple(map(_as_tuples, value)) if isinstance(value, list) else value

@@ -1,17 +1,19 @@
 """The person's word on proposals: preview, accept, reject, choose the winner, change the draft."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 
 from reviewer.errors import Refused
-from reviewer.findings import acceptance, host_queue, overrule, store
-from reviewer.findings.finding import Anchor, Finding
+from reviewer.findings import acceptance, host_queue, overrule
+from reviewer.findings.case import Case, Draft
+from reviewer.findings.categories import REPEATED_CLAIM, SECRET
+from reviewer.findings.finding import Anchor
 from reviewer.findings.preview import Preview, concealed, preview
 from reviewer.findings.proposal import Proposal
 from reviewer.findings.queue import Queue
-from reviewer.findings.remedies.registry import REMEDIES, resolve
-from reviewer.findings.remedies.remedy import Draft
+from reviewer.findings.remedies.lookup import remedy_for, resolve
+from reviewer.findings.remedies.remedy import NewBody
 from reviewer.findings.state import with_current_line
+from reviewer.findings.submit import adjust
 from reviewer.ledger.operations import Outcome
 from reviewer.markdown.document import read_document
 from reviewer.stash.stash import Stash
@@ -27,13 +29,13 @@ class Decisions:
 
     def preview(self, proposal: Proposal) -> Preview:
         shown = preview(proposal, self._stash)
-        secrets = (each for each in self._queue.findings(set(proposal.refs)) if each.kind == "secret")
-        leaking = {ref for each in secrets for ref in each.refs}
+        secrets = (finding for finding in self._queue.findings(set(proposal.refs)) if finding.category is SECRET)
+        leaking = {ref for finding in secrets for ref in finding.refs}
         return concealed(shown, self._stash, leaking) if leaking else shown
 
     def accept(self, proposals: Sequence[Proposal], lock: bool, force: bool) -> Outcome:
-        """Several go in as one operation. One with a warning is left out: it needs a look of its own."""
-        if len(proposals) == 1 and proposals[0].finding.external:
+        """Accept proposals as one operation. Of several, those with a warning are left out."""
+        if len(proposals) == 1 and proposals[0].finding.hosted:
             if lock:
                 raise Refused("akm writes this one. Accept it, then lock the memory.")
             return self._write(host_queue.acceptance(self._stash, proposals[0], force))
@@ -42,7 +44,7 @@ class Decisions:
         return self.accept_in_bulk(proposals, lock)
 
     def accept_in_bulk(self, proposals: Sequence[Proposal], lock: bool = False) -> Outcome:
-        """What is `skipped` is still pending. A proposal that the others' edits have ended is only counted."""
+        """Accept those that have no warning. The outcome lists the ones that are still pending as `skipped`."""
         plan, accepted, left = self._bulk_plan(proposals, lock)
         edits = f", editing the text of {counted(files, 'file')}" if (files := _bodies_edited(plan)) else ""
         plan.summary = f"Accepted {counted(accepted, 'proposal')}{edits}"
@@ -56,7 +58,7 @@ class Decisions:
         return outcome._replace(skipped=skipped, notes=(*outcome.notes, *notes))
 
     def bulk_question(self, proposals: Sequence[Proposal], lock: bool = False) -> str:
-        """What to ask before these are accepted together. Empty where no text would be edited."""
+        """Return the question to ask before a bulk accept. It is empty if no text would be edited."""
         plan, accepted, left = self._bulk_plan(proposals, lock)
         if not (files := _bodies_edited(plan)):
             return ""
@@ -67,7 +69,7 @@ class Decisions:
         plan, left = Plan(self._stash, "accept"), []
         for proposal in proposals:
             try:
-                if proposal.finding.external:
+                if proposal.finding.hosted:
                     raise Refused("It is akm's, and is decided on its own.")
                 if warnings := self.preview(proposal).warnings:
                     raise Refused(warnings[0])
@@ -80,11 +82,11 @@ class Decisions:
         return overrule.wins_by_lock(proposal)
 
     def overrule(self, proposal: Proposal, force: bool) -> Outcome:
-        """For a proposal that `wins_by_lock`: the other side is right."""
+        """Settle a conflict against the locked side."""
         return self._write(overrule.plan_for(self._stash, self._queue, proposal, force))
 
     def reject(self, proposals: Sequence[Proposal], both_true: bool, reason: str, force: bool) -> Outcome:
-        if any(proposal.finding.external for proposal in proposals):
+        if any(proposal.finding.hosted for proposal in proposals):
             if len(proposals) > 1 or both_true:
                 raise Refused("A proposal of akm's is accepted or rejected on its own.")
             return self._write(host_queue.rejection(self._stash, proposals[0], reason, force))
@@ -99,58 +101,49 @@ class Decisions:
         return self._write(plan)
 
     def choose_winner(self, proposal: Proposal, ref: str | None) -> Proposal:
-        """None swaps: it takes the next side that is allowed to win."""
+        """Make this ref the winner. Without one, take the next side that is allowed to win."""
         finding = proposal.finding
         if finding.relation == "none":
             raise Refused("This proposal is about one memory, so it has no winner.")
         for candidate in self._candidates(proposal, ref):
-            changed = replace(finding, winner=candidate.ref, winning_text=candidate.text)
+            case = proposal.case
+            choice, draft = case.choice._replace(winner=candidate.ref, winning_text=candidate.text), case.draft
             if finding.relation == "conflict" and not _holds(candidate, proposal):
-                changed = replace(changed, draft=None, corrections={}, drafted_by="")  # it was for the other side
-            result = resolve(changed, self._queue.present())
+                choice, draft = choice._replace(body=None), Draft()  # they were worded for the other side
+            result = resolve(Case(finding, draft, choice), self._queue.state())
             if result and _holds(candidate, result):
-                return self._store(changed)
+                return adjust(self._queue, proposal, choice, draft)
         raise Refused(self._why_fixed(proposal, ref))
 
     def set_draft(self, proposal: Proposal, text: str) -> Proposal:
-        ref = self._draft(proposal).ref
-        now = {memory.ref: memory.text_hash for memory in proposal.memories}
-        anchors = tuple(
-            each
-            if now.get(each.ref, each.text_hash) == each.text_hash
-            else each._replace(text_hash=now[each.ref], alone=False)
-            for each in proposal.finding.anchors
-        )
-        drafted = replace(proposal.finding, anchors=anchors, draft=text, drafted_by="you", draft_of=ref, plain=False)
-        return self._store(drafted)
+        """Make accepting write the person's own wording of the body."""
+        ref = self._new_body(proposal).ref
+        choice = proposal.case.choice._replace(body=text, body_of=ref, base=proposal.base_of(ref), plain=False)
+        return adjust(self._queue, proposal, choice)
 
     def toggle_plain(self, proposal: Proposal) -> Proposal:
-        if not proposal.finding.has_draft or not (proposal.winner or proposal.edits):
+        """Switch between the draft and the plain edit."""
+        choice = proposal.case.choice
+        if not proposal.case.has_draft or not (proposal.winner or proposal.edits):
             raise Refused("There is no draft here to put a plain one in place of.")
-        return self._store(replace(proposal.finding, plain=not proposal.finding.plain))
+        return adjust(self._queue, proposal, choice._replace(plain=not choice.plain))
 
     def draft(self, proposal: Proposal) -> str:
-        return self._draft(proposal).body
+        """Return the body that accepting would write, for the person to edit."""
+        return self._new_body(proposal).body
 
-    def _draft(self, proposal: Proposal) -> Draft:
-        draft = None if proposal.undecided else REMEDIES[proposal.finding.remedy].draft(proposal, self._stash)
-        if draft is None:
+    def _new_body(self, proposal: Proposal) -> NewBody:
+        body = None if proposal.undecided else remedy_for(proposal.finding.category).new_body(proposal, self._stash)
+        if body is None:
             cause = "Pick a winner first." if proposal.undecided else "Accept it, then edit the memory."
             raise Refused(f"This proposal has no draft to edit. {cause}")
-        return draft
-
-    def _store(self, finding: Finding) -> Proposal:
-        store.save(self._stash.ledger, [finding], keep_choices=False)
-        proposal = self._queue.of_finding(finding.id)
-        if proposal is None:
-            raise Refused("This proposal is no longer pending.")
-        return proposal
+        return body
 
     def _candidates(self, proposal: Proposal, name: str | None) -> list[Anchor]:
-        """Those that a ref, or `ref:line`, names; or else all that do not hold now, in turn."""
+        """Return the anchors that a ref or `ref:line` names, or without a name all that are losing."""
         anchors = [anchor for anchor in proposal.finding.anchors if not anchor.slot]
         if name:
-            quotes = (with_current_line(self._stash, each) for each in proposal.finding.evidence)
+            quotes = (with_current_line(self._stash, each) for each in proposal.finding.quotes)
             texts = {(each.ref, each.text) for each in quotes if name == f"{each.ref}:{each.line}"}
             return [anchor for anchor in anchors if anchor.ref == name or (anchor.ref, anchor.text) in texts]
         holders = [n for n, anchor in enumerate(anchors) if _holds(anchor, proposal)]
@@ -161,7 +154,7 @@ class Decisions:
     def _why_fixed(proposal: Proposal, ref: str | None) -> str:
         if ref and ref not in proposal.refs:
             return f"{ref} is not part of this proposal, which is about {', '.join(proposal.refs[:3])}."
-        if proposal.finding.favoured is not None or proposal.finding.remedy == "repeat":
+        if proposal.finding.category.favoured is not None or proposal.finding.category is REPEATED_CLAIM:
             return "The texts themselves say which side holds. If they are wrong, reject the proposal."
         if outside := next((memory for memory in proposal.memories if memory.outside), None):
             return f"{outside.ref} is outside this stash, so no proposal edits it. Edit it yourself."

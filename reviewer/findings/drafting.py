@@ -1,10 +1,9 @@
 """A model's draft for a proposal: the corrected claims of a conflict, or the body of a merge."""
 
-from dataclasses import replace
-
 from reviewer.errors import Refused
-from reviewer.findings.finding import Finding
+from reviewer.findings.case import Draft
 from reviewer.findings.proposal import Edit, Proposal
+from reviewer.findings.remedies.lookup import remedy_for
 from reviewer.llm.writer import Writer
 from reviewer.markdown.claims import Claim, flat, split_claims
 from reviewer.markdown.edits import union, with_claims
@@ -18,35 +17,35 @@ _MOST_CORRECTED = 5  # claims of one proposal, unless the person asks
 
 
 def wants_draft(proposal: Proposal, stash: Stash) -> bool:
-    """Where the plain edit is clumsy: a union, a mark, or a whole claim in place of another."""
-    finding = proposal.finding
-    if finding.has_draft or finding.remedy == "gone":
+    """Whether a scan should have a model word it, because the plain edit is clumsy."""
+    if proposal.case.has_draft or not remedy_for(proposal.finding.category).is_drafted_unasked:
         return False
-    if finding.remedy == "merge":
+    if proposal.kind == "merge":
         return not any(secrets_in(stash.document(memory).body) for memory in proposal.memories)
     return 0 < sum(map(_is_clumsy, _corrigible(proposal))) <= _MOST_CORRECTED
 
 
-def drafted(writer: Writer, stash: Stash, proposal: Proposal, asked: bool = False) -> Finding:
-    finding, name = replace(proposal.finding, plain=False), writer.model.judge_name
-    if finding.remedy == "merge":
+def drafted(writer: Writer, stash: Stash, proposal: Proposal, asked: bool = False) -> Draft:
+    """Have a model word a proposal. Unless the person `asked`, it words only the clumsy edits."""
+    finding, name = proposal.finding, writer.model.judge_name
+    if proposal.kind == "merge":
         other, survivor = (stash.document(memory).body for memory in proposal.memories)
         if secrets_in(other) or secrets_in(survivor):
             raise Refused("One of these notes holds a secret, so no model is shown them. Purge that first.")
         own = next(each.own for each in finding.anchors if each.ref == proposal.refs[0])
-        return replace(finding, draft=_merged(writer, survivor, other, own), drafted_by=name)
+        return Draft(name, _merged(writer, survivor, other, own), proposal.base_of(proposal.refs[1]))
     edits = [edit for edit in _corrigible(proposal) if asked or _is_clumsy(edit)]
     if not edits:
         cause = "Pick a winner first." if proposal.undecided else "It writes no text that a model could word."
         raise Refused(f"There is nothing to draft for this proposal. {cause}")
     drafts = ((edit.anchor, _corrected(writer, edit, list(map(masked, proposal.grounds)))) for edit in edits)
     corrections = {anchor.text: text for anchor, text in drafts if text and flat(text) != flat(anchor.text)}
-    return replace(finding, draft=None, corrections=corrections, drafted_by=name if corrections else "")
+    return Draft(name, corrections=corrections) if corrections else Draft()
 
 
 def _corrigible(proposal: Proposal) -> list[Edit]:
     edits = [edit for edit in proposal.edits if not secrets_in(edit.anchor.text)]
-    return edits if proposal.finding.remedy in ("conflict", "settled", "gone") else []
+    return edits if remedy_for(proposal.finding.category).is_rewordable else []
 
 
 def _is_clumsy(edit: Edit) -> bool:

@@ -10,14 +10,7 @@ from reviewer.text.visible import counted
 
 _WORDS_BEFORE = 4
 _LONGEST_QUOTE = 200
-_BY_FINDING = {
-    "secret": "Secrets", "hidden_instruction": "Hidden instructions", "merge_markers": "Unfinished merges",
-    "dead_link": "Dead links", "relative_date": "Dates that drift", "index_disagrees": "The index disagrees",
-    "moved-name": "Moved in the project", "gone-name": "Gone from the project", "mostly-gone": "Notes on what is gone",
-    "model-done": "Done since",
-    "called-outdated": "Called outdated", "requested": "Requested", "imported": "From akm", "host-queue": "From akm",
-}  # fmt: skip
-_BY_RELATION = {"conflict": "Conflicts", "duplicate": "Said twice", "overlap": "Notes that overlap", "none": "Upkeep"}
+_HEADINGS_BY_SOURCE = {"person": "Requested", "host": "From akm"}
 
 
 class Fact(NamedTuple):
@@ -30,22 +23,18 @@ class Fact(NamedTuple):
 
 
 def cause_of(proposal: Proposal) -> str:
+    """Return the heading under which the queue lists a proposal."""
     finding = proposal.finding
-    if cause := _BY_FINDING.get(finding.kind) or _BY_FINDING.get(finding.detector):
-        return cause
-    if finding.relation == "conflict" and finding.favoured is not None:
-        return "Overtaken by a later claim"
-    return _BY_RELATION[finding.relation]
+    return _HEADINGS_BY_SOURCE.get(finding.origin.source, finding.category.heading)
 
 
 def fact_of(proposal: Proposal) -> Fact:
-    """It reads no file, so a long queue costs little to draw."""
+    """Return what a proposal's row says. It reads no file, so a long queue costs little to draw."""
     finding = proposal.finding
-    if stated := finding.details.get("fact"):
-        old, arrow, new = stated.partition(" → ")
-        return _of_move(old, new) if arrow else Fact(stated)
-    if finding.external:
-        return Fact(finding.external["path"])
+    if finding.subject:
+        return _of_move(finding.subject, finding.now) if finding.now else Fact(finding.subject)
+    if finding.hosted:
+        return Fact(finding.hosted.path)
     if finding.relation == "conflict":
         return _of_conflict(proposal)
     said = next((each.said for each in finding.anchors if each.text), "")
@@ -53,6 +42,14 @@ def fact_of(proposal: Proposal) -> Fact:
     if proposal.winner and len(names := set(proposal.refs)) > 1:
         return Fact(subject, counted(len(names), "note"), "1")
     return Fact(subject or proposal.refs[0])
+
+
+def verb_of(proposal: Proposal) -> str:
+    """Return the word for what accepting does: the proposal's kind, or more exactly "cut" or "mark"."""
+    if proposal.kind != "revise" or not proposal.edits or proposal.case.corrections:
+        return proposal.kind
+    kept = [bool(edit.text if edit.anchor.becomes is None else edit.anchor.becomes) for edit in proposal.edits]
+    return "cut" if not any(kept) else "mark" if proposal.finding.category.marks and all(kept) else "revise"
 
 
 def _of_conflict(proposal: Proposal) -> Fact:
@@ -63,20 +60,20 @@ def _of_conflict(proposal: Proposal) -> Fact:
     if losing.values and holding.values and losing.values[0] in losing.said:
         old, new = (", ".join(each.values) for each in (losing, holding))
         return Fact(_words_before(losing), old, new, proposal.undecided)
-    if proposal.finding.favoured is not None or not holding.text:
+    if proposal.finding.category.favoured is not None or not holding.text:
         return Fact(_quote(losing.said) or proposal.memories[0].description)
     return Fact("", _quote(losing.said), _quote(holding.said), proposal.undecided)
 
 
 def _words_before(anchor: Anchor) -> str:
-    """Or, where the value opens the sentence, the words after it."""
+    """Return the words before a claim's value or, if the value opens the sentence, those after it."""
     before, _, after = anchor.said.partition(anchor.values[0])
     words = before.replace("`", "").replace("*", "").split()
     return " ".join(words[-2 * _WORDS_BEFORE :]) if words else f"… {' '.join(after.split()[:_WORDS_BEFORE])}"
 
 
 def _of_move(old: str, new: str) -> Fact:
-    """A file that kept its name is told by its two folders. Of any other, the folders that both share are left out."""
+    """Describe a move briefly: by the two folders if the name stayed, and else without the shared folders."""
     (old_folder, old_name), (new_folder, new_name) = posixpath.split(old), posixpath.split(new)
     if old_name and old_name == new_name:
         return Fact(old_name, f"{old_folder or '.'}/", f"{new_folder or '.'}/")

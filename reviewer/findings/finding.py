@@ -1,22 +1,48 @@
-"""What a detector yields: where something is wrong, what shows it, and which remedy mends it."""
+"""A finding: what was observed, where it stands, what shows it, and who says so."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
 
-from reviewer.compare.comparison import BUILTIN, Relation
+from reviewer.findings.categories import Category, Relation
 from reviewer.markdown.claims import flat
-from reviewer.markdown.passages import Hunk
 from reviewer.memory.digests import fingerprint
 from reviewer.memory.model import DatedBy, Memory
+from reviewer.project.history import Commit
 
-RULES_VERSION = "24"  # raise it when a detector or the built-in judge changes, so that everything is judged again
+BUILTIN = "builtin"
 
 
-class Evidence(NamedTuple):
+class Origin(NamedTuple):
+    """Where a finding came from. A scan withdraws only what a rule found and no longer finds."""
+
+    rule: str  # such as "dead-link"
+    source: Literal["rule", "model", "reader", "host", "person"] = "rule"
+    by: str = BUILTIN  # the name of the model, agent or host
+
+
+REQUESTED = Origin("requested", "person")
+
+
+class NoteQuote(NamedTuple):
     ref: str
     text: str
     line: int = 0  # from the top of the file; 0 where it has none
+
+
+class CodeQuote(NamedTuple):
+    path: str  # from the project's root
+    text: str
+    line: int
+
+
+class AbsentName(NamedTuple):
+    """A name that the project's code does not have."""
+
+    name: str
+
+
+Evidence = NoteQuote | CodeQuote | Commit | AbsentName
 
 
 class Anchor(NamedTuple):
@@ -31,44 +57,46 @@ class Anchor(NamedTuple):
     side: int = 0  # anchors of one side agree
     slot: int = 0  # where two notes differ on several facts: which one
     values: tuple[str, ...] = ()  # the stretches in which it differs from the other side
-    becomes: str | None = None  # its mended text, where the detector knows it; empty to cut it
+    mends: tuple[tuple[str, str], ...] = ()  # names in it, each with what takes its place
+    becomes: str | None = None  # its mended text, where the check knows it; empty to cut it
     fixed: bool = False  # history, or mere evidence: it is never edited
     alone: bool = False  # its note says nothing else that the other side lacks
     own: tuple[str, ...] = ()  # of a whole memory: its claims that the others lack
+    state: str = ""  # of a whole memory, where the finding holds only in that state
     copies: int = 0  # other notes that repeat its note
     since: float | None = None  # only where it differs from its note's date
     dated_by: DatedBy = ""
 
     @property
     def said(self) -> str:
+        """The claim without its index link."""
         return self.text[self.link :].lstrip(" —–:-") if self.link else self.text
+
+
+class HostProposal(NamedTuple):
+    """A proposal in the host's own queue, which only the host may write."""
+
+    id: str
+    path: str
+    created: str
+    archives: tuple[str, ...] = ()  # other files that go with it
+    retires: bool = False
 
 
 @dataclass(frozen=True)
 class Finding:
     id: str
-    detector: str  # the id of the rule that found it
-    remedy: str
+    category: Category
+    origin: Origin
     anchors: tuple[Anchor, ...]
     reason: str
-    relation: Relation = "none"
     evidence: tuple[Evidence, ...] = ()
     unsure: bool = False  # false only where it is provable, or where the person asked for it
     confidence: float = 1.0
-    judge: str = BUILTIN
-    kind: str = ""  # its name in `check`
-    warning: bool = False  # it fails `check` only under `--strict`
-    favoured: int | None = None  # the side that holds, where the texts themselves say so
-    details: Mapping[str, str] = field(default_factory=dict)  # what else its remedy needs
-    draft: str | None = None
-    corrections: Mapping[str, str] = field(default_factory=dict)  # a model's drafts, by the claim that each replaces
-    hunks: tuple[Hunk, ...] = ()
-    drafted_by: str = ""
-    draft_of: str = ""  # the note that a person's draft is for
-    plain: bool = False  # the person chose the plain edit over the draft
-    winner: str = ""  # the ref that the person chose, or an importer
-    winning_text: str = ""  # and which of its claims, in a conflict inside one file
-    external: Mapping[str, str] = field(default_factory=dict)  # a host's id, path and time for one of its own
+    subject: str = ""  # what it is about in a few words, such as a path
+    now: str = ""  # what has taken the subject's place, such as a new path
+    successor: str = ""  # the note that should stay, where the origin names one
+    hosted: HostProposal | None = None
 
     @property
     def refs(self) -> tuple[str, ...]:
@@ -79,30 +107,27 @@ class Finding:
         return self.anchors[0].ref if self.anchors else ""
 
     @property
-    def has_draft(self) -> bool:
-        return self.draft is not None or bool(self.corrections)
+    def relation(self) -> Relation:
+        return self.category.relation
 
     @property
-    def message(self) -> str:
-        return self.reason
+    def quotes(self) -> list[NoteQuote]:
+        """The evidence that quotes notes."""
+        return [item for item in self.evidence if isinstance(item, NoteQuote)]
 
     @property
-    def target(self) -> str:
-        return self.details.get("target", "")
+    def commit(self) -> Commit | None:
+        """The first commit among the evidence."""
+        return next((item for item in self.evidence if isinstance(item, Commit)), None)
 
 
 def identify(purpose: str, anchors: Iterable[Anchor]) -> str:
-    """A claim counts by its text, so that its finding keeps its id through other edits to the file."""
-    return fingerprint(purpose, *sorted(f"{each.ref} {flat(each.text) or each.text_hash}" for each in anchors))
+    """Return a finding's id. A claim counts by its text, so the id survives other edits to its file."""
+    places = (f"{anchor.ref} {flat(anchor.text) or anchor.text_hash}" for anchor in anchors)
+    return fingerprint(purpose, *sorted(places))
 
 
-def about(memories: Sequence[Memory], detector: str, remedy: str, reason: str, purpose: str = "") -> Finding:
-    """A finding on whole memories. `purpose` tells it from others on the same ones."""
-    anchors = tuple(Anchor(memory.ref, memory.text_hash) for memory in memories)
-    return Finding(identify(purpose, anchors), detector, remedy, anchors, reason)
-
-
-def problem(kind: str, ref: str, message: str, remedy: str = "edit", target: str = "") -> Finding:
-    """A finding for `check` alone. `target` is what its remedy needs: a proposal's id, a question, another ref."""
-    finding_id = fingerprint(kind, ref, target or message)
-    return Finding(finding_id, kind, remedy, (Anchor(ref),), message, kind=kind, details={"target": target})
+def about(memories: Sequence[Memory], category: Category, origin: Origin, reason: str, purpose: str = "") -> Finding:
+    """Return a finding on whole memories. `purpose` tells it from other findings on the same ones."""
+    anchors = tuple(Anchor(memory.ref, memory.text_hash, state=memory.state) for memory in memories)
+    return Finding(identify(purpose, anchors), category, origin, anchors, reason)

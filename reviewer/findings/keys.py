@@ -1,4 +1,4 @@
-"""What a person's decision is kept under. By text alone, so that it holds through a lock, a rename or other edits."""
+"""The keys under which decisions are stored. They depend on text alone, so they survive renames and other edits."""
 
 from collections.abc import Iterable
 
@@ -9,15 +9,15 @@ from reviewer.text.plain_words import plain_words
 
 
 def pair_key(a: Memory, b: Memory) -> str:
-    """For two whole notes."""
+    """Return the key for a decision on two whole notes."""
     return fingerprint(min(a.scope, b.scope), *sorted((a.text_hash, b.text_hash)))
 
 
 def claims_key(matter: str, memory: Memory, texts: Iterable[str]) -> str:
-    """For some claims, one of which stands in `memory`."""
+    """Return the key for a decision on some claims, one of which stands in `memory`."""
     return fingerprint(matter, memory.shared_scope, *sorted(set(map(flat, texts))))
 
 
 def history_key(memory: Memory, claim: str, name: str) -> str:
-    """For a stale name that is to stay in its claim, whichever other names in it are mended."""
+    """Return the key for a stale name that is kept as history, whichever other names of its claim are mended."""
     return claims_key(f"history {name}", memory, [plain_words(claim) or memory.ref])

@@ -4,8 +4,7 @@ import json
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from reviewer.findings.codec import encode
-from reviewer.findings.finding import RULES_VERSION, Evidence
+from reviewer.findings.finding import NoteQuote
 from reviewer.findings.proposal import Proposal
 from reviewer.markdown.diff import unified
 from reviewer.memory.digests import fingerprint
@@ -14,37 +13,37 @@ from reviewer.stash.stash import Stash
 if TYPE_CHECKING:
     from reviewer.findings.preview import Preview
 
-_CACHE_KIND = "listings 1"  # raise it whenever a remedy would write or warn differently
+_CACHE_KIND = "listings"
 
 
 class Listing(NamedTuple):
     diff: str
     warnings: list[str]
     notes: list[str]
-    evidence: list[Evidence]
+    evidence: list[NoteQuote]
 
 
 def listings(
     stash: Stash, proposals: Sequence[Proposal], preview: Callable[[Proposal], "Preview"], leaking: set[str]
 ) -> list[Listing]:
-    """`leaking` are the memories whose secrets a preview masks."""
+    """Return the preview of each proposal as text. `leaking` are the memories whose secrets are masked."""
     cached = dict(stash.cache.get(_CACHE_KIND, [proposal.finding.id for proposal in proposals]))
     memories = sorted(stash.memories.values())
-    common = f"{RULES_VERSION} {stash.settings.states} {sorted(leaking)}"
+    common = f"{stash.settings.states} {sorted(leaking)}"
     # An edit may change an index line too. A retirement may change any note that links to it.
     indexes = fingerprint(common, repr([memory for memory in memories if memory.kind != "note"]))
     everything = fingerprint(common, repr(memories))
     found, fresh = [], []
     for proposal in proposals:
         finding = proposal.finding
-        quoted = [stash.lookup(each.ref) for each in finding.evidence]
+        quoted = [stash.lookup(each.ref) for each in finding.quotes]
         around = indexes if proposal.kind in ("revise", "repoint") and not proposal.retirements else everything
-        state = fingerprint(around, encode(finding), repr((proposal, quoted)))
+        state = fingerprint(around, repr((proposal, quoted)))
         stored = json.loads(cached.get(finding.id, "[null]"))
-        if stored[0] != state or finding.external or proposal.kind == "promote":
+        if stored[0] != state or finding.hosted or proposal.kind == "promote":
             shown = preview(proposal)
             stored = [state, "".join(map(unified, shown.changes)), shown.warnings, shown.notes, shown.evidence]
             fresh.append((finding.id, json.dumps(stored).encode()))
-        found.append(Listing(stored[1], stored[2], stored[3], [Evidence(*each) for each in stored[4]]))
+        found.append(Listing(stored[1], stored[2], stored[3], [NoteQuote(*each) for each in stored[4]]))
     stash.cache.put(_CACHE_KIND, fresh)
     return found

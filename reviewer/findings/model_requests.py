@@ -3,12 +3,13 @@
 from dataclasses import replace
 
 from reviewer.errors import Refused
-from reviewer.findings import store
+from reviewer.findings.case import Draft
+from reviewer.findings.categories import CONDENSED, REWRITE, Category
 from reviewer.findings.drafting import drafted
-from reviewer.findings.finding import Finding, about
+from reviewer.findings.finding import REQUESTED, Finding, about
 from reviewer.findings.proposal import Proposal
 from reviewer.findings.queue import Queue
-from reviewer.findings.requests import offer
+from reviewer.findings.submit import adjust, submit_request, withdraw
 from reviewer.llm.condensing import Condenser
 from reviewer.llm.writer import Writer
 from reviewer.markdown.passages import Hunk, with_passage
@@ -26,10 +27,9 @@ def require_open(memory: Memory) -> None:
 
 def condense(stash: Stash, queue: Queue, memory: Memory, writer: Writer, report: Report) -> Proposal:
     hunks, remark = _hunks(Condenser(writer, memory, stash.document(memory)), memory, writer, report)
-    earlier = (each.finding.id for each in queue.about(memory.ref) if each.kind == "condense")
-    store.withdraw(stash.ledger, list(earlier))
-    finding = about([memory], "requested", "condense", f"You asked to condense it.{remark}", "condense")
-    return offer(stash, queue, _by(writer, replace(finding, hunks=tuple(hunks))))
+    withdraw(queue, [earlier.finding.id for earlier in queue.about(memory.ref) if earlier.kind == "condense"])
+    finding = _requested(writer, memory, CONDENSED, f"You asked to condense it.{remark}", "condense")
+    return submit_request(queue, finding, Draft(writer.model.judge_name, hunks=tuple(hunks)))
 
 
 def rewrite(stash: Stash, queue: Queue, memory: Memory, writer: Writer, report: Report) -> Proposal:
@@ -39,28 +39,23 @@ def rewrite(stash: Stash, queue: Queue, memory: Memory, writer: Writer, report: 
     for hunk in reversed(hunks):
         start = len(hunk.old.join(body.split(hunk.old)[: hunk.nth + 1]))
         body = with_passage(body, start, start + len(hunk.old), hunk.new)
-    finding = about([memory], "requested", "rewrite", f"You asked for a rewrite.{remark}", "rewrite")
-    return offer(stash, queue, _by(writer, replace(finding, draft=body)))
+    finding = _requested(writer, memory, REWRITE, f"You asked for a rewrite.{remark}", "rewrite")
+    return submit_request(queue, finding, Draft(writer.model.judge_name, body, {memory.ref: memory.text_hash}))
 
 
 def redraft(
     stash: Stash, queue: Queue, proposal: Proposal, writer: Writer, report: Report, number: int | None
 ) -> Proposal:
-    finding = proposal.finding
+    """Have the model word a proposal again, or only its hunk with this number."""
     if number is not None:
-        memory, hunks = proposal.memories[0], list(finding.hunks)
+        memory, hunks = proposal.memories[0], list(proposal.case.draft.hunks)
         hunks[number - 1] = Condenser(writer, memory, stash.document(memory)).drafted(hunks[number - 1])
-        finding = replace(finding, hunks=tuple(hunks), draft=None, drafted_by=writer.model.judge_name)
-    elif finding.remedy in ("condense", "rewrite"):
-        again = condense if finding.remedy == "condense" else rewrite
-        return again(stash, queue, proposal.memories[0], writer, report)
-    elif not (finding := drafted(writer, stash, proposal, asked=True)).drafted_by:
+        draft = Draft(writer.model.judge_name, hunks=tuple(hunks))
+    elif request := {CONDENSED: condense, REWRITE: rewrite}.get(proposal.finding.category):
+        return request(stash, queue, proposal.memories[0], writer, report)
+    elif not (draft := drafted(writer, stash, proposal, asked=True)).by:
         raise Refused(f"{writer.model.name} would leave the claim as it is. Give it a line of guidance.")
-    if queue.of_finding(finding.id):
-        store.save(stash.ledger, [finding], keep_choices=False)
-    if (result := queue.of_finding(finding.id)) is None:
-        raise Refused("This proposal is no longer pending.")
-    return result
+    return adjust(queue, proposal, proposal.case.choice._replace(body=None, plain=False), draft)
 
 
 def _hunks(condenser: Condenser, memory: Memory, writer: Writer, report: Report) -> tuple[list[Hunk], str]:
@@ -70,5 +65,6 @@ def _hunks(condenser: Condenser, memory: Memory, writer: Writer, report: Report)
     return hunks, f" The model failed on {counted(len(failures), 'passage')}: {failures[0]}" if failures else ""
 
 
-def _by(writer: Writer, finding: Finding) -> Finding:
-    return replace(finding, judge=writer.model.judge_name, drafted_by=writer.model.judge_name, unsure=True)
+def _requested(writer: Writer, memory: Memory, category: Category, reason: str, purpose: str) -> Finding:
+    origin = REQUESTED._replace(by=writer.model.judge_name)
+    return replace(about([memory], category, origin, reason, purpose), unsure=True)

@@ -1,13 +1,13 @@
 """No proposal changes a locked text. A person may still say that the claim which disputes it is the right one."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from reviewer.errors import NeedsConfirmation, Refused
+from reviewer.findings.case import Case, Choice
 from reviewer.findings.finding import Anchor
 from reviewer.findings.proposal import Proposal
 from reviewer.findings.queue import Queue
-from reviewer.findings.remedies.registry import REMEDIES, resolve
+from reviewer.findings.remedies.lookup import remedy_for, resolve
 from reviewer.findings.state import CurrentState, ResolvedAnchor
 from reviewer.ledger.operations import Quote
 from reviewer.markdown.claims import flat
@@ -27,26 +27,26 @@ class _Unlocked(CurrentState):
 
 def wins_by_lock(proposal: Proposal) -> bool:
     winner = proposal.winner
-    if winner is None or winner.outside or proposal.finding.remedy != "conflict":
+    if winner is None or winner.outside or proposal.finding.relation != "conflict":
         return False
     return any(ResolvedAnchor(anchor, winner).locked for anchor in proposal.winning)
 
 
 def plan_for(stash: Stash, queue: Queue, proposal: Proposal, force: bool) -> Plan:
-    """What accepting the other side would write, were nothing locked."""
+    """Return the plan that accepting the other side would write if nothing were locked."""
     locked, held = proposal.winner, proposal.winning[0]
     assert locked
     rivals = [each for each in proposal.finding.anchors if each.side != held.side and each.ref in proposal.refs]
     rival = max(rivals, key=lambda each: each.since or getattr(stash.lookup(each.ref), "since", 0) or 0)
-    finding = replace(proposal.finding, winner=rival.ref, winning_text=rival.text, draft=None, drafted_by="")
-    swapped = resolve(finding, _Unlocked(stash, queue.decided()))
+    finding = proposal.finding
+    swapped = resolve(Case(finding, choice=Choice(rival.ref, rival.text)), _Unlocked(stash, queue.decided()))
     if swapped is None or not swapped.winning or swapped.winning[0].side != rival.side:
         raise Refused(f"The locked claim cannot be changed from here. Contradict it in {locked.ref}.")
     plan = Plan(stash, "contradict", f"Overruled {locked.ref} by {rival.ref}", finding.reason)
     for memory in (each for each in proposal.memories if not each.outside):
         plan.expect(memory)
-    plan.evidence += [Quote(each.ref, each.text) for each in finding.evidence]
-    REMEDIES[finding.remedy].add_to(plan, swapped)
+    plan.evidence += [Quote(each.ref, each.text) for each in finding.quotes]
+    remedy_for(finding.category).add_to(plan, swapped)
     plan.settle()
     if not force:
         old, new = (flat(each.said)[:_LONGEST_QUOTE] for each in (held, rival))

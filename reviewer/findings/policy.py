@@ -15,7 +15,7 @@ class Suggestion(NamedTuple):
 
 
 def suggest(policy: Policy, a: Memory, b: Memory, support: tuple[int, int] = (0, 0)) -> Suggestion:
-    """`support` counts the notes that say what each does."""
+    """Suggest which of two memories wins. `support` counts the notes that agree with each."""
     fitting = (op for matcher, op in policy.overrides.items() if matches(matcher, a) or matches(matcher, b))
     operator = next(fitting, policy.default)
     if operator == "ask":

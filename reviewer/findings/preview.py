@@ -5,9 +5,9 @@ from dataclasses import dataclass, field, replace
 
 from reviewer.errors import Refused
 from reviewer.findings import acceptance, host_queue
-from reviewer.findings.finding import Evidence
+from reviewer.findings.finding import NoteQuote
 from reviewer.findings.proposal import Proposal
-from reviewer.findings.remedies.registry import REMEDIES
+from reviewer.findings.remedies.lookup import remedy_for
 from reviewer.findings.state import with_current_line
 from reviewer.markdown.diff import FileChange
 from reviewer.markdown.encoding import as_text
@@ -24,7 +24,7 @@ class Preview:
     flags: list[Flag] = field(default_factory=list)
     cautions: list[str] = field(default_factory=list)  # like flags, each keeps it out of a bulk accept
     notes: list[str] = field(default_factory=list)
-    evidence: list[Evidence] = field(default_factory=list)  # with the lines on which it stands now
+    evidence: list[NoteQuote] = field(default_factory=list)  # with the lines on which it stands now
 
     @property
     def warnings(self) -> list[str]:
@@ -37,31 +37,31 @@ def preview(proposal: Proposal, stash: Stash) -> Preview:
     except Refused as error:
         shown = Preview(cautions=[f"It cannot be accepted as it is. {error}"])
     cautions = [*([UNSURE] if proposal.unsure else []), *proposal.cautions, *shown.cautions]
-    return replace(shown, cautions=cautions, evidence=[with_current_line(stash, e) for e in proposal.finding.evidence])
+    return replace(shown, cautions=cautions, evidence=[with_current_line(stash, e) for e in proposal.finding.quotes])
 
 
 def concealed(shown: Preview, stash: Stash, refs: set[str]) -> Preview:
-    """With a mask on the secrets of these memories."""
-    from reviewer.checks.hazards import secret_values, without
+    """Return a preview with the secrets of these memories masked."""
+    from reviewer.stash.hazards import secret_values, without_values
 
     values = secret_values(stash, refs)
 
     def masked(data: bytes | None) -> bytes | None:
-        return data and without(as_text(data), values).encode()
+        return data and without_values(as_text(data), values).encode()
 
     return replace(
         shown,
         changes=[FileChange(path, masked(before), masked(after)) for path, before, after in shown.changes],
-        flags=[each._replace(text=without(each.text, values)) for each in shown.flags],
-        cautions=[without(each, values) for each in shown.cautions],
-        evidence=[each._replace(text=without(each.text, values)) for each in shown.evidence],
+        flags=[each._replace(text=without_values(each.text, values)) for each in shown.flags],
+        cautions=[without_values(each, values) for each in shown.cautions],
+        evidence=[each._replace(text=without_values(each.text, values)) for each in shown.evidence],
     )
 
 
 def _of_plan(proposal: Proposal, stash: Stash) -> Preview:
     if proposal.undecided:
         return Preview(cautions=["No winner is suggested: pick one."])
-    if proposal.finding.external:
+    if proposal.finding.hosted:
         plan = host_queue.plan_for(stash, proposal)
         cautions = [
             *filter(None, [host_queue.staleness(stash, proposal.finding)]),
@@ -69,13 +69,13 @@ def _of_plan(proposal: Proposal, stash: Stash) -> Preview:
         ]
         return Preview(plan.changes(), host_queue.flags(plan), cautions)
     plan = acceptance.plan_for(stash, proposal)
-    draft = REMEDIES[proposal.finding.remedy].draft(proposal, stash)
+    draft = remedy_for(proposal.finding.category).new_body(proposal, stash)
     flags = [*(draft.flags if draft else ()), *_of_corrections(proposal)]
     return Preview(plan.changes(), flags, notes=list(dict.fromkeys(plan.notes)))
 
 
 def _of_corrections(proposal: Proposal) -> Iterator[Flag]:
-    finding = proposal.finding
-    for anchor, text, _ in proposal.edits if finding.draft is None else ():
-        if finding.corrections.get(anchor.text) == text:
+    case = proposal.case
+    for anchor, text, _ in proposal.edits if case.body is None else ():
+        if case.corrections.get(anchor.text) == text:
             yield from rewording.of_correction(anchor.text, text, proposal.grounds)

@@ -1,18 +1,16 @@
-"""What a finding means now, given each memory's present state."""
+"""A proposal: the change that a finding calls for, given each memory's current state."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal, NamedTuple, get_args
+from typing import Literal, NamedTuple, get_args
 
-from reviewer.findings.finding import Anchor, Evidence, Finding
+from reviewer.findings.case import Case
+from reviewer.findings.finding import Anchor, Finding, NoteQuote
 from reviewer.memory.digests import fingerprint
 from reviewer.memory.model import Memory
 from reviewer.memory.states import State
 from reviewer.text.visible import named
-
-if TYPE_CHECKING:
-    from reviewer.stash.stash import Stash
 
 Kind = Literal[
     "retire", "merge", "supersede", "contradict", "revise", "archive", "revive", "promote", "rewrite", "deprecate",
@@ -20,8 +18,6 @@ Kind = Literal[
 ]  # fmt: skip
 KINDS: tuple[Kind, ...] = get_args(Kind)
 ID_STEM = 8  # characters of an id that name the finding; the rest say which way it is settled
-_HARM = {"conflict": 4, "duplicate": 2, "overlap": 1, "none": 0}
-_HARM |= {"secret": 6, "hidden_instruction": 6, "merge_markers": 5, "stale_citation": 3}
 
 
 class Edit(NamedTuple):
@@ -32,7 +28,7 @@ class Edit(NamedTuple):
 
 @dataclass(frozen=True)
 class Proposal:
-    finding: Finding
+    case: Case
     kind: Kind
     memories: tuple[Memory, ...]  # the winner comes last
     winner: Memory | None = None
@@ -43,12 +39,15 @@ class Proposal:
     winning: tuple[Anchor, ...] = ()  # the claims that hold
     keys: tuple[str, ...] = ()  # under which a rejection is kept; without any, the finding's id
     cautions: tuple[str, ...] = ()
-    in_place: bool = False  # one mend in several places, and not a choice between two sides
-    stash: "Stash | None" = field(default=None, compare=False, repr=False)
+    find_warnings: Callable[["Proposal"], list[str]] | None = field(default=None, compare=False, repr=False)
+
+    @property
+    def finding(self) -> Finding:
+        return self.case.finding
 
     @cached_property
     def id(self) -> str:
-        """It changes with what accepting would do, so an id from an old listing cannot do something else."""
+        """An id that changes with what accepting would do, so that an old listing cannot do something else."""
         within = [each.text for each in self.winning] if self.winner in self.losers else []
         way = fingerprint(self.kind, self.winner.ref if self.winner else "", *(m.ref for m in self.losers), *within)
         return self.finding.id[:ID_STEM] + way[:4]
@@ -64,19 +63,19 @@ class Proposal:
 
     @property
     def grounds(self) -> list[str]:
-        """The evidence, less the claims that it edits. Where that is the project, the reason says it."""
+        """The texts that justify the edit: the other quotes, or the reason if there are none."""
         edited = {edit.anchor.text for edit in self.edits}
-        quotes: Sequence[Anchor | Evidence] = self.winning or self.finding.evidence
+        quotes: Sequence[Anchor | NoteQuote] = self.winning or self.finding.quotes
         return [each.text for each in quotes if each.text not in edited] or [self.finding.reason]
 
     @property
     def detector(self) -> str:
-        return self.finding.detector
+        return self.finding.origin.rule
 
     @property
     def fact(self) -> str:
-        """What it is about in a few words, such as "src/net/ → src/transport/", where its detector says."""
-        return self.finding.details.get("fact", "")
+        """What it is about in a few words, such as "src/net/ → src/transport/", where its check says."""
+        return " → ".join(filter(None, (self.finding.subject, self.finding.now))) if self.finding.subject else ""
 
     @property
     def unsure(self) -> bool:
@@ -84,11 +83,9 @@ class Proposal:
 
     @property
     def warnings(self) -> list[str]:
-        """Each keeps it out of a bulk accept."""
-        from reviewer.findings.preview import preview
-
-        assert self.stash
-        return preview(self, self.stash).warnings
+        """Reasons for a closer look. Any of them keeps the proposal out of a bulk accept."""
+        assert self.find_warnings, "only a queued proposal has warnings"
+        return self.find_warnings(self)
 
     @property
     def undecided(self) -> bool:
@@ -100,8 +97,8 @@ class Proposal:
 
     @property
     def headline(self) -> str:
-        if self.finding.external:
-            return f"{self.kind} {self.finding.external['path']}"
+        if self.finding.hosted:
+            return f"{self.kind} {self.finding.hosted.path}"
         refs = list(dict.fromkeys(self.refs))
         if self.fact:
             return f"{self.kind} {self.fact} in {named(refs)}"
@@ -112,9 +109,14 @@ class Proposal:
         joint = {"retire": "for", "merge": "into", "revise": "from"}.get(self.kind, "by")
         return f"{self.kind} {named([memory.ref for memory in self.losers])} {joint} {self.winner.ref}"
 
+    def base_of(self, ref: str) -> dict[str, str]:
+        """Return the text hashes that a new body for this note rests on: its own, and those of the notes that go."""
+        refs = {ref, *self.retires}
+        return {memory.ref: memory.text_hash for memory in self.memories if memory.ref in refs}
+
     def rank(self) -> tuple[object, ...]:
-        """The surest and most harmful first: a wrong fact misleads an agent, a repeated one only costs room."""
-        harm = _HARM.get(self.finding.kind, _HARM[self.finding.relation]) if self.kind != "keep" else -1
+        """Return a sort key that puts the surest and most harmful proposals first."""
+        harm = self.finding.category.harm if self.kind != "keep" else -1
         confirmed = any(memory.hot for memory in self.memories) and self.finding.relation == "conflict"
         confidence = round(self.finding.confidence, 1)
         moved = self.kind == "repoint"

@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from reviewer.errors import Refused
-from reviewer.findings.finding import Anchor, Evidence
+from reviewer.findings.finding import Anchor, NoteQuote
 from reviewer.markdown.claims import Claim, flat
 from reviewer.markdown.document import Document
 from reviewer.memory.model import Memory
@@ -35,7 +35,7 @@ class CurrentState(NamedTuple):
     decided: Mapping[str, str]
 
     def placed(self, anchors: Sequence[Anchor]) -> list[ResolvedAnchor]:
-        """A claim stands through other edits to its file. A whole memory, if it has a hash, only while unchanged."""
+        """Return the anchors that still stand. A claim survives other edits to its file; a whole memory does not."""
         found = (ResolvedAnchor(anchor, memory) for anchor in anchors if (memory := self.stash.lookup(anchor.ref)))
         return [each for each in found if each.unchanged or self._still_stands(each)]
 
@@ -63,8 +63,8 @@ def locate(document: Document, anchor: Anchor) -> Claim | None:
     return same[anchor.nth] if anchor.nth < len(same) else None
 
 
-def with_current_line(stash: Stash, evidence: Evidence) -> Evidence:
-    """Marks in a header, and edits above it, move a claim down."""
+def with_current_line(stash: Stash, evidence: NoteQuote) -> NoteQuote:
+    """Return a quote with the line on which its text stands now."""
     memory = stash.lookup(evidence.ref)
     if memory is None or not evidence.text:
         return evidence

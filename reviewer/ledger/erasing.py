@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from reviewer.ledger import findings, operations
 from reviewer.ledger.database import Ledger
+from reviewer.ledger.decisions import CORRECTION
 from reviewer.ledger.marks import CLAIM_SEAL, HELD, PIN, SEAL, UNSEEN, Sealed, Unseen, sealed_claims, to_json
 from reviewer.ledger.operations import PURGED, Operation
 
@@ -62,6 +63,9 @@ def forget(ledger: Ledger, refs: list[str], paths: list[str]) -> None:
         ledger.rows(f"DELETE FROM {table} WHERE path IN (SELECT value FROM json_each(?))", files)
     for table in ("marks", "mark_changes"):
         ledger.rows(f"DELETE FROM {table} WHERE key IN (SELECT value FROM json_each(?))", keys)
+    of_them = f"json_extract({{}}, '$[0]') IN {_REFS}"
+    for table, column in (("marks", "value"), ("mark_changes", "before"), ("mark_changes", "after")):
+        ledger.rows(f"DELETE FROM {table} WHERE kind = '{CORRECTION}' AND {of_them.format(column)}", names)
     ledger.rows(f"DELETE FROM marks WHERE kind = '{PIN}' AND value IN {_REFS}", names)
     ledger.rows(f"DELETE FROM mark_changes WHERE kind = '{PIN}' AND (before IN {_REFS} OR after IN {_REFS})", names)
 
@@ -125,8 +129,8 @@ def blank_records(ledger: Ledger, blank: Blank, owner: str, refs: list[str]) -> 
             query = "UPDATE operations SET summary = ?, reason = ?, evidence = ? WHERE id = ?"
             ledger.rows(query, summary, reason, to_json(quotes), each.id)
     names = {owner, *refs} - {""}
-    for finding, _, data in findings.since(ledger, -1):
-        if any(text in names or blank(text, None) != text for text in _texts_in(json.loads(data))):
+    for finding, _, row in findings.since(ledger, -1):
+        if any(text in names or blank(text, None) != text for text in _texts_in(list(map(json.loads, row)))):
             findings.write(ledger, finding, findings.WITHDRAWN)  # so that an open app drops it too
     # A model may have reworded the text, and the log does not say which answers were about it.
     ledger.rows("DELETE FROM verdicts")

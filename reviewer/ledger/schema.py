@@ -48,4 +48,9 @@ _FORMAT_2 = (
     "CREATE TABLE purges (id INTEGER PRIMARY KEY, request TEXT NOT NULL)",
 )
 
-MIGRATIONS: tuple[tuple[Step, ...], ...] = (_FORMAT_1, _FORMAT_2)
+_FORMAT_3 = (
+    "ALTER TABLE findings ADD COLUMN draft TEXT NOT NULL DEFAULT '{}'",
+    "ALTER TABLE findings ADD COLUMN choice TEXT NOT NULL DEFAULT '{}'",
+)
+
+MIGRATIONS: tuple[tuple[Step, ...], ...] = (_FORMAT_1, _FORMAT_2, _FORMAT_3)

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 
 from reviewer.errors import BadSetting, Refused
-from reviewer.findings.finding import Finding, problem
+from reviewer.findings.problem import Problem
 from reviewer.memory.model import Memory
 from reviewer.memory.states import CAPTURE_KEY
 from reviewer.project.git import git, repository_of
@@ -12,7 +12,7 @@ from reviewer.project.objects import read_blobs
 from reviewer.stash.stash import Stash
 
 
-def broken_since(stash: Stash, revision: str) -> Iterator[Finding]:
+def broken_since(stash: Stash, revision: str) -> Iterator[Problem]:
     """As with a seal, a memory may be renamed, and its header laid out anew."""
     blobs = _blobs_at(stash, revision)
     arrived = {memory.content_hash for ref, memory in stash.memories.items() if ref not in blobs}
@@ -21,7 +21,7 @@ def broken_since(stash: Stash, revision: str) -> Iterator[Finding]:
         if (now.content_hash == then.content_hash) if now else (then.content_hash in arrived):
             continue
         message = f"It was hot at {revision}, and it has since been {_fate(then, now)}."
-        yield problem("broken_seal", then.ref, message, "none")
+        yield Problem("broken_seal", then.ref, message, "none")
 
 
 def _fate(then: Memory, now: Memory | None) -> str:

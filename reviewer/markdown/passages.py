@@ -17,7 +17,6 @@ class Hunk(NamedTuple):
     new: str
     nth: int = 0  # among the places of its body that have this text
     later: tuple[str, ...] = ()  # claims further down, which the model was shown
-    taken: bool = True
 
 
 class Stretch(NamedTuple):

@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING
 
-from reviewer.findings.facts import cause_of, fact_of
-from reviewer.findings.finding import Finding
+from reviewer.findings.facts import cause_of, fact_of, verb_of
+from reviewer.findings.problem import Problem
 from reviewer.findings.proposal import KINDS, Proposal
 from reviewer.findings.remedies.condense import PlacedHunk, hunks_summary
 from reviewer.hosts.discovery import Candidate, akm_lock_files, find_akm_stash, find_candidates, find_project_stashes
@@ -36,10 +36,10 @@ if TYPE_CHECKING:  # these load heavy libraries
     from reviewer.writes.purge.preview import PurgePreview
 
 __all__ = [
-    "KINDS", "VIEWS", "Candidate", "Change", "Diagnosis", "Event", "Examination", "Filter", "Finding", "Flag",
+    "KINDS", "VIEWS", "Candidate", "Change", "Diagnosis", "Event", "Examination", "Filter", "Problem", "Flag",
     "Outcome", "Preview", "Proposal", "Reply", "Review", "Row", "ScanReport", "Shelved", "View", "find_akm_stash",
     "find_candidates", "PurgePreview", "Commit", "Freshness", "StaleCitation",
-    "Waiting", "waiting_in", "title_of", "cause_of", "fact_of", "Mention", "Remark", "Excerpt", "Listing",
+    "Waiting", "waiting_in", "title_of", "cause_of", "fact_of", "verb_of", "Mention", "Remark", "Excerpt", "Listing",
     "HOOK_SCOPES", "HookSettings", "RunReport", "answer_hook", "akm_lock_files", "find_project_stashes",
     "PlacedHunk", "hunks_summary",
 ]  # fmt: skip

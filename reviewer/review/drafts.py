@@ -1,13 +1,12 @@
 """What a model writes on request: a condensed note, a rewrite, or a new draft for a proposal."""
 
 from collections.abc import Callable, Collection
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from reviewer.errors import Refused
-from reviewer.findings import store
 from reviewer.findings.proposal import Proposal
 from reviewer.findings.remedies.condense import PlacedHunk, placed_hunks
+from reviewer.findings.submit import adjust
 from reviewer.review.open_stash import Part, Target
 
 if TYPE_CHECKING:
@@ -40,17 +39,14 @@ class Drafts(Part):
         return redraft(self._stash, self._queue, proposal, self._writer(guidance, watch), self._opened.report, hunk)
 
     def hunks(self, proposal: Proposal) -> list[PlacedHunk]:
-        return placed_hunks(self._stash, proposal.memories[0], proposal.finding) if proposal.finding.hunks else []
+        return placed_hunks(self._stash, proposal.memories[0], proposal.case) if proposal.case.draft.hunks else []
 
     def leave_hunks(self, proposal: Proposal, numbers: Collection[int]) -> Proposal:
-        """All the others are taken."""
-        if not proposal.finding.hunks:
+        """Leave out the hunks with these numbers, and take all the others."""
+        if not proposal.case.draft.hunks:
             raise Refused("This proposal has no hunks. Only a condensed note has.")
         self._require_hunks(proposal, numbers)
-        hunks = tuple(each._replace(taken=n not in numbers) for n, each in enumerate(proposal.finding.hunks, 1))
-        finding = replace(proposal.finding, hunks=hunks, draft=None, drafted_by=proposal.finding.judge)
-        store.save(self._stash.ledger, [finding], keep_choices=False)
-        return self._queue.find(proposal.id)
+        return adjust(self._queue, proposal, proposal.case.choice._replace(left=tuple(sorted(numbers)), body=None))
 
     def pull(self, model: str) -> None:
         """Have the server download a model. Progress goes to `report`."""

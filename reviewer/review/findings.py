@@ -55,7 +55,7 @@ class Findings(Part):
     def listings(self, proposals: Sequence[Proposal]) -> "list[Listing]":
         from reviewer.findings.listing import listings
 
-        leaking = {ref for each in self._queue.findings() if each.kind == "secret" for ref in each.refs}
+        leaking = self._queue.refs_with_secrets()
         return listings(self._stash, proposals, lambda proposal: self.decisions.preview(proposal), leaking)
 
     def proposal(self, target: str | Proposal) -> Proposal:
@@ -75,7 +75,7 @@ class Findings(Part):
             name = ref if by_line else winner
             name = name if name in proposal.refs else self._opened.memory(name).ref
             proposal = self.decisions.choose_winner(proposal, f"{name}:{line}" if by_line else name)
-        if plain and proposal.finding.has_draft and not proposal.finding.plain:
+        if plain and proposal.case.has_draft and not proposal.case.choice.plain:
             proposal = self.decisions.toggle_plain(proposal)
         return proposal if draft is None else self.decisions.set_draft(proposal, draft)
 
@@ -87,20 +87,23 @@ class Findings(Part):
         return self._opened.write(plan)
 
     def promote(self, target: Target) -> Proposal:
-        from reviewer.findings.requests import promote
+        """Propose copying a stable memory to `knowledge/`."""
+        from reviewer.findings.remedies.notes import promotion_of
+        from reviewer.findings.submit import submit_request
 
-        return promote(self._stash, self._queue, self._opened.memory(target))
+        memory = self._opened.memory(target)
+        return submit_request(self._queue, promotion_of(memory, self._queue.about(memory.ref)))
 
     def fetch_host_proposals(self) -> None:
-        from reviewer.findings import host_queue
+        from reviewer.scan.akm import fetch_queue
 
         try:
-            host_queue.fetch(self._stash, self._queue)
+            fetch_queue(self._stash, self._queue)
         except ReviewerError as error:
             self._stash.ledger.notices.append(str(error))
 
     def import_plan(self, file: Path) -> tuple[int, list[str]]:
-        from reviewer.scan.akm_plan import import_plan
+        from reviewer.scan.akm import import_plan
 
         return import_plan(self._stash, self._queue, file)
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from reviewer.errors import Refused
-from reviewer.findings.finding import Finding, problem
+from reviewer.findings.problem import Problem
 from reviewer.hosts.host import Fault
 from reviewer.ledger.operations import Outcome
 from reviewer.memory.states import State
@@ -26,13 +26,13 @@ class Reports(Part):
         self._findings = findings
         self._search = search
 
-    def check(self, strict: bool = False, since: str | None = None) -> list[Finding]:
+    def check(self, strict: bool = False, since: str | None = None) -> list[Problem]:
         """What fails the check: with `strict`, warnings too. What was hot at the commit `since` counts as sealed."""
         from reviewer.locks.since import broken_since
-        from reviewer.review.check import findings
+        from reviewer.review.check import problems
 
         broken = [] if since is None else list(broken_since(self._stash, since))
-        found = [*findings(self._stash, self._queue, self._opened.report), *self._failing_pins()]
+        found = [*problems(self._stash, self._queue, self._opened.report), *self._failing_pins()]
         named = {each.ref for each in found if each.kind == "broken_seal"}
         found = [*(each for each in broken if each.ref not in named), *found]
         self._opened.report("", 0, 0)
@@ -48,38 +48,38 @@ class Reports(Part):
 
         return examine(self._stash, self._opened.report, again)
 
-    def mend(self, *findings: Finding) -> Outcome:
+    def mend(self, *findings: Problem) -> Outcome:
         return self._opened.write(
             actions.mend(self._stash, [Fault(each.kind, each.ref, each.message) for each in findings])
         )
 
-    def fix(self, finding: Finding, force: bool = False) -> Outcome:
+    def fix(self, problem: Problem, force: bool = False) -> Outcome:
         """For a finding whose remedy needs nothing more from the person: `host`, `archive` or `restore`."""
-        if finding.remedy == "host":
-            return self.mend(finding)
-        if finding.remedy == "archive":
-            return self._notes.retire(State.ARCHIVED, [finding.ref], force=force)
-        return self._opened.write(actions.restore(self._stash, self._opened.named([finding.ref]), force, ""))
+        if problem.fix == "host":
+            return self.mend(problem)
+        if problem.fix == "archive":
+            return self._notes.retire(State.ARCHIVED, [problem.ref], force=force)
+        return self._opened.write(actions.restore(self._stash, self._opened.named([problem.ref]), force, ""))
 
-    def state_for_successor(self, finding: Finding) -> State:
+    def state_for_successor(self, problem: Problem) -> State:
         """What its memory becomes once a successor is picked."""
-        return State.SUPERSEDED if self._opened.memory(finding.ref).state == State.SUPERSEDED else State.CONTRADICTED
+        return State.SUPERSEDED if self._opened.memory(problem.ref).state == State.SUPERSEDED else State.CONTRADICTED
 
-    def dismiss_conflict(self, finding: Finding) -> Outcome:
-        if not finding.kind.endswith("_conflict"):
+    def dismiss_conflict(self, problem: Problem) -> Outcome:
+        if not problem.kind.endswith("_conflict"):
             raise Refused("This finding is not a conflict between two memories.")
-        if finding.remedy == "proposal":
-            return self._findings.decisions.reject(self._findings.named([finding.target]), True, "", False)
-        return self._findings.both_true(finding.ref, self._stash.lookup(finding.target) or finding.target)
+        if problem.fix == "proposal":
+            return self._findings.decisions.reject(self._findings.named([problem.target]), True, "", False)
+        return self._findings.both_true(problem.ref, self._stash.lookup(problem.target) or problem.target)
 
-    def _failing_pins(self) -> Iterator[Finding]:
+    def _failing_pins(self) -> Iterator[Problem]:
         for question, ref in self._search.pins().items():
             if (expected := self._stash.memories.get(ref)) is None:
-                yield problem(
+                yield Problem(
                     "pinned_question", ref, f"“{question}” should lead to it, but it is gone.", "ask", question
                 )
                 continue
             found = self._search.diagnose(self._search.recall().ask(question, None, (), None, None), expected)
             if found.layer != "none":
                 message = f"“{question}” fails in the {found.place}. {found.message}"
-                yield problem("pinned_question", ref, message, "ask", question)
+                yield Problem("pinned_question", ref, message, "ask", question)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from os import PathLike
 from typing import TYPE_CHECKING
 
-from reviewer.findings.finding import Finding
+from reviewer.findings.problem import Problem
 from reviewer.findings.proposal import Proposal
 from reviewer.ledger.operations import Outcome
 from reviewer.memory.model import Memory
@@ -121,7 +121,7 @@ class Review(OpenStash):
     ) -> Outcome:
         return self.findings.decisions.reject(self.findings.named(targets), both_true, reason, force)
 
-    def check(self, strict: bool = False, since: str | None = None) -> list[Finding]:
+    def check(self, strict: bool = False, since: str | None = None) -> list[Problem]:
         return self.reports.check(strict, since)
 
     def verify(self) -> list[StaleCitation]:

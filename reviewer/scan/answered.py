@@ -9,7 +9,8 @@ from reviewer.analysis.pairs import finding_of
 from reviewer.analysis.scope import Passage
 from reviewer.checks.overtaken import see
 from reviewer.compare.comparison import Comparison
-from reviewer.findings.finding import Anchor, Finding, identify
+from reviewer.findings import categories
+from reviewer.findings.finding import Anchor, Finding, Origin, identify
 from reviewer.project.history import Commit
 from reviewer.scan.leads import is_short
 from reviewer.scan.signs import is_open, tells_of_change
@@ -25,9 +26,11 @@ def outdated(context: ScanContext, old: Passage, new: Passage) -> Finding:
     anchors = (_anchor(context, old, new, side=0), _anchor(context, new, old, side=1))
     evidence = (quote(old.note, old.claim), quote(new.note, new.claim))
     reason = "The model reads one of these claims as out of date, by what the other says."
-    finding = Finding(identify("", anchors), "model-outdated", "conflict", anchors, reason, "conflict", evidence, True)
+    finding = Finding(
+        identify("", anchors), categories.CONFLICT, Origin("model-outdated"), anchors, reason, evidence, True
+    )
     texts_tell = new.claim.role == "record" or (is_open(old) and tells_of_change(new))
-    return replace(finding, favoured=1) if texts_tell else finding
+    return replace(finding, category=categories.OVERTAKEN) if texts_tell else finding
 
 
 def repeated(context: ScanContext, old: Passage, new: Passage) -> Finding | None:
@@ -50,8 +53,10 @@ def settled(context: ScanContext, old: Passage, commits: Sequence[Commit]) -> Fi
     anchors = (anchor_of(context.dates, old.note, old.claim)._replace(becomes=mark),)
     named = "; ".join(masked(format_commit(each)) for each in dict.fromkeys((likeliest, *commits)))
     reason = f"The model reads this as done since: {named}"
-    finding = Finding(identify("settled", anchors), "model-done", "settled", anchors, reason, unsure=True)
-    return replace(finding, evidence=(quote(old.note, old.claim),))
+    finding = Finding(
+        identify("settled", anchors), categories.SETTLED, Origin("model-done"), anchors, reason, unsure=True
+    )
+    return replace(finding, evidence=(quote(old.note, old.claim), likeliest))
 
 
 def _anchor(context: ScanContext, own: Passage, other: Passage, side: int) -> Anchor:

@@ -8,11 +8,10 @@ from functools import partial
 
 from reviewer.analysis.context import ScanContext
 from reviewer.analysis.judges import Judges
-from reviewer.compare.comparison import BUILTIN
 from reviewer.errors import OutOfTime
-from reviewer.findings import store
-from reviewer.findings.finding import Finding
+from reviewer.findings.finding import Finding, Origin
 from reviewer.findings.queue import Queue
+from reviewer.findings.submit import submit, withdraw
 from reviewer.llm.client import Model
 from reviewer.llm.trust import Skill
 from reviewer.scan import answered
@@ -84,7 +83,7 @@ class Consultation:
         if after is None:
             self._withdraw(guess)
         elif after != guess:
-            store.save(self._context.stash.ledger, [after])
+            submit(self._queue, [after])
         if holds:
             self._doubted.add((question.old.note.ref, question.old.text))
 
@@ -96,8 +95,12 @@ class Consultation:
             self._withdraw(finding, by_model=True)
         elif claim not in self._doubted:
             self._doubted.add(claim)
-            raised = replace(finding, judge=self._model.judge_name, confidence=_confidence(yes, skill))
-            store.save(self._context.stash.ledger, [raised])
+            raised = replace(
+                finding,
+                origin=Origin(finding.origin.rule, "model", self._model.judge_name),
+                confidence=_confidence(yes, skill),
+            )
+            submit(self._queue, [raised])
 
     def _finding_for(self, question: Question) -> Finding | None:
         if question.new is None:
@@ -107,8 +110,8 @@ class Consultation:
 
     def _withdraw(self, finding: Finding, by_model: bool = False) -> None:
         pending = self._queue.of_finding(finding.id)
-        if pending and not (by_model and pending.finding.judge == BUILTIN):
-            store.withdraw(self._context.stash.ledger, [finding.id])
+        if pending and not (by_model and pending.finding.origin.source == "rule"):
+            withdraw(self._queue, [finding.id])
 
 
 def _by_prefix(batch: list[Question]) -> list[Question]:

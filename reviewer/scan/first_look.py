@@ -3,7 +3,6 @@
 from concurrent.futures import ThreadPoolExecutor
 
 from reviewer.analysis.context import ScanContext
-from reviewer.checks import hazards
 from reviewer.findings.finding import Finding
 from reviewer.scan.registry import OF_ONE_NOTE
 
@@ -23,7 +22,7 @@ def _of_newest(context: ScanContext) -> list[Finding]:
     start, size = 0, _FIRST_BATCH
     while start < len(newest) // 2:
         part = context.of(newest[start : start + size])
-        found = hazards.concealing(context.stash, (each for detect in OF_ONE_NOTE for each in detect(part)))
+        found = (finding for detect in OF_ONE_NOTE for finding in detect(part))
         if sure := [each for each in found if not each.unsure]:
             return sure
         start, size = start + size, size * 2

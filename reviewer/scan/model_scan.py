@@ -5,10 +5,10 @@ from functools import partial
 
 from reviewer.analysis.context import ScanContext
 from reviewer.errors import OutOfTime
-from reviewer.findings import store
 from reviewer.findings.drafting import drafted, wants_draft
 from reviewer.findings.finding import Finding
 from reviewer.findings.queue import Queue
+from reviewer.findings.submit import submit
 from reviewer.llm import trust
 from reviewer.llm.client import Model
 from reviewer.llm.writer import Writer
@@ -44,6 +44,6 @@ def _draft(context: ScanContext, queue: Queue, model: Model) -> None:
     for number, finding_id in enumerate(wanted):
         context.report(f"Drafting ({model.name})", number, len(wanted))
         proposal = queue.of_finding(finding_id)
-        finding = proposal and context.judges.call(partial(drafted, Writer(model), context.stash, proposal))
-        if finding and queue.of_finding(finding_id) == proposal:  # the person may have been quicker
-            store.save(context.stash.ledger, [finding], keep_choices=False)
+        draft = proposal and context.judges.call(partial(drafted, Writer(model), context.stash, proposal))
+        if proposal and draft and queue.of_finding(finding_id) == proposal:  # the person may have been quicker
+            submit(queue, [proposal.finding], {finding_id: draft})

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from reviewer.findings.finding import Finding
+from reviewer.findings.finding import Finding, Origin
 from reviewer.ledger.database import Ledger
 
 _FACT = "opinions"
@@ -39,6 +39,11 @@ class Opinions:
                 yield finding
             elif opinion.holds:
                 reason = f"{finding.reason} The model agrees."
-                yield replace(finding, reason=reason, judge=opinion.judge, confidence=opinion.confidence)
+                yield replace(
+                    finding,
+                    reason=reason,
+                    origin=Origin(finding.origin.rule, "model", opinion.judge),
+                    confidence=opinion.confidence,
+                )
             elif not finding.unsure:
                 yield replace(finding, reason=f"{finding.reason} The model doubts it.", unsure=True)

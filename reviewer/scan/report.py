@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, fields
 from typing import TYPE_CHECKING
 
-from reviewer.findings.finding import RULES_VERSION
+from reviewer.disk.cache import code_version
 from reviewer.ledger.database import Ledger
 from reviewer.memory.digests import fingerprint
 from reviewer.stash.stash import Stash
@@ -56,7 +56,7 @@ def scan_signature(stash: Stash, verifier: "Verifier") -> str:
     """Of all that the stored findings were worked out from."""
     every = (*stash.memories.values(), *stash.outside.memories.values())
     notes = sorted(f"{m.ref} {m.digest} {m.state} {m.scope} {m.hot}" for m in every)
-    return fingerprint(RULES_VERSION, verifier.signature(), *notes)
+    return fingerprint(code_version(), verifier.signature(), *notes)
 
 
 def mark_scanned(stash: Stash, signature: str) -> None:

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from reviewer.checks.upkeep import upkeep
 from reviewer.compare.comparison import BUILTIN
 from reviewer.embeddings.store import attach_vectors
-from reviewer.findings import store
+from reviewer.findings.categories import REVIVABLE
 from reviewer.findings.finding import Finding
 from reviewer.findings.queue import Queue
+from reviewer.findings.submit import submit
 from reviewer.memory.model import Memory
 from reviewer.stash.notes import load_notes
 from reviewer.stash.stash import Stash
@@ -18,12 +19,12 @@ def rework(stash: Stash, queue: Queue, refs: set[str]) -> None:
     overtaken = (finding for finding in queue.findings(refs) if queue.of_finding(finding.id) is None)
     pairs = {frozenset((a.ref, b.ref)): (a, b) for finding in overtaken for a, b in _successor_pairs(stash, finding)}
     earlier = {each for ref in refs for each in stash.links.predecessors(ref)}
-    found = [each for each in upkeep(stash, map(stash.memories.__getitem__, earlier)) if each.remedy == "revive"]
+    found = [each for each in upkeep(stash, map(stash.memories.__getitem__, earlier)) if each.category is REVIVABLE]
     pending = {frozenset(proposal.refs) for pair in pairs for proposal in queue.about(min(pair))}
     if wanted := [pair for key, pair in pairs.items() if key not in pending]:
         found += _judged(stash, wanted)
     if found:
-        store.save(stash.ledger, found)
+        submit(queue, found)
 
 
 def _judged(stash: Stash, pairs: list[tuple[Memory, Memory]]) -> Iterator[Finding]:

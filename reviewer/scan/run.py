@@ -2,22 +2,21 @@
 
 import math
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import asdict, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from reviewer.analysis.context import ScanContext
 from reviewer.analysis.judges import Judges
-from reviewer.checks import hazards
-from reviewer.compare.comparison import BUILTIN
 from reviewer.embeddings.store import Embeddings, local_embeddings
 from reviewer.errors import Refused
-from reviewer.findings import host_queue, store
 from reviewer.findings.finding import Finding
 from reviewer.findings.queue import Queue
+from reviewer.findings.submit import submit
 from reviewer.progress import Report
 from reviewer.project.citations import citations_in
+from reviewer.scan.akm import fetch_queue
 from reviewer.scan.first_look import first_findings
 from reviewer.scan.opinions import Opinions
 from reviewer.scan.registry import DETECTORS
@@ -35,11 +34,10 @@ if TYPE_CHECKING:
 _QUICK_SECONDS, _SAVE_EVERY_SECONDS = 2, 0.5
 _LARGE = 200  # memories
 _FAILURES_SHOWN = 5
-_ASKED_FOR = ("requested", "imported", "host-queue")  # detectors that no scan runs
 
 
 def scan(stash: Stash, queue: Queue, report: Report, budget: float | None = None) -> ScanReport:
-    """The rules always finish. The model gets what is left of the `budget`, in seconds."""
+    """Run every check, and then the model for what is left of the `budget`, in seconds."""
     deadline = time.monotonic() + (math.inf if budget is None else budget)
     verifier = Verifier(stash, report)
     scanning = _Scan(stash, queue, report, verifier, use_model=True)
@@ -48,7 +46,7 @@ def scan(stash: Stash, queue: Queue, report: Report, budget: float | None = None
     if verifier.repository or (last_scan(stash.ledger) is None and scanning.meets_a_path()):
         result.notices.extend(verifier.notices)
     try:
-        host_queue.fetch(stash, queue)
+        fetch_queue(stash, queue)
     except Refused as error:
         result.notices.append(str(error))
     result = replace(result, proposals=len(queue.pending()))
@@ -57,7 +55,7 @@ def scan(stash: Stash, queue: Queue, report: Report, budget: float | None = None
 
 
 def catch_up(stash: Stash, queue: Queue, report: Report, verifier: Verifier) -> ScanReport:
-    """With the rules alone: no model is asked, and nothing is downloaded."""
+    """Scan with the rules alone: no model is asked, and nothing is downloaded."""
     return _Scan(stash, queue, report, verifier, use_model=False).run()
 
 
@@ -102,7 +100,7 @@ class _Scan:
     def run(self, deadline: float = math.inf) -> ScanReport:
         judges, context = self._judges, self._context
         if len(context.memories) >= _LARGE and not was_scanned(self._stash):
-            store.save(self._stash.ledger, first_findings(context))
+            submit(self._queue, first_findings(context))
         signature = scan_signature(self._stash, self._verifier)  # first, so that no edit slips between
         found = grouped(self._detect(), self._notes)
         self._forget_opinions(found)
@@ -147,48 +145,39 @@ class _Scan:
         return open_questions(self._context, grouped(found, self._notes))
 
     def _forget_opinions(self, found: list[Finding]) -> None:
-        """To scan with the rules alone is to ask what they say. `check` asks no such thing."""
+        """Drop the model's opinions when the person scans with the rules alone. `check` keeps them."""
         judge = self._stash.settings.judge
         if self._use_model and judge != "ollama":
             self._opinions.forget(each for each in found if judge == "builtin" or not each.unsure)
 
     def _store(self, found: list[Finding]) -> int:
-        kept, held_back = triage(list(self._opinions.applied(found)), self._notes, self._queue.present())
+        kept, held_back = triage(list(self._opinions.applied(found)), self._notes, self._queue.state())
         self._replace_stored(kept)
         return held_back
 
     def _detect(self) -> list[Finding]:
         arrivals = _Arrivals(self._save_early)
 
-        def detected() -> Iterator[Finding]:
-            for detect in DETECTORS:
-                yield from detect(self._context)
+        for detect in DETECTORS:
+            for finding in detect(self._context):
+                arrivals.found.append(finding)
                 arrivals.save_if_due()
-
-        for finding in hazards.concealing(self._stash, detected()):
-            arrivals.found.append(finding)
             arrivals.save_if_due()
         return arrivals.found
 
     def _save_early(self, found: list[Finding]) -> None:
-        early = self._opinions.applied(each for each in found if each.remedy != "merge")
-        store.save(self._stash.ledger, (each for each in early if not is_rationed(each, self._notes)))
+        early = self._opinions.applied(each for each in found if each.relation != "overlap")
+        submit(self._queue, (each for each in early if not is_rationed(each, self._notes)))
 
     def _replace_stored(self, findings: list[Finding]) -> None:
-        """One that has lapsed stays stored, so that an undo brings its proposal back."""
-        ids = {finding.id for finding in findings}
-        pending = (proposal.finding for proposal in self._queue.pending())
-        outdated = [each for each in pending if each.id not in ids and self._is_outdated(each)]
-        earlier = {frozenset(each.refs): each for each in outdated}
-        carried = (store.with_choices_of(earlier.get(frozenset(each.refs), each), each) for each in findings)
-        with self._stash.ledger.transaction():
-            store.withdraw(self._stash.ledger, (each.id for each in outdated))
-            store.save(self._stash.ledger, carried)
+        """Submit the findings, and withdraw the rules' pending ones that were not found again.
 
-    def _is_outdated(self, finding: Finding) -> bool:
-        """It was not found again. Only a model overrules a model."""
-        by_rules = finding.judge == BUILTIN and finding.detector not in _ASKED_FOR and finding.remedy != "promote"
-        return by_rules and not self._judges.failures
+        One that has lapsed stays stored, so that an undo brings its proposal back.
+        """
+        ids = {finding.id for finding in findings}
+        pending = (proposal.finding for proposal in self._queue.pending() if not self._judges.failures)
+        outdated = [each for each in pending if each.id not in ids and each.origin.source == "rule"]
+        submit(self._queue, findings, replacing=outdated)
 
 
 def _advice(wordy: list[str]) -> str:

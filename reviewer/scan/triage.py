@@ -5,10 +5,11 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
-from reviewer.compare.comparison import BUILTIN
 from reviewer.compare.proof import frame_around
+from reviewer.findings import categories
+from reviewer.findings.case import Case
 from reviewer.findings.finding import Anchor, Finding, identify
-from reviewer.findings.remedies.registry import resolve
+from reviewer.findings.remedies.lookup import resolve
 from reviewer.findings.state import CurrentState
 from reviewer.markdown.claims import flat
 from reviewer.stash.notes import Note
@@ -29,9 +30,11 @@ def grouped(found: Iterable[Finding], notes: Mapping[str, Note]) -> list[Finding
 
 def triage(findings: list[Finding], notes: Mapping[str, Note], present: CurrentState) -> Triaged:
     """Hold back the least confident guesses that exceed one for every `NOTES_PER_GUESS` notes."""
-    guesses = [each for each in findings if is_rationed(each, notes) and resolve(each, present)]
+    guesses = [each for each in findings if is_rationed(each, notes) and resolve(Case(each), present)]
     room = sum(not note.memory.outside for note in notes.values()) // NOTES_PER_GUESS
-    quota = max(1, room - sum(bool(each.unsure and each.warning and resolve(each, present)) for each in findings))
+    quota = max(
+        1, room - sum(bool(each.unsure and each.category.warning and resolve(Case(each), present)) for each in findings)
+    )
     held_back = {each.id for each in sorted(guesses, key=lambda each: (-each.confidence, each.id))[quota:]}
     return Triaged([each for each in findings if each.id not in held_back], len(held_back))
 
@@ -41,7 +44,7 @@ def is_rationed(finding: Finding, notes: Mapping[str, Note]) -> bool:
     long = any(not notes[ref].short for ref in finding.refs if ref in notes)
     # A note that was written only to give another value is as good as a correction.
     corrects = any(each.alone and len(each.values) == 1 for each in finding.anchors)
-    return finding.unsure and finding.judge == BUILTIN and long and not corrects and not finding.warning
+    return finding.unsure and finding.origin.source == "rule" and long and not corrects and not finding.category.warning
 
 
 def _distinct(found: Iterable[Finding]) -> Iterator[Finding]:
@@ -49,8 +52,8 @@ def _distinct(found: Iterable[Finding]) -> Iterator[Finding]:
     ids: set[str] = set()
     disputed: set[tuple[str, str]] = set()
     for finding in found:
-        claims = {(each.ref, each.text) for each in finding.anchors if each.side != finding.favoured}
-        known = finding.favoured is not None and claims <= disputed
+        claims = {(each.ref, each.text) for each in finding.anchors if each.side != finding.category.favoured}
+        known = finding.category.favoured is not None and claims <= disputed
         if finding.id not in ids and not known:
             ids.add(finding.id)
             disputed |= claims if finding.relation == "conflict" else set()
@@ -67,10 +70,10 @@ def _one_per_fact(findings: list[Finding], notes: Mapping[str, Note]) -> list[Fi
 def _fact_of(finding: Finding, notes: Mapping[str, Note]) -> object:
     """Return the key that conflicts about one fact share: the correcting claim, the sentence, or both texts."""
     anchors = finding.anchors
-    if finding.relation != "conflict" or any(each.slot for each in anchors) or finding.kind:
+    if finding.relation != "conflict" or any(each.slot for each in anchors) or finding.category.check:
         return finding.id
     scope = notes[finding.ref].memory.shared_scope
-    if finding.favoured is not None:
+    if finding.category.favoured is not None:
         return scope, finding.reason, anchors[-1].ref, anchors[-1].text
     if not finding.unsure:
         return scope, frame_around(anchors[0].text, anchors[0].values[0])
@@ -82,7 +85,7 @@ def _joined(group: list[Finding]) -> Finding:
     anchors: dict[tuple[str, str, int], Anchor] = {}
     sides: dict[str, int] = {}
     for anchor in (anchor for finding in group for anchor in finding.anchors):
-        side = anchor.side if first.favoured is not None else sides.setdefault(flat(anchor.text), len(sides))
+        side = anchor.side if first.category.favoured is not None else sides.setdefault(flat(anchor.text), len(sides))
         known = anchors.setdefault((anchor.ref, anchor.text, anchor.nth), anchor._replace(side=side))
         anchors[anchor.ref, anchor.text, anchor.nth] = known._replace(alone=known.alone and anchor.alone)
     ordered = tuple(sorted(anchors.values(), key=lambda anchor: anchor.side))
@@ -94,11 +97,15 @@ def _without_needless_merges(findings: list[Finding]) -> Iterator[Finding]:
     """Yield all but a second merge of one note or passage, and guesses that two conflicting notes are alike."""
     conflicts = {frozenset(each.refs) for each in findings if each.relation == "conflict"}
     taken: set[object] = set()
-    for finding in sorted(findings, key=lambda each: each.remedy == "merge" and 2 - each.confidence):
-        if finding.remedy in ("retire", "merge") and finding.unsure and frozenset(finding.refs) in conflicts:
+    for finding in sorted(findings, key=lambda each: each.relation == "overlap" and 2 - each.confidence):
+        if (
+            finding.category in (categories.DUPLICATE, categories.OVERLAP)
+            and finding.unsure
+            and frozenset(finding.refs) in conflicts
+        ):
             continue
-        if finding.remedy == "merge":
-            needs = {*finding.refs, frozenset(flat(each.text) for each in finding.evidence)}
+        if finding.relation == "overlap":
+            needs = {*finding.refs, frozenset(flat(each.text) for each in finding.quotes)}
             if needs & taken:
                 continue
             taken |= needs

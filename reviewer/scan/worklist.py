@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 from reviewer.analysis.context import ScanContext
 from reviewer.analysis.scope import Passage
+from reviewer.findings import categories
 from reviewer.findings.finding import Finding
 from reviewer.findings.keys import claims_key, pair_key
 from reviewer.llm import questions, trust
@@ -116,12 +117,16 @@ class _Worklist:
         passages = {(each.note.ref, flat(each.text)): each for each in every}
         for finding in (each for each in found if each.unsure or self._context.judges.forced):
             is_conflict = finding.relation == "conflict"
-            if not (is_conflict or (finding.remedy == "retire" and len(finding.evidence) == 2)):
+            if not (is_conflict or (finding.category is categories.DUPLICATE and len(finding.evidence) == 2)):
                 continue
             for a, b in islice(_pairs_of(finding), _QUESTIONS_PER_GUESS):
                 if a in passages and b in passages and a[1] != b[1]:
                     pair = (passages[a], passages[b])
-                    old, new = self._by_age(*pair) if finding.favoured is None else pair[:: finding.favoured or -1]
+                    old, new = (
+                        self._by_age(*pair)
+                        if finding.category.favoured is None
+                        else pair[:: finding.category.favoured or -1]
+                    )
                     promise = finding.confidence + _GUESS_BONUS
                     yield Question("outdated" if is_conflict else "repeated", promise, old, new, finding)
 
@@ -181,5 +186,5 @@ def _pairs_of(finding: Finding) -> Iterator[tuple[tuple[str, str], tuple[str, st
         pairs = (pair for pair in permutations(finding.anchors[:_MOST_ANCHORS], 2) if pair[0].slot == pair[1].slot)
         yield from (((a.ref, flat(a.text)), (b.ref, flat(b.text))) for a, b in pairs if a.side < b.side)
     else:
-        quotes = [(each.ref, flat(each.text)) for each in finding.evidence]
+        quotes = [(each.ref, flat(each.text)) for each in finding.quotes]
         yield from zip(quotes[::2], quotes[1::2], strict=False)

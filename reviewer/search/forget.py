@@ -4,10 +4,12 @@ import re
 from dataclasses import replace
 
 from reviewer.errors import Refused
-from reviewer.findings import store
-from reviewer.findings.finding import Evidence, Finding, about
+from reviewer.findings import categories
+from reviewer.findings.case import Draft
+from reviewer.findings.finding import Finding, NoteQuote, Origin, about
 from reviewer.findings.proposal import Proposal
 from reviewer.findings.queue import Queue
+from reviewer.findings.submit import submit
 from reviewer.markdown.claims import flat
 from reviewer.markdown.edits import without
 from reviewer.memory.states import State
@@ -54,7 +56,7 @@ def forget(stash: Stash, queue: Queue, recall: Recall, intent: str) -> tuple[lis
         if claims:
             matched[note.ref] = (replace(note, memory=memories[note.ref]), claims)
     newer = _replacements(stash, queue, set(matched)) if _OLD.search(intent) else set()
-    found, notes = [], []
+    found, drafts, notes = [], {}, []
     for ref, (note, claims) in matched.items():
         whole = len(claims) == len(note.claims) and note.memory.kind == "note"
         if ref in newer:
@@ -63,9 +65,10 @@ def forget(stash: Stash, queue: Queue, recall: Recall, intent: str) -> tuple[lis
             note.memory.hot or {*map(flat, claims)} & {*note.memory.sealed_claims}
         ) and note.memory.state != State.ARCHIVED:
             notes.append(f"{ref} matches, but is locked. Archive or edit it yourself.")
-        elif whole or note.memory.current:
-            found.append(_finding(note, claims, whole, intent))
-    store.save(stash.ledger, found)
+        elif note.memory.state != State.ARCHIVED if whole else note.memory.current:
+            found.append(finding := _finding(note, claims, whole, intent))
+            drafts[finding.id] = Draft(body=None if whole else without(note.body, claims))
+    submit(queue, found, drafts)
     return list(filter(None, (queue.of_finding(finding.id) for finding in found))), notes
 
 
@@ -77,9 +80,7 @@ def _replacements(stash: Stash, queue: Queue, refs: set[str]) -> set[str]:
 
 def _finding(note: Note, claims: list[str], whole: bool, intent: str) -> Finding:
     reason = f"You asked to forget “{intent}”, and {'all' if whole else 'part'} of this note is about that."
-    finding = about([note.memory], "requested", "archive" if whole else "revise", reason, f"forget {intent}")
-    finding = replace(finding, judge=JUDGE, evidence=tuple(Evidence(note.ref, text) for text in claims[:40]))
-    if whole:
-        state = note.memory.state
-        return replace(finding, details={"state": "" if state == State.ARCHIVED else state})
-    return replace(finding, draft=without(note.body, claims), anchors=(finding.anchors[0]._replace(own=tuple(claims)),))
+    category = categories.UNWANTED if whole else categories.FORGOTTEN_CLAIMS
+    finding = about([note.memory], category, Origin("requested", "person", JUDGE), reason, f"forget {intent}")
+    anchor = finding.anchors[0]._replace(own=() if whole else tuple(claims))
+    return replace(finding, anchors=(anchor,), evidence=tuple(NoteQuote(note.ref, text) for text in claims[:40]))

@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Literal, NamedTuple
 
 from reviewer.errors import ReviewerError
-from reviewer.findings.finding import Evidence, Finding
+from reviewer.findings.finding import Finding, NoteQuote
 from reviewer.findings.proposal import Proposal
 from reviewer.findings.queue import Queue
 from reviewer.findings.remedies.conflict import deadlock
@@ -35,7 +35,7 @@ class Remark(NamedTuple):
     kind: RemarkKind
     message: str
     claim: Claim | None = None  # None: it is about the whole note
-    rivals: tuple[Evidence, ...] = ()
+    rivals: tuple[NoteQuote, ...] = ()
     proposal: Proposal | None = None
     details: tuple[str, ...] = ()
 
@@ -55,13 +55,13 @@ def doubts_on(queue: Queue, ref: str, quote: str) -> Iterator[Doubt]:
     """Yield what pending proposals hold against a quote. The side that a proposal favours is not in doubt."""
     said = flat(quote)
     for finding in (proposal.finding for proposal in queue.about(ref)):
-        doubted = (each for each in finding.anchors if each.ref == ref and each.side != finding.favoured)
+        doubted = (each for each in finding.anchors if each.ref == ref and each.side != finding.category.favoured)
         if kind_of(finding) in ("disputed", "stale") and any(each.text and flat(each.text) in said for each in doubted):
             yield Doubt(kind_of(finding), finding.reason)
 
 
 def kind_of(finding: Finding) -> RemarkKind:
-    return _OF_FINDING.get(finding.kind) or _OF_FINDING.get(finding.relation, "proposed")
+    return _OF_FINDING.get(finding.category.check) or _OF_FINDING.get(finding.relation, "proposed")
 
 
 def remarks_on(
@@ -83,13 +83,13 @@ def _found(queue: Queue, memory: Memory, page: Paragraphs) -> Iterator[Remark]:
         proposal = queue.of_finding(finding.id)
         if proposal and memory.ref in proposal.refs:
             yield from _placed(proposal.finding, memory, page, proposal)
-        elif not proposal and finding.remedy == "conflict" and deadlock(finding, queue.present()):
+        elif not proposal and deadlock(finding, queue.state()):
             yield from _placed(finding, memory, page, None)
 
 
 def _placed(finding: Finding, memory: Memory, page: Paragraphs, proposal: Proposal | None) -> Iterator[Remark]:
     kind, claims = kind_of(finding), list[Claim]()
-    for quote in (each for each in finding.evidence if each.ref == memory.ref and each.text):
+    for quote in (each for each in finding.quotes if each.ref == memory.ref and each.text):
         saying = page.claims_saying(quote.text)
         if not saying and kind == "unsafe":  # its quote is masked
             saying = list(filter(None, [page.claim_near(page.start_of_line(quote.line))]))
@@ -99,7 +99,7 @@ def _placed(finding: Finding, memory: Memory, page: Paragraphs, proposal: Propos
         own = (memory.ref, flat(claim.text) if claim else "")
         # In a conflict, a claim on the same side is no rival.
         allies = {key for key, side in sides.items() if side == sides.get(own)} if kind == "disputed" else set()
-        others = (each for each in finding.evidence if (each.ref, flat(each.text)) not in (own, *allies))
+        others = (each for each in finding.quotes if (each.ref, flat(each.text)) not in (own, *allies))
         rivals = tuple(others)[:_RIVALS_SHOWN] if finding.relation != "none" else ()
         yield Remark(kind, finding.reason, claim, rivals, proposal)
 

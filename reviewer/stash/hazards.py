@@ -11,8 +11,12 @@ from reviewer.markdown.document import parse_document
 from reviewer.markdown.encoding import as_text, with_newline
 from reviewer.markdown.links import without_blocks, without_spans
 from reviewer.memory.digests import fingerprint
+from reviewer.stash.stash import Stash
 from reviewer.text.hidden import hidden_in
-from reviewer.text.secrets import secrets_in
+from reviewer.text.secrets import MASK, masked, secrets_in
+from reviewer.text.visible import visible
+
+_LONGEST_QUOTE = 300
 
 HazardKind = Literal["secret", "hidden_instruction", "merge_markers"]
 
@@ -46,6 +50,29 @@ def body_start(text: str) -> int | None:
     with suppress(Unreadable):
         return parse_document(text).body_start
     return None
+
+
+def quote_of(text: str, hazard: Hazard) -> str:
+    """Return the part of a file's text that shows a hazard, with every secret masked."""
+    if hazard.kind == "secret":
+        start = text.rfind("\n", 0, hazard.start) + 1
+        shown = masked(text[start : hazard.start])[-_LONGEST_QUOTE:] + MASK
+    else:
+        shown = masked(hazard.says or text[hazard.start : hazard.end])[:_LONGEST_QUOTE]
+    return visible(shown.strip())
+
+
+def secret_values(stash: Stash, refs: set[str]) -> list[str]:
+    """Return the secrets that these memories hold, the longest first."""
+    texts = (text_of(stash.source(stash.memories[ref])) for ref in refs if ref in stash.memories)
+    values = {text[each.start : each.end] for text in texts for each in secrets_in(text)}
+    return sorted((line for value in values for line in value.split("\n") if line), key=len, reverse=True)
+
+
+def without_values(text: str, values: list[str]) -> str:
+    for value in values:
+        text = text.replace(value, MASK)
+    return text
 
 
 def _found(text: str) -> Iterator[tuple[HazardKind, str, int, int, str, str]]:

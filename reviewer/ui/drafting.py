@@ -93,7 +93,7 @@ async def ask_again(
         job = partial(controller.review.drafts.redraft, proposal, guidance, hunk=hunk)
         await write(controller, f"Drafting: {proposal.headline}", job, then)
 
-    title = "What should the model do differently?" if proposal.finding.drafted_by else "Any guidance for the model?"
+    title = "What should the model do differently?" if proposal.case.drafted_by else "Any guidance for the model?"
     await controller.open(Prompt(title, guided, "keep the reason; use the new name"))
 
 

@@ -38,7 +38,7 @@ class Hunks(Dialog):
 
     async def other_key(self, key: str) -> bool:
         controller, current = self._controller, self._hunks[self._at].number
-        left = {each.number for each in self._hunks if not each.hunk.taken}
+        left = {each.number for each in self._hunks if not each.taken}
         if key in ("y", "n"):
             self._leave(left - {current} if key == "y" else left | {current})
             self._move(1)
@@ -79,17 +79,17 @@ def open_hunks(controller: Controller, proposal: Proposal, number: int = 0) -> N
 
 
 def _dot(placed: PlacedHunk, is_current: bool) -> Content:
-    sign, style = ("✓", GOOD) if placed.hunk.taken else ("·", MUTED)
+    sign, style = ("✓", GOOD) if placed.taken else ("·", MUTED)
     return line((f"[{sign}]" if is_current else sign, style))
 
 
 def _hunk_blocks(placed: PlacedHunk) -> Iterator[Block]:
-    number, hunk, _, first_line = placed
+    number, hunk, _, first_line, taken = placed
     flags = sorted(placed.flags, key=lambda flag: flag.of_record)
     yield BLANK
     doubts = sum(not flag.of_record for flag in flags)
     warning = f"  {counted(doubts, 'flag')}, underlined and listed below" if doubts else ""
-    yield line((f"Hunk {number}, line {first_line}: {'taken' if hunk.taken else 'left'}", HEADING), (warning, WARNING))
+    yield line((f"Hunk {number}, line {first_line}: {'taken' if taken else 'left'}", HEADING), (warning, WARNING))
     for sign, text, style, change in (("-", hunk.old, BAD, "drops"), ("+", hunk.new, GOOD, "invents")):
         flagged = [flag.text for flag in flags if flag.change == change and not flag.of_record]
         for each in text.splitlines():

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from textual.content import Content
 
 from reviewer.memory.model import Memory
-from reviewer.review import Proposal, fact_of, hunks_summary
+from reviewer.review import Proposal, fact_of, hunks_summary, verb_of
 from reviewer.text.visible import counted
 from reviewer.ui.controller import Controller
 from reviewer.ui.diff_view import diff_blocks
@@ -29,7 +29,7 @@ _LONGEST_VALUE = 40
 
 def proposal_row(proposal: Proposal, selected: bool, width: int) -> Content:
     refs = list(dict.fromkeys(each.ref for each in proposal.losers or proposal.memories))
-    verb = "pick one" if proposal.undecided else _verb(proposal)
+    verb = "pick one" if proposal.undecided else verb_of(proposal)
     right = line((f" {verb}", FAINT))
     if width >= _WHERE_FROM:
         where = (
@@ -54,16 +54,6 @@ def _telling_part(ref: str) -> str:
     return folder if folder and name.isupper() else name
 
 
-def _verb(proposal: Proposal) -> str:
-    """A claim that is only said to be out of date is marked, or cut."""
-    is_drafted = proposal.finding.corrections and not proposal.finding.plain
-    if proposal.kind != "revise" or not proposal.edits or is_drafted:
-        return proposal.kind
-    kept = [bool(edit.text if edit.anchor.becomes is None else edit.anchor.becomes) for edit in proposal.edits]
-    is_marked = proposal.finding.remedy in ("gone", "settled") or proposal.finding.favoured is not None
-    return "cut" if not any(kept) else "mark" if is_marked and all(kept) else "revise"
-
-
 def _fact(proposal: Proposal, room: int) -> Content:
     """The values keep their room, and the subject takes what is left."""
     subject, old, new, is_open = fact_of(proposal)
@@ -86,18 +76,18 @@ def _fact(proposal: Proposal, room: int) -> Content:
 
 
 def proposal_detail(controller: Controller, proposal: Proposal, preview: "Preview", folded: bool) -> Iterator[Block]:
-    finding, keys = proposal.finding, controller.keys
+    finding, case, keys = proposal.finding, proposal.case, controller.keys
     yield quoted(finding.reason, "bold")
     warnings = preview.warnings
-    if finding.draft is None and (hunks := controller.review.drafts.hunks(proposal)):
+    if case.body is None and (hunks := controller.review.drafts.hunks(proposal)):
         warnings = [hunks_summary(hunks), *preview.cautions]
         yield line((f"{keys.key('open')} goes through its hunks, each with what the guard says of it.", ACCENT))
     for warning in warnings[:_WARNINGS_SHOWN]:
         yield Hanging(line(("! ", f"bold {WARNING}")), line((warning, WARNING)))
     if len(warnings) > _WARNINGS_SHOWN:
         yield line((f"! And {len(warnings) - _WARNINGS_SHOWN} more, marked in the diff.", WARNING))
-    if (proposal.winner or finding.corrections) and finding.has_draft and (preview.flags or finding.plain):
-        other = "the draft" if finding.plain else "a plain union" if proposal.kind == "merge" else "the plain edit"
+    if (proposal.winner or case.draft.corrections) and case.has_draft and (preview.flags or case.choice.plain):
+        other = "the draft" if case.choice.plain else "a plain union" if proposal.kind == "merge" else "the plain edit"
         yield line((f"{keys.key('plain')} shows {other} in its place; {keys.key('redraft')} asks again.", ACCENT))
     if proposal.undecided:
         yield line((f"{keys.key('swap')} picks a winner, and again the other.", ACCENT))
@@ -112,10 +102,10 @@ def proposal_detail(controller: Controller, proposal: Proposal, preview: "Previe
         or len(set(proposal.refs)) < len({e.ref for e in preview.evidence})
     ):
         yield from _sides(controller, proposal, preview)
-    drafted = f", draft by {finding.drafted_by}" if finding.drafted_by and not finding.plain else ""
+    drafted = f", draft by {case.drafted_by}" if case.drafted_by else ""
     yield BLANK
     yield from (line((note, MUTED)) for note in filter(None, (*preview.notes, proposal.policy)))
-    yield line((f"Judge: {finding.judge}, {finding.detector}{drafted}.", FAINT))
+    yield line((f"Judge: {finding.origin.by}, {finding.origin.rule}{drafted}.", FAINT))
 
 
 def _sides(controller: Controller, proposal: Proposal, preview: "Preview") -> Iterator[Block]:

@@ -71,6 +71,8 @@ def _replace(plan: Plan, memory: Memory, claims: list[Claim], text: str, verb: s
     body, first = plan.document(plan.host.path_of(memory.ref)).body, claims[0]
     text = wrapped_like(first.text, text.strip()) if first.kind == "sentence" else text.strip()
     plan.set_body(memory.ref, with_claims(body, [(first, text), *((claim, "") for claim in claims[1:])]))
+    for claim in claims:
+        plan.record_correction(memory.ref, claim.text, text)
     plan.settle()
     actions.confirm_hot([memory] if memory.hot else [], "change", force)
     if not force and any(flat(claim.text) in memory.sealed_claims for claim in claims):

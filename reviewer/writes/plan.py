@@ -7,6 +7,7 @@ from functools import cached_property
 
 from reviewer.disk.changeset import Changeset, Touched, naming
 from reviewer.errors import Refused, Stale
+from reviewer.ledger.decisions import CORRECTION, Correction, correction_key
 from reviewer.ledger.marked import with_marks
 from reviewer.ledger.marks import (
     CLAIM_SEAL,
@@ -155,6 +156,11 @@ class Plan(Changeset):
 
     def set_claim_seals(self, ref: str, sealed: list[SealedClaim]) -> None:
         self.set_mark(CLAIM_SEAL, ref, to_json(sealed) if sealed else None)
+
+    def record_correction(self, ref: str, old: str, new: str) -> None:
+        """Remember that the person took `old` back, and stands by `new`."""
+        self.set_mark(CORRECTION, correction_key(old), to_json(Correction(ref, old, new, self.stash.settings.clock())))
+        self.set_mark(CORRECTION, correction_key(new), None)
 
     def refs(self) -> set[str]:
         """The memories whose file or marks this plan changes."""

@@ -147,7 +147,10 @@ def test_an_index_is_condensed_to_shorter_lines_with_the_same_links(tmp_path, ol
 
 def test_one_hunk_can_be_asked_for_again_and_streams_in(review, ollama):
     proposal, seen = review.drafts.condense("log"), []
-    parts = '{"message": {"content": "The queue "}}\n{"message": {"content": "holds 500 jobs."}, "done": true}\n'
+    parts = (
+        '{"message": {"role": "assistant", "content": "The queue "}}\n'
+        '{"message": {"role": "assistant", "content": "holds 500 jobs."}, "done": true}\n'
+    )
     ollama.reply = lambda request: (200, parts)
     again = review.drafts.redraft(proposal, "Keep the numbers.", seen.append, hunk=2)
     assert seen == ["The queue ", "The queue holds 500 jobs."] and "Keep the numbers." in data_of(ollama.chats[-1])
@@ -195,7 +198,7 @@ def test_a_bad_merge_is_flagged_and_a_plain_union_is_offered(stash, ollama, scan
     proposal = only(review.proposals())
     warnings = " ".join(review.findings.decisions.preview(proposal).warnings)
     assert "drops the number “429”" in warnings and "invents the number “30 seconds”" in warnings
-    assert (proposal.finding.judge, proposal.finding.drafted_by) == ("builtin", "ollama:stub:latest")
+    assert (proposal.finding.origin.by, proposal.case.drafted_by) == ("builtin", "ollama:stub:latest")
     assert review.findings.decisions.accept_in_bulk([proposal]).operation is None
     assert review.accept(review.findings.decisions.toggle_plain(proposal)).operation and "429" in review.body("two")
 

@@ -27,5 +27,5 @@ def test_a_scan_that_is_stopped_early_has_the_findings_of_the_newest_notes(large
 def test_the_whole_scan_puts_the_whole_finding_in_place_of_the_early_one(large, open_review):
     review = open_review()
     review.scan()
-    links = [each for each in review.proposals() if each.finding.detector == "dead-link"]
+    links = [each for each in review.proposals() if each.detector == "dead-link"]
     assert sorted(only(links).refs) == ["note-219", "note-3"]

@@ -60,7 +60,9 @@ def test_format_1_is_migrated_with_every_row_and_every_byte(released, state, rea
         tables = {name: old.execute(f"SELECT * FROM {name}").fetchall() for name in names}
     ledger, contents = Ledger(released / state, read_only), dict(tables.pop("blobs"))
     assert contents and {digest: ledger.blob(digest) for digest in contents} == contents
-    assert {name: ledger.rows(f"SELECT * FROM {name}") for name in tables} == tables
+    for name, rows in tables.items():
+        width = len(rows[0]) if rows else None  # a later format may add columns
+        assert [row[:width] for row in ledger.rows(f"SELECT * FROM {name}")] == rows
 
 
 def test_the_script_in_the_manual_prints_every_version(stash, open_review):

@@ -47,7 +47,7 @@ def test_a_model_raises_what_the_rules_miss_as_a_guess(stash, ollama, scanned):
     ollama.reply = saying("Changed")
     review = scanned(judge="ollama")
     proposal = only(review.proposals())
-    assert (proposal.finding.judge, proposal.unsure, proposal.retires) == ("ollama:stub:latest", True, ["a"])
+    assert (proposal.finding.origin.by, proposal.unsure, proposal.retires) == ("ollama:stub:latest", True, ["a"])
     assert asked(ollama.chats[0])[0] == "Ivo commutes to the Lisbon office."
     assert review.findings.accept_all().operation is None
 

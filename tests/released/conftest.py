@@ -1,4 +1,4 @@
-"""Two stashes as the release a6d01ee left them, ledger and cache included."""
+"""Stashes as the releases left them, ledger and cache included."""
 
 import json
 import tarfile
@@ -12,8 +12,9 @@ from reviewer.cli.main import cli
 
 @pytest.fixture
 def released(tmp_path):
-    with tarfile.open(Path(__file__).with_name("a6d01ee.tar.gz")) as archive:
-        archive.extractall(tmp_path, filter="data")
+    for release in ("a6d01ee", "3968f16"):
+        with tarfile.open(Path(__file__).with_name(f"{release}.tar.gz")) as archive:
+            archive.extractall(tmp_path, filter="data")
     return tmp_path
 
 

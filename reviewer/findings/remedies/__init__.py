@@ -1,1 +1,1 @@
-"""One file a fix. Each says whether it still applies, and adds its writes to a plan."""
+"""One class a fix. Each says whether its finding still applies, and adds its writes to a plan."""

@@ -55,28 +55,33 @@ class Repoint(_ByCitation):
 
     def mended(self, finding: Finding, anchor: Anchor, cited: "list[Cited]") -> str:
         text, offset = cited[0].claim.text, cited[0].claim.start
-        limit = len(text)
+        limit, mends = len(text), {old: new for each in finding.anchors for old, new in each.mends}
         for citation in sorted((each.citation for each in cited), key=lambda each: -each.start):
             start, end = citation.start - offset, citation.end - offset
             if end <= limit:
-                text, limit = text[:start] + finding.details[f"to {citation.name}"] + text[end:], start
+                text, limit = text[:start] + mends[citation.name] + text[end:], start
         return text
 
+
+class MovePath(Repoint):
     def add_to(self, plan: Plan, proposal: Proposal) -> None:
-        details, project = proposal.finding.details, plan.stash.project
-        if details["cited"] == "path" and project and not os.path.lexists(project / details["now"]):
-            raise Stale(f"{details['now']} is not in the project any more. Scan again.")
+        now, project = proposal.finding.now, plan.stash.project
+        if project and not os.path.lexists(project / now):
+            raise Stale(f"{now} is not in the project any more. Scan again.")
         super().add_to(plan, proposal)
 
 
 class Gone(_ByCitation):
+    is_rewordable = True
+    is_drafted_unasked = False
+
     def mended(self, finding: Finding, anchor: Anchor, cited: "list[Cited]") -> str:
         from reviewer.text import status
 
         if anchor.becomes == "":
             return ""
         names = [f"`{name}`" for name in dict.fromkeys(each.citation.name for each in cited)]
-        since = f" since {commit[:7]}" if (commit := finding.details["commit"]) else ""
+        since = f" since {finding.commit.id[:7]}" if finding.commit else ""
         return status.marked(
             cited[0].claim.text, f"{', '.join(names)} {'is' if len(names) == 1 else 'are'} gone{since}"
         )

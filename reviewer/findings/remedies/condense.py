@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
 from reviewer.errors import Refused
-from reviewer.findings.finding import Finding
+from reviewer.findings.case import Case
 from reviewer.findings.proposal import Proposal
-from reviewer.findings.remedies.remedy import Draft, Remedy, whole_memory, write_body, written_draft
+from reviewer.findings.remedies.remedy import NewBody, Remedy, write_body
 from reviewer.findings.state import CurrentState
 from reviewer.markdown.claims import flat
 from reviewer.markdown.passages import Hunk, with_passage
@@ -28,6 +27,7 @@ class PlacedHunk(NamedTuple):
     hunk: Hunk
     start: int
     line: int
+    taken: bool
 
     @property
     def flags(self) -> "list[Flag]":
@@ -37,32 +37,30 @@ class PlacedHunk(NamedTuple):
 
     @property
     def is_safe(self) -> bool:
-        """By the guard, nothing but history goes."""
+        """Whether the guard finds that nothing but history is dropped."""
         return all(flag.of_record for flag in self.flags)
 
 
 class Condense(Remedy):
-    def resolve(self, finding: Finding, present: CurrentState) -> Proposal | None:
-        """A hunk outlives edits to the rest of its note. A draft of the whole body does not."""
+    def resolve(self, case: Case, present: CurrentState) -> Proposal | None:
+        finding = case.finding
         memory = present.stash.memories.get(finding.ref)
         if memory is None or memory.hot or not memory.current or finding.id in present.decided:
             return None
-        if finding.draft is not None and whole_memory(finding, present) is None:
-            finding = replace(finding, draft=None, drafted_by=finding.judge)
-        return Proposal(finding, "condense", (memory,)) if placed_hunks(present.stash, memory, finding) else None
+        return Proposal(case, "condense", (memory,)) if placed_hunks(present.stash, memory, case) else None
 
-    def draft(self, proposal: Proposal, stash: Stash) -> Draft:
+    def new_body(self, proposal: Proposal, stash: Stash) -> NewBody:
         memory = proposal.memories[0]
         body = stash.document(memory).body
-        if (written := written_draft(proposal)) is not None:
+        if (written := proposal.case.body) is not None:
             from reviewer.text import guard
 
-            return Draft(memory.ref, written, guard.flags([body], written))
+            return NewBody(memory.ref, written, guard.flags([body], written))
         taken = _taken(stash, proposal)
-        return Draft(memory.ref, _applied(body, taken), [flag for each in taken for flag in each.flags])
+        return NewBody(memory.ref, _applied(body, taken), [flag for each in taken for flag in each.flags])
 
     def add_to(self, plan: Plan, proposal: Proposal) -> None:
-        memory, body = proposal.memories[0], written_draft(proposal)
+        memory, body = proposal.memories[0], proposal.case.body
         if body is None:
             if not (taken := _taken(plan.stash, proposal)):
                 raise Refused("No hunk is taken. Take one, or reject the proposal.")
@@ -70,24 +68,24 @@ class Condense(Remedy):
         write_body(plan, memory.ref, body)
 
 
-def placed_hunks(stash: Stash, memory: Memory, finding: Finding) -> list[PlacedHunk]:
-    """Those whose passage still stands, and holds no claim that was sealed since."""
+def placed_hunks(stash: Stash, memory: Memory, case: Case) -> list[PlacedHunk]:
+    """Return the hunks whose passage still stands, and holds no claim that was locked since."""
     document = stash.document(memory)
     claims = claims_of(document)
     sealed = [each for each in claims if flat(each.text) in memory.sealed_claims]
     ends, placed = {claim.end for claim in claims}, []
-    for number, hunk in enumerate(finding.hunks, 1):
+    for number, hunk in enumerate(case.draft.hunks, 1):
         start = next(islice(_places(hunk.old, document.body), hunk.nth, None), None)
         if start is None or (end := start + len(hunk.old)) not in ends:
             continue
         if not any(start < claim.end and claim.start < end for claim in sealed):
             line = document.first_body_line + document.body.count("\n", 0, start)
-            placed.append(PlacedHunk(number, hunk, start, line))
+            placed.append(PlacedHunk(number, hunk, start, line, number not in case.choice.left))
     return placed
 
 
 def hunks_summary(hunks: list[PlacedHunk]) -> str:
-    taken = [each for each in hunks if each.hunk.taken]
+    taken = [each for each in hunks if each.taken]
     saved = sum(len(each.hunk.old.encode()) - len(each.hunk.new.encode()) for each in taken)
     flagged = sum(not each.is_safe for each in taken)
     doubt = f"The guard flags more than history in {flagged} of them." if flagged else "Only history goes."
@@ -99,10 +97,10 @@ def _places(text: str, body: str) -> Iterator[int]:
 
 
 def _taken(stash: Stash, proposal: Proposal) -> list[PlacedHunk]:
-    return [each for each in placed_hunks(stash, proposal.memories[0], proposal.finding) if each.hunk.taken]
+    return [each for each in placed_hunks(stash, proposal.memories[0], proposal.case) if each.taken]
 
 
 def _applied(body: str, hunks: list[PlacedHunk]) -> str:
-    for _, hunk, start, _ in sorted(hunks, key=lambda each: -each.start):
-        body = with_passage(body, start, start + len(hunk.old), hunk.new)
+    for placed in sorted(hunks, key=lambda placed: -placed.start):
+        body = with_passage(body, placed.start, placed.start + len(placed.hunk.old), placed.hunk.new)
     return body

@@ -1,56 +1,102 @@
 """Claims that cannot all hold: one side wins, and the others are corrected, cut or retired."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import reduce
 from itertools import combinations
 from typing import NamedTuple
 
+from reviewer.findings.case import Case
 from reviewer.findings.finding import Anchor, Finding
 from reviewer.findings.keys import claims_key, pair_key
 from reviewer.findings.policy import suggest
+from reviewer.findings.problem import Problem
 from reviewer.findings.proposal import Edit, Kind, Proposal
 from reviewer.findings.remedies.remedy import Remedy
 from reviewer.findings.state import CurrentState, ResolvedAnchor, locate
 from reviewer.memory.model import Memory, is_later
 from reviewer.memory.states import State
+from reviewer.stash.stash import Stash
 from reviewer.text.substitution import substitute
 
 Side = list[ResolvedAnchor]
 BY_POSITION = "Both claims are of one age, and only their order in the file says which is the later."
 
 
-class Choice(NamedTuple):
+class Ruling(NamedTuple):
     side: Side | None
     why: str
     cautions: tuple[str, ...] = ()
 
 
 class Conflict(Remedy):
-    def resolve(self, finding: Finding, present: CurrentState) -> Proposal | None:
+    is_rewordable = True
+    may_supersede = True
+
+    def resolve(self, case: Case, present: CurrentState) -> Proposal | None:
+        finding = case.finding
         sides = _sides(finding, present)
         if len(sides) < 2:
             return None
-        choice = _choose(finding, sides, present)
-        first = choice.side or sides[0]
+        ruling = _choose(case, sides, present)
+        first = ruling.side or sides[0]
         rivals = _undecided_rivals(first, sides, present)
         keys = tuple(dict.fromkeys(_key(rival, _counterpart(first, rival)) for rival in rivals))
-        if choice.side:
-            return _settlement(finding, choice, rivals, keys)
+        if ruling.side:
+            return _settlement(case, ruling, rivals, keys, self.may_supersede)
         everyone = [*rivals, *first]
         if not rivals or not any(each.editable or _can_go_whole(each) for each in everyone):
             return None
         memories = _distinct([*first, *rivals])
         kind: Kind = "contradict" if len(memories) > 1 and any(map(_can_go_whole, everyone)) else "revise"
-        return Proposal(finding, kind, memories * (2 if len(memories) == 1 else 1), policy=choice.why, keys=keys)
+        return Proposal(case, kind, memories * (2 if len(memories) == 1 else 1), policy=ruling.why, keys=keys)
+
+    def problems(self, proposal: Proposal, stash: Stash) -> Iterator[Problem]:
+        ref, other = proposal.refs[0], proposal.refs[-1]
+        rival = "Two of its claims conflict." if ref == other else f"It conflicts with {other}."
+        yield Problem("pending_conflict", ref, f"{rival} {proposal.finding.reason}", "proposal", proposal.id)
+
+
+class Contradiction(Conflict):
+    """A conflict in which the loser was wrong all along, and not merely replaced."""
+
+    may_supersede = False
+
+
+class IndexLine(Conflict):
+    """An index line that disagrees with its note. The host can write that line anew."""
+
+    def problems(self, proposal: Proposal, stash: Stash) -> Iterator[Problem]:
+        finding = proposal.finding
+        yield Problem(finding.category.check, proposal.refs[-1], finding.reason, "host")
+
+
+class Settled(Remedy):
+    """An open claim that later commits have settled. It is marked with those commits."""
+
+    is_rewordable = True
+
+    def resolve(self, case: Case, present: CurrentState) -> Proposal | None:
+        finding = case.finding
+        placed = next(iter(present.placed(finding.anchors)), None)
+        if placed is None or not (placed.editable and placed.memory.current):
+            return None
+        anchor, memory = placed
+        key = claims_key("conflict", memory, [anchor.text])
+        if key in present.decided:
+            return None
+        return Proposal(case, "revise", (memory,), edits=(Edit(anchor, anchor.becomes or ""),), keys=(key,))
 
 
 def deadlock(finding: Finding, present: CurrentState) -> tuple[Memory, Memory] | None:
-    """A locked claim, and what disputes it and cannot be edited either. No proposal can settle that."""
-    sides = _sides(finding, present)
+    """Return the memory of a locked claim and one that disputes it, where no proposal may edit either."""
+    sides = _sides(finding, present) if finding.relation == "conflict" else []
     for one, other in combinations(sides, 2):
         for rival in _undecided_rivals(one, [other], present):
             pair = (rival, _counterpart(one, rival))
-            firm = all(each.locked or each.memory.outside or each.anchor.side == finding.favoured for each in pair)
+            firm = all(
+                each.locked or each.memory.outside or each.anchor.side == finding.category.favoured for each in pair
+            )
             if firm and any(each.locked for each in pair):
                 older, newer = sorted(pair, key=lambda each: (not each.locked, _dated(each).since or 0))
                 return older.memory, newer.memory
@@ -58,7 +104,7 @@ def deadlock(finding: Finding, present: CurrentState) -> tuple[Memory, Memory] |
 
 
 def _sides(finding: Finding, present: CurrentState) -> list[Side]:
-    """Each starts with the claim that speaks for it: a locked one, or else the newest."""
+    """Group the claims that still stand by side. Each side starts with a locked claim, or else its newest."""
     sides: defaultdict[int, Side] = defaultdict(list)
     standing = [each for each in present.placed(finding.anchors) if each.memory.current and not each.memory.parent]
     if len({each.memory.shared_scope for each in standing}) > 1:
@@ -76,52 +122,54 @@ def _sides(finding: Finding, present: CurrentState) -> list[Side]:
 
 
 def _dated(placed: ResolvedAnchor) -> Memory:
-    """The memory as the policy should see it: with the lock and the date of this claim."""
+    """Return the memory as the policy should see it: with the lock and the date of this claim."""
     anchor, memory = placed
     if placed.locked and not memory.hot:
         memory = memory._replace(hot=True, seal="intact")
     return memory if anchor.since is None else memory._replace(since=anchor.since, dated_by=anchor.dated_by)
 
 
-def _choose(finding: Finding, sides: list[Side], present: CurrentState) -> Choice:
+def _choose(case: Case, sides: list[Side], present: CurrentState) -> Ruling:
+    """Return the side that the person chose, where it may win; or else the one that the policy suggests."""
+    finding, winning_text = case.finding, case.choice.winning_text
     suggested = _suggest(finding, sides, present)
     for side in sides:
-        named = [each for each in side if each.memory.ref == finding.winner]
-        if named and side is not suggested.side and finding.winning_text in ("", *(each.anchor.text for each in named)):
+        named = [each for each in side if each.memory.ref == case.winner]
+        if named and side is not suggested.side and winning_text in ("", *(each.anchor.text for each in named)):
             rivals = (each for other in sides if other is not side for each in other)
-            if finding.favoured is None and any(each.editable or _can_go_whole(each) for each in rivals):
-                return Choice(side, f"{finding.winner} was chosen, over the policy.")
+            if finding.category.favoured is None and any(each.editable or _can_go_whole(each) for each in rivals):
+                return Ruling(side, f"{case.winner} was chosen, over the policy.")
     return suggested
 
 
-def _suggest(finding: Finding, sides: list[Side], present: CurrentState) -> Choice:
-    if finding.favoured is not None:
-        favoured = next((side for side in sides if side[0].anchor.side == finding.favoured), None)
-        return Choice(favoured, "The texts themselves say which holds.")
+def _suggest(finding: Finding, sides: list[Side], present: CurrentState) -> Ruling:
+    if finding.category.favoured is not None:
+        favoured = next((side for side in sides if side[0].anchor.side == finding.category.favoured), None)
+        return Ruling(favoured, "The texts themselves say which holds.")
     for side in sides:
         if side[0].memory.kind == "instructions":
-            return Choice(side, f"{side[0].memory.ref} is your own word.")
+            return Ruling(side, f"{side[0].memory.ref} is your own word.")
     best = reduce(lambda a, b: _duel(a, b, present).side or a, sides)
     duels = [_duel(best, other, present) for other in sides if other is not best]
-    choice = next((each for each in duels if each.side is not best), duels[0])
-    if choice.side is not best:
-        return choice._replace(side=None)
+    ruling = next((each for each in duels if each.side is not best), duels[0])
+    if ruling.side is not best:
+        return ruling._replace(side=None)
     if all(each.memory.outside for side in sides if side is not best for each in side):
-        return Choice(None, f"{choice.why} The other is in another agent's store: open that to change it.")
-    return choice
+        return Ruling(None, f"{ruling.why} The other is in another agent's store: open that to change it.")
+    return ruling
 
 
-def _duel(a: Side, b: Side, present: CurrentState) -> Choice:
+def _duel(a: Side, b: Side, present: CurrentState) -> Ruling:
     first, second = _dated(a[0]), _dated(b[0])
     support = [side[0].anchor.copies + len({each.memory.ref for each in side}) for side in (a, b)]
     operator, winner, why = suggest(present.stash.settings.policy, first, second, (support[0], support[1]))
     if first.ref != second.ref or operator == "ask":
-        return Choice(a if winner is first else b if winner else None, f"Policy {operator}: {why}")
+        return Ruling(a if winner is first else b if winner else None, f"Policy {operator}: {why}")
     if winner:
-        return Choice(a if winner is first else b, f"The {'locked' if winner.hot else 'newer'} claim stays.")
+        return Ruling(a if winner is first else b, f"The {'locked' if winner.hot else 'newer'} claim stays.")
     document = present.stash.document(first)
     lower = max((a, b), key=lambda side: getattr(locate(document, side[0].anchor), "start", 0))
-    return Choice(lower, "The claim lower in the file stays.", (BY_POSITION,))
+    return Ruling(lower, "The claim lower in the file stays.", (BY_POSITION,))
 
 
 def _undecided_rivals(winning: Side, sides: list[Side], present: CurrentState) -> list[ResolvedAnchor]:
@@ -143,16 +191,16 @@ def _counterpart(side: Side, rival: ResolvedAnchor) -> ResolvedAnchor:
 
 
 def _settlement(
-    finding: Finding, choice: Choice, rivals: list[ResolvedAnchor], keys: tuple[str, ...]
+    case: Case, ruling: Ruling, rivals: list[ResolvedAnchor], keys: tuple[str, ...], may_supersede: bool
 ) -> Proposal | None:
-    assert choice.side
-    winner, edits, retirements, losing = choice.side[0], [], {}, []
+    assert ruling.side
+    winner, edits, retirements, losing = ruling.side[0], [], {}, []
     for rival in rivals:
-        if _is_replaced_whole(rival, winner, rivals, finding):
-            in_time = is_later(_dated(winner), _dated(rival)) and finding.details.get("kind") != "contradict"
+        if _is_replaced_whole(rival, winner, rivals, case.finding):
+            in_time = is_later(_dated(winner), _dated(rival)) and may_supersede
             retirements[rival.memory.ref] = State.SUPERSEDED if in_time else State.CONTRADICTED
         elif rival.editable:
-            edits.append(_correction(rival.anchor, _counterpart(choice.side, rival).anchor))
+            edits.append(_correction(rival.anchor, _counterpart(ruling.side, rival).anchor))
         else:
             continue
         losing.append(rival)
@@ -160,19 +208,19 @@ def _settlement(
         return None
     losers = _distinct(losing)
     kind: Kind = "revise" if edits else "contradict" if State.CONTRADICTED in retirements.values() else "supersede"
-    winning = tuple(each.anchor for each in choice.side if each.memory.ref == winner.memory.ref)
+    winning = tuple(each.anchor for each in ruling.side if each.memory.ref == winner.memory.ref)
     return Proposal(
-        finding,
+        case,
         kind,
         (*losers, winner.memory),
         winner.memory,
         losers,
-        choice.why,
+        ruling.why,
         tuple(edits),
         tuple(retirements.items()),
         winning,
         keys,
-        choice.cautions,
+        ruling.cautions,
     )
 
 
@@ -183,17 +231,16 @@ def _can_go_whole(placed: ResolvedAnchor) -> bool:
 def _is_replaced_whole(
     rival: ResolvedAnchor, winner: ResolvedAnchor, rivals: list[ResolvedAnchor], finding: Finding
 ) -> bool:
-    """No agent's note is retired for another's, and none while a person holds one of its claims to be true."""
+    """Whether the rival's whole note can be retired: all of it is disputed, and the winner is in its store."""
     memory, heir = rival.memory, winner.memory
     disputed = sum(each.memory.ref == memory.ref for each in rivals)
     all_disputed = disputed == sum(anchor.ref == memory.ref for anchor in finding.anchors)
-    renamed = finding.detector == "old-name"
     one_store = memory.store == heir.store and heir.kind in ("note", "main") and memory.ref != heir.ref
-    return _can_go_whole(rival) and all_disputed and one_store and not renamed
+    return _can_go_whole(rival) and all_disputed and one_store
 
 
 def _correction(loser: Anchor, winner: Anchor) -> Edit:
-    """The smallest edit: the value alone if the wording then holds, else the claim."""
+    """Return the smallest edit: the value alone if the wording then holds, or else the whole claim."""
     if loser.becomes is not None:
         return Edit(loser, loser.becomes)
     link = loser.text[: loser.link]

@@ -15,7 +15,7 @@ class Redate(InPlace):
         """In a log, the same words may stand under several dates, so only the nearest is meant."""
         same = [claim for claim in claims_of(document) if claim.text == anchors[0].text]
         if same:
-            yield Spot(anchors[0], min(same, key=lambda claim: abs(claim.line - finding.evidence[0].line)))
+            yield Spot(anchors[0], min(same, key=lambda claim: abs(claim.line - finding.quotes[0].line)))
 
     def keys(self, finding: Finding, placed: ResolvedAnchor) -> list[str]:
         return [claims_key("relative date", placed.memory, [placed.anchor.text])]

@@ -1,9 +1,10 @@
 """What is said twice: retire a needless note, merge two that overlap, or cut a repeated claim."""
 
+from reviewer.findings.case import Case
 from reviewer.findings.finding import Finding
 from reviewer.findings.keys import claims_key, pair_key
 from reviewer.findings.proposal import Edit, Kind, Proposal
-from reviewer.findings.remedies.remedy import Draft, Remedy, write_body, written_draft
+from reviewer.findings.remedies.remedy import NewBody, Remedy, write_body
 from reviewer.findings.state import CurrentState
 from reviewer.markdown.edits import union
 from reviewer.memory.model import Memory
@@ -13,21 +14,23 @@ from reviewer.writes.plan import Plan
 
 
 class Retire(Remedy):
-    def resolve(self, finding: Finding, present: CurrentState) -> Proposal | None:
+    def resolve(self, case: Case, present: CurrentState) -> Proposal | None:
+        finding = case.finding
         members = _members(finding, present)
         with_own = {anchor.ref for anchor in finding.anchors if anchor.own}
         able = [m for m in members if m.current and (m.ref in with_own or not with_own)]
         if not able:
             return None
-        survivor = max(able, key=lambda memory: (memory.ref == finding.winner, memory.keep_priority))
+        survivor = max(able, key=lambda memory: (memory.ref == case.winner, memory.keep_priority))
         needless = (m for m in members if m is not survivor and m.retirable and m.ref not in with_own)
         losers = tuple(m for m in needless if pair_key(survivor, m) not in present.decided)
-        why = "holds every claim" if with_own else _why_kept(finding, survivor)
-        return _absorption(finding, "retire", survivor, losers, why) if losers else None
+        why = "holds every claim" if with_own else _why_kept(case, survivor)
+        return _absorption(case, "retire", survivor, losers, why) if losers else None
 
 
 class Merge(Remedy):
-    def resolve(self, finding: Finding, present: CurrentState) -> Proposal | None:
+    def resolve(self, case: Case, present: CurrentState) -> Proposal | None:
+        finding = case.finding
         members = _members(finding, present)
         able = [memory for memory in members if memory.current]
         if not able or any(memory.hot for memory in members) or pair_key(*members) in present.decided:
@@ -36,18 +39,18 @@ class Merge(Remedy):
 
         def fitness(memory: Memory) -> tuple[object, ...]:
             """The fuller note stays, since it takes the smaller edit."""
-            chosen, asserted = memory.ref == finding.winner, memory.state == State.ASSERTED
+            chosen, asserted = memory.ref == case.winner, memory.state == State.ASSERTED
             return not memory.retirable, chosen, asserted, own[memory.ref], memory.keep_priority
 
         survivor = max(able, key=fitness)
         losers = tuple(memory for memory in members if memory is not survivor and memory.retirable)
-        return _absorption(finding, "merge", survivor, losers, _why_kept(finding, survivor)) if losers else None
+        return _absorption(case, "merge", survivor, losers, _why_kept(case, survivor)) if losers else None
 
-    def draft(self, proposal: Proposal, stash: Stash) -> Draft:
+    def new_body(self, proposal: Proposal, stash: Stash) -> NewBody:
         from reviewer.text import guard
 
         body = _merged(proposal, stash)
-        return Draft(proposal.refs[1], body, guard.flags([stash.document(m).body for m in proposal.memories], body))
+        return NewBody(proposal.refs[1], body, guard.flags([stash.document(m).body for m in proposal.memories], body))
 
     def add_to(self, plan: Plan, proposal: Proposal) -> None:
         loser, survivor = proposal.memories
@@ -61,7 +64,8 @@ class Merge(Remedy):
 
 
 class Repeat(Remedy):
-    def resolve(self, finding: Finding, present: CurrentState) -> Proposal | None:
+    def resolve(self, case: Case, present: CurrentState) -> Proposal | None:
+        finding = case.finding
         standing = [each for each in present.placed(finding.anchors) if each.memory.current]
         kept = tuple(each.anchor for each in standing if each.anchor.side)
         edits = tuple(Edit(each.anchor, "") for each in standing if not each.anchor.side and each.editable)
@@ -72,12 +76,12 @@ class Repeat(Remedy):
         if key in present.decided:
             return None
         return Proposal(
-            finding, "revise", (memory, memory), memory, (memory,), "One copy stays.", edits, winning=kept, keys=(key,)
+            case, "revise", (memory, memory), memory, (memory,), "One copy stays.", edits, winning=kept, keys=(key,)
         )
 
 
 def _merged(proposal: Proposal, stash: Stash) -> str:
-    if (written := written_draft(proposal)) is not None:
+    if (written := proposal.case.body) is not None:
         return written
     other, survivor = (stash.document(memory).body for memory in proposal.memories)
     return union(survivor, other, next(each.own for each in proposal.finding.anchors if each.ref == proposal.refs[0]))
@@ -91,25 +95,25 @@ def _members(finding: Finding, present: CurrentState) -> list[Memory]:
 
 
 def _shared_keys(finding: Finding, memory: Memory) -> list[str]:
-    """What two notes share stays rejected while either gains or loses other claims."""
-    texts = [each.text for each in finding.evidence]
+    """Return a key for the claims that two notes share, so that a rejection survives edits to their other claims."""
+    texts = [each.text for each in finding.quotes]
     return [claims_key(f"shared {memory.store}", memory, texts)] if texts and len(finding.anchors) == 2 else []
 
 
-def _absorption(finding: Finding, kind: Kind, survivor: Memory, losers: tuple[Memory, ...], why: str) -> Proposal:
+def _absorption(case: Case, kind: Kind, survivor: Memory, losers: tuple[Memory, ...], why: str) -> Proposal:
     return Proposal(
-        finding,
+        case,
         kind,
         (*losers, survivor),
         survivor,
         losers,
         f"{survivor.ref} {why}.",
         retirements=tuple((loser.ref, State.SUPERSEDED) for loser in losers),
-        keys=(*sorted({pair_key(survivor, loser) for loser in losers}), *_shared_keys(finding, survivor)),
+        keys=(*sorted({pair_key(survivor, loser) for loser in losers}), *_shared_keys(case.finding, survivor)),
     )
 
 
-def _why_kept(finding: Finding, survivor: Memory) -> str:
-    if survivor.ref == finding.winner:
+def _why_kept(case: Case, survivor: Memory) -> str:
+    if survivor.ref == case.winner:
         return "was chosen to stay"
     return "is locked" if survivor.hot else "is asserted" if survivor.state == State.ASSERTED else "stays"

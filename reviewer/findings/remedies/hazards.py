@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from reviewer.errors import Refused
+from reviewer.findings.case import Case
 from reviewer.findings.finding import Anchor, Finding
 from reviewer.findings.proposal import Proposal
 from reviewer.findings.remedies.in_place import InPlace, Spot
-from reviewer.findings.remedies.remedy import Draft
 from reviewer.findings.state import CurrentState, ResolvedAnchor
 from reviewer.markdown.claims import Claim, flat, split_claims
 from reviewer.markdown.document import Document
@@ -17,30 +17,21 @@ from reviewer.stash.stash import Stash
 from reviewer.writes.plan import Plan
 
 
-class Hazards(InPlace):
-    def resolve(self, finding: Finding, present: CurrentState) -> Proposal | None:
-        proposal = super().resolve(finding, present)
-        return (
-            replace(proposal, kind="purge", policy="", cautions=())
-            if proposal and finding.kind == "secret"
-            else proposal
-        )
-
+class _Hazard(InPlace):
     def standing(self, finding: Finding, stash: Stash) -> Iterator[tuple[ResolvedAnchor, int]]:
-        """In any state, and even in a file that cannot be read as a note."""
-        from reviewer.checks.hazards import quote
-        from reviewer.stash.hazards import body_start, hazards_in, text_of
+        """Yield each hazard with its line: in a note of any state, and even in a file that cannot be read as one."""
+        from reviewer.stash.hazards import body_start, hazards_in, quote_of, text_of
 
         for memory in filter(None, map(stash.memories.get, finding.refs)):
             text = text_of(stash.source(memory))
             start = body_start(text)
-            for hazard in (each for each in hazards_in(text) if each.key == finding.details["key"]):
+            for hazard in (each for each in hazards_in(text) if each.key == _key(finding)):
                 fixed = (
                     start is None
                     or hazard.start < start
                     or _is_sealed(memory, text[start:], hazard.start - start, hazard.end - start)
                 )
-                anchor = Anchor(memory.ref, memory.text_hash, quote(memory.ref, text, hazard).text, fixed=fixed)
+                anchor = Anchor(memory.ref, memory.text_hash, quote_of(text, hazard), fixed=fixed)
                 yield ResolvedAnchor(anchor, memory), hazard.line
 
     def spots(self, finding: Finding, anchors: list[Anchor], document: Document) -> Iterator[Spot]:
@@ -50,27 +41,43 @@ class Hazards(InPlace):
         offset = len(text) - len(body)
         for hazard in hazards_in(text):
             start, end = hazard.start - offset, hazard.end - offset
-            if hazard.key == finding.details["key"] and start >= 0:
+            if hazard.key == _key(finding) and start >= 0:
                 end -= body[start:end].endswith("\n")
                 claim = Claim(body[start:end], start, end, "", line=hazard.line)
                 yield Spot(anchors[0]._replace(becomes=hazard.becomes.removesuffix("\n")), claim)
 
     def keys(self, finding: Finding, placed: ResolvedAnchor) -> list[str]:
-        return [f"{finding.details['key']} {placed.memory.ref}"]
+        return [f"{_key(finding)} {placed.memory.ref}"]
 
+
+class HiddenInstruction(_Hazard):
     def cautions(self, finding: Finding, edited: list[Anchor]) -> list[str]:
-        if finding.kind == "merge_markers":
-            return ["Both sides are kept. Edit the draft to keep one."]
         return ["The rest of the note may come from the same source. Read it too."]
 
-    def draft(self, proposal: Proposal, stash: Stash) -> Draft | None:
-        return None if proposal.kind == "purge" else super().draft(proposal, stash)
+
+class MergeMarkers(_Hazard):
+    def cautions(self, finding: Finding, edited: list[Anchor]) -> list[str]:
+        return ["Both sides are kept. Edit the draft to keep one."]
+
+
+class Secret(_Hazard):
+    """Leads to a purge, which is a step of its own."""
+
+    def resolve(self, case: Case, present: CurrentState) -> Proposal | None:
+        proposal = super().resolve(case, present)
+        return proposal and replace(proposal, kind="purge", policy="", cautions=())
+
+    def new_body(self, proposal: Proposal, stash: Stash) -> None:
+        return None
 
     def add_to(self, plan: Plan, proposal: Proposal) -> None:
-        if proposal.kind == "purge":
-            ref, _, line = proposal.finding.evidence[0]
-            raise Refused(f"A purge cannot be undone, so it is a step of its own: reviewer purge {ref} --line {line}")
-        super().add_to(plan, proposal)
+        ref, _, line = proposal.finding.quotes[0]
+        raise Refused(f"A purge cannot be undone, so it is a step of its own: reviewer purge {ref} --line {line}")
+
+
+def _key(finding: Finding) -> str:
+    """Return the fingerprint of the hazardous text."""
+    return finding.anchors[0].values[0]
 
 
 def _is_sealed(memory: Memory, body: str, start: int, end: int) -> bool:

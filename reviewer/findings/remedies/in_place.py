@@ -1,17 +1,20 @@
 """One small mend, made wherever it is needed. Each place is found anew, so that several mends can share a claim."""
 
+import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
 from reviewer.errors import Refused, Stale
-from reviewer.findings.finding import Anchor, Evidence, Finding
+from reviewer.findings.case import Case
+from reviewer.findings.finding import Anchor, Finding, NoteQuote
+from reviewer.findings.problem import Problem
 from reviewer.findings.proposal import Edit, Kind, Proposal
-from reviewer.findings.remedies.remedy import Draft, Remedy, write_body, written_draft
+from reviewer.findings.remedies.remedy import NewBody, Remedy, write_body
 from reviewer.findings.state import CurrentState, ResolvedAnchor
-from reviewer.ledger.marks import DECISION
-from reviewer.markdown.claims import Claim
+from reviewer.ledger.marks import CONFIRMED, DECISION
+from reviewer.markdown.claims import Claim, flat
 from reviewer.markdown.document import Document
 from reviewer.markdown.edits import with_claims
 from reviewer.memory.model import Memory
@@ -31,11 +34,11 @@ class InPlace(Remedy):
     """A subclass gives `spots` and `keys`. Locked text is named in the proposal, and left as it is."""
 
     def spots(self, finding: Finding, anchors: list[Anchor], document: Document) -> Iterable[Spot]:
-        """Where these anchors of one note stand in it now."""
+        """Return where these anchors of one note stand in it now."""
         raise NotImplementedError
 
     def keys(self, finding: Finding, placed: ResolvedAnchor) -> list[str]:
-        """What a rejection is kept under."""
+        """Return the keys under which a rejection of this place is kept."""
         raise NotImplementedError
 
     def kind(self, finding: Finding) -> Kind:
@@ -44,7 +47,8 @@ class InPlace(Remedy):
     def cautions(self, finding: Finding, edited: list[Anchor]) -> list[str]:
         return []
 
-    def resolve(self, finding: Finding, present: CurrentState) -> Proposal | None:
+    def resolve(self, case: Case, present: CurrentState) -> Proposal | None:
+        finding = case.finding
         standing = [
             (placed, line)
             for placed, line in self.standing(finding, present.stash)
@@ -54,28 +58,28 @@ class InPlace(Remedy):
             return None
         places = [placed for placed, _ in standing]
         memories = tuple(dict.fromkeys(each.memory for each in places))
-        finding = self._with_usable_draft(finding, places)
         edited = [each.anchor for each in places if each.editable]
-        if written_draft(Proposal(finding, "revise", ())) is not None:
+        if case.body is not None:
             kind: Kind = "revise"
             cautions = []
         else:
             kind = self.kind(finding) if edited else "keep"
             cautions = self.cautions(finding, edited) if edited else [NOTHING_TO_EDIT]
+        quotes = (NoteQuote(placed.anchor.ref, placed.anchor.text, line) for placed, line in standing)
+        proofs = (item for item in finding.evidence if not isinstance(item, NoteQuote))
         return Proposal(
-            replace(finding, evidence=tuple(Evidence(each.anchor.ref, each.anchor.text, n) for each, n in standing)),
+            case._replace(finding=replace(finding, evidence=(*quotes, *proofs))),
             kind,
             memories,
             policy=_locked_remark(places),
             edits=tuple(Edit(anchor, anchor.text) for anchor in edited),
             keys=tuple(dict.fromkeys(key for each in places for key in self.keys(finding, each))),
             cautions=tuple(cautions),
-            in_place=True,
         )
 
     def standing(self, finding: Finding, stash: Stash) -> Iterator[tuple[ResolvedAnchor, int]]:
-        """Each with its line. A note is read only if it has changed since the scan."""
-        lines = {(each.ref, each.text): each.line for each in finding.evidence}
+        """Yield each place that still needs the mend, with its line. Only changed notes are read again."""
+        lines = {(each.ref, each.text): each.line for each in finding.quotes}
         for ref, anchors in _by_ref(finding.anchors).items():
             memory = stash.memories.get(ref)
             if memory is None or not memory.current:
@@ -86,41 +90,39 @@ class InPlace(Remedy):
                 found = self.spots(finding, anchors, stash.document(memory))
                 yield from ((ResolvedAnchor(each.anchor, memory), each.claim.line) for each in found)
 
-    def draft(self, proposal: Proposal, stash: Stash) -> Draft | None:
-        """Of several notes, the first. Once that is accepted, the proposal returns with the rest."""
-        finding, written = proposal.finding, written_draft(proposal)
-        if written is not None:
-            return Draft(finding.draft_of, written, [])
+    def new_body(self, proposal: Proposal, stash: Stash) -> NewBody | None:
+        """Return the new body of the first note. Once that is accepted, the proposal returns with the rest."""
+        if (written := proposal.case.body) is not None:
+            return NewBody(proposal.case.choice.body_of, written, [])
         memory = next((each for each in proposal.memories if not each.hot), None)
         if memory is None:
             return None
         plan = Plan(stash, "draft")
-        self._edit(plan, finding, memory)
-        return Draft(memory.ref, plan.document(stash.host.path_of(memory.ref)).body, [])
+        self._edit(plan, proposal.case, memory)
+        return NewBody(memory.ref, plan.document(stash.host.path_of(memory.ref)).body, [])
 
     def require_unchanged(self, plan: Plan, proposal: Proposal) -> None:
         for shown in proposal.memories:
             now = plan.expect(shown)
-            overwritten = written_draft(proposal) is not None and now.text_hash != shown.text_hash
+            overwritten = proposal.case.body is not None and now.text_hash != shown.text_hash
             if overwritten or (now.state, now.hot) != (shown.state, shown.hot):
                 raise Stale(f"{shown.ref} is changed by another decision, so this proposal has to be worked out again.")
 
     def add_to(self, plan: Plan, proposal: Proposal) -> None:
-        if (written := written_draft(proposal)) is not None:
-            write_body(plan, proposal.finding.draft_of, written)
+        if (written := proposal.case.body) is not None:
+            write_body(plan, proposal.case.choice.body_of, written)
         elif proposal.kind == "keep":
             for key in proposal.keys:
                 plan.set_mark(DECISION, key, "rejected")
         else:
             for memory in proposal.memories:
-                self._edit(plan, proposal.finding, memory)
+                self._edit(plan, proposal.case, memory)
 
-    def _edit(self, plan: Plan, finding: Finding, memory: Memory) -> None:
-        document = plan.document(plan.host.path_of(memory.ref))
+    def _edit(self, plan: Plan, case: Case, memory: Memory) -> None:
+        finding, document = case.finding, plan.document(plan.host.path_of(memory.ref))
         anchors = [each for each in finding.anchors if each.ref == memory.ref]
         spots = [each for each in self.spots(finding, anchors, document) if self._is_open(plan, finding, each, memory)]
-        drafts = {} if finding.plain else finding.corrections
-        mended = ((each, drafts.get(each.anchor.text, each.anchor.becomes or "")) for each in spots)
+        mended = ((each, case.corrections.get(each.anchor.text, each.anchor.becomes or "")) for each in spots)
         if in_body := [(each.claim, text) for each, text in mended if not each.anchor.in_header]:
             body = with_claims(document.body, in_body)
             if not body.strip():
@@ -134,12 +136,26 @@ class InPlace(Remedy):
         placed = ResolvedAnchor(spot.anchor, memory)
         return placed.editable and not all(plan.mark(DECISION, key) for key in self.keys(finding, placed))
 
-    @staticmethod
-    def _with_usable_draft(finding: Finding, places: list[ResolvedAnchor]) -> Finding:
-        """A draft is a whole body, so it would overwrite any later edit to its note."""
-        hashes = {each.text_hash for each in finding.anchors if each.ref == finding.draft_of}
-        usable = any(each.memory.text_hash in hashes and not each.memory.hot for each in places)
-        return finding if usable or finding.draft is None else replace(finding, draft=None, drafted_by="")
+    def problems(self, proposal: Proposal, stash: Stash) -> Iterator[Problem]:
+        """Yield one problem for each note, with its lines."""
+        finding, category = proposal.finding, proposal.finding.category
+        by_ref: defaultdict[str, list[NoteQuote]] = defaultdict(list)
+        for quote in finding.quotes:
+            by_ref[quote.ref].append(quote)
+        for ref, quotes in by_ref.items():
+            lines = list(dict.fromkeys(str(quote.line) for quote in quotes))
+            message = f"Line{'s' * (len(lines) > 1)} {', '.join(lines)}: {finding.reason}"
+            if finding.commit and (commit := _locked_at(stash, stash.memories[ref], quotes)):
+                message += f" You locked it at {commit[:7]}."
+            yield Problem(category.check, ref, message, "proposal", proposal.id, category.warning)
+
+
+def _locked_at(stash: Stash, memory: Memory, quotes: list[NoteQuote]) -> str:
+    """Return the project's commit at the time when one of these claims, or its whole note, was locked."""
+    keys = [flat(quote.text) for quote in quotes if flat(quote.text) in memory.sealed_claims]
+    keys += [""] if memory.seal == "intact" else []
+    commits: dict[str, str] = json.loads(stash.ledger.mark(CONFIRMED, memory.ref) or "{}") if keys else {}
+    return next((commits[key] for key in keys if key in commits), "")
 
 
 def _by_ref(anchors: Iterable[Anchor]) -> dict[str, list[Anchor]]:

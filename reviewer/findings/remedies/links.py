@@ -43,13 +43,13 @@ class Relink(InPlace):
 
 
 def _has_target(finding: Finding) -> bool:
-    return any(key.startswith("to ") for key in finding.details)
+    return any(anchor.mends for anchor in finding.anchors)
 
 
 def _mended(finding: Finding, ref: str, claim: Claim, dead: "list[Link]") -> str:
-    text = claim.text
+    text, mends = claim.text, {old: new for anchor in finding.anchors if anchor.ref == ref for old, new in anchor.mends}
     for link in reversed(dead):
-        if new := finding.details.get(f"to {ref} {link.target}"):
+        if new := mends.get(link.target):
             text = text[: link.start] + new + text[link.start + len(link.target) :]
         else:
             text = text[: link.span[0]] + link.label + text[link.span[1] :]

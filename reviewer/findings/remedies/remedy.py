@@ -1,11 +1,13 @@
 """What every remedy offers. Most only say which claims to edit and which notes to retire."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from reviewer.errors import Refused, Stale
+from reviewer.findings.case import Case
 from reviewer.findings.finding import Finding
+from reviewer.findings.problem import Problem
 from reviewer.findings.proposal import Edit, Proposal
 from reviewer.findings.state import CurrentState, header_key, locate, stands_in
 from reviewer.markdown.document import Document
@@ -21,37 +23,42 @@ if TYPE_CHECKING:
     from reviewer.text.guard import Flag
 
 
-class Draft(NamedTuple):
+class NewBody(NamedTuple):
+    """The body that accepting would give one note, and what the guard says of it."""
+
     ref: str
     body: str
     flags: "list[Flag]"
 
 
 class Remedy:
-    def resolve(self, finding: Finding, present: CurrentState) -> Proposal | None:
-        """None where a text has changed, the matter is decided, or the rules leave nothing to propose."""
+    is_rewordable = False  # a model may word its edits
+    is_drafted_unasked = True  # and does so during a scan
+
+    def resolve(self, case: Case, present: CurrentState) -> Proposal | None:
+        """Return the proposal. None if a text has changed, the matter is decided, or nothing may be edited."""
         raise NotImplementedError
 
-    def draft(self, proposal: Proposal, stash: Stash) -> Draft | None:
-        """The new body, where one body is written that a person may edit, and what the guard says of it."""
+    def new_body(self, proposal: Proposal, stash: Stash) -> NewBody | None:
+        """Return the body that a person may edit before accepting. None unless exactly one body is written."""
         edited = {edit.anchor.ref for edit in proposal.edits}
         if len(edited) != 1 or any(edit.anchor.in_header for edit in proposal.edits):
             return None
         memory = next(each for each in proposal.memories if each.ref in edited)
-        document, written = stash.document(memory), written_draft(proposal)
+        document, written = stash.document(memory), proposal.case.body
         if written is None:
-            return Draft(memory.ref, _edited_body(document, proposal.edits), [])
+            return NewBody(memory.ref, _edited_body(document, proposal.edits), [])
         from reviewer.text import guard
 
         gone = [text for edit in proposal.edits for text in [old for old, _ in edit.replaced] or [edit.anchor.text]]
         dropped = guard.flags([document.body], written, gone)
         invented = guard.flags([stash.document(each).body for each in proposal.memories], written)
         flags = [f for f in dropped if f.change == "drops"] + [f for f in invented if f.change == "invents"]
-        return Draft(memory.ref, written, flags)
+        return NewBody(memory.ref, written, flags)
 
     def require_unchanged(self, plan: Plan, proposal: Proposal) -> None:
-        """In a batch, other edits to the same file do no harm while its claims stand."""
-        by_claim = bool(proposal.edits) and written_draft(proposal) is None
+        """Refuse if the plan has changed what the proposal rests on. Edits elsewhere in a file do no harm."""
+        by_claim = bool(proposal.edits) and proposal.case.body is None
         whole = {ref for ref, _ in proposal.retirements}
         for shown in (memory for memory in proposal.memories if not memory.outside):
             now = plan.expect(shown)
@@ -64,30 +71,35 @@ class Remedy:
                 raise Stale(f"{shown.ref} is changed by another decision, so this proposal has to be worked out again.")
 
     def add_to(self, plan: Plan, proposal: Proposal) -> None:
-        """Whatever can refuse comes before the first write, so that a batch can go on without this one."""
+        """Add the proposal's writes to a plan. Refuse before the first write, so that a batch can go on."""
         by_ref: defaultdict[str, list[Edit]] = defaultdict(list)
         for edit in proposal.edits:
             by_ref[edit.anchor.ref].append(edit)
-        draft = self.draft(proposal, plan.stash) if written_draft(proposal) is not None else None
+        draft = self.new_body(proposal, plan.stash) if proposal.case.body is not None else None
         for ref, edits in by_ref.items():
             _add_edits(plan, ref, edits, draft)
+        for edit in proposal.edits if proposal.finding.category.corrects else ():
+            if draft is None or edit.anchor.text not in draft.body:
+                plan.record_correction(edit.anchor.ref, edit.anchor.text, "" if draft else edit.text)
         successor = proposal.winner.ref if proposal.winner else None
         for ref, state in proposal.retirements:
             actions.add_retirement(plan, ref, state, successor, absorbed=proposal.kind in ("retire", "merge"))
 
+    def problems(self, proposal: Proposal, stash: Stash) -> Iterator[Problem]:
+        """Yield what `check` says while the proposal is pending."""
+        finding, category = proposal.finding, proposal.finding.category
+        if category.check:
+            yield Problem(category.check, finding.ref, finding.reason, "proposal", proposal.id, category.warning)
+
 
 def whole_memory(finding: Finding, present: CurrentState) -> Memory | None:
-    """The memory of the first anchor, while every anchor stands and nothing is decided."""
+    """Return the memory of the first anchor, while every anchor stands and nothing is decided."""
     placed = present.placed(finding.anchors)
     return placed[0].memory if len(placed) == len(finding.anchors) and finding.id not in present.decided else None
 
 
-def written_draft(proposal: Proposal) -> str | None:
-    return None if proposal.finding.plain else proposal.finding.draft
-
-
 def write_body(plan: Plan, ref: str, body: str, replaced: tuple[tuple[str, str], ...] = ()) -> None:
-    """The blank lines around the old body stay."""
+    """Replace a note's body, keeping the blank lines around it."""
     if not body.strip():
         raise Refused(f"{ref}: the draft is empty. Edit it, or archive the memory.")
     old = plan.document(plan.host.path_of(ref)).body
@@ -95,7 +107,7 @@ def write_body(plan: Plan, ref: str, body: str, replaced: tuple[tuple[str, str],
     plan.set_body(ref, lead + with_newline(body, "\n").strip("\n") + tail, replaced)
 
 
-def _add_edits(plan: Plan, ref: str, edits: list[Edit], draft: Draft | None) -> None:
+def _add_edits(plan: Plan, ref: str, edits: list[Edit], draft: NewBody | None) -> None:
     document = plan.document(plan.host.path_of(ref))
     replaced = tuple(pair for edit in edits for pair in edit.replaced)
     if not all(edit.anchor.in_header for edit in edits):

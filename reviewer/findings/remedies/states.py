@@ -1,46 +1,59 @@
 """Give one memory another state: archive it, revive it, or retire it since it is called outdated."""
 
-from reviewer.checks.upkeep import is_revivable
-from reviewer.findings.finding import Finding
+from reviewer.findings.case import Case
 from reviewer.findings.proposal import Proposal
 from reviewer.findings.remedies.remedy import Remedy, whole_memory
 from reviewer.findings.state import CurrentState
+from reviewer.memory.model import Memory
 from reviewer.memory.states import State
+from reviewer.stash.stash import Stash
 from reviewer.writes import actions
 from reviewer.writes.plan import Plan
 
 
 class Archive(Remedy):
-    def resolve(self, finding: Finding, present: CurrentState) -> Proposal | None:
-        memory = whole_memory(finding, present)
-        if not memory or not memory.retirable or memory.state != finding.details.get("state"):
+    def resolve(self, case: Case, present: CurrentState) -> Proposal | None:
+        memory = whole_memory(case.finding, present)
+        if not memory or not memory.retirable or memory.state != case.finding.anchors[0].state:
             return None
-        if finding.details.get("expiry") and not memory.expired(present.stash.settings.clock()):
-            return None
-        return Proposal(finding, "archive", (memory,), losers=(memory,), retirements=((memory.ref, State.ARCHIVED),))
+        return Proposal(case, "archive", (memory,), losers=(memory,), retirements=((memory.ref, State.ARCHIVED),))
+
+
+class ArchiveExpired(Archive):
+    def resolve(self, case: Case, present: CurrentState) -> Proposal | None:
+        proposal = super().resolve(case, present)
+        return proposal if proposal and proposal.memories[0].expired(present.stash.settings.clock()) else None
 
 
 class Revive(Remedy):
-    def resolve(self, finding: Finding, present: CurrentState) -> Proposal | None:
-        memory = whole_memory(finding, present)
+    def resolve(self, case: Case, present: CurrentState) -> Proposal | None:
+        memory = whole_memory(case.finding, present)
         fits = memory and not memory.hot and is_revivable(memory, present.stash)
-        return Proposal(finding, "revive", (memory,)) if memory and fits else None
+        return Proposal(case, "revive", (memory,)) if memory and fits else None
 
     def add_to(self, plan: Plan, proposal: Proposal) -> None:
         actions.add_restoration(plan, proposal.memories[0])
 
 
 class Outdated(Remedy):
-    """Superseded where the text names a successor, and else deprecated."""
+    """Supersede a note if its finding names a successor, and else deprecate it."""
 
-    def resolve(self, finding: Finding, present: CurrentState) -> Proposal | None:
-        memory = whole_memory(finding, present)
+    def resolve(self, case: Case, present: CurrentState) -> Proposal | None:
+        memory = whole_memory(case.finding, present)
         if not memory or not memory.retirable or not memory.current:
             return None
-        heir = present.stash.memories.get(finding.winner)
+        heir = present.stash.memories.get(case.finding.successor)
         if heir and heir.current and heir.scope == memory.scope:
             retirement = ((memory.ref, State.SUPERSEDED),)
-            return Proposal(finding, "supersede", (memory, heir), heir, (memory,), retirements=retirement)
-        return Proposal(
-            finding, "deprecate", (memory,), losers=(memory,), retirements=((memory.ref, State.DEPRECATED),)
-        )
+            return Proposal(case, "supersede", (memory, heir), heir, (memory,), retirements=retirement)
+        return Proposal(case, "deprecate", (memory,), losers=(memory,), retirements=((memory.ref, State.DEPRECATED),))
+
+
+def is_revivable(memory: Memory, stash: Stash) -> bool:
+    """Whether a memory was superseded by notes that have all been found wrong with nothing in their place."""
+    if memory.state != State.SUPERSEDED:
+        return False
+    successors = [stash.memories.get(ref) for ref in stash.links.successors(memory.ref)]
+    return bool(successors) and all(
+        each and each.state == State.CONTRADICTED and not each.successors for each in successors
+    )

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from textual.content import Content
 
-from reviewer.review import Finding
+from reviewer.review import Problem
 from reviewer.ui import pickers
 from reviewer.ui.controller import Controller
 from reviewer.ui.memory_rows import short_name
@@ -28,7 +28,7 @@ _FIXES = {
 }
 
 
-class CheckPane(Pane[Finding]):
+class CheckPane(Pane[Problem]):
     tab = "check"
     noun = "finding"
 
@@ -37,10 +37,10 @@ class CheckPane(Pane[Finding]):
         self.checked = False
         self._request = 0
 
-    def key_of(self, item: Finding) -> str:
+    def key_of(self, item: Problem) -> str:
         return f"{item.kind} {item.ref} {item.target}"
 
-    def row(self, item: Finding, width: int) -> Content:
+    def row(self, item: Problem, width: int) -> Content:
         return line(
             (f" {_NAMES.get(item.kind) or item.kind.replace('_', ' '):<18}", MUTED if item.warning else WARNING),
             short_name(item.ref, max(20, width // 3)),
@@ -48,11 +48,11 @@ class CheckPane(Pane[Finding]):
             quoted(item.message[:width], MUTED),
         )
 
-    def describe(self, item: Finding) -> Iterator[Block]:
+    def describe(self, item: Problem) -> Iterator[Block]:
         keys = self.controller.keys
         both = f"; {keys.key('both_true')} says that both are true" if item.kind.endswith("_conflict") else ""
         yield quoted(item.message)
-        yield line((f"{keys.key('fix')} {_FIXES[item.remedy]}{both}.", ACCENT))
+        yield line((f"{keys.key('fix')} {_FIXES[item.fix]}{both}.", ACCENT))
         yield BLANK
         if item.kind != "secret" and (memory := self.review.by_ref.get(item.ref)):
             yield from memory_detail(self.controller, memory, width=self.detail.size.width)
@@ -63,7 +63,7 @@ class CheckPane(Pane[Finding]):
     def reload(self) -> None:
         self._request = request = self._request + 1
 
-        def arrived(problems: list[Finding] | None) -> None:
+        def arrived(problems: list[Problem] | None) -> None:
             if problems is not None and request == self._request:
                 self.checked = True
                 self.show_items(problems)
@@ -77,22 +77,22 @@ class CheckPane(Pane[Finding]):
         self.show_detail()
 
     async def do_fix(self) -> None:
-        finding, controller, review = self.require_item(), self.controller, self.review
-        if finding.remedy == "proposal":
-            controller.display.go_to("proposals", review.findings.proposal(finding.target).finding.id)
-        elif finding.remedy in ("changes", "ask", "none"):
-            controller.display.go_to(finding.remedy.replace("none", "memories"), finding.target or finding.ref)
-        elif finding.remedy == "edit":
-            await edit_in_editor(controller, review.memory(finding.ref))
-        elif finding.remedy == "successor":
-            state, memory = review.reports.state_for_successor(finding), review.memory(finding.ref)
-            await pickers.pick_successor(controller, state, [memory], first=finding.target)
+        problem, controller, review = self.require_item(), self.controller, self.review
+        if problem.fix == "proposal":
+            controller.display.go_to("proposals", review.findings.proposal(problem.target).finding.id)
+        elif problem.fix in ("changes", "ask", "none"):
+            controller.display.go_to(problem.fix.replace("none", "memories"), problem.target or problem.ref)
+        elif problem.fix == "edit":
+            await edit_in_editor(controller, review.memory(problem.ref))
+        elif problem.fix == "successor":
+            state, memory = review.reports.state_for_successor(problem), review.memory(problem.ref)
+            await pickers.pick_successor(controller, state, [memory], first=problem.target)
         else:
-            await controller.perform(lambda force: review.reports.fix(finding, force))
+            await controller.perform(lambda force: review.reports.fix(problem, force))
 
     def do_read(self) -> None:
         self.controller.display.read(self.review.memory(self.require_item().ref))
 
     async def do_both_true(self) -> None:
-        finding = self.require_item()
-        await self.controller.perform(lambda _: self.review.reports.dismiss_conflict(finding))
+        problem = self.require_item()
+        await self.controller.perform(lambda _: self.review.reports.dismiss_conflict(problem))

@@ -139,7 +139,7 @@ class ProposalsPane(DiffPane[Cause | Proposal]):
         if len(chosen) == 1 and not self.selected and self._one().undecided:
             raise Refused(f"No winner is suggested. Press {self.key('swap')} to pick one.")
         if len(chosen) == 1 and chosen[0].kind == "purge":
-            place = chosen[0].finding.evidence[0]
+            place = chosen[0].finding.quotes[0]
             await start_purge(self.controller, place.ref, place.line)
             return
 
@@ -202,7 +202,7 @@ class ProposalsPane(DiffPane[Cause | Proposal]):
         if isinstance(item := self.require_item(), Cause):
             self._folded ^= {item.name}
             self._show(self._shown_key)
-        elif item.finding.hunks:
+        elif item.case.draft.hunks:
             open_hunks(self.controller, item)
         else:
             self.do_read()
@@ -212,6 +212,6 @@ class ProposalsPane(DiffPane[Cause | Proposal]):
             raise Refused("This proposal writes a new file, so there is no memory to go to.")
         memory = proposal.memories[0]
         edited_here = [edit.anchor.text for edit in proposal.edits if edit.anchor.ref == memory.ref]
-        quotes = [each for each in proposal.finding.evidence if each.ref == memory.ref]
+        quotes = [each for each in proposal.finding.quotes if each.ref == memory.ref]
         quote = next((each for each in quotes if each.text in edited_here), quotes[0] if quotes else None)
         self.controller.display.read(memory, quote.line if quote else 0, quote=quote.text if quote else "")

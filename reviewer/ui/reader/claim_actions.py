@@ -96,7 +96,7 @@ class ClaimReader(Reader):
     async def do_purge(self) -> None:
         ref = self._own().ref
         leaks = (each.proposal for each in self.remarks_here() if each.proposal and each.proposal.kind == "purge")
-        lines = (quote.line for proposal in leaks for quote in proposal.finding.evidence if quote.ref == ref)
+        lines = (quote.line for proposal in leaks for quote in proposal.finding.quotes if quote.ref == ref)
         await start_purge(self.controller, ref, next(lines, None))
 
     def _proposal(self) -> Proposal:

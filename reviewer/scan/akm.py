@@ -1,4 +1,4 @@
-"""Turn the plan that `akm improve --json-to-stdout` prints into proposals. akm has no way to review it."""
+"""Findings that come from akm: its own queue of proposals, and the plan that `akm improve` prints."""
 
 import json
 from collections.abc import Iterator
@@ -11,26 +11,49 @@ from reviewer.compare.comparison import Clash
 from reviewer.compare.judge import BuiltinJudge
 from reviewer.embeddings.store import attach_vectors, local_embeddings
 from reviewer.errors import Refused, cause_of
-from reviewer.findings import store
-from reviewer.findings.finding import Finding, about
+from reviewer.findings import categories
+from reviewer.findings.case import Draft
+from reviewer.findings.finding import Anchor, Finding, HostProposal, Origin, about
+from reviewer.findings.host_queue import JUDGE
 from reviewer.findings.queue import Queue
+from reviewer.findings.submit import submit
 from reviewer.markdown.encoding import as_text
+from reviewer.memory.digests import fingerprint
 from reviewer.memory.refs import ref_of_link
 from reviewer.stash.claim_dates import ClaimDates
 from reviewer.stash.notes import Note, load_notes
 from reviewer.stash.stash import Stash
 
-JUDGE = "akm plan"
+_FROM_QUEUE = Origin("host-queue", "host", JUDGE)
+_FROM_PLAN = Origin("imported", "host", "akm plan")
+
+
+def fetch_queue(stash: Stash, queue: Queue) -> None:
+    """Make our copy of akm's queue match akm's."""
+    if (program := stash.host.program) is None:
+        return
+    program.checks_staleness()  # asked now, in the background, so that no key has to wait for it
+    found, drafts = [], {}
+    for pending in program.pending():
+        ref, finding_id = stash.host.ref_of(pending.path), fingerprint(JUDGE, pending.id)
+        reason = f"Proposed by akm's {pending.source} pass. {pending.reason}".strip()
+        hosted = HostProposal(
+            pending.id, pending.path, pending.created, tuple(pending.archives), pending.content is None
+        )
+        anchors = (Anchor(ref),) if ref else ()
+        found.append(Finding(finding_id, categories.HOSTED, _FROM_QUEUE, anchors, reason, hosted=hosted))
+        drafts[finding_id] = Draft(JUDGE, pending.content)
+    submit(queue, found, drafts, replacing=[finding for finding in queue.findings() if finding.hosted])
 
 
 def import_plan(stash: Stash, queue: Queue, file: Path) -> tuple[int, list[str]]:
-    """How many proposals it gave, and why each other operation gave none."""
+    """Submit the operations of a plan. Return how many became proposals, and why each other one did not."""
     reader = _Reader(stash)
     imported, skipped = 0, []
     for number, operation in enumerate(_planned(file), 1):
         try:
             for finding in reader.findings_for(operation):
-                store.save(stash.ledger, [finding])
+                submit(queue, [finding])
                 if queue.of_finding(finding.id) is None:
                     raise Refused(
                         f"it would change a hot or retired memory, or was rejected before ({', '.join(finding.refs)})."
@@ -73,11 +96,9 @@ class _Reader:
         elif kind == "contradict":
             yield self._pair(operation["ref"], operation["contradictedByRef"], reason, conflict=True)
         else:
+            category = {"delete": categories.UNWANTED, "promote": categories.PROMOTION}[kind]
             memory = self._note(operation["ref"]).memory
-            finding = about([memory], "imported", "archive" if kind == "delete" else "promote", reason, f"akm {kind}")
-            if kind not in ("delete", "promote"):
-                raise ValueError(kind)
-            yield replace(finding, judge=JUDGE, details={"state": memory.state}, unsure=True)
+            yield replace(about([memory], category, _FROM_PLAN, reason, f"akm {kind}"), unsure=True)
 
     def _pair(self, loser: str, winner: str, reason: str, conflict: bool) -> Finding:
         """akm names only the two notes; our own alignment finds the claims, so that none is lost."""
@@ -107,7 +128,8 @@ class _Reader:
             replace(verdict, reason=reason, unsure=ours.unsure or not agreed, rule="imported"),
             JUDGE,
         )
-        return replace(finding, winner=b.ref, details={"kind": "contradict"} if conflict else {})
+        category = categories.CONTRADICTION if conflict else finding.category
+        return replace(finding, category=category, origin=_FROM_PLAN, successor=b.ref)
 
     def _note(self, link: str) -> Note:
         memory = self._stash.memories.get(ref_of_link(link))

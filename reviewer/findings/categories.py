@@ -1,0 +1,64 @@
+"""Every kind of finding: how it is listed and ranked, what `check` calls it, and which remedy mends it."""
+
+from functools import partial
+from typing import Literal, NamedTuple
+
+Relation = Literal["duplicate", "overlap", "conflict", "none"]
+
+
+class Category(NamedTuple):
+    name: str  # stored with each finding, so it never changes
+    remedy: str  # a class in `remedies/`, which is imported when it is first needed
+    heading: str = "Upkeep"  # its group in the queue
+    relation: Relation = "none"  # between the sides of its anchors
+    harm: int = 0  # the queue lists the highest first
+    check: str = ""  # its name in `check`
+    warning: bool = False  # it fails `check` only under `--strict`
+    favoured: int | None = None  # the side that holds, where the texts themselves say so
+    corrects: bool = False  # accepting it says that the old text was wrong, so that text must not come back
+    marks: bool = False  # its edit may only mark a claim as out of date
+
+
+_conflict = partial(Category, relation="conflict", harm=4, corrects=True)
+_overtaken = partial(_conflict, favoured=1, marks=True)
+_citation = partial(Category, harm=3, check="stale_citation", warning=True)
+
+# Claims or notes that stand against each other.
+CONFLICT = _conflict("conflict", "conflict.Conflict", "Conflicts")
+CONTRADICTION = _conflict("contradiction", "conflict.Contradiction", "Conflicts")
+OVERTAKEN = _overtaken("overtaken", "conflict.Conflict", "Overtaken by a later claim")
+INDEX_DISAGREES = _overtaken("index-disagrees", "conflict.IndexLine", "The index disagrees", check="index_disagrees")
+DUPLICATE = Category("duplicate", "duplicates.Retire", "Said twice", "duplicate", 2)
+REPEATED_CLAIM = Category("repeated-claim", "duplicates.Repeat", "Said twice", "duplicate", 2)
+OVERLAP = Category("overlap", "duplicates.Merge", "Notes that overlap", "overlap", 1)
+
+# What the project shows to be out of date.
+MOVED_PATH = _citation("moved-path", "citations.MovePath", "Moved in the project")
+RENAMED = _citation("renamed", "citations.Repoint", "Moved in the project")
+GONE = _citation("gone", "citations.Gone", "Gone from the project", marks=True)
+MOSTLY_GONE = Category("mostly-gone", "states.Outdated", "Notes on what is gone")
+SETTLED = Category("settled", "conflict.Settled", "Done since", corrects=True, marks=True)
+
+# What one note shows by itself.
+SECRET = Category("secret", "hazards.Secret", "Secrets", harm=6, check="secret")
+HIDDEN_INSTRUCTION = Category(
+    "hidden-instruction", "hazards.HiddenInstruction", "Hidden instructions", harm=6, check="hidden_instruction"
+)
+MERGE_MARKERS = Category("merge-markers", "hazards.MergeMarkers", "Unfinished merges", harm=5, check="merge_markers")
+DEAD_LINK = Category("dead-link", "links.Relink", "Dead links", check="dead_link", warning=True)
+RELATIVE_DATE = Category("relative-date", "dates.Redate", "Dates that drift", check="relative_date", warning=True)
+
+# A whole note that should have another state.
+CALLED_OUTDATED = Category("called-outdated", "states.Outdated", "Called outdated")
+EXPIRED = Category("expired", "states.ArchiveExpired")
+UNWANTED = Category("unwanted", "states.Archive")
+REVIVABLE = Category("revivable", "states.Revive")
+
+# What a person asked for, or a host proposes.
+PROMOTION = Category("promotion", "notes.Promote")
+REWRITE = Category("rewrite", "notes.Rewrite")
+FORGOTTEN_CLAIMS = Category("forgotten-claims", "notes.Forget")
+CONDENSED = Category("condensed", "condense.Condense")
+HOSTED = Category("hosted", "hosted.Hosted")
+
+BY_NAME = {value.name: value for value in list(globals().values()) if isinstance(value, Category)}
