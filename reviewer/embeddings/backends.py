@@ -1,4 +1,4 @@
-"""What turns texts into vectors without a server: a small ONNX model, or their words alone."""
+"""What turns texts into vectors without a server: a small ONNX model and its download, or their words alone."""
 
 import os
 import re
@@ -11,8 +11,8 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from reviewer.embeddings.telemetry import turn_off_telemetry
-from reviewer.errors import ModelUnavailable
+from reviewer.errors import ModelUnavailable, cause_of
+from reviewer.progress import Report
 from reviewer.text.tokens import content_keys
 
 Vectors = NDArray[Any]
@@ -21,6 +21,8 @@ _MAX_TOKENS = 128
 _MAX_CHARS = 2000
 _MOST_THREADS = 8
 _OTHER_SCRIPTS = re.compile(r"[^\W\x00-\u036f\u1e00-\u1eff]")
+BUILTIN_MODEL = "Xenova/all-MiniLM-L6-v2"
+_REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"  # the judge's thresholds were set with these weights
 
 
 class Embedder(Protocol):
@@ -120,3 +122,43 @@ def checked(rows: Sequence[Any], count: int, model: str) -> Vectors:
         if np.isfinite(lengths).all() and lengths.all():
             return vectors
     raise ModelUnavailable(f"{model} gave no usable vector for some texts. Name another embedding model.")
+
+
+def turn_off_telemetry() -> None:
+    """Call it before importing onnxruntime or huggingface_hub: each reads its variable once, as it loads."""
+    os.environ.update(ORT_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_TELEMETRY="1")
+
+
+def model_file(name: str, report: Report, download: bool) -> Path:
+    turn_off_telemetry()
+    from huggingface_hub.constants import HF_HUB_CACHE
+
+    # The hub's documented layout. Its own look-up loads an HTTP client, which would slow every `ask`.
+    cached = Path(HF_HUB_CACHE, f"models--{BUILTIN_MODEL.replace('/', '--')}", "snapshots", _REVISION, name)
+    if os.path.isfile(cached):
+        return cached
+    if not download:
+        raise ModelUnavailable("The embedding model is not downloaded yet; a scan does that.")
+    from huggingface_hub import hf_hub_download
+    from huggingface_hub.utils import logging, tqdm  # type: ignore[attr-defined]
+
+    stage = "Downloading the embedding model, once (KB)"
+
+    class Progress(tqdm):
+        received = 0
+
+        def __init__(self, *words: Any, **options: Any) -> None:
+            self.expected = options.get("total") or 0
+            super().__init__(*words, **(options | {"disable": True}))  # type: ignore[no-untyped-call]
+
+        def update(self, n: float | None = 1) -> None:
+            self.received += int(n or 0)
+            report(stage, self.received // 1024, self.expected // 1024)
+
+    report(stage, 0, 0)
+    logging.set_verbosity_error()  # type: ignore[no-untyped-call]
+    try:
+        return Path(hf_hub_download(BUILTIN_MODEL, name, revision=_REVISION, tqdm_class=Progress, token=False))
+    except Exception as error:  # the hub's, the HTTP client's or the disk's
+        cause = cause_of(error).split(". ")[0].strip()[:120]
+        raise ModelUnavailable(f"The embedding model {BUILTIN_MODEL} could not be downloaded ({cause}).") from None

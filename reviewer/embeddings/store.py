@@ -8,8 +8,15 @@ from pathlib import Path
 import numpy as np
 
 from reviewer.disk.cache import Cache
-from reviewer.embeddings.backends import Embedder, EnglishOnly, LexicalEmbedder, OnnxEmbedder, Vectors
-from reviewer.embeddings.download import BUILTIN_MODEL, model_file
+from reviewer.embeddings.backends import (
+    BUILTIN_MODEL,
+    Embedder,
+    EnglishOnly,
+    LexicalEmbedder,
+    OnnxEmbedder,
+    Vectors,
+    model_file,
+)
 from reviewer.errors import ModelUnavailable
 from reviewer.memory.digests import fingerprint
 from reviewer.progress import Report, silent

@@ -3,8 +3,8 @@
 import re
 
 from reviewer.errors import Unreadable
+from reviewer.markdown.diff import LineMatcher
 from reviewer.markdown.encoding import decode, newline_of
-from reviewer.markdown.matching import LineMatcher
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\n|\r)|[^\r\n]+")
 

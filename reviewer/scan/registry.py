@@ -21,7 +21,7 @@ from reviewer.findings.finding import Finding
 Detector = Callable[[ScanContext], Iterable[Finding]]
 
 DETECTORS: tuple[Detector, ...] = (
-    hazards.detect,  # first, so that no other finding is stored with a secret in its reason
+    hazards.detect,  # first, so that `submit` knows of each secret before another finding quotes it
     citations.detect,
     dead_links.detect,
     note_pairs.detect,

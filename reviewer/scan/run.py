@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -17,9 +18,8 @@ from reviewer.findings.submit import submit
 from reviewer.progress import Report
 from reviewer.project.citations import citations_in
 from reviewer.scan.akm import fetch_queue
-from reviewer.scan.first_look import first_findings
 from reviewer.scan.opinions import Opinions
-from reviewer.scan.registry import DETECTORS
+from reviewer.scan.registry import DETECTORS, OF_ONE_NOTE
 from reviewer.scan.report import LAST_SCAN, ScanReport, last_scan, mark_scanned, scan_signature, was_scanned
 from reviewer.scan.triage import grouped, is_rationed, triage
 from reviewer.scan.wordy import worth_condensing
@@ -34,6 +34,7 @@ if TYPE_CHECKING:
 _QUICK_SECONDS, _SAVE_EVERY_SECONDS = 2, 0.5
 _LARGE = 200  # memories
 _FAILURES_SHOWN = 5
+_FIRST_BATCH = 25  # memories
 
 
 def scan(stash: Stash, queue: Queue, report: Report, budget: float | None = None) -> ScanReport:
@@ -183,3 +184,23 @@ class _Scan:
 def _advice(wordy: list[str]) -> str:
     more = f" and {counted(len(wordy) - 1, 'other')}" if len(wordy) > 1 else ""
     return f"Worth condensing: {wordy[0]}{more}. Try `reviewer condense {wordy[0]}`." if wordy else ""
+
+
+def first_findings(context: ScanContext) -> list[Finding]:
+    with ThreadPoolExecutor(1) as meanwhile:
+        if repository := context.verifier.repository:
+            meanwhile.submit(lambda: repository.history)
+        return _of_newest(context)
+
+
+def _of_newest(context: ScanContext) -> list[Finding]:
+    """Sure ones. Each batch is twice the last, and the scan reuses what was read."""
+    newest = sorted((each for each in context.memories if not each.outside), key=lambda each: -(each.since or 0))
+    start, size = 0, _FIRST_BATCH
+    while start < len(newest) // 2:
+        part = context.of(newest[start : start + size])
+        found = (finding for detect in OF_ONE_NOTE for finding in detect(part))
+        if sure := [each for each in found if not each.unsure]:
+            return sure
+        start, size = start + size, size * 2
+    return []

@@ -19,13 +19,13 @@ from reviewer.review import Outcome, Review, title_of
 from reviewer.ui import bars
 from reviewer.ui.actions import READER, TABS, Action, Keymap
 from reviewer.ui.background import Deliver
+from reviewer.ui.bars import Bar
 from reviewer.ui.commands import Commands, help_blocks
 from reviewer.ui.controller import Controller
 from reviewer.ui.dialogs import Viewer, layout_class
 from reviewer.ui.panes.memories import MemoriesPane
 from reviewer.ui.panes.pane import View
 from reviewer.ui.text import BAD, line
-from reviewer.ui.widgets.bar import Bar
 
 if TYPE_CHECKING:
     from reviewer.ui.projects import StashList

@@ -7,20 +7,50 @@ import threading
 from typing import TypeVar
 
 from textual.app import App
+from textual.theme import Theme
 
 from reviewer.errors import BadSetting
-from reviewer.ui import themes
 
 T = TypeVar("T")
 TERMINATED = 128 + signal.SIGTERM  # the exit code, as a shell gives it
+DARK = Theme(
+    "reviewer-dark",
+    primary="#7aa2f7",
+    secondary="#4fc1c9",
+    accent="#c49bf5",
+    warning="#e5b567",
+    error="#f7768e",
+    success="#8fcb7a",
+    foreground="#d5d9e8",
+    background="#15171f",
+    surface="#1b1e29",
+    panel="#232736",
+    variables={"block-cursor-background": "#31406b", "block-cursor-foreground": "#f2f4fc"},
+)
+LIGHT = Theme(
+    "reviewer-light",
+    primary="#3563d4",
+    secondary="#0f8d96",
+    accent="#8a4bd1",
+    warning="#c77d0a",
+    error="#d6334f",
+    success="#3a9440",
+    foreground="#22252f",
+    background="#fbfaf7",
+    surface="#f2f1ec",
+    panel="#e7e6e0",
+    dark=False,
+    variables={"block-cursor-background": "#cddaf8", "block-cursor-foreground": "#12151f"},
+)
+BY_WORD = {"": DARK.name, "dark": DARK.name, "light": LIGHT.name}
 
 
 class TerminalApp(App[T]):
     def __init__(self, theme: str = "") -> None:
         super().__init__()
-        self.register_theme(themes.DARK)
-        self.register_theme(themes.LIGHT)
-        if (theme := themes.BY_WORD.get(theme, theme)) not in self.available_themes:
+        self.register_theme(DARK)
+        self.register_theme(LIGHT)
+        if (theme := BY_WORD.get(theme, theme)) not in self.available_themes:
             raise BadSetting(f"`theme` must be light, dark, or one of {', '.join(sorted(self.available_themes))}.")
         self.theme = theme
 

@@ -3,8 +3,7 @@ from itertools import product
 import numpy as np
 
 from reviewer.embeddings import neighbours
-from reviewer.embeddings.backends import OnnxEmbedder
-from reviewer.embeddings.download import BUILTIN_MODEL, model_file
+from reviewer.embeddings.backends import BUILTIN_MODEL, OnnxEmbedder, model_file
 from reviewer.embeddings.store import unit
 from reviewer.progress import silent
 from tests.support.stashes import only

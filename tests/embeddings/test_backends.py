@@ -6,8 +6,7 @@ import sys
 import numpy as np
 import pytest
 
-from reviewer.embeddings.backends import checked
-from reviewer.embeddings.download import model_file
+from reviewer.embeddings.backends import checked, model_file
 from reviewer.errors import ModelUnavailable
 from reviewer.progress import silent
 from tests.support.stashes import only

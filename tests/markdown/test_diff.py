@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reviewer.markdown import matching
+from reviewer.markdown import diff as matching
 from reviewer.markdown.diff import FileChange, unified
 
 LINES = st.lists(st.sampled_from(["", "## Run", "- ok", "- failed", "done"]), max_size=40)
