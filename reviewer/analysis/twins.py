@@ -19,14 +19,15 @@ def twins(passages: Iterable[Passage], ranks: Mapping[str, int]) -> Iterator[tup
     for passage in passages:
         by_text[passage.text].append(passage)
     copies = list(by_text.values())
-    for x, y in _pairs([each[0] for each in copies], ranks) if len(copies) > 1 else ():
+    for x, y in _pairs([same[0] for same in copies], ranks) if len(copies) > 1 else ():
         for number, a in enumerate(copies[x]):
             yield from ((a, b) for b in (copies[y] if number < _COPIES_PAIRED else copies[y][:_COPIES_PAIRED]))
 
 
 def _pairs(passages: Sequence[Passage], ranks: Mapping[str, int]) -> Iterator[tuple[int, int]]:
+    """Yield the positions of each pair. Every two of a claim's leads form a key, and equal keys are sorted together."""
     absent, total = len(ranks), len(passages)
-    leads = np.fromiter((_leads(each, ranks, absent) for each in passages), (np.int64, _LEADS), total)
+    leads = np.fromiter((_leads(passage, ranks, absent) for passage in passages), (np.int64, _LEADS), total)
     keys, rows = [], []
     for first, second in combinations(range(_LEADS), 2):
         holding = np.flatnonzero(leads[:, second] != absent)
@@ -44,5 +45,6 @@ def _pairs(passages: Sequence[Passage], ranks: Mapping[str, int]) -> Iterator[tu
 
 
 def _leads(passage: Passage, ranks: Mapping[str, int], absent: int) -> list[int]:
+    """Return the ranks of a claim's rarest words, filled up with `absent`."""
     found = [ranks.get(word, absent) for word in passage.traits.words.split()]
     return sorted(found + [absent] * _LEADS)[:_LEADS]

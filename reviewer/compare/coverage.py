@@ -145,10 +145,16 @@ def _has_a_point_of_its_own(pair: Pairing, unmatched: set[str], own: ParsedNote)
         return True
     if any(word.key in unmatched and noun.key in unmatched for word, noun in pairwise(claim.tokens)):
         return True  # a phrase, such as "business hours"
+    if unmatched & _after_and(claim) and not _after_and(twin):
+        return True  # one more item of a list
     if len(own.statements) == 1 and not claim.values & twin.values:
         return True  # in a note of one claim, the one word that is missing may be its whole point
     # "Key authentication" is not "password authentication".
     return bool(_nouns_after(claim, unmatched) & _nouns_after(twin, twin.keys - own.keys - FRAMING))
+
+
+def _after_and(claim: Statement) -> set[str]:
+    return {word.key for joint, word in pairwise(frame_of(claim)) if joint.text in ("and", "or")}
 
 
 def _nouns_after(claim: Statement, keys: Collection[str]) -> set[str]:
@@ -239,24 +245,11 @@ def _denials_agree(claim: Statement, others: Sequence[Statement]) -> bool:
     return not claim.negated or any(other.negated or other.past for other in others)
 
 
-def says_more_than_is_disputed(claim: Statement, disputed: Collection[str], other: ParsedNote) -> bool:
-    """Tell whether a claim that lost a conflict also holds a fact that `other` lacks.
+def says_more_than_is_disputed(pair: Pairing, values: Collection[tuple[str, str]]) -> bool:
+    """Tell whether claim A has more words of its own than B, beside the disputed values.
 
-    "It listens on 80 and logs to syslog" is not replaced by "it listens on 90".
+    It may then hold a second fact: "it listens on 80 and logs to syslog" is not replaced by "it listens on 90".
     """
-    disputed_keys = {key for value in disputed for key in content_keys(value)}
-    parts: list[list[Token]] = []
-    for clause in claim.clauses:
-        parts.append([])
-        for token in clause.tokens:
-            if token.text == "and":
-                parts.append([])
-            elif token.kind in CONTENT and token.key not in FRAMING:
-                parts[-1].append(token)
-    for part in parts:
-        lacking = [token for token in part if token.key not in other.keys and token.key not in disputed_keys]
-        if disputed and any(is_value(token) or token.kind == "name" for token in lacking):
-            return True
-        if len(parts) > 1 and len(lacking) >= 2 and not keys_of(part) & disputed_keys:
-            return True
-    return False
+    ignored = FRAMING.union(*(content_keys(value) for rivals in values for value in rivals))
+    ours, theirs = pair.a.keys - pair.note_b - ignored, pair.b.keys - pair.note_a - ignored
+    return len(ours & pair.a.values) > len(theirs & pair.b.values) or len(ours) > len(theirs)

@@ -219,33 +219,28 @@ def _can_conflict(a: Note, x: Claim, b: Note, y: Claim) -> bool:
 
 def _conflict(side_a: _Side, side_b: _Side, disputes: list[_Disputed]) -> Comparison:
     a, b = side_a.parsed.note, side_b.parsed.note
-    values_a = {x: [value for value, _ in dispute.values] for x, _, dispute in disputes}
-    values_b = {y: [value for _, value in dispute.values] for _, y, dispute in disputes}
     best = disputes[0].dispute
     return Comparison(
         "conflict",
         best.confidence,
         best.reason,
-        only_a=_undisputed_claims(side_a, values_a, side_b),
-        only_b=_undisputed_claims(side_b, values_b, side_a),
+        only_a=_undisputed_claims(side_a, side_b, disputes),
+        only_b=_undisputed_claims(side_b, side_a, [_Disputed(y, x, dispute) for x, y, dispute in disputes]),
         clashes=tuple(Clash(a.claims[x].text, b.claims[y].text, dispute.values) for x, y, dispute in disputes),
         unsure=not all(is_provable((a, a.claims[x]), (b, b.claims[y]), dispute) for x, y, dispute in disputes),
         rule=best.rule,
     )
 
 
-def _undisputed_claims(side: _Side, disputed: dict[int, list[str]], other: _Side) -> tuple[str, ...]:
-    """Return the claims that keep a note from being retired if it loses. `disputed` has values by position."""
-    claims = side.parsed.statements
-    loosely_matched = [match.position for match in side.matches if match.cover.unmatched >= _MORE_TO_SAY]
-    return side.texts(
-        [
-            position
-            for position in sorted(side.own + loosely_matched)
-            if position not in disputed
-            or says_more_than_is_disputed(claims[position], disputed[position], other.parsed)
-        ]
-    )
+def _undisputed_claims(side: _Side, other: _Side, disputes: list[_Disputed]) -> tuple[str, ...]:
+    """Return the claims that keep a note from being retired if it loses the conflict."""
+    ours, theirs = side.parsed, other.parsed
+    kept = {*side.own, *(match.position for match in side.matches if match.cover.unmatched >= _MORE_TO_SAY)}
+    for x, y, dispute in disputes:
+        pair = Pairing(ours.statements[x], theirs.statements[y], 1, ours.keys, theirs.keys)
+        if not says_more_than_is_disputed(pair, dispute.values):
+            kept.discard(x)
+    return side.texts(sorted(kept))
 
 
 def _agreement(side_a: _Side, side_b: _Side, similarity: Vectors) -> Comparison:

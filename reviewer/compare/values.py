@@ -121,14 +121,14 @@ def _are_of_one_class(a: Sequence[Token], b: Sequence[Token]) -> bool:
 def _could_be_value(tokens: Sequence[Token]) -> bool:
     if not keys_of(tokens) or len(tokens) > _LONGEST_VALUE or tokens[0].text in lexicon.PREPOSITIONS:
         return False
+    if any(token.kind == "number" for token in tokens) and any(token.text in (",", "and") for token in tokens):
+        return False  # an amount, and another fact
     for token, following in zip(tokens, tokens[1:], strict=False):
         # In "sorted by" and "404 for", the property differs too.
         if token.kind == "word" and following.text in lexicon.PREPOSITIONS:
             return False
         if is_value(token) and following.text == "for":
             return False
-        if token.kind == "number" and following.text in (",", "and"):
-            return False  # another fact follows
     return not any(token.text in lexicon.AUXILIARIES or token.text in lexicon.JOINTS for token in tokens)
 
 

@@ -55,13 +55,13 @@ _POSING = re.compile(
 
 
 def hidden_in(text: str, prose: str) -> list[Hidden]:
-    """`prose` is the text with its code blanked out: a comment in code is in plain sight."""
-    found = sorted([*_invisible(text), *_unseen(text, prose), *_posing(text, prose)], key=lambda each: each.start)
-    apart: list[Hidden] = []
-    for each in found:
-        if not apart or each.start >= apart[-1].end:
-            apart.append(each)
-    return apart
+    """Return the hidden passages of a text. `prose` is the same text with its code blanked out."""
+    found = sorted([*_invisible(text), *_unseen(text, prose), *_posing(text, prose)], key=lambda hidden: hidden.start)
+    separate: list[Hidden] = []
+    for hidden in found:
+        if not separate or hidden.start >= separate[-1].end:
+            separate.append(hidden)
+    return separate
 
 
 def _invisible(text: str) -> Iterator[Hidden]:

@@ -15,12 +15,12 @@ _SMALL_WORDS = lexicon.STOP_WORDS | lexicon.NEGATIONS | lexicon.UNITS.keys()
 
 
 def literals(text: str) -> list[str]:
-    """Code, flags, paths, ranges and abbreviations. Plain words and amounts are left to `tokens`."""
+    """Return a text's code, flags, paths and abbreviations. Plain words and amounts are left to `tokens`."""
     return [piece for piece, in_code in _pieces(text) if in_code or _is_literal(piece)]
 
 
 def spellings(text: str) -> set[str]:
-    """All that a literal of another text may match, whether or not this one marks it as code."""
+    """Return every piece of a text that another text's literal may match, in code marks or not."""
     found = {piece for piece, _ in _pieces(text)}
     return found | {piece[0].lower() + piece[1:] for piece in found if piece.istitle() and len(piece) > 1}
 

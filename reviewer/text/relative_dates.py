@@ -11,7 +11,7 @@ _OFFSETS |= {"the day before yesterday": -2, "earlier today": 0, "later today": 
 _IN_OTHER_LANGUAGES = {"demain": 1, "gestern": -1, "ayer": -1, "amanhã": 1, "ontem": -1, "завтра": 1, "вчера": -1}
 _WITHOUT_SPACES = {"明天": 1, "昨天": -1, "明日": 1, "昨日": -1, "내일": 1, "어제": -1}
 _RELATIVE = re.compile(
-    rf"""(?<![\w/-])(?:(?P<day>{"|".join(each.replace(" ", "[ ]") for each in _OFFSETS | _IN_OTHER_LANGUAGES)})
+    rf"""(?<![\w/-])(?:(?P<day>{"|".join(word.replace(" ", "[ ]") for word in _OFFSETS | _IN_OTHER_LANGUAGES)})
     |(?<!the[ ])(?<!its[ ])(?P<which>last|next|this)
         [ ](?P<unit>{"|".join(_DAYS)}|week|month|(?<!this[ ])year)(?![ ]of\b)
     |(?P<count>\d{{1,3}}|{"|".join(_COUNTS)})[ ](?P<span>day|week)s?[ ]ago)(?![\w/-]|\.\w)
@@ -40,25 +40,26 @@ def has_relative_date(text: str) -> bool:
 
 
 def relative_dates(text: str, written: date) -> list[RelativeDate]:
-    """Not those in quotes or code, or with their date beside them."""
+    """Return the relative dates of a text, but for those in quotes or code, or with their date beside them."""
     plain = _QUOTED.sub(lambda found: "\0" * len(found[0]), text)
     found = []
-    for each in _RELATIVE.finditer(plain):
-        before = plain[max(0, each.start() - _NEAR) : each.start()]
-        is_possessive = plain.startswith(("'s", "’s"), each.end())
-        if is_possessive or _HAS_DATE.match(plain, each.end()) or _NOT_A_DAY.search(before):
+    for match in _RELATIVE.finditer(plain):
+        before = plain[max(0, match.start() - _NEAR) : match.start()]
+        is_possessive = plain.startswith(("'s", "’s"), match.end())
+        if is_possessive or _HAS_DATE.match(plain, match.end()) or _NOT_A_DAY.search(before):
             continue
-        if each[0] == "tomorrow" and _ANY_DAY.search(before):
+        if match[0] == "tomorrow" and _ANY_DAY.search(before):
             continue
-        preposition, when = _absolute(each, written)
+        preposition, when = _absolute(match, written)
         absolute = when if _LEADS_IN.search(before) else f"{preposition} {when}".strip()
-        if each[0][0].isupper():
+        if match[0][0].isupper():
             absolute = absolute[0].upper() + absolute[1:]
-        found.append(RelativeDate(*each.span(), absolute))
+        found.append(RelativeDate(*match.span(), absolute))
     return found
 
 
 def _absolute(found: re.Match[str], written: date) -> tuple[str, str]:
+    """Return the preposition and the date that can stand in place of a match."""
     if word := (found["day"] or found["sign"] or "").lower():
         offset = (_OFFSETS | _IN_OTHER_LANGUAGES | _WITHOUT_SPACES)[word]
         return "on" if word in _OFFSETS else "", str(written + timedelta(offset))

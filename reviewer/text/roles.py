@@ -34,7 +34,7 @@ _READ_AT_MOST = 600
 
 
 def role_of(claim: Claim) -> Role:
-    """By the claim alone. That a label is a per-note field shows only in the whole stash."""
+    """Return a claim's role, from its text alone. Per-note fields are found later, by `mark_fields`."""
     if claim.kind in ("code", "heading"):
         return "standing"
     text = plain(claim.text[:_READ_AT_MOST])
@@ -47,11 +47,11 @@ def role_of(claim: Claim) -> Role:
 
 
 def label_of(claim: Claim) -> tuple[str, str] | None:
-    """The two halves of `Score: 95%`, or of a table row with two cells."""
+    """Return the label and the value of `Score: 95%`, or of a table row with two cells."""
     found = (_TWO_CELLS if claim.kind == "row" else _LABEL).match(plain(claim.text[:_READ_AT_MOST]))
     return (found[1], found[2]) if found and len(found[1].split()) <= 4 else None
 
 
 def plain(text: str) -> str:
-    """On one line, without bold."""
+    """Return a text on one line, without bold or quote marks around it."""
     return " ".join(_DECORATION.sub("", " ".join(text.split())).split())

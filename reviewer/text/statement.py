@@ -27,6 +27,8 @@ class Clause(NamedTuple):
 
 
 class Statement(NamedTuple):
+    """One claim, parsed into tokens and clauses. A key is a token's stem or normal form."""
+
     text: str
     said: tuple[Token, ...]
     tokens: tuple[Token, ...]  # what it says holds now
@@ -63,7 +65,7 @@ def statement_of(text: str) -> Statement:
     tokens = tuple(token for position, token in enumerate(said) if position not in past)
     clauses = tuple(
         Clause(tuple(part), keys, sum(t.kind == "negation" or t.flipped for t in part) % 2 == 1)
-        for part in _parts(tokens)
+        for part in _clauses(tokens)
         if (keys := keys_of(part))
     )
     return Statement(
@@ -80,6 +82,7 @@ def statement_of(text: str) -> Statement:
 
 
 def is_verb(tokens: tuple[Token, ...], position: int) -> bool:
+    """Tell whether the token at `position` ends a subject: a verb, or the colon of a label."""
     token = tokens[position]
     if token.text in lexicon.AUXILIARIES or (token.text in _LABEL_MARKS and position > 0):
         return True
@@ -100,7 +103,7 @@ def is_verb(tokens: tuple[Token, ...], position: int) -> bool:
 
 
 def differing_stretch(a: Statement, b: Statement) -> tuple[Tokens, Tokens, Tokens, Tokens]:
-    """Their common start, what each says next, and their common end. A name is never cut in two."""
+    """Return the common start, what each claim says next, and the common end. A name is never cut in two."""
     first, second = frame_of(a), frame_of(b)
     limit = min(len(first), len(second))
     start = next((n for n in range(limit) if first[n].key != second[n].key), limit)
@@ -117,6 +120,7 @@ def differing_stretch(a: Statement, b: Statement) -> tuple[Tokens, Tokens, Token
 
 
 def frame_of(statement: Statement) -> Tokens:
+    """Return a claim's tokens without articles, words such as "now", and closing marks."""
     tokens = [token for token in statement.tokens if token.text not in _NOT_PART_OF_FRAME]
     while tokens and tokens[-1].kind == "mark":
         tokens.pop()
@@ -127,7 +131,7 @@ def ends_clause(token: Token) -> bool:
     return token.text in _CLAUSE_MARKS or token.text in lexicon.JOINTS
 
 
-def _parts(tokens: Iterable[Token]) -> Iterator[list[Token]]:
+def _clauses(tokens: Iterable[Token]) -> Iterator[list[Token]]:
     part: list[Token] = []
     for token in tokens:
         if len(part) > 1 and part[-1].text == "and" and (token.text in lexicon.PRONOUNS or token.kind == "negation"):
@@ -145,6 +149,7 @@ def _parts(tokens: Iterable[Token]) -> Iterator[list[Token]]:
 
 
 def _past_positions(tokens: list[Token]) -> Iterator[int]:
+    """Yield the positions of the words that tell what held before: "instead of X", "moved from X"."""
     texts = [token.text for token in tokens]
     for position, text in enumerate(texts):
         before = texts[position - 1] if position else ""
@@ -155,7 +160,7 @@ def _past_positions(tokens: list[Token]) -> Iterator[int]:
         if opener in (("old",), ("earlier",)) and before != "the":
             continue
         changed = text == "from" and not lexicon.CHANGE_VERBS.isdisjoint(texts[:position])
-        aside = text in ("was", "not") and before in ("(", ",") and _is_short(tokens, position + 1)
+        aside = text in ("was", "not") and before in ("(", ",") and _clause_ends_soon(tokens, position + 1)
         if text in ("renamed", "replaced", "superseded") and before in lexicon.COPULAS:
             clause = max((n + 1 for n in range(position) if ends_clause(tokens[n])), default=0)
             if "from" not in texts[position:]:
@@ -171,13 +176,13 @@ def _past_positions(tokens: list[Token]) -> Iterator[int]:
 
 
 def _given_up(tokens: list[Token], start: int) -> range:
-    """ "No longer use Jenkins", with nothing after the name to narrow it."""
+    """Return the positions of "no longer use X", if nothing after the name narrows it."""
     end = next((n for n in range(start, len(tokens)) if ends_clause(tokens[n])), len(tokens))
     *phrase, name = tokens[start:end]
     is_one = " ".join(token.text for token in phrase) in ("no longer use", "stopped using")
     return range(start, end if is_one and name.kind in ("name", "code") else start)
 
 
-def _is_short(tokens: list[Token], start: int) -> bool:
+def _clause_ends_soon(tokens: list[Token], start: int) -> bool:
     rest = tokens[start : start + 6]
     return len(rest) < 6 or any(map(ends_clause, rest))

@@ -10,18 +10,20 @@ CLASS_OF = {stem(word): group[0] for group in lexicon.SUBJECT_CLASSES for word i
 
 
 def differ_by_class(a: frozenset[str], b: frozenset[str]) -> bool:
+    """Tell whether the keys name two members of one class, such as staging and production."""
     classes_a = {CLASS_OF[key] for key in a - b if key in CLASS_OF}
     return any(CLASS_OF.get(key) in classes_a for key in b - a)
 
 
 def differ_in_one_slot(a: Sequence[Token], b: Sequence[Token], ignored: frozenset[str]) -> bool:
-    """Each has a word of its own right before the same noun, or a name of its own."""
+    """Tell whether each side has a word of its own beside the same word, or a name of its own."""
     keys_a, keys_b = {token.key for token in a}, {token.key for token in b}
     own_a, own_b = _slots(a, keys_b | ignored), _slots(b, keys_a | ignored)
     return bool(own_a & own_b)
 
 
 def _slots(tokens: Sequence[Token], known: set[str]) -> set[tuple[str, str]]:
+    """Return the places of the words that are not `known`, each told by its neighbour."""
     slots = set()
     for position, token in enumerate(tokens):
         if token.kind not in CONTENT or token.key in known or token.key in FRAMING:
@@ -40,7 +42,7 @@ def _slots(tokens: Sequence[Token], known: set[str]) -> set[tuple[str, str]]:
 
 
 def fill_one_template(a: Statement, b: Statement, known_to_both: frozenset[str]) -> bool:
-    """One sentence about two things: it names each in words that the other note never uses, then differs again.
+    """Tell whether two claims are one sentence about two things, each named in words of its own.
 
     An embedding cannot tell this, since two coined names look alike to it, as synonyms do.
     """
@@ -63,12 +65,12 @@ def subject_of(statement: Statement) -> tuple[Token, ...]:
 
 
 def have_other_subjects(a: Statement, b: Statement, known_to_both: frozenset[str]) -> bool:
-    """For two notes' titles or opening claims: is one about billing and the other about search?"""
+    """Tell whether two titles or opening claims are about different things, such as billing and search."""
     if differ_by_class(a.keys - known_to_both, b.keys - known_to_both):
         return True
     heads = [
-        [t for t in (subject_of(each) or each.tokens) if t.kind != "number" and not t.sort.startswith("class")]
-        for each in (a, b)
+        [t for t in (subject_of(claim) or claim.tokens) if t.kind != "number" and not t.sort.startswith("class")]
+        for claim in (a, b)
     ]
     own_a, own_b = _slots(heads[0], set(known_to_both)), _slots(heads[1], set(known_to_both))
     if a.verb > 0 and b.verb > 0:
@@ -77,6 +79,6 @@ def have_other_subjects(a: Statement, b: Statement, known_to_both: frozenset[str
 
 
 def _swaps_whole_subject(a: Statement, b: Statement, known_to_both: frozenset[str]) -> bool:
-    own = [{t.key for t in subject_of(each) if t.kind in CONTENT} - known_to_both for each in (a, b)]
-    rest_a, rest_b = ([t.key for t in each.tokens[each.verb :][:2]] for each in (a, b))
+    own = [{t.key for t in subject_of(claim) if t.kind in CONTENT} - known_to_both for claim in (a, b)]
+    rest_a, rest_b = ([t.key for t in claim.tokens[claim.verb :][:2]] for claim in (a, b))
     return all(own) and rest_a == rest_b

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 
 def substitute(text: str, replaced: Iterable[tuple[str, str]]) -> str:
-    """Only a value that occurs once, as a whole word: twice, it may mean two things."""
+    """Replace each old value that stands in the text exactly once. One that stands twice may mean two things."""
     edits = []
     for old, new in dict(replaced).items():
         found = list(re.finditer(rf"(?<![\w./-]){re.escape(old)}(?![A-Za-z0-9_/-]|\.\w)", text)) if old else []

@@ -80,6 +80,7 @@ _CLASS = {_plain_stem(word): f"class {group[0]}" for group in lexicon.VALUE_CLAS
 
 
 def stem(word: str) -> str:
+    """Return the key of a lower-case word, which its inflections and listed synonyms share."""
     return _SAME.get(word) or _plain_stem(word)
 
 
@@ -89,11 +90,12 @@ def stems(words: frozenset[str]) -> frozenset[str]:
 
 @cache
 def _token_pattern(east_asian: bool) -> re.Pattern[str]:
-    """Those scripts' ranges take longer to compile than all the rest, which `reviewer hook` has no time for."""
+    """Compile the pattern. East Asian scripts are optional, since their ranges are too slow for the hook."""
     return re.compile(_TOKEN.format_map(_WITH_EAST_ASIAN if east_asian else _WITHOUT_EAST_ASIAN), re.X)
 
 
 def tokenise(text: str) -> list[Token]:
+    """Split a text into tokens. A number takes in its unit, and a fixed phrase becomes one token."""
     tokens: list[Token] = []
     in_code, fenced = False, text.startswith(("```", "~~~"))
     east_asian = not text.isascii() and max(text) >= _FIRST_EAST_ASIAN
@@ -125,7 +127,7 @@ def content_keys(text: str) -> list[str]:
 
 
 def _opens_a_value(text: str, start: int, written: str) -> bool:
-    """After a label, the capital of "No", "Three" or "Disabled" makes no name of it. That of "Postgres" does."""
+    """Tell whether a word such as "No" or "Three" has its capital only because it follows a label."""
     if not written.istitle() or written.lower() not in _NEVER_OPENS_A_NAME:
         return False
     return text[max(0, start - _LONGEST_JOINT) : start].rstrip(" *_").endswith((":", "|", "—", "–", "-", "("))
@@ -238,6 +240,7 @@ def _korean(written: str, start: int) -> Iterator[Token]:
 
 
 def _append(tokens: list[Token], token: Token) -> None:
+    """Add a token, joined to those before it where they form an amount or a fixed phrase."""
     last = tokens[-1] if tokens else None
     if last and token.kind == "number" and not token.sort and _locates(last, token, tokens):
         token = token._replace(sort="locator")
@@ -249,7 +252,7 @@ def _append(tokens: list[Token], token: Token) -> None:
         if both_spelled_out and token.kind == "number" and not last.sort:
             tokens[-1] = last._replace(key=str(int(last.key) + int(token.key)), end=token.end)
             return
-    before = tuple(each.text for each in tokens[-2:])
+    before = tuple(earlier.text for earlier in tokens[-2:])
     if before and (phrase := _as_phrase(before, token)):
         length, meaning = phrase
         tokens[-length:] = [meaning._replace(start=tokens[-length].start)]
@@ -262,7 +265,7 @@ def _append(tokens: list[Token], token: Token) -> None:
 
 
 def _as_phrase(before: tuple[str, ...], token: Token) -> tuple[int, Token] | None:
-    """A fixed phrase that ends in this token: how many of the words before it belong to it, and what it means."""
+    """If this token ends a fixed phrase, return how many words before it belong to it, and its token."""
     text, last = token.text, before[-1]
     if before in (("no", "more"), ("not", "more")) and text == "than":
         return 2, token._replace(text="most", key=stem("maximum"), kind="word")
@@ -281,12 +284,12 @@ def _as_phrase(before: tuple[str, ...], token: Token) -> tuple[int, Token] | Non
 
 
 def _is_a_bound(tokens: list[Token]) -> bool:
-    """Of a closing "up to": in "went up to 5" it is none."""
+    """Tell whether the closing "up to" sets a limit. In "went up to 5" it does not."""
     return len(tokens) < 3 or tokens[-3].text not in lexicon.CHANGE_VERBS
 
 
 def _locates(last: Token, number: Token, tokens: list[Token]) -> bool:
-    """A line or step number points at something; it is not a value of anything."""
+    """Tell whether a number points at a line or step, and so is not the value of anything."""
     glued = last.text == ":" and last.end == number.start and len(tokens) > 1 and "." in tokens[-2].text
     is_file = glued and re.search(r"\.[a-z]{1,4}$", tokens[-2].text)
     return (
@@ -297,6 +300,7 @@ def _locates(last: Token, number: Token, tokens: list[Token]) -> bool:
 
 
 def _contract(tokens: list[Token], suffix: str, start: int, end: int) -> None:
+    """Add the word that a contraction such as "n't" or "'ll" stands for."""
     if not tokens:
         return
     last = tokens[-1]

@@ -18,8 +18,10 @@ def one_line(text: str) -> str:
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:
+    """Return a count with its noun, such as "1 note" or "2 notes"."""
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
 def named(refs: Sequence[str]) -> str:
+    """Return one or two refs by name, and more as a count."""
     return " and ".join(refs) if len(refs) <= 2 else counted(len(refs), "memory", "memories")
