@@ -34,6 +34,7 @@ _MANY_VALUED = stems(lexicon.MANY_VALUED)
 _PROPERTY_NOUNS = stems(lexicon.PROPERTY_NOUNS)
 _ALTERNATIVE_OF = {stem(word): group[0] for group in lexicon.ALTERNATIVES for word in group}
 _QUALIFYING = lexicon.CONDITIONS | {"for", "during", "before", "after"}
+_JOINING = lexicon.PREPOSITIONS | {",", "and"}
 _BEING_AT = {stem("lives"), stem("resides"), stem("located")}  # they say no more than "is"
 _LIMIT = {stem("limit")}  # often left unsaid, so on one side only it names no other property
 _LONGEST_VALUE = 9  # tokens
@@ -121,7 +122,7 @@ def _are_of_one_class(a: Sequence[Token], b: Sequence[Token]) -> bool:
 def _could_be_value(tokens: Sequence[Token]) -> bool:
     if not keys_of(tokens) or len(tokens) > _LONGEST_VALUE or tokens[0].text in lexicon.PREPOSITIONS:
         return False
-    if any(token.kind == "number" for token in tokens) and any(token.text in (",", "and") for token in tokens):
+    if any(token.kind == "number" for token in tokens) and any(token.text in _JOINING for token in tokens):
         return False  # an amount, and another fact
     for token, following in zip(tokens, tokens[1:], strict=False):
         # In "sorted by" and "404 for", the property differs too.
