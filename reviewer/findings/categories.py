@@ -16,6 +16,7 @@ class Category(NamedTuple):
     warning: bool = False  # it fails `check` only under `--strict`
     favoured: int | None = None  # the side that holds, where the texts themselves say so
     corrects: bool = False  # accepting it says that the old text was wrong, so that text must not come back
+    first: bool = False  # the queue lists it before all else, even as a guess
     marks: bool = False  # its edit may only mark a claim as out of date
 
 
@@ -38,6 +39,13 @@ RENAMED = _citation("renamed", "citations.Repoint", "Moved in the project")
 GONE = _citation("gone", "citations.Gone", "Gone from the project", marks=True)
 MOSTLY_GONE = Category("mostly-gone", "states.Outdated", "Notes on what is gone")
 SETTLED = Category("settled", "conflict.Settled", "Done since", corrects=True, marks=True)
+
+# What a reader found, and what follows from a correction.
+_wrong = partial(Category, harm=5, check="wrong_claim", corrects=True)
+WRONG_LOCKED = _wrong("wrong-locked", "corrections.LockedCorrections", "Locked, and found wrong", first=True)
+WRONG = _wrong("wrong", "corrections.Corrections", "Found wrong by a reader")
+SPENT = Category("spent", "corrections.Spent", "Spent notes", harm=3, check="spent_note", warning=True)
+SAME_FACT = Category("same-fact", "corrections.SameFact", "Corrected elsewhere", harm=6, corrects=True)
 
 # What one note shows by itself.
 SECRET = Category("secret", "hazards.Secret", "Secrets", harm=6, check="secret")

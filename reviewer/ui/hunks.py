@@ -84,7 +84,7 @@ def _dot(placed: PlacedHunk, is_current: bool) -> Content:
 
 
 def _hunk_blocks(placed: PlacedHunk) -> Iterator[Block]:
-    number, hunk, _, first_line, taken = placed
+    number, hunk, first_line, taken = placed.number, placed.hunk, placed.line, placed.taken
     flags = sorted(placed.flags, key=lambda flag: flag.of_record)
     yield BLANK
     doubts = sum(not flag.of_record for flag in flags)
