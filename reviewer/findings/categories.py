@@ -47,6 +47,10 @@ WRONG = _wrong("wrong", "corrections.Corrections", "Found wrong by a reader")
 SPENT = Category("spent", "corrections.Spent", "Spent notes", harm=3, check="spent_note", warning=True)
 SAME_FACT = Category("same-fact", "corrections.SameFact", "Corrected elsewhere", harm=6, corrects=True)
 
+# What the person took back, and an agent has written again.
+RETURNED = Category("returned", "returned.Returned", "Corrected before", harm=5, check="returned_claim")
+OLD_VALUE = Category("old-value", "returned.Returned", "Corrected before", harm=5, check="old_value")
+
 # What one note shows by itself.
 SECRET = Category("secret", "hazards.Secret", "Secrets", harm=6, check="secret")
 HIDDEN_INSTRUCTION = Category(
