@@ -1,0 +1,87 @@
+"""The desk at which one reader gets work, searches the memory and hands in verdicts."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping, Sequence, Set
+
+from reviewer.audit import submission, work
+from reviewer.audit.note_text import texts_of
+from reviewer.audit.status import ClaimStatus, Verdicts, audited
+from reviewer.audit.submission import Receipt
+from reviewer.audit.verdict import load, save
+from reviewer.audit.work import HELD_SECONDS, Batch, Hints
+from reviewer.ledger import audits
+from reviewer.memory.model import Memory
+from reviewer.progress import Report, silent
+from reviewer.stash.stash import Stash
+
+_WORD = re.compile(r"\w+")
+_MOST_SEARCH_WORDS = 40
+
+
+class Desk:
+    """It remembers which version of each note it handed out, so that line numbers are read against that one."""
+
+    def __init__(self, stash: Stash, hints: Hints = lambda memory: ([], []), report: Report = silent) -> None:
+        self.stash = stash
+        self._hints = hints
+        self._report = report
+        self._handed_out: dict[str, str] = {}
+
+    def waiting(self, memories: Sequence[Memory]) -> list[Memory]:
+        """Return those of the notes that have unread or due claims, the most urgent first."""
+        return work.waiting(Verdicts(self.stash), memories, self._report)
+
+    def hand_out(self, queue: Sequence[Memory], count: int, max_chars: int | None, passed: Set[str] = frozenset()) -> Batch:
+        """Hold the first free notes of `queue` for this reader, and return them."""
+        batch = work.hand_out(Verdicts(self.stash), queue, count, max_chars, self._hints, passed)
+        self._handed_out |= {note.ref: note.version for note in batch.notes}
+        return batch
+
+    def submit(self, verdicts: Iterable[object], by: str, release: bool = True) -> Receipt:
+        """Check and store verdicts. With `release`, what is left of their notes is free for the next batch."""
+        receipt, refs = submission.submit(self.stash, verdicts, by, self._handed_out)
+        if release:
+            self.release(refs)
+        return receipt
+
+    def rank(self, ref: str, doubts: Mapping[str, float]) -> None:
+        """Store the odds that claims of a note are wrong, by key. They stay unread, and are handed out sooner."""
+        ledger = self.stash.ledger
+        with self.stash.write_lock(), ledger.transaction():
+            audit = load(ledger, ref)
+            save(ledger, ref, audit._replace(doubts=tuple({**dict(audit.doubts), **doubts}.items())))
+
+    def release(self, refs: Collection[str] | None = None) -> int:
+        """Free these notes, or all, for other readers. Return how many were held."""
+        held = audits.held(self.stash.ledger, self.stash.settings.clock())
+        freed = [ref for ref in held if refs is None or ref in refs]
+        if freed:
+            audits.hold(self.stash.ledger, freed, 0)
+        return len(freed)
+
+    def keep_holding(self, refs: Iterable[str]) -> None:
+        audits.hold(self.stash.ledger, refs, self.stash.settings.clock() + HELD_SECONDS)
+
+    def refresh_notes(self, refs: Iterable[str]) -> None:
+        """Catch up with edits to these notes."""
+        self.stash.refresh([self.stash.host.path_of(ref) for ref in refs])
+
+    def search(self, query: str, limit: int) -> list[ClaimStatus]:
+        """Return the claims that hold most of the query's words, where a rare word counts for more."""
+        words = set(_WORD.findall(query.casefold())[:_MOST_SEARCH_WORDS])
+        hits, claims_in_all = [], 0
+        for memory, text in texts_of(self.stash, audited(list(self.stash.memories.values()))):
+            claims_in_all += len(text.claims)
+            folded = text.text.casefold()
+            if any(word in folded for word in words):
+                for keyed in (keyed for keyed in text.claims if keyed.asked):
+                    if shared := words.intersection(_WORD.findall(text.masked(keyed.claim.text).casefold())):
+                        hits.append((memory, keyed.key, shared))
+        frequency = Counter(word for _, _, shared in hits for word in shared)
+        hits.sort(key=lambda hit: (-sum(math.log1p(claims_in_all / frequency[word]) for word in hit[2]), hit[0].ref))
+        best = hits[: max(0, limit)]
+        notes = Verdicts(self.stash).of_all(memory for memory, _, _ in best)
+        statuses = {(claim.ref, claim.key): claim for note in notes for claim in note.claims}
+        return [statuses[memory.ref, key] for memory, key, _ in best]

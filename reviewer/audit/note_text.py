@@ -1,0 +1,160 @@
+"""A note's text as a reader sees it: numbered lines, and claims that are known by their content."""
+
+import json
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from reviewer.errors import Refused
+from reviewer.markdown.claims import Claim, flat, split_claims
+from reviewer.markdown.document import Document
+from reviewer.markdown.encoding import with_newline
+from reviewer.memory.digests import fingerprint
+from reviewer.memory.model import Memory
+from reviewer.stash.stash import Stash
+from reviewer.text.secrets import MASK, secrets_in
+
+NOTE_PART_OF_ID = 4  # characters of a claim's id that tell its note
+_KEY_LENGTH = 8
+_CACHE_KIND = "audit text 1"  # raise it whenever a body would be split differently, or another secret be found
+_CACHED_AT_ONCE = 500
+
+
+class KeyedClaim(NamedTuple):
+    """A claim, a heading or the description, with a key that lasts as long as its wording."""
+
+    key: str
+    claim: Claim
+    end: int  # its last line
+    field: str  # the header's key, where it is the description
+    asked: bool  # a reader owes it a verdict. A heading or a description gets one only where it is wrong
+
+    @property
+    def context_hash(self) -> str:
+        return fingerprint(self.claim.nearest_context)[:_KEY_LENGTH]
+
+
+@dataclass(frozen=True)
+class NoteText:
+    text: str  # the whole file, with `\n` line ends
+    body_start: int
+    claims: list[KeyedClaim]  # in file order. Their offsets count from the body's start
+    secrets: list[str]  # the longest first
+
+    @cached_property
+    def body(self) -> str:
+        return self.text[self.body_start :]
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return self.text.removesuffix("\n").split("\n")
+
+    @cached_property
+    def first_body_line(self) -> int:
+        return self.text.count("\n", 0, self.body_start) + 1
+
+    @cached_property
+    def by_key(self) -> dict[str, KeyedClaim]:
+        return {claim.key: claim for claim in self.claims}
+
+    def masked(self, text: str) -> str:
+        """Return a text without this note's secrets."""
+        return _without(text, self.secrets)
+
+    def offset_of(self, line: int) -> int:
+        """Return where a line starts in the body."""
+        return sum(len(text) + 1 for text in self.lines[self.first_body_line - 1 : line - 1])
+
+    def line_at(self, offset: int) -> int:
+        """Return the line on which an offset into the body stands."""
+        return self.first_body_line + self.body.count("\n", 0, offset)
+
+
+def note_part_of_id(ref: str) -> str:
+    return fingerprint(ref)[:NOTE_PART_OF_ID]
+
+
+def text_of(stash: Stash, memory: Memory) -> NoteText:
+    """Return a note's text. Raises `Refused` if its file cannot be read."""
+    for _, text in texts_of(stash, [memory]):
+        return text
+    raise Refused(f"{memory.ref} cannot be read. {' '.join(memory.problems)}".strip())
+
+
+def texts_of(stash: Stash, memories: Iterable[Memory]) -> Iterator[tuple[Memory, NoteText]]:
+    """Yield the text of each note that can be read. Texts are cached by content."""
+    readable = [memory for memory in memories if memory.digest]
+    for start in range(0, len(readable), _CACHED_AT_ONCE):
+        part = readable[start : start + _CACHED_AT_ONCE]
+        cached = dict(stash.cache.get(_CACHE_KIND, [memory.digest for memory in part]))
+        texts, fresh = [], []
+        for memory in part:
+            with suppress(Refused):
+                text = _unpack(cached.get(memory.digest))
+                if text is None:
+                    text = split_note(stash.document(memory))
+                    fresh.append((memory.digest, _pack(text)))
+                texts.append((memory, text))
+        stash.cache.put(_CACHE_KIND, fresh)
+        yield from texts
+
+
+def split_note(document: Document) -> NoteText:
+    """Split a document into keyed claims."""
+    text, body = with_newline(document.text, "\n"), document.body
+    values = {line.strip() for secret in secrets_in(text) for line in text[secret.start : secret.end].split("\n")}
+    secrets = sorted(filter(None, values), key=len, reverse=True)
+    claims = split_claims(body, document.first_body_line)
+    only_headings = all(claim.kind == "heading" for claim in claims)
+    keyed = [
+        KeyedClaim(key, claim, claim.last_line, "", only_headings or claim.kind != "heading")
+        for key, claim in zip(_keys(claims, secrets), claims, strict=True)
+    ]
+    return NoteText(text, len(text) - len(body), [*_description(document, secrets, not keyed), *keyed], secrets)
+
+
+def _keys(claims: list[Claim], secrets: list[str]) -> Iterator[str]:
+    """Yield a key for each claim. Only claims that are worded alike are told apart by where they stand."""
+    # An id is printed, so nothing that helps to guess a secret goes into it.
+    wordings = [f"{claim.box} {flat(_without(claim.text, secrets))}" for claim in claims]
+    times = Counter(wordings)
+    seen: Counter[str] = Counter()
+    for claim, wording in zip(claims, wordings, strict=True):
+        identity = wording
+        if times[wording] > 1:
+            place = f"{wording}\n{_without(claim.context, secrets)}"
+            seen[place] += 1
+            identity = f"{place}\n{seen[place]}"
+        yield fingerprint(identity)[:_KEY_LENGTH]
+
+
+def _description(document: Document, secrets: list[str], asked: bool) -> Iterator[KeyedClaim]:
+    field = next((key for key in ("description", "title") if key in document.header.entries), None)
+    if field and document.header_span and (said := document.scalar(field)):
+        entry, start = document.header.entries[field], document.header_span[0]
+        line = with_newline(document.text[: start + entry.start], "\n").count("\n") + 1
+        end = with_newline(document.text[: start + entry.end].rstrip(), "\n").count("\n") + 1
+        key = fingerprint(field, flat(_without(said, secrets)))[:_KEY_LENGTH]
+        yield KeyedClaim(key, Claim(said, 0, 0, "", line=line), end, field, asked)
+
+
+def _without(text: str, secrets: list[str]) -> str:
+    for secret in secrets:
+        text = text.replace(secret, MASK)
+    return text
+
+
+def _pack(text: NoteText) -> bytes:
+    return json.dumps([text.text, text.body_start, text.claims, text.secrets]).encode()
+
+
+def _unpack(data: bytes | None) -> NoteText | None:
+    try:
+        text, body_start, claims, secrets = json.loads(data or b"")
+        keyed = [KeyedClaim(key, Claim(*claim), *rest) for key, claim, *rest in claims]
+        return NoteText(text, body_start, keyed, secrets)
+    except (ValueError, TypeError):
+        return None

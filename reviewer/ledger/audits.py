@@ -1,0 +1,69 @@
+"""What readers have said of each note, as text, and which notes are handed out to them."""
+
+import json
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from reviewer.ledger.database import Ledger
+
+_AMONG = "(SELECT value FROM json_each(?))"
+
+
+class Handout(NamedTuple):
+    """The version of a note that a reader was last given."""
+
+    ref: str
+    digest: str
+    at: float
+    held_until: float  # no other reader gets the note before then
+
+
+def read(ledger: Ledger, ref: str) -> str | None:
+    data: str | None = ledger.value("SELECT data FROM audits WHERE ref = ?", ref)
+    return data
+
+
+def write(ledger: Ledger, ref: str, data: str, proposes: bool) -> None:
+    """Store a note's audit under a new revision. `proposes` says that the queue should look at it."""
+    ledger.rows("INSERT OR REPLACE INTO audits VALUES (NULL, ?, ?, ?)", ref, proposes, data)
+
+
+def revisions(ledger: Ledger) -> dict[str, int]:
+    """Return the revision of each note's audit, by ref."""
+    return dict(ledger.rows("SELECT ref, revision FROM audits"))
+
+
+def since(ledger: Ledger, revision: int) -> list[tuple[int, str, bool]]:
+    """Return the revision, ref and `proposes` of each audit that was written after a revision."""
+    return ledger.rows("SELECT revision, ref, proposes FROM audits WHERE revision > ? ORDER BY revision", revision)
+
+
+def move(ledger: Ledger, old: str, new: str) -> None:
+    """Let a renamed note keep its audit."""
+    ledger.rows("INSERT OR REPLACE INTO audits SELECT NULL, ?, proposes, data FROM audits WHERE ref = ?", new, old)
+    forget(ledger, [old])
+
+
+def forget(ledger: Ledger, refs: Iterable[str]) -> None:
+    names = json.dumps(list(refs))
+    for table in ("audits", "handouts"):
+        ledger.rows(f"DELETE FROM {table} WHERE ref IN {_AMONG}", names)
+
+
+def handout(ledger: Ledger, ref: str) -> Handout | None:
+    rows = ledger.rows("SELECT ref, digest, at, held_until FROM handouts WHERE ref = ?", ref)
+    return Handout(*rows[0]) if rows else None
+
+
+def held(ledger: Ledger, now: float) -> dict[str, str]:
+    """Return the digest of each note that a reader holds, by ref."""
+    return dict(ledger.rows("SELECT ref, digest FROM handouts WHERE held_until > ?", now))
+
+
+def hand_out(ledger: Ledger, handouts: Iterable[Handout]) -> None:
+    ledger.many("INSERT OR REPLACE INTO handouts VALUES (?, ?, ?, ?)", handouts)
+
+
+def hold(ledger: Ledger, refs: Iterable[str], until: float) -> None:
+    """Set how long these notes stay with their reader. At 0 they are free."""
+    ledger.rows(f"UPDATE handouts SET held_until = ? WHERE ref IN {_AMONG}", until, json.dumps(list(refs)))
