@@ -19,7 +19,7 @@ from reviewer.project.git import git, head_of, repository_of
 from reviewer.project.objects import LARGEST_FILE
 from reviewer.project.tree import Tree
 
-_CACHE_KIND = "absent names 1"
+_CACHE_KIND = "absent names"
 _CLOCK_GRAIN_NS = 2_000_000_000
 _COMMIT_ID = re.compile(r"[0-9a-fA-F]{4,64}")
 _FILE_PATH = re.compile(r"\S*/(?:[^/\s]*\.\w{1,8})?")

@@ -33,7 +33,9 @@ class Desk:
         """Return those of the notes that have unread or due claims, the most urgent first."""
         return work.waiting(Verdicts(self.stash), memories, self._report)
 
-    def hand_out(self, queue: Sequence[Memory], count: int, max_chars: int | None, passed: Set[str] = frozenset()) -> Batch:
+    def hand_out(
+        self, queue: Sequence[Memory], count: int, max_chars: int | None, passed: Set[str] = frozenset()
+    ) -> Batch:
         """Hold the first free notes of `queue` for this reader, and return them."""
         batch = work.hand_out(Verdicts(self.stash), queue, count, max_chars, self._hints, passed)
         self._handed_out |= {note.ref: note.version for note in batch.notes}

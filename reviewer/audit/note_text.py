@@ -19,7 +19,7 @@ from reviewer.text.secrets import MASK, secrets_in
 
 NOTE_PART_OF_ID = 4  # characters of a claim's id that tell its note
 _KEY_LENGTH = 8
-_CACHE_KIND = "audit text 1"  # raise it whenever a body would be split differently, or another secret be found
+_CACHE_KIND = "audit text"
 _CACHED_AT_ONCE = 500
 
 

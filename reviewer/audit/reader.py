@@ -132,7 +132,13 @@ def run_audit(
 
 class _Run:
     def __init__(
-        self, desk: Desk, reader: Reader, refs: Sequence[str], report: Report, budget: float | None, stop: threading.Event
+        self,
+        desk: Desk,
+        reader: Reader,
+        refs: Sequence[str],
+        report: Report,
+        budget: float | None,
+        stop: threading.Event,
     ) -> None:
         self.desk = desk
         self.reader = reader

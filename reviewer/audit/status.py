@@ -167,7 +167,9 @@ class Verdicts:
             )
         if is_wrong:
             locked = any(statuses[keyed.key].locked for keyed in claims)
-            note.wrong.append(WrongPassage(verdict._replace(evidence=evidence), tuple(claims), edit, keys, locked, kept))
+            note.wrong.append(
+                WrongPassage(verdict._replace(evidence=evidence), tuple(claims), edit, keys, locked, kept)
+            )
 
     def _standing_evidence(
         self, note: NoteStatus, verdict: Verdict, claims: list[KeyedClaim]

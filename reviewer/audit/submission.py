@@ -256,7 +256,9 @@ def _changed(memory: Memory) -> str:
 def _ids_in(item: Mapping[str, object]) -> list[str]:
     ids = item.get("ids") or item.get("id") or []
     ids = [ids] if isinstance(ids, str) else ids
-    if not isinstance(ids, list | tuple) or not all(isinstance(claim_id, str) and claim_id.isascii() for claim_id in ids):
+    if not isinstance(ids, list | tuple) or not all(
+        isinstance(claim_id, str) and claim_id.isascii() for claim_id in ids
+    ):
         raise Refused("`id` must be a claim's id, and `ids` a list of them.")
     return list(ids)
 
@@ -279,7 +281,9 @@ def _with_verdicts(audit: NoteAudit, text: NoteText, verdicts: list[Verdict]) ->
     judged = {key for verdict in verdicts for key in verdict.claims}
     echoes = tuple(echo for echo in audit.echoes if echo.key in text.by_key and echo.key not in judged)
     doubts = tuple((key, doubt) for key, doubt in audit.doubts if key in text.by_key and key not in judged)
-    return NoteAudit(audit.first_ref, _without_overlaps(text, [old for old in kept if old.claims]), spent, echoes, doubts)
+    return NoteAudit(
+        audit.first_ref, _without_overlaps(text, [old for old in kept if old.claims]), spent, echoes, doubts
+    )
 
 
 def _without_overlaps(text: NoteText, verdicts: list[Verdict]) -> tuple[Verdict, ...]:

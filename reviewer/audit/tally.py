@@ -14,7 +14,7 @@ from reviewer.memory.model import Memory
 from reviewer.progress import Report, silent
 from reviewer.text.visible import counted
 
-_CACHE_KIND = "tallies 1"  # raise it whenever a note would be counted differently
+_CACHE_KIND = "tallies"
 _REPORT_EVERY = 100
 
 
