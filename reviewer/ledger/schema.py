@@ -53,4 +53,11 @@ _FORMAT_3 = (
     "ALTER TABLE findings ADD COLUMN choice TEXT NOT NULL DEFAULT '{}'",
 )
 
-MIGRATIONS: tuple[tuple[Step, ...], ...] = (_FORMAT_1, _FORMAT_2, _FORMAT_3)
+_FORMAT_4 = (
+    """CREATE TABLE audits (
+        revision INTEGER PRIMARY KEY AUTOINCREMENT, ref TEXT NOT NULL UNIQUE, proposes INTEGER NOT NULL,
+        data TEXT NOT NULL)""",
+    "CREATE TABLE handouts (ref TEXT PRIMARY KEY, digest TEXT NOT NULL, at REAL NOT NULL, held_until REAL NOT NULL)",
+)
+
+MIGRATIONS: tuple[tuple[Step, ...], ...] = (_FORMAT_1, _FORMAT_2, _FORMAT_3, _FORMAT_4)
