@@ -81,11 +81,16 @@ class Code:
             return self.read(path)
         if path == "." or path in self.tree.folders:
             raise Refused(f"{path} is a folder. Cite lines of a file in it.")
-        if os.path.lexists(self.project / path):
+        if self.is_ignored(path):
             raise Refused(f"{path} is ignored, so it is no evidence. Cite a file that belongs to the project.")
         namesakes = self.tree.endings.matching(path) or self.tree.endings.matching(posixpath.basename(path))
         hint = f"Did you mean {' or '.join(namesakes[:3])}?" if namesakes else "Paths start at the project's root."
         raise Refused(f"The project has no file {path}. {hint}")
+
+    def is_ignored(self, path: str) -> bool:
+        """Tell whether a file or folder is there, but no part of the project."""
+        is_listed = path == "." or path in self.files or path in self.tree.folders
+        return not is_listed and os.path.lexists(os.path.join(self.project, path))
 
     def read(self, path: str) -> list[str]:
         """Return a file's lines, without asking git whether it is ignored. Raises `Refused` if it is not text."""

@@ -1,6 +1,5 @@
 """Checking the places that a reader cites, and telling later whether they still stand."""
 
-import os
 import posixpath
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -169,9 +168,8 @@ class EvidenceChecker:
                 f"“{name}” is a phrase, which any code lacks. "
                 'Give one name, as in {"absent": "oldName"}, and add "in": PATH to search one file or folder.'
             )
-        if "/" in name and not name.startswith("/") and (path := code.relative(name)) not in code.files:
-            if path not in code.tree.folders and os.path.lexists(code.project / path):
-                raise Refused(f"{name} is there, though git ignores it. Cite other evidence.")
+        if not name.startswith("/") and any(mark in name for mark in "./") and code.is_ignored(code.relative(name)):
+            raise Refused(f"{name} is there, though git ignores it. Cite other evidence.")
         within = "" if code.relative(within) == "." else code.relative(within)
         if within and within not in code.files and within not in code.tree.folders:
             raise Refused(f"The project has no file or folder {within} to look for {name} in.")

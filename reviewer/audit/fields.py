@@ -1,6 +1,7 @@
 """The form of a submitted verdict: its schema, and reading what a reader sent."""
 
 import json
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -9,7 +10,7 @@ from reviewer.errors import Refused
 
 MOST_VERDICTS = 20_000  # in one submission
 _LONGEST_TEXT = 20_000
-_LARGEST_NUMBER = 10**9
+_LINE_NUMBER = re.compile(r"([1-9][0-9]{0,8})(?:\.0)?")
 
 
 def _described(kind: str, description: str) -> dict[str, Any]:
@@ -92,10 +93,7 @@ def number_in(given: Mapping[str, object], key: str) -> int | None:
     value = given.get(key)
     if value is None:
         return None
-    if isinstance(value, str) and value.isascii() and value.isdigit() and len(value) < 10:
-        value = int(value)
-    elif isinstance(value, float) and value.is_integer():
-        value = int(value)
-    if isinstance(value, bool) or not isinstance(value, int) or not 1 <= value < _LARGEST_NUMBER:
+    digits = _LINE_NUMBER.fullmatch(str(value)) if isinstance(value, str | int | float) else None
+    if digits is None:
         raise Refused(f"`{key}` must be a line number. Lines count from 1, from the top of the file.")
-    return value
+    return int(digits[1])

@@ -171,4 +171,4 @@ def _encode_verdict(verdict: Verdict) -> Record:
 def _decode_verdict(stored: Record) -> Verdict:
     evidence = tuple(_EVIDENCE[name](*fields) for name, *fields in stored["evidence"])
     correction = stored["correction"] and Correction(*stored["correction"])
-    return Verdict(**stored | {"evidence": evidence, "correction": correction})
+    return Verdict(**stored)._replace(evidence=evidence, correction=correction)
