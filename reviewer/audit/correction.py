@@ -3,10 +3,10 @@
 import re
 import textwrap
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from reviewer.audit.note_text import KeyedClaim, NoteText
-from reviewer.audit.verdict import Correction
+from reviewer.audit.verdict import Correction, Evidence
 from reviewer.errors import Refused, Unreadable
 from reviewer.markdown.claims import Claim, flat, split_claims
 from reviewer.markdown.document import parse_document
@@ -16,6 +16,10 @@ from reviewer.markdown.passages import with_passage
 from reviewer.text.secrets import MASK
 from reviewer.text.visible import visible
 
+if TYPE_CHECKING:
+    from reviewer.text.guard import Flag
+
+_FACTS = ("number", "name", "identifier", "path", "flag", "spelling", "command")  # as the guard calls them
 _LIST_MARKER = re.compile(r"[ \t]*(?:>[ \t]*)*(?:[-*+•]|\d+[.)])[ \t]+")
 _MARKS = re.compile(r"[ \t]*(?:(?:[-*+•>]|\d+[.)]|#{1,6}|\[.\])[ \t]+)+")
 _STARTS_A_BLOCK = re.compile(r"\s*(?:[-*+•]\s|\d+[.)]\s|#{1,6}\s|[>|]|```|~~~)")
@@ -98,6 +102,27 @@ def corrected(body: str, corrections: Iterable[PlacedCorrection]) -> str:
         elif scope == "claim":
             body = with_claims(body, [(Claim(old, placed.start, placed.end, ""), new)])
     return body
+
+
+def flags(correction: Correction, evidence: Sequence[Evidence]) -> "list[Flag]":
+    """Name what a correction drops, and each value or name that stands in neither the old text nor the evidence."""
+    from reviewer.text import guard
+
+    old, new = textwrap.dedent(correction.old), textwrap.dedent(correction.new)
+    if not new:
+        return [guard.Flag("drops", "claim", claim.text) for claim in split_claims(old)]
+    shown = flat(" ".join([old, *(str(value) for item in evidence for value in _shown_by(item))])).casefold()
+
+    def is_shown(text: str) -> bool:
+        return bool(re.search(rf"(?<![^\W_]){re.escape(flat(text).casefold())}(?![^\W_])", shown))
+
+    found = guard.flags([old], new)
+    return [flag for flag in found if flag.change == "drops" or (flag.what in _FACTS and not is_shown(flag.text))]
+
+
+def _shown_by(evidence: Evidence) -> Iterable[object]:
+    """Return what a correction may take from a piece of evidence. A commit's id is mostly written short."""
+    return [*evidence.record().values(), str(evidence)]
 
 
 def _tidied(new: str) -> str:

@@ -18,6 +18,15 @@ class Handout(NamedTuple):
     held_until: float  # no other reader gets the note before then
 
 
+class Edit(NamedTuple):
+    """One version of a note, with the version that it replaced."""
+
+    ref: str
+    before: str  # digests
+    after: str
+    kind: str | None  # of our operation. None: someone else wrote it
+
+
 def read(ledger: Ledger, ref: str) -> str | None:
     data: str | None = ledger.value("SELECT data FROM audits WHERE ref = ?", ref)
     return data
@@ -48,6 +57,20 @@ def forget(ledger: Ledger, refs: Iterable[str]) -> None:
     names = json.dumps(list(refs))
     for table in ("audits", "handouts"):
         ledger.rows(f"DELETE FROM {table} WHERE ref IN {_AMONG}", names)
+
+
+def edits_since(ledger: Ledger, version: int, limit: int) -> tuple[int, list[Edit]]:
+    """Return the version of the latest edit to a body, and the last such edits after a version, oldest first."""
+    rows = ledger.rows(
+        """SELECT new.id, new.ref, old.digest, new.digest, operations.kind FROM versions new
+           JOIN versions old ON old.id = (SELECT max(id) FROM versions WHERE ref = new.ref AND id < new.id)
+           LEFT JOIN operations ON operations.id = new.operation
+           WHERE new.id > ? AND new.digest IS NOT NULL AND old.digest IS NOT NULL AND old.body != new.body
+           ORDER BY new.id DESC LIMIT ?""",
+        version,
+        limit,
+    )
+    return rows[0][0] if rows else version, [Edit(*row[1:]) for row in reversed(rows)]
 
 
 def handout(ledger: Ledger, ref: str) -> Handout | None:

@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
 
-from reviewer.ledger import findings, operations
+from reviewer.ledger import audits, findings, operations
 from reviewer.ledger.database import Ledger
 from reviewer.ledger.decisions import CORRECTION
 from reviewer.ledger.marks import CLAIM_SEAL, HELD, PIN, SEAL, UNSEEN, Sealed, Unseen, sealed_claims, to_json
@@ -58,6 +58,7 @@ def forget(ledger: Ledger, refs: list[str], paths: list[str]) -> None:
     ledger.rows(f"UPDATE operations SET {nameless} WHERE {quotes_them}", names)
     ledger.rows(f"DELETE FROM versions WHERE ref IN {_REFS}", names)
     ledger.rows(f"DELETE FROM renames WHERE new IN {_REFS}", names)
+    audits.forget(ledger, refs)
     keys = json.dumps([f"{prefix}{ref}" for ref in refs for prefix in ("", "index:", "twin:")])
     for table in ("writes", "attributes"):
         ledger.rows(f"DELETE FROM {table} WHERE path IN (SELECT value FROM json_each(?))", files)
@@ -95,6 +96,8 @@ def repoint(ledger: Ledger, blanked: Mapping[str, Blanked]) -> None:
         if blanked.keys() & digests:
             ledger.rows("UPDATE writes SET before = ?, after = ? WHERE rowid = ?", *map(digest_now, digests), row)
     _rewrite_marks(ledger, mark_now)
+    for ref, digest in ledger.rows("SELECT ref, digest FROM handouts"):
+        ledger.rows("UPDATE handouts SET digest = ? WHERE ref = ?", digest_now(digest), ref)
 
 
 def reword_claim_seals(ledger: Ledger, reword: Callable[[str, str], str | None]) -> None:
@@ -132,9 +135,30 @@ def blank_records(ledger: Ledger, blank: Blank, owner: str, refs: list[str]) -> 
     for finding, _, row in findings.since(ledger, -1):
         if any(text in names or blank(text, None) != text for text in _texts_in(list(map(json.loads, row)))):
             findings.write(ledger, finding, findings.WITHDRAWN)  # so that an open app drops it too
+    _drop_verdicts(ledger, blank, names)
     # A model may have reworded the text, and the log does not say which answers were about it.
     ledger.rows("DELETE FROM verdicts")
     ledger.rows("DELETE FROM facts WHERE key IN ('last scan', 'scanned')")
+
+
+def _drop_verdicts(ledger: Ledger, blank: Blank, refs: set[str]) -> None:
+    """Drop each verdict that holds a purged text or quotes a purged note. Its claims are unread again."""
+
+    def is_clean(part: Any, ref: str) -> bool:
+        """`part` is a stored verdict or echo."""
+        quoted = {part.get("source"), *(place for kind, place, *_ in part.get("evidence", ()) if kind == "note")}
+        return refs.isdisjoint(quoted) and all(blank(text, ref) == text for text in _texts_in(part))
+
+    for ref, proposes, data in ledger.rows("SELECT ref, proposes, data FROM audits"):
+        stored = json.loads(data)
+        clean = stored | {
+            "first_ref": blank(stored["first_ref"], ref),
+            "verdicts": [verdict for verdict in stored["verdicts"] if is_clean(verdict, ref)],
+            "spent": stored["spent"] if is_clean(stored["spent"] or {}, ref) else None,
+            "echoes": [echo for echo in stored["echoes"] if is_clean(echo, ref)],
+        }
+        if clean != stored:
+            audits.write(ledger, ref, json.dumps(clean, ensure_ascii=False), proposes)
 
 
 def _rewrite_marks(ledger: Ledger, rewrite: Callable[[str, str, str], str | None]) -> None:

@@ -1,11 +1,11 @@
-"""Memories that moved to another ref. Their versions and marks move with them."""
+"""Memories that moved to another ref. Their versions, marks and verdicts move with them."""
 
 import json
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from reviewer.ledger import versions
+from reviewer.ledger import audits, versions
 from reviewer.ledger.database import Ledger
 from reviewer.ledger.marks import CLAIM_SEAL, KEPT, PIN, SEAL, UNSEEN, Unseen, to_json
 from reviewer.ledger.versions import Version
@@ -89,6 +89,7 @@ def carry(ledger: Ledger, old: str, new: str) -> None:
     )
     ledger.rows("DELETE FROM versions WHERE ref = ? AND latest AND digest IS NULL", old)
     ledger.rows("UPDATE versions SET ref = ?, latest = 0 WHERE ref = ?", new, old)
+    audits.move(ledger, old, new)
     for table in ("marks", "mark_changes"):
         ledger.rows(f"UPDATE OR REPLACE {table} SET key = ? WHERE key = ? AND kind != ?", new, old, PIN)
         ledger.rows(
