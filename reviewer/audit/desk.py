@@ -28,6 +28,7 @@ class Desk:
         self._hints = hints
         self._report = report
         self._handed_out: dict[str, str] = {}
+        self.holding: set[str] = set()  # the notes that this reader has not given back
 
     def waiting(self, memories: Sequence[Memory]) -> list[Memory]:
         """Return those of the notes that have unread or due claims, the most urgent first."""
@@ -39,6 +40,7 @@ class Desk:
         """Hold the first free notes of `queue` for this reader, and return them."""
         batch = work.hand_out(Verdicts(self.stash), queue, count, max_chars, self._hints, passed)
         self._handed_out |= {note.ref: note.version for note in batch.notes}
+        self.holding |= {note.ref for note in batch.notes}
         return batch
 
     def submit(self, verdicts: Iterable[object], by: str, release: bool = True) -> Receipt:
@@ -59,6 +61,7 @@ class Desk:
         """Free these notes, or all, for other readers. Return how many were held."""
         held = audits.held(self.stash.ledger, self.stash.settings.clock())
         freed = [ref for ref in held if refs is None or ref in refs]
+        self.holding = set() if refs is None else self.holding.difference(refs)
         if freed:
             audits.hold(self.stash.ledger, freed, 0)
         return len(freed)

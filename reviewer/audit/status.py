@@ -1,6 +1,6 @@
 """How each claim of a note stands now: its stored verdict, held against today's note and today's code."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from math import inf
@@ -96,6 +96,14 @@ class NoteStatus:
         """The key under which the person's rejection of `spent` is kept."""
         return self.audit.decision_key(self.memory.text_hash)
 
+    def is_spent(self, decided: Container[str]) -> bool:
+        """Tell whether a reader found the note spent, and the person has yet to decide."""
+        return self.spent is not None and self.spent_key not in decided
+
+    def undecided(self, decided: Container[str]) -> list[WrongPassage]:
+        """Return the wrong passages that the person has not kept."""
+        return [passage for passage in self.wrong if not all(key in decided for key in passage.decision_keys)]
+
 
 class Verdicts:
     """The verdicts of a stash. It sees the project as it was when first asked, so make one for each run."""
@@ -111,21 +119,28 @@ class Verdicts:
 
     def of(self, memory: Memory) -> NoteStatus:
         """Return one note's status. Raises `Refused` if its file cannot be read."""
-        return self.given(memory, text_of(self.stash, memory), load(self.stash.ledger, memory.ref))
+        return self._status(memory, text_of(self.stash, memory), load(self.stash.ledger, memory.ref))
 
-    def of_all(self, memories: Iterable[Memory]) -> Iterator[NoteStatus]:
+    def wrong_in(self, memory: Memory) -> NoteStatus:
+        """Return a note's status with only what may lead to a proposal, which is quicker."""
+        audit = load(self.stash.ledger, memory.ref, only_wrong=True)
+        return self._status(memory, text_of(self.stash, memory), audit, only_wrong=True)
+
+    def of_all(self, memories: Iterable[Memory], only_wrong: bool = False) -> Iterator[NoteStatus]:
         """Yield the status of each note that can be read."""
-        stored = {memory: load(self.stash.ledger, memory.ref) for memory in memories}
+        stored = {memory: load(self.stash.ledger, memory.ref, only_wrong) for memory in memories}
         verdicts = (verdict for audit in stored.values() for verdict in audit.verdicts)
         self.checker.prepare(item for verdict in verdicts for item in verdict.evidence)
         for memory, text in texts_of(self.stash, stored):
-            yield self.given(memory, text, stored[memory])
+            yield self._status(memory, text, stored[memory], only_wrong)
 
-    def given(self, memory: Memory, text: NoteText, audit: NoteAudit) -> NoteStatus:
-        """Return the status that a note has with this audit."""
-        note = NoteStatus(memory, text, audit)
-        note_id = note_part_of_id(memory.ref)
-        statuses = {keyed.key: _unread(note, note_id, keyed) for keyed in text.claims}
+    def _status(self, memory: Memory, text: NoteText, audit: NoteAudit, only_wrong: bool = False) -> NoteStatus:
+        note, note_id = NoteStatus(memory, text, audit), note_part_of_id(memory.ref)
+        claims = text.claims
+        if only_wrong:
+            keys = {key for verdict in audit.verdicts for key in verdict.claims} | {echo.key for echo in audit.echoes}
+            claims = [keyed for keyed in claims if keyed.key in keys]
+        statuses = {keyed.key: _unread(note, note_id, keyed) for keyed in claims}
         for verdict in audit.verdicts:
             self._apply(note, verdict, statuses)
         for echo in audit.echoes:
@@ -133,7 +148,7 @@ class Verdicts:
         for key, doubt in audit.doubts:
             if key in statuses:
                 statuses[key] = statuses[key]._replace(doubt=doubt)
-        note.claims = [statuses[keyed.key] for keyed in text.claims if keyed.asked or _is_judged(statuses[keyed.key])]
+        note.claims = [statuses[keyed.key] for keyed in claims if keyed.asked or _is_judged(statuses[keyed.key])]
         note.wrong.sort(key=lambda passage: (passage.claims[0].claim.line, passage.claims[0].claim.start))
         if audit.spent and memory.text_hash in audit.spent.claims and memory.retirable:
             note.spent = audit.spent

@@ -131,10 +131,10 @@ class NoteAudit(NamedTuple):
         return fingerprint("verdict", self.first_ref, claim_key)
 
 
-def load(ledger: Ledger, ref: str) -> NoteAudit:
-    """Return a note's audit, which is empty where nothing usable is stored."""
+def load(ledger: Ledger, ref: str, only_wrong: bool = False) -> NoteAudit:
+    """Return a note's audit, which is empty where nothing usable is stored. `only_wrong` leaves out other verdicts."""
     try:
-        return decode(audits.read(ledger, ref) or "")
+        return decode(audits.read(ledger, ref) or "", only_wrong)
     except (ValueError, TypeError, KeyError):
         return NoteAudit(ref)
 
@@ -155,9 +155,9 @@ def encode(audit: NoteAudit) -> str:
     return json.dumps(stored, ensure_ascii=False, separators=(",", ":"))
 
 
-def decode(data: str) -> NoteAudit:
+def decode(data: str, only_wrong: bool = False) -> NoteAudit:
     stored = json.loads(data)
-    verdicts = tuple(map(_decode_verdict, stored["verdicts"]))
+    verdicts = tuple(_decode_verdict(v) for v in stored["verdicts"] if not only_wrong or v["verdict"] == "wrong")
     spent = stored["spent"] and _decode_verdict(stored["spent"])
     echoes = tuple(Echo(**echo) for echo in stored["echoes"])
     return NoteAudit(stored["first_ref"], verdicts, spent, echoes, tuple(stored["doubts"].items()))

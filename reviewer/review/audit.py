@@ -68,6 +68,10 @@ class Audit(Part):
         """Take notes back from their readers, so that another can get them. Return how many were held."""
         return self._desk.release({memory.ref for memory in self._notes(targets)} if targets else None)
 
+    def release_own(self) -> int:
+        """Give back the notes that this `Review` handed out and that are still held. Return how many."""
+        return self._desk.release(set(self._desk.holding))
+
     def submit(self, verdicts: Iterable[object], by: str = "a reader") -> Receipt:
         """Check and store verdicts. One that is refused does not keep the others out."""
         return self._desk.submit(verdicts, by)
