@@ -45,6 +45,14 @@ class Tally(NamedTuple):
     def to_read(self) -> int:
         return self.unread + self.due
 
+    @property
+    def brief(self) -> str:
+        """A few words for a list, such as "12/30 read, 3 wrong"."""
+        if self.spent:
+            return "spent"
+        troubles = [f"{count:,} {word}" for count, word in ((self.wrong, "wrong"), (self.due, "due")) if count]
+        return ", ".join([f"{self.read:,}/{self.claims:,} read", *troubles]) if self.read or self.due else "unread"
+
     def as_record(self) -> Record:
         counts = {name: count for name, count in self._asdict().items() if name not in ("echoes", "doubt")}
         return {"claims": self.claims} | counts

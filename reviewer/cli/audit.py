@@ -1,7 +1,6 @@
 """Commands with which a reader checks claims against the code."""
 
 import sys
-from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, BinaryIO
 
 import click
@@ -129,16 +128,16 @@ def claims(review: Review, as_json: bool, refs: tuple[str, ...], wanted: tuple[s
     if as_json:
         emit([claim.record() for claim in found])
     else:
-        say(claim_lines(found))
+        for claim in found:
+            head = f"{claim.id}  {claim.verdict:<11}  {claim.ref}:{claim.line}  {flat(claim.text)}"
+            say(map(one_line, [head, *([f"    {remark}"] if (remark := remark_on(claim)) else [])]))
 
 
-def claim_lines(claims: "Iterable[ClaimStatus]") -> Iterator[str]:
-    """Yield a line for each claim, and under a wrong or due one, why it is so."""
-    for claim in claims:
-        yield one_line(f"{claim.id}  {claim.verdict:<11}  {claim.ref}:{claim.line}  {flat(claim.text)}")
-        if claim.due_because:
-            yield one_line(f"    To be read, since {claim.due_because}.")
-        elif claim.verdict == "wrong" and claim.reading:
-            places = "; ".join(map(str, claim.evidence))
-            parts = (claim.reading.why, f"[{claim.reading.by}: {places}]", "You kept it." if claim.kept else "")
-            yield "    " + one_line(" ".join(filter(None, parts)))
+def remark_on(claim: "ClaimStatus") -> str:
+    """Say why a claim is wrong, or why it should be read again. Empty for any other."""
+    if claim.due_because:
+        return f"It needs reading, since {claim.due_because}."
+    if claim.verdict != "wrong" or claim.reading is None:
+        return ""
+    proof = f"[{claim.reading.by}: {'; '.join(map(str, claim.evidence))}]"
+    return " ".join(filter(None, (claim.reading.why, proof, "You kept it." if claim.kept else "")))

@@ -8,10 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from reviewer.resources import SAMPLE_STASH
+from reviewer.review import Review
+
+SAMPLE_READER = "the sample audit"
 
 
 def build_demo(scratch: Path) -> tuple[Path, Path]:
-    """The stash and the project. Without git, the project has its files but no history."""
+    """Return the stash and the project. Without git, the project has its files but no history."""
     stash, project = scratch / "demo", scratch / "skerry"
     for source in SAMPLE_STASH.glob("memories/**/*.md"):  # file by file, since an install may be read-only
         copy = stash / source.relative_to(SAMPLE_STASH)
@@ -19,11 +22,20 @@ def build_demo(scratch: Path) -> tuple[Path, Path]:
         shutil.copyfile(source, copy)
     project.mkdir()
     _git(project, "", "init")
-    for commit in tomllib.loads((SAMPLE_STASH / "project.toml").read_text("utf-8"))["commit"]:
+    for commit in _sample()["commit"]:
         _change_files(project, commit)
         _git(project, "", "add", "--all")
         _git(project, f"{commit['date']}T10:00:00Z", "commit", "--message", commit["subject"])
     return stash, project
+
+
+def add_sample_audit(review: Review) -> None:
+    """Submit the sample's verdicts, under a name that says that no model read anything."""
+    review.audit.submit(_sample()["verdict"], by=SAMPLE_READER)
+
+
+def _sample() -> dict[str, Any]:
+    return tomllib.loads((SAMPLE_STASH / "project.toml").read_text("utf-8"))
 
 
 def _change_files(project: Path, commit: dict[str, Any]) -> None:

@@ -58,13 +58,15 @@ def _open_in_turn(folder: Path | None, flags: dict[str, Any]) -> None:
 
 
 def _demo(flags: dict[str, Any]) -> Path | None:
-    from reviewer.cli.demo import build_demo
+    from reviewer.cli.demo import add_sample_audit, build_demo
 
     with tempfile.TemporaryDirectory(prefix="reviewer-", ignore_cleanup_errors=True) as scratch:
         stash, project = build_demo(Path(scratch))
         config = load_config(stash, **flags)
         # akm keeps one index per user, which the demo must not replace.
         settings = replace(config.settings, akm="", layout="auto", states="header", project=str(project))
+        with Review(stash, settings) as review:
+            add_sample_audit(review)
         following = _run(stash, replace(config, settings=settings), Stashes(flags), is_demo=True)
     say(["The demo's copy is gone. Open your own memory with: reviewer DIR"])
     return following

@@ -1,19 +1,25 @@
 """Commands that read and mark memories."""
 
 import sys
+from collections.abc import Iterator
 from contextlib import suppress
 from getpass import getpass
+from typing import TYPE_CHECKING
 
 import click
 
+from reviewer.cli.audit import remark_on
 from reviewer.cli.options import force_option, reason_option, stack, time_options, with_review
 from reviewer.cli.output import emit, report_outcome, say, warn
-from reviewer.cli.records import freshness_record, memory_record
+from reviewer.cli.records import freshness_record, memory_record, tally_record
 from reviewer.errors import Refused
 from reviewer.markdown.encoding import as_text
 from reviewer.memory.model import Memory
 from reviewer.review import Review
 from reviewer.text.visible import one_line
+
+if TYPE_CHECKING:
+    from reviewer.review.audit import Tally
 
 commands = click.Group()
 
@@ -43,12 +49,25 @@ def list_memories(
     memories = review.memories(" ".join(query), as_of, known_at)
     freshness = dict(review.code.stalest_first(memories)) if sort == "freshness" else {}
     memories = list(freshness or memories)
+    tallies = {} if as_of or known_at else review.audit.tallies(only_read=True)
     if as_json:
-        more = ({"freshness": freshness_record(freshness[memory])} if freshness else {} for memory in memories)
-        emit([memory_record(review, memory) | keys for memory, keys in zip(memories, more, strict=True)])
+        records = [
+            memory_record(review, memory) | {"audit": tally_record(tallies.get(memory.ref))} for memory in memories
+        ]
+        for record, fresh in zip(records, freshness.values(), strict=False):
+            record["freshness"] = freshness_record(fresh)
+        emit(records)
         return
     width = min(48, max((len(memory.ref) for memory in memories), default=0))
-    say(one_line(f"{m.state:<12} {_mark(m):<6} {m.ref:<{width}}  {freshness.get(m) or _about(m)}") for m in memories)
+    read = {ref: tally.brief for ref, tally in tallies.items()}
+    read_width = max(map(len, [*read.values(), "unread"]))
+
+    def line(memory: Memory) -> str:
+        audit = read.get(memory.ref, "unread" if memory.current else "")
+        about = freshness.get(memory) or _about(memory)
+        return one_line(f"{memory.state:<12} {_mark(memory):<6} {memory.ref:<{width}}  {audit:<{read_width}}  {about}")
+
+    say(map(line, memories))
     if not memories:
         warn("No memory matches." if query or as_of or known_at else f"{review.root} holds no memory.")
 
@@ -77,11 +96,12 @@ def show(review: Review, as_json: bool, ref: str) -> None:
     with suppress(Refused):
         source = as_text(review.notes.source(memory))
     freshness, confirmed = review.freshness(memory)[memory.ref], review.code.confirmed_at(memory)
+    tally = review.audit.tallies(memory).get(memory.ref)
     if as_json:
         body = source
         with suppress(Refused):
             body = review.body(memory)
-        more = {"body": body, "chain": [link.ref for link in chain] or [memory.ref]}
+        more = {"body": body, "chain": [link.ref for link in chain] or [memory.ref], "audit": tally_record(tally)}
         emit(memory_record(review, memory) | more | {"freshness": freshness_record(freshness), "locked_at": confirmed})
         return
     steps = (f"{link.ref} ({link.memory.state if link.memory else 'missing'})" for link in chain)
@@ -90,10 +110,22 @@ def show(review: Review, as_json: bool, ref: str) -> None:
             one_line(f"{memory.ref}: {memory.state} {_mark(memory)}").rstrip(),
             *map(one_line, memory.problems + memory.misread),
             *([f"Locked at commit {confirmed[:7]}."] if confirmed else []),
+            *(_audit_lines(review, memory, tally) if tally else []),
             *map(one_line, [f"{freshness}.", *freshness.lines()] if freshness.cited else []),
         ]
     )
     say([*([one_line(f"Chain: {' -> '.join(steps)}")] if chain else []), "", source.rstrip("\n")])
+
+
+def _audit_lines(review: Review, memory: Memory, tally: "Tally") -> Iterator[str]:
+    """Yield how much of a note has been read, and each claim that is wrong or due."""
+    note = review.audit.status(memory)
+    yield f"{tally}."
+    if tally.spent and note.spent:
+        yield one_line(f"It is spent, says {note.spent.by}. {note.spent.why}".strip())
+    for claim in note.claims:
+        if remark := remark_on(claim):
+            yield one_line(f"Line {claim.line} is {claim.verdict}. {remark}")
 
 
 @commands.command()

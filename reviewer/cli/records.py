@@ -9,6 +9,7 @@ from reviewer.review import Change, Event, Freshness, PlacedHunk, Problem, Propo
 
 if TYPE_CHECKING:
     from reviewer.review import Commit, Listing
+    from reviewer.review.audit import Tally
 
 Record = dict[str, Any]
 
@@ -78,6 +79,10 @@ def freshness_record(freshness: Freshness) -> Record:
 
 def _commit_record(commit: "Commit") -> Record:
     return {"commit": commit.id, "date": timestamp(commit.at), "subject": commit.subject}
+
+
+def tally_record(tally: "Tally | None") -> Record | None:
+    return None if tally is None else tally.as_record()
 
 
 def hunk_record(placed: PlacedHunk) -> Record:
