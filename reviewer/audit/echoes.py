@@ -23,7 +23,6 @@ from reviewer.memory.model import Memory
 from reviewer.stash.stash import Stash
 from reviewer.text.substitution import substitute
 
-_SEEN = "corrections seen"  # the ledger's fact: the last version that was looked at
 _MOST_EDITS = 200  # the latest, at one look
 _MOST_ECHOES = 30  # of one correction
 _NO_CORRECTIONS = ("undo", "purge", "revert")
@@ -55,7 +54,7 @@ class Repeat(NamedTuple):
 def notice_corrections(stash: Stash) -> dict[Corrected, list[Repeat]]:
     """Find the repeats of all that was corrected since the last call, and mark them to be read next."""
     ledger = stash.ledger
-    latest, edits = audits.edits_since(ledger, ledger.fact(_SEEN) or 0, _MOST_EDITS)
+    latest, edits = audits.new_edits(ledger, _MOST_EDITS)
     if stash.read_only or not edits:
         return {}
     corrections = [corrected for edit in edits for corrected in _corrections_in(stash, edit)]
@@ -67,7 +66,7 @@ def notice_corrections(stash: Stash) -> dict[Corrected, list[Repeat]]:
                 others = (echo for echo in audit.echoes if echo.key != repeat.claim.key)
                 echo = Echo(repeat.claim.key, corrected.ref, corrected.key, corrected.old, corrected.new)
                 save(ledger, repeat.memory.ref, audit._replace(echoes=(*others, echo)))
-        ledger.set_fact(_SEEN, latest)
+        audits.set_searched(ledger, latest)
     return found
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from reviewer.ledger.database import Ledger
 
+_SEARCHED = "searched for corrections"  # a fact: up to which version
 _AMONG = "(SELECT value FROM json_each(?))"
 
 
@@ -59,18 +60,26 @@ def forget(ledger: Ledger, refs: Iterable[str]) -> None:
         ledger.rows(f"DELETE FROM {table} WHERE ref IN {_AMONG}", names)
 
 
-def edits_since(ledger: Ledger, version: int, limit: int) -> tuple[int, list[Edit]]:
-    """Return the version of the latest edit to a body, and the last such edits after a version, oldest first."""
+def has_new_edits(ledger: Ledger) -> bool:
+    return bool(new_edits(ledger, 1)[1])
+
+
+def new_edits(ledger: Ledger, limit: int) -> tuple[int, list[Edit]]:
+    """Return the latest edits to bodies that were not searched for corrections yet, and the last one's version."""
     rows = ledger.rows(
         """SELECT new.id, new.ref, old.digest, new.digest, operations.kind FROM versions new
            JOIN versions old ON old.id = (SELECT max(id) FROM versions WHERE ref = new.ref AND id < new.id)
            LEFT JOIN operations ON operations.id = new.operation
            WHERE new.id > ? AND new.digest IS NOT NULL AND old.digest IS NOT NULL AND old.body != new.body
            ORDER BY new.id DESC LIMIT ?""",
-        version,
+        ledger.fact(_SEARCHED) or 0,
         limit,
     )
-    return rows[0][0] if rows else version, [Edit(*row[1:]) for row in reversed(rows)]
+    return rows[0][0] if rows else 0, [Edit(*row[1:]) for row in reversed(rows)]
+
+
+def set_searched(ledger: Ledger, version: int) -> None:
+    ledger.set_fact(_SEARCHED, version)
 
 
 def handout(ledger: Ledger, ref: str) -> Handout | None:
