@@ -9,6 +9,7 @@ from typing import Any
 
 from reviewer.resources import SAMPLE_STASH
 from reviewer.review import Review
+from reviewer.review.audit import Receipt
 
 SAMPLE_READER = "the sample audit"
 
@@ -29,9 +30,9 @@ def build_demo(scratch: Path) -> tuple[Path, Path]:
     return stash, project
 
 
-def add_sample_audit(review: Review) -> None:
+def add_sample_audit(review: Review) -> Receipt:
     """Submit the sample's verdicts, under a name that says that no model read anything."""
-    review.audit.submit(_sample()["verdict"], by=SAMPLE_READER)
+    return review.audit.submit(_sample()["verdict"], by=SAMPLE_READER)
 
 
 def _sample() -> dict[str, Any]:
