@@ -218,7 +218,7 @@ def _as_whole_word(name: str) -> re.Pattern[str]:
 def _without_comments(path: str, text: str) -> str:
     """Return source text with its comments and docstrings blanked. Every line keeps its number."""
     from pygments.lexers import get_lexer_for_filename
-    from pygments.token import Comment, String
+    from pygments.token import Comment, String, is_token_subtype
     from pygments.util import ClassNotFound
 
     try:
@@ -227,6 +227,6 @@ def _without_comments(path: str, text: str) -> str:
         return re.sub(r"(?m)^[ \t]*(?:#|//).*", "", text)
     pieces = []
     for kind, piece in lexer.get_tokens(text):
-        is_comment = kind in Comment and kind not in Comment.Preproc and kind not in Comment.PreprocFile
-        pieces.append(" " + "\n" * piece.count("\n") if is_comment or kind in String.Doc else piece)
+        is_comment = is_token_subtype(kind, Comment) and kind not in (Comment.Preproc, Comment.PreprocFile)
+        pieces.append(" " + "\n" * piece.count("\n") if is_comment or kind is String.Doc else piece)
     return "".join(pieces)

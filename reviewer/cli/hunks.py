@@ -1,6 +1,9 @@
-"""A condensed note's hunks on the command line: shown, named, and taken or left one by one."""
+"""A proposal's hunks on the command line: shown, named, and taken or left one by one."""
 
 import re
+import textwrap
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 import click
 
@@ -8,12 +11,51 @@ from reviewer.cli.output import say, say_diff
 from reviewer.review import PlacedHunk
 from reviewer.text.visible import one_line
 
+if TYPE_CHECKING:
+    from reviewer.review.audit import Verdict
+
+_LINES_QUOTED = 8
+_LONGEST_DROP = 60
+
 
 def say_hunk(placed: PlacedHunk) -> None:
-    number, hunk, _, line, taken = placed
-    lines = (sign + each for sign, text in (("-", hunk.old), ("+", hunk.new)) for each in text.splitlines())
-    say_diff("\n".join((f"@@ hunk {number}, line {line}{'' if taken else ', left'} @@", *lines)))
-    say(f"  {'·' if flag.of_record else '!'} {one_line(str(flag))}" for flag in placed.flags)
+    """Print a hunk, with the reader's reason and evidence if it has them, and what the guard says."""
+    old, new = placed.hunk.old, placed.hunk.new
+    sides = (("-", old), ("+", new)) if placed.has_edit else ((" ", old),)
+    state = "" if placed.taken else ", left" if placed.has_edit else ", no wording given"
+    lines = (sign + line for sign, text in sides for line in text.splitlines())
+    place = one_line(f"{placed.ref} line {placed.line}".lstrip())
+    say_diff("\n".join((f"@@ hunk {placed.number}, {place}{state} @@", *lines)))
+    if verdict := placed.verdict:
+        say(map(one_line, _reasons(verdict)))
+    say(map(one_line, _flag_lines(placed)))
+
+
+def _reasons(verdict: "Verdict") -> Iterator[str]:
+    from reviewer.review.audit import FileLines, NoteLine
+
+    if verdict.why or not verdict.sure:
+        yield "  " + f"{verdict.why}{'' if verdict.sure else ' It is a close call.'}".strip()
+    for item in verdict.evidence:
+        yield f"  > {item}"
+        if isinstance(item, FileLines | NoteLine):
+            quoted = textwrap.dedent(item.text.expandtabs(4)).split("\n")
+            yield from (f"  | {line}" for line in quoted[:_LINES_QUOTED])
+            yield from ["  | …"] * (len(quoted) > _LINES_QUOTED)
+
+
+def _flag_lines(placed: PlacedHunk) -> Iterator[str]:
+    """A correction is meant to drop something, so all that it drops shares one line."""
+    flags = placed.flags
+    if placed.verdict:
+        dropped = [
+            f"“{textwrap.shorten(flag.text, _LONGEST_DROP, placeholder='…')}”"
+            for flag in flags
+            if flag.change == "drops"
+        ]
+        yield from [f"  · It drops {', '.join(dropped)}."] * bool(dropped)
+        flags = [flag for flag in flags if flag.change != "drops"]
+    yield from (f"  {'·' if flag.of_record else '!'} {flag}" for flag in flags)
 
 
 def hunk_numbers(text: str, hunks: list[PlacedHunk]) -> set[int]:

@@ -26,6 +26,8 @@ def print_proposals(review: Review, proposals: Sequence[Proposal], as_json: bool
         return
     for proposal, record in zip(proposals, records, strict=True):
         hunks_shown = review.drafts.hunks(proposal) if proposal.case.body is None else []
+        if any(placed.ref for placed in hunks_shown):  # a rule's mend reads best as one diff
+            hunks_shown = []
         warnings = [hunks_summary(hunks_shown)] if hunks_shown else record["warnings"]
         details = (f"{record['reason']} {record['policy']}", *(f"! {warning}" for warning in warnings))
         say(
@@ -109,7 +111,7 @@ def proposals(review: Review, as_json: bool, ids: tuple[str, ...], diff: bool) -
 @click.option(
     "--draft", type=click.Path(exists=True, dir_okay=False, path_type=Path), help="A file with the body to write."
 )
-@click.option("--leave", metavar="N,N|flagged", help="Of a condensed note: the hunks to leave. The others are taken.")
+@click.option("--leave", metavar="N,N|flagged", help="The hunks to leave. The others are taken.")
 @force_option
 @with_review
 def accept(

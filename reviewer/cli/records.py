@@ -86,9 +86,20 @@ def tally_record(tally: "Tally | None") -> Record | None:
 
 
 def hunk_record(placed: PlacedHunk) -> Record:
-    number, hunk, _, line, taken = placed
-    flags = [flag._asdict() | {"of_record": flag.of_record} for flag in placed.flags]
-    return {"number": number, "line": line, "old": hunk.old, "new": hunk.new, "taken": taken, "flags": flags}
+    record: Record = {
+        "number": placed.number,
+        "line": placed.line,
+        "old": placed.hunk.old,
+        "new": placed.hunk.new if placed.has_edit else None,
+        "taken": placed.taken,
+        "flags": [flag._asdict() | {"of_record": flag.of_record} for flag in placed.flags],
+    }
+    if placed.ref:
+        record["ref"] = placed.ref
+    if verdict := placed.verdict:
+        evidence = [item.record() for item in verdict.evidence]
+        record |= {"why": verdict.why, "by": verdict.by, "sure": verdict.sure, "evidence": evidence}
+    return record
 
 
 def problem_record(problem: Problem) -> Record:

@@ -31,14 +31,24 @@ def check(review: Review, as_json: bool, mend: bool, strict: bool, since: str | 
     warn(*filter(None, [review.locks.caution_on_locks()]))
     findings, warnings = [each for each in every if not each.warning], [each for each in every if each.warning]
     ok = not (every if strict else findings)
+    claims = review.audit.total()
     if as_json:
         emit(
-            {"ok": ok, "findings": list(map(problem_record, findings)), "warnings": list(map(problem_record, warnings))}
+            {
+                "ok": ok,
+                "unread": claims.unread,
+                "due": claims.due,
+                "findings": list(map(problem_record, findings)),
+                "warnings": list(map(problem_record, warnings)),
+            }
         )
     else:
         say(one_line(f"{'warning: ' * each.warning}{each.kind}  {each.ref}: {each.message}") for each in every)
         counts = [counted(len(some), noun) for some, noun in ((findings, "finding"), (warnings, "warning")) if some]
         say([f"{' and '.join(counts)}. The app's Check tab leads to each fix." if counts else "All clear."])
+        if claims.to_read:
+            due = f" and {claims.due:,} due" if claims.due else ""
+            say([f"Of {counted(claims.claims, 'claim')}, {claims.unread:,} unread{due}. `reviewer audit` reads them."])
     if not ok:
         raise SystemExit(1)
 

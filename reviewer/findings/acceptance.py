@@ -5,6 +5,7 @@ from reviewer.findings.proposal import Proposal
 from reviewer.findings.remedies.lookup import remedy_for
 from reviewer.ledger.marks import DECISION, TALLY, to_json
 from reviewer.ledger.operations import Quote
+from reviewer.memory.model import Memory
 from reviewer.stash.notes import SHORT_NOTE, claims_of
 from reviewer.stash.stash import Stash
 from reviewer.writes import actions, claims
@@ -35,6 +36,8 @@ def add_acceptance(plan: Plan, proposal: Proposal, lock: bool = False) -> None:
     remedy.add_to(plan, proposal)
     if lock and proposal.winning and _is_part_of_more(plan.stash, proposal):
         claims.add_seals(plan, kept.ref, [anchor.text for anchor in proposal.winning])
+    elif lock and proposal.is_from_reader:
+        claims.add_seals(plan, kept.ref, _new_claims(plan, kept))
     elif lock:
         actions.add_lock(plan, kept.ref)
     if proposal.keys:  # it ends by its own effect, and returns if that is reversed
@@ -47,6 +50,13 @@ def add_decision(plan: Plan, proposal: Proposal, decision: str) -> None:
     for key in proposal.decision_keys:
         plan.set_mark(DECISION, key, decision)
     _count(plan, proposal, decision)
+
+
+def _new_claims(plan: Plan, memory: Memory) -> list[str]:
+    """Return the claims that a plan brings into a note. The person has not confirmed its others."""
+    before = {claim.text for claim in claims_of(plan.stash.document(memory))}
+    after = claims_of(plan.document(plan.host.path_of(memory.ref)))
+    return [claim.text for claim in after if claim.text not in before and claim.kind != "heading"]
 
 
 def _is_part_of_more(stash: Stash, proposal: Proposal) -> bool:

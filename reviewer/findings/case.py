@@ -30,6 +30,7 @@ class Choice(NamedTuple):
     base: Mapping[str, str] = _EMPTY  # as for a draft
     plain: bool = False  # the plain edit, in place of any draft
     left: tuple[int, ...] = ()  # the numbers of the hunks that are left out
+    left_claims: tuple[str, ...] = ()  # the same for a reader's hunks, by claim, since more may come between them
 
 
 class Case(NamedTuple):

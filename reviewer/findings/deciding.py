@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Sequence
 
-from reviewer.errors import Refused
+from reviewer.errors import NeedsConfirmation, Refused, Stale
 from reviewer.findings import acceptance, host_queue, overrule
 from reviewer.findings.case import Case, Draft
-from reviewer.findings.categories import REPEATED_CLAIM, SECRET
+from reviewer.findings.categories import REPEATED_CLAIM, SECRET, WRONG_LOCKED
 from reviewer.findings.finding import Anchor
 from reviewer.findings.preview import Preview, concealed, preview
 from reviewer.findings.proposal import Proposal
@@ -39,9 +39,16 @@ class Decisions:
             if lock:
                 raise Refused("akm writes this one. Accept it, then lock the memory.")
             return self._write(host_queue.acceptance(self._stash, proposals[0], force))
-        if len(proposals) == 1:
-            return self._write(acceptance.plan_for(self._stash, proposals[0], lock))
-        return self.accept_in_bulk(proposals, lock)
+        if len(proposals) > 1:
+            return self.accept_in_bulk(proposals, lock)
+        try:
+            plan = acceptance.plan_for(self._stash, proposals[0], lock)
+        except Stale:
+            self._queue.recheck_evidence()
+            raise
+        if proposals[0].finding.category is WRONG_LOCKED and not force:
+            raise NeedsConfirmation(f"You locked this in {proposals[0].refs[0]}. Really take the reader's word for it?")
+        return self._write(plan)
 
     def accept_in_bulk(self, proposals: Sequence[Proposal], lock: bool = False) -> Outcome:
         """Accept those that have no warning. The outcome lists the ones that are still pending as `skipped`."""

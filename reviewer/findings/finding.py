@@ -17,7 +17,7 @@ class Origin(NamedTuple):
     """Where a finding came from. A scan withdraws only what a rule found and no longer finds."""
 
     rule: str  # such as "dead-link"
-    source: Literal["rule", "model", "reader", "host", "person"] = "rule"
+    source: Literal["rule", "model", "reader", "correction", "host", "person"] = "rule"
     by: str = BUILTIN  # the name of the model, agent or host
 
 

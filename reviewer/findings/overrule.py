@@ -39,7 +39,7 @@ def plan_for(stash: Stash, queue: Queue, proposal: Proposal, force: bool) -> Pla
     rivals = [each for each in proposal.finding.anchors if each.side != held.side and each.ref in proposal.refs]
     rival = max(rivals, key=lambda each: each.since or getattr(stash.lookup(each.ref), "since", 0) or 0)
     finding = proposal.finding
-    swapped = resolve(Case(finding, choice=Choice(rival.ref, rival.text)), _Unlocked(stash, queue.decided()))
+    swapped = resolve(Case(finding, choice=Choice(rival.ref, rival.text)), _Unlocked(*queue.state()))
     if swapped is None or not swapped.winning or swapped.winning[0].side != rival.side:
         raise Refused(f"The locked claim cannot be changed from here. Contradict it in {locked.ref}.")
     plan = Plan(stash, "contradict", f"Overruled {locked.ref} by {rival.ref}", finding.reason)

@@ -16,6 +16,10 @@ from reviewer.text import rewording
 from reviewer.text.guard import Flag
 
 UNSURE = "The judge is unsure of this one."
+_UNSURE_BY_SOURCE = {
+    "reader": "A reader's finding is a guess until you take it.",
+    "correction": "These claims share words with the corrected one, and may still mean something else.",
+}
 
 
 @dataclass(frozen=True)
@@ -36,7 +40,11 @@ def preview(proposal: Proposal, stash: Stash) -> Preview:
         shown = _of_plan(proposal, stash)
     except Refused as error:
         shown = Preview(cautions=[f"It cannot be accepted as it is. {error}"])
-    cautions = [*([UNSURE] if proposal.unsure else []), *proposal.cautions, *shown.cautions]
+    cautions = [
+        *([_UNSURE_BY_SOURCE.get(proposal.finding.origin.source, UNSURE)] if proposal.unsure else []),
+        *proposal.cautions,
+        *shown.cautions,
+    ]
     return replace(shown, cautions=cautions, evidence=[with_current_line(stash, e) for e in proposal.finding.quotes])
 
 

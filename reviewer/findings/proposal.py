@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple, get_args
 
 from reviewer.findings.case import Case
 from reviewer.findings.finding import Anchor, Finding, NoteQuote
+from reviewer.findings.hunks import PlacedHunk
 from reviewer.memory.digests import fingerprint
 from reviewer.memory.model import Memory
 from reviewer.memory.states import State
@@ -39,6 +40,7 @@ class Proposal:
     winning: tuple[Anchor, ...] = ()  # the claims that hold
     keys: tuple[str, ...] = ()  # under which a rejection is kept; without any, the finding's id
     cautions: tuple[str, ...] = ()
+    hunks: tuple[PlacedHunk, ...] = ()  # a reader's corrections, or the places of a rule's mend
     find_warnings: Callable[["Proposal"], list[str]] | None = field(default=None, compare=False, repr=False)
 
     @property
@@ -49,6 +51,7 @@ class Proposal:
     def id(self) -> str:
         """An id that changes with what accepting would do, so that an old listing cannot do something else."""
         within = [each.text for each in self.winning] if self.winner in self.losers else []
+        within += [text for placed in self.hunks if placed.passage for text in (placed.hunk.old, placed.hunk.new)]
         way = fingerprint(self.kind, self.winner.ref if self.winner else "", *(m.ref for m in self.losers), *within)
         return self.finding.id[:ID_STEM] + way[:4]
 
@@ -76,6 +79,10 @@ class Proposal:
     def fact(self) -> str:
         """What it is about in a few words, such as "src/net/ → src/transport/", where its check says."""
         return " → ".join(filter(None, (self.finding.subject, self.finding.now))) if self.finding.subject else ""
+
+    @property
+    def is_from_reader(self) -> bool:
+        return self.finding.origin.source == "reader"
 
     @property
     def unsure(self) -> bool:
@@ -120,9 +127,12 @@ class Proposal:
         confirmed = any(memory.hot for memory in self.memories) and self.finding.relation == "conflict"
         confidence = round(self.finding.confidence, 1)
         moved = self.kind == "repoint"
+        is_always_loaded = self.is_from_reader and self.memories[0].kind != "note"
         return (
+            not self.finding.category.first,
             self.unsure,
             -harm,
+            not is_always_loaded,
             not confirmed,
             -confidence,
             not moved,

@@ -11,6 +11,7 @@ from reviewer.findings.codec import decode
 from reviewer.findings.finding import Finding
 from reviewer.findings.keys import pair_key
 from reviewer.findings.proposal import ID_STEM, Proposal
+from reviewer.findings.readings import Readings
 from reviewer.findings.remedies.lookup import resolve
 from reviewer.findings.state import CurrentState
 from reviewer.ledger import decisions, operations
@@ -34,12 +35,15 @@ class Queue:
         self._by_ref: defaultdict[str, set[str]] = defaultdict(set)
         self._proposals: dict[str, tuple[tuple[object, ...], Proposal]] = {}
         self._ordered: list[Proposal] | None = None
+        self._unresolved: set[str] = set()  # findings whose proposal is worked out when it is next wanted
         self._decided: dict[str, str] = {}
+        self._readings = Readings(self.stash)
         self._revision = self._operation = 0
 
     def pending(self) -> list[Proposal]:
         with self._lock:
             self._catch_up()
+            self._resolve(self._unresolved)
             if self._ordered is None:
                 # Kept in order, so that sorting again after one decision is a single pass.
                 self._proposals = dict(sorted(self._proposals.items(), key=lambda item: item[1][0]))
@@ -58,12 +62,25 @@ class Queue:
 
     def about(self, ref: str) -> list[Proposal]:
         with self._lock:
-            return [self._proposals[f.id][1] for f in self.findings({ref}) if f.id in self._proposals]
+            ids = [finding.id for finding in self.findings({ref})]
+            self._resolve(self._unresolved.intersection(ids))
+            return [self._proposals[finding_id][1] for finding_id in ids if finding_id in self._proposals]
 
     def of_finding(self, finding_id: str) -> Proposal | None:
         with self._lock:
             self._catch_up()
+            self._resolve(self._unresolved.intersection([finding_id]))
             return self._proposals[finding_id][1] if finding_id in self._proposals else None
+
+    def case_of_reader(self, finding_id: str) -> Case | None:
+        """Return a reader's case. It follows from the verdicts, and is stored only once the person adjusts it."""
+        case = self._cases.get(finding_id)
+        return case if case and case.finding.origin.source == "reader" else None
+
+    def recheck_evidence(self) -> None:
+        """Notice what has changed in the project since the readers' evidence was last looked at."""
+        with self._lock:
+            self._changed.update(self._readings.outdated())
 
     def decided(self) -> dict[str, str]:
         with self._lock:
@@ -71,7 +88,7 @@ class Queue:
             return self._decided
 
     def state(self) -> CurrentState:
-        return CurrentState(self.stash, self.decided())
+        return CurrentState(self.stash, self.decided(), self._readings)
 
     def find(self, proposal_id: str) -> Proposal:
         stem = proposal_id[:ID_STEM]
@@ -88,7 +105,7 @@ class Queue:
             if not self.state().placed([anchor]):
                 path = anchor.ref if anchor.ref in self.stash.outside.memories else self.stash.host.path_of(anchor.ref)
                 raise Stale(f"{proposal_id} is stale: {path} has changed since the scan. Scan again.")
-        raise Stale(f"{proposal_id} is no longer pending: it was decided, or a memory's state has changed.")
+        raise Stale(f"{proposal_id} is no longer pending: it was decided, or a state or its evidence has changed.")
 
     def _warnings(self, proposal: Proposal) -> list[str]:
         from reviewer.findings.preview import preview
@@ -96,32 +113,55 @@ class Queue:
         return preview(proposal, self.stash).warnings
 
     def _catch_up(self) -> None:
-        ledger = self.stash.ledger
+        """Read what is new in the ledger, and note each finding that a change touches."""
         dirty: set[str] = set()
-        for finding_id, self._revision, row in rows.since(ledger, self._revision):  # noqa: B020
+        for finding_id, self._revision, row in rows.since(self.stash.ledger, self._revision):  # noqa: B020
             dirty.add(finding_id)
-            self._cases.pop(finding_id, None)
             if case := decode(row):
-                self._cases[finding_id] = case
-                for ref in case.finding.refs:
-                    self._by_ref[ref].add(finding_id)
-        dirty |= self._touched_by_decisions()
-        while self._changed:
-            ref = self._changed.pop()
-            if self._cases:
-                for each in (ref, *self.stash.links.predecessors(ref)):  # a revival depends on a successor
-                    dirty.update(self._by_ref.get(each, ()))
-        if dirty:
-            self._resolve(dirty)
+                self._add(case)
+            elif of_reader := self.case_of_reader(finding_id):
+                self._add(Case(of_reader.finding))
+            else:
+                self._cases.pop(finding_id, None)
+        for finding in self._readings.catch_up():
+            dirty.add(finding.id)
+            if finding.id not in self._cases:
+                self._add(Case(finding))
+        dirty |= self._touched_by_decisions() | self._touched_by_edits()
+        # A rule's finding gives way to a reader's on the same note, so it is worked out again with that one.
+        read = {case.finding.ref for case in map(self.case_of_reader, dirty) if case}
+        self._unresolved |= dirty.union(*(self._by_ref[ref] for ref in read))
 
-    def _resolve(self, dirty: set[str]) -> None:
-        for finding_id in dirty:
-            case = self._cases.get(finding_id)
-            proposal = resolve(case, CurrentState(self.stash, self._decided)) if case else None
+    def _add(self, case: Case) -> None:
+        self._cases[case.finding.id] = case
+        for ref in case.finding.refs:
+            self._by_ref[ref].add(case.finding.id)
+
+    def _resolve(self, finding_ids: set[str]) -> None:
+        cases = {finding_id: self._cases.get(finding_id) for finding_id in finding_ids}
+        self._readings.load(ref for case in cases.values() if case for ref in case.finding.refs)
+        state = CurrentState(self.stash, self._decided, self._readings)
+        for finding_id, case in cases.items():
+            proposal = resolve(case, state) if case else None
             if self._proposals.pop(finding_id, None) or proposal:
                 self._ordered = None
             if proposal:
                 self._proposals[finding_id] = (proposal.rank(), replace(proposal, find_warnings=self._warnings))
+            self._unresolved.discard(finding_id)
+
+    def _touched_by_edits(self) -> set[str]:
+        changed = set()
+        while self._changed:  # one by one, since another thread may be adding to it
+            changed.add(self._changed.pop())
+        if not changed or not self._cases:
+            return set()
+        changed.update(self._readings.citing(changed))
+        touched: set[str] = set()
+        for ref in changed:
+            self._readings.forget(ref)
+            for other in (ref, *self.stash.links.predecessors(ref)):  # a revival depends on a successor
+                touched.update(self._by_ref.get(other, ()))
+        return touched
 
     def _touched_by_decisions(self) -> set[str]:
         ledger = self.stash.ledger

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from reviewer.errors import Refused
 from reviewer.findings.finding import Anchor, NoteQuote
+from reviewer.findings.readings import Readings
 from reviewer.markdown.claims import Claim, flat
 from reviewer.markdown.document import Document
 from reviewer.memory.model import Memory
@@ -33,6 +34,7 @@ class ResolvedAnchor(NamedTuple):
 class CurrentState(NamedTuple):
     stash: Stash
     decided: Mapping[str, str]
+    readings: Readings
 
     def placed(self, anchors: Sequence[Anchor]) -> list[ResolvedAnchor]:
         """Return the anchors that still stand. A claim survives other edits to its file; a whole memory does not."""

@@ -51,7 +51,7 @@ def adjust(queue: Queue, proposal: Proposal, choice: Choice, draft: Draft | None
     """Store the person's choices on a proposal, and a new draft if there is one. Return the proposal as it then is."""
     ledger, finding_id = queue.stash.ledger, proposal.finding.id
     with ledger.transaction():
-        if case := _stored(ledger, finding_id):
+        if case := _stored(ledger, finding_id) or queue.case_of_reader(finding_id):
             _write(ledger, case._replace(choice=choice, draft=draft or case.draft))
     if (adjusted := queue.of_finding(finding_id)) is None:
         raise Refused("This proposal is no longer pending.")

@@ -1,30 +1,46 @@
 """Verdicts on claims: handing notes to a reader, and taking what it submits."""
 
-import threading
+from __future__ import annotations
+
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
+from importlib import import_module
+from typing import TYPE_CHECKING
 
-from reviewer.audit.desk import Desk
-from reviewer.audit.fields import VERDICT_SCHEMA, parse_verdicts
-from reviewer.audit.prompt import prompt
-from reviewer.audit.reader import AuditReport, Reader, Task, run_audit
-from reviewer.audit.status import ClaimStatus, NoteStatus, Verdicts, audited
-from reviewer.audit.submission import Receipt
-from reviewer.audit.tally import Tally, tallies_of, total
-from reviewer.audit.verdict import CommitCited, Evidence, FileLines, NameAbsent, NoteLine, Verdict
-from reviewer.audit.work import BATCH_CHARS, Batch, NoteWork
-from reviewer.errors import NeedsConfirmation, Refused
+from reviewer.errors import Refused
 from reviewer.ledger import audits
 from reviewer.memory.model import Memory
 from reviewer.review.open_stash import Part, Target
+
+if TYPE_CHECKING:
+    import threading
+
+    from reviewer.audit.desk import Desk
+    from reviewer.audit.fields import VERDICT_SCHEMA, parse_verdicts
+    from reviewer.audit.prompt import prompt
+    from reviewer.audit.reader import AuditReport, Reader, Task
+    from reviewer.audit.status import ClaimStatus, NoteStatus, Verdicts
+    from reviewer.audit.submission import Receipt
+    from reviewer.audit.tally import Tally
+    from reviewer.audit.verdict import CommitCited, Evidence, FileLines, NameAbsent, NoteLine, Verdict
+    from reviewer.audit.work import BATCH_CHARS, Batch, NoteWork
 
 __all__ = [
     "BATCH_CHARS", "VERDICT_SCHEMA", "Audit", "AuditReport", "Batch", "ClaimStatus", "CommitCited", "Evidence",
     "FileLines", "NameAbsent", "NoteLine", "NoteStatus", "NoteWork", "Reader", "Receipt", "Tally", "Task", "Verdict",
     "parse_verdicts", "prompt",
 ]  # fmt: skip
+_HOMES = ("prompt", "verdict", "fields", "status", "tally", "submission", "work", "reader")
 
 Confirm = Callable[[str], bool]  # asks the person a question
+
+
+def __getattr__(name: str) -> object:
+    """Import the audit's names on first use, so that other commands start without them."""
+    for home in _HOMES if name in __all__ else ():
+        if hasattr(module := import_module(f"reviewer.audit.{home}"), name):
+            return getattr(module, name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 
 class Audit(Part):
@@ -32,28 +48,34 @@ class Audit(Part):
 
     def prompt(self) -> str:
         """Return the instructions that every reader gets."""
+        from reviewer.audit.prompt import prompt
+
         return prompt()
 
     def claims(self, *targets: Target) -> list[ClaimStatus]:
         """Return each claim with its verdict, in file order."""
-        verdicts, memories = Verdicts(self._stash), self._notes(targets)
+        verdicts, memories = self._verdicts(), self._notes(targets)
         notes = map(verdicts.of, memories) if targets else verdicts.of_all(memories)
         return [claim for note in notes for claim in note.claims]
 
     def status(self, target: Target) -> NoteStatus:
         """Return one note's claims, its wrong passages, and whether a reader found it spent."""
-        return Verdicts(self._stash).of(self._opened.memory(target))
+        return self._verdicts().of(self._opened.memory(target))
 
     def tallies(self, *targets: Target, only_read: bool = False) -> dict[str, Tally]:
         """Count each note's verdicts, by ref. `only_read` leaves out notes that no reader has seen, and is quicker."""
-        memories = self._notes(targets)
-        if only_read:
-            seen = audits.revisions(self._stash.ledger)
-            memories = [memory for memory in memories if memory.ref in seen]
-        return tallies_of(Verdicts(self._stash), memories, self._opened.report)
+        seen = audits.revisions(self._stash.ledger) if only_read else None
+        if seen == {}:
+            return {}
+        from reviewer.audit.tally import tallies_of
+
+        memories = [memory for memory in self._notes(targets) if seen is None or memory.ref in seen]
+        return tallies_of(self._verdicts(), memories, self._opened.report)
 
     def total(self) -> Tally:
         """Count the verdicts of the whole stash."""
+        from reviewer.audit.tally import total
+
         return total(self.tallies().values())
 
     def search(self, query: str, limit: int = 10) -> list[ClaimStatus]:
@@ -62,6 +84,7 @@ class Audit(Part):
 
     def next(self, notes: int = 5, *targets: Target, max_chars: int | None = None) -> Batch:
         """Hand out the next notes that have unread or due claims. `max_chars` bounds the batch's JSON."""
+        self._opened.offer_repeats()
         return self._desk.hand_out(self._desk.waiting(self._notes(targets)), max(0, notes), max_chars)
 
     def release(self, *targets: Target) -> int:
@@ -86,20 +109,29 @@ class Audit(Part):
         self, reader: Reader, *targets: Target, budget: float | None = None, stop: threading.Event | None = None
     ) -> AuditReport:
         """Have a reader go through all that is unread or due, batch by batch, for at most `budget` seconds."""
+        from reviewer.audit.reader import run_audit
+
         refs = [memory.ref for memory in self._notes(targets)] if targets else []
+        self._opened.offer_repeats()
         return run_audit(self._desk, reader, refs, self._opened.report, budget, stop)
 
     @cached_property
     def _desk(self) -> Desk:
+        from reviewer.audit.desk import Desk
+
         return Desk(self._stash, self._hints, self._opened.report)
 
+    def _verdicts(self) -> Verdicts:
+        from reviewer.audit.status import Verdicts
+
+        return Verdicts(self._stash)
+
     def _notes(self, targets: Sequence[Target]) -> list[Memory]:
+        from reviewer.audit.status import audited
+
         return self._opened.named(targets) if targets else sorted(audited(list(self._stash.memories.values())))
 
     def _hints(self, memory: Memory) -> tuple[list[str], list[str]]:
-        """Return what the rules suspect of a note, and what of that the person has rejected."""
-        return [proposal.finding.reason for proposal in self._queue.about(memory.ref)], []
+        from reviewer.findings.hints import hints_on
 
-
-def _needs_confirmation(question: str) -> bool:
-    raise NeedsConfirmation(question)
+        return hints_on(self._queue, memory.ref)

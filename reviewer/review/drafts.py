@@ -4,8 +4,9 @@ from collections.abc import Callable, Collection
 from typing import TYPE_CHECKING
 
 from reviewer.errors import Refused
+from reviewer.findings.hunks import PlacedHunk
 from reviewer.findings.proposal import Proposal
-from reviewer.findings.remedies.condense import PlacedHunk, placed_hunks
+from reviewer.findings.remedies.condense import placed_hunks
 from reviewer.findings.submit import adjust
 from reviewer.review.open_stash import Part, Target
 
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
     from reviewer.llm.writer import Writer
 
 Watch = Callable[[str], object]  # is given a draft's text so far. It may raise, to stop the model
+_WHO_HAS_HUNKS = "A condensed note, a reader's corrections and a mend in many places have them."
 
 
 class Drafts(Part):
@@ -39,14 +41,23 @@ class Drafts(Part):
         return redraft(self._stash, self._queue, proposal, self._writer(guidance, watch), self._opened.report, hunk)
 
     def hunks(self, proposal: Proposal) -> list[PlacedHunk]:
-        return placed_hunks(self._stash, proposal.memories[0], proposal.case) if proposal.case.draft.hunks else []
+        """Return the parts of a proposal that can be taken or left."""
+        if proposal.case.draft.hunks:
+            return placed_hunks(self._stash, proposal.memories[0], proposal.case)
+        return list(proposal.hunks)
 
     def leave_hunks(self, proposal: Proposal, numbers: Collection[int]) -> Proposal:
         """Leave out the hunks with these numbers, and take all the others."""
-        if not proposal.case.draft.hunks:
-            raise Refused("This proposal has no hunks. Only a condensed note has.")
+        if not self.hunks(proposal):
+            raise Refused(f"This proposal has no hunks. {_WHO_HAS_HUNKS}")
         self._require_hunks(proposal, numbers)
-        return adjust(self._queue, proposal, proposal.case.choice._replace(left=tuple(sorted(numbers)), body=None))
+        choice = proposal.case.choice._replace(body=None)
+        if proposal.is_from_reader:
+            passages = (placed.passage for placed in proposal.hunks if placed.number in numbers)
+            choice = choice._replace(left_claims=tuple(passage.claims[0].key for passage in passages if passage))
+        else:
+            choice = choice._replace(left=tuple(sorted(numbers)))
+        return adjust(self._queue, proposal, choice)
 
     def pull(self, model: str) -> None:
         """Have the server download a model. Progress goes to `report`."""
@@ -58,7 +69,7 @@ class Drafts(Part):
     def _require_hunks(self, proposal: Proposal, numbers: Collection[int]) -> None:
         known = [each.number for each in self.hunks(proposal)]
         if unknown := sorted(set(numbers) - set(known)):
-            listed = f"Its hunks are {', '.join(map(str, known))}." if known else "Only a condensed note has hunks."
+            listed = f"Its hunks are {', '.join(map(str, known))}." if known else _WHO_HAS_HUNKS
             raise Refused(f"{proposal.id} has no hunk {unknown[0]}. {listed}")
 
     def _writer(self, guidance: str, watch: Watch | None) -> "Writer":

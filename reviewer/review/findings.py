@@ -33,6 +33,7 @@ class Findings(Part):
 
         if self._stash.read_only:
             raise Refused(f"A scan could not keep its proposals: {self._stash.read_only}. Review a copy.")
+        self._opened.offer_repeats()
         return scan(self._stash, self._queue, self._opened.report, budget)
 
     def questions(self) -> list["Question"]:

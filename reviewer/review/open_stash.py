@@ -10,7 +10,7 @@ from typing import Self
 from reviewer.disk.watching import watch
 from reviewer.errors import Refused, ReviewerError
 from reviewer.findings.queue import Queue
-from reviewer.ledger import erasing
+from reviewer.ledger import audits, erasing
 from reviewer.ledger.operations import Outcome
 from reviewer.memory.model import Memory
 from reviewer.progress import Report, silent
@@ -20,6 +20,7 @@ from reviewer.writes.commit import commit
 from reviewer.writes.plan import Plan
 
 Target = str | Memory  # a Memory is also a promise: the action is refused if its file has changed since
+_MOST_NOTES_SEARCHED_AT_ONCE = 3000  # in a larger stash, a correction's repeats wait for the next scan or audit
 
 
 class OpenStash:
@@ -59,6 +60,8 @@ class OpenStash:
         """Catch up with the disk: all of it, or the paths that `watch` named."""
         progress = partial(self.report, "Reading files") if paths is None else None
         self.stash.refresh(paths, progress)
+        if paths is None:
+            self.queue.recheck_evidence()
         if paths is None and erasing.unfinished(self.stash.ledger) and not self.read_only:
             from reviewer.writes.purge.erase import finish_interrupted
 
@@ -93,8 +96,17 @@ class OpenStash:
         try:
             if refs:
                 rework(self.stash, self.queue, refs)
+            if refs and len(self.stash.memories) <= _MOST_NOTES_SEARCHED_AT_ONCE:
+                self.offer_repeats()
         except ReviewerError as error:
             self.stash.ledger.notices.append(f"Related proposals were not reworked; scan again. {error}")
+
+    def offer_repeats(self) -> None:
+        """Offer the claims that say what has been corrected since the last look."""
+        if audits.has_new_edits(self.stash.ledger):
+            from reviewer.findings.same_fact import offer_repeats
+
+            offer_repeats(self.queue)
 
     def publish(self) -> None:
         """Have the host reindex, once for all that was written since the last time."""

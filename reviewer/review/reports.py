@@ -31,6 +31,8 @@ class Reports(Part):
         from reviewer.locks.since import broken_since
         from reviewer.review.check import problems
 
+        self._opened.offer_repeats()
+        self._queue.recheck_evidence()
         broken = [] if since is None else list(broken_since(self._stash, since))
         found = [*problems(self._stash, self._queue, self._opened.report), *self._failing_pins()]
         named = {each.ref for each in found if each.kind == "broken_seal"}

@@ -3,42 +3,21 @@
 import re
 from collections.abc import Iterator
 from itertools import islice
-from typing import TYPE_CHECKING, NamedTuple
 
 from reviewer.errors import Refused
 from reviewer.findings.case import Case
+from reviewer.findings.hunks import PlacedHunk, hunks_summary
 from reviewer.findings.proposal import Proposal
 from reviewer.findings.remedies.remedy import NewBody, Remedy, write_body
 from reviewer.findings.state import CurrentState
 from reviewer.markdown.claims import flat
-from reviewer.markdown.passages import Hunk, with_passage
+from reviewer.markdown.passages import with_passage
 from reviewer.memory.model import Memory
 from reviewer.stash.notes import claims_of
 from reviewer.stash.stash import Stash
-from reviewer.text.visible import counted
 from reviewer.writes.plan import Plan
 
-if TYPE_CHECKING:
-    from reviewer.text.guard import Flag
-
-
-class PlacedHunk(NamedTuple):
-    number: int  # from 1. It stays the same when others lapse
-    hunk: Hunk
-    start: int
-    line: int
-    taken: bool
-
-    @property
-    def flags(self) -> "list[Flag]":
-        from reviewer.text import rewording
-
-        return rewording.flags(self.hunk.old, self.hunk.new, self.hunk.later)
-
-    @property
-    def is_safe(self) -> bool:
-        """Whether the guard finds that nothing but history is dropped."""
-        return all(flag.of_record for flag in self.flags)
+__all__ = ["Condense", "PlacedHunk", "hunks_summary", "placed_hunks"]
 
 
 class Condense(Remedy):
@@ -82,14 +61,6 @@ def placed_hunks(stash: Stash, memory: Memory, case: Case) -> list[PlacedHunk]:
             line = document.first_body_line + document.body.count("\n", 0, start)
             placed.append(PlacedHunk(number, hunk, start, line, number not in case.choice.left))
     return placed
-
-
-def hunks_summary(hunks: list[PlacedHunk]) -> str:
-    taken = [each for each in hunks if each.taken]
-    saved = sum(len(each.hunk.old.encode()) - len(each.hunk.new.encode()) for each in taken)
-    flagged = sum(not each.is_safe for each in taken)
-    doubt = f"The guard flags more than history in {flagged} of them." if flagged else "Only history goes."
-    return f"{len(taken)} of {counted(len(hunks), 'hunk')} taken, {counted(saved, 'byte')} saved. {doubt}"
 
 
 def _places(text: str, body: str) -> Iterator[int]:

@@ -9,6 +9,7 @@ from reviewer.errors import Refused
 from reviewer.findings.case import Case
 from reviewer.findings.categories import Category
 from reviewer.findings.proposal import Edit, Proposal
+from reviewer.findings.remedies.in_place import InPlace
 from reviewer.findings.remedies.remedy import Remedy
 from reviewer.findings.state import CurrentState
 from reviewer.stash.stash import Stash
@@ -23,9 +24,13 @@ def remedy_for(category: Category) -> Remedy:
 
 def resolve(case: Case, state: CurrentState) -> Proposal | None:
     """Return what a finding proposes now. None if it has lapsed, is decided, or its file cannot be read."""
-    case = _without_stale_bodies(case, state.stash)
+    remedy = remedy_for(case.finding.category)
+    remainder = state.readings.remainder(case, state.decided, isinstance(remedy, InPlace))
+    if remainder is None:
+        return None
+    case = _without_stale_bodies(remainder, state.stash)
     try:
-        proposal = remedy_for(case.finding.category).resolve(case, state)
+        proposal = remedy.resolve(case, state)
     except Refused:
         return None
     if proposal is None or not (drafted := case.corrections):
