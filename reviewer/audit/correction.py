@@ -117,7 +117,14 @@ def flags(correction: Correction, evidence: Sequence[Evidence]) -> "list[Flag]":
         return bool(re.search(rf"(?<![^\W_]){re.escape(flat(text).casefold())}(?![^\W_])", shown))
 
     found = guard.flags([old], new)
-    return [flag for flag in found if flag.change == "drops" or (flag.what in _FACTS and not is_shown(flag.text))]
+    found = [flag for flag in found if flag.change == "drops" or (flag.what in _FACTS and not is_shown(flag.text))]
+    # The guard names both `2026-03-old-plan` and its parts. The whole is enough.
+    wholes = [flag for flag in found if flag.what in ("spelling", "claim")]
+    return [flag for flag in found if not any(_is_part(flag, whole) for whole in wholes)]
+
+
+def _is_part(flag: "Flag", whole: "Flag") -> bool:
+    return flag.change == whole.change and flag.text != whole.text and flag.text in whole.text
 
 
 def _shown_by(evidence: Evidence) -> Iterable[object]:

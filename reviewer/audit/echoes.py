@@ -29,6 +29,7 @@ _NO_CORRECTIONS = ("undo", "purge", "revert")
 _REWORDED_FROM = 55  # percent of likeness, below which a new claim is not the old one reworded
 _FEWEST_WORDS = 3
 _SHARE_WITH_A_VALUE, _SHARE_WITHOUT = 0.4, 0.75  # of the shorter claim's words
+_SHARE_OF_THE_LONGER = 0.25
 _WORD = re.compile(r"\w(?:[\w./-]*\w)?")
 
 
@@ -41,6 +42,13 @@ class Corrected(NamedTuple):
     new: str
     dropped: tuple[str, ...]  # the values and names that it lost
     brought: tuple[str, ...]  # those that took their place
+    written: frozenset[str]  # the keys of all claims that the same edit wrote
+
+    @property
+    def swaps(self) -> list[tuple[str, str]]:
+        """The old and new values, where exchanging them is all that the correction did."""
+        pairs = list(zip(self.dropped, self.brought, strict=False))
+        return pairs if substitute(self.old, pairs) == self.new else []
 
 
 class Repeat(NamedTuple):
@@ -83,7 +91,8 @@ def _corrections_in(stash: Stash, edit: audits.Edit) -> Iterator[Corrected]:
     except ReviewerError:
         return
     said_now = {flat(keyed.claim.text) for keyed in now.claims}
-    added = [_wording(after, keyed) for keyed in after.claims if keyed.key not in before.by_key]
+    written = frozenset(after.by_key.keys() - before.by_key.keys())
+    added = [_wording(after, keyed) for keyed in after.claims if keyed.key in written]
     verdicts = load(stash.ledger, edit.ref).verdicts
     wrong = {key for verdict in verdicts if verdict.verdict == "wrong" for key in verdict.claims}
     for keyed in before.claims:
@@ -94,7 +103,7 @@ def _corrections_in(stash: Stash, edit: audits.Edit) -> Iterator[Corrected]:
         new = match[0] if match else ""
         dropped, brought = (_facts_lacking(old, new), _facts_lacking(new, old)) if new else ((), ())
         if keyed.key in wrong or edit.kind == "contradict" or (dropped and brought):
-            yield Corrected(edit.ref, keyed.key, old, new, dropped, brought)
+            yield Corrected(edit.ref, keyed.key, old, new, dropped, brought, written)
 
 
 def _wording(note: NoteText, keyed: KeyedClaim) -> str:
@@ -146,11 +155,12 @@ def _repeats_in(memory: Memory, note: NoteText, corrected: Corrected) -> Iterato
         text, words = keyed.claim.text, _words(keyed.claim.text)
         if not (keyed.asked or keyed.field) or note.masked(text) != text or not _could_repeat(corrected, words):
             continue
+        if memory.ref == corrected.ref and keyed.key in corrected.written:
+            continue
         if flat(text) == corrected.old:
             yield Repeat(memory, keyed, corrected.new and wrapped_like(text, corrected.new))
         elif flat(text) != corrected.new and _says_the_same(corrected, words) and role_of(keyed.claim) == "standing":
-            is_one_swap = len(corrected.dropped) == len(corrected.brought) == 1
-            swapped = substitute(text, [(corrected.dropped[0], corrected.brought[0])]) if is_one_swap else text
+            swapped = substitute(text, corrected.swaps)
             yield Repeat(memory, keyed, swapped if swapped != text else None)
 
 
@@ -158,5 +168,6 @@ def _says_the_same(corrected: Corrected, words: frozenset[str]) -> bool:
     if any(_words(value) and _words(value) <= words for value in corrected.brought):
         return False  # it knows of the change
     old = _words(corrected.old)
-    share = len(old & words) / min(len(old), len(words))
-    return share >= (_SHARE_WITH_A_VALUE if corrected.dropped else _SHARE_WITHOUT)
+    shared, (shorter, longer) = len(old & words), sorted((len(old), len(words)))
+    least = _SHARE_WITH_A_VALUE if corrected.dropped else _SHARE_WITHOUT
+    return shared >= shorter * least and shared >= longer * _SHARE_OF_THE_LONGER

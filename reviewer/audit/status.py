@@ -10,7 +10,7 @@ from reviewer.audit import correction
 from reviewer.audit.correction import PlacedCorrection
 from reviewer.audit.evidence import EvidenceChecker, Inputs, Lapsed
 from reviewer.audit.note_text import KeyedClaim, NoteText, note_part_of_id, text_of, texts_of
-from reviewer.audit.verdict import Echo, Evidence, NoteAudit, Record, Verdict, load
+from reviewer.audit.verdict import Echo, Evidence, NoteAudit, Record, Verdict, load, told
 from reviewer.ledger.marks import DECISION
 from reviewer.markdown.claims import flat
 from reviewer.memory.dates import timestamp
@@ -210,10 +210,8 @@ class Verdicts:
         source = self.checker.note_now(echo.source, note.inputs)
         if source and echo.source_key in source[1].by_key:
             return
-        fate = f"corrected to “{echo.new}”" if echo.new else "cut"
-        statuses[echo.key] = status._replace(
-            verdict="due" if status.reading else "unread", due_because=f"in {echo.source}, “{echo.old}” was {fate}"
-        )
+        because = f"in {echo.source}, {told(echo.old, echo.new)}"
+        statuses[echo.key] = status._replace(verdict="due" if status.reading else "unread", due_because=because)
         note.echoes.append(echo)
 
 

@@ -14,6 +14,7 @@ from reviewer.memory.digests import fingerprint
 Word = Literal["holds", "wrong", "record", "uncheckable", "spent"]
 WORDS: tuple[Word, ...] = get_args(Word)
 Record = dict[str, Any]
+_LONGEST_QUOTE = 160
 
 
 class FileLines(NamedTuple):
@@ -129,6 +130,12 @@ class NoteAudit(NamedTuple):
     def decision_key(self, claim_key: str) -> str:
         """Return the key under which the person's rejection of a verdict is kept."""
         return fingerprint("verdict", self.first_ref, claim_key)
+
+
+def told(old: str, new: str) -> str:
+    """Say in a few words how a claim was corrected."""
+    old, new = (text if len(text) <= _LONGEST_QUOTE else f"{text[:_LONGEST_QUOTE]}…" for text in (old, new))
+    return f"“{old}” was corrected to “{new}”" if new else f"“{old}” was cut as wrong"
 
 
 def load(ledger: Ledger, ref: str, only_wrong: bool = False) -> NoteAudit:

@@ -1,6 +1,7 @@
 """After a correction, offering the other claims that say the same."""
 
 from reviewer.audit.echoes import Corrected, Repeat, notice_corrections
+from reviewer.audit.verdict import told
 from reviewer.findings.categories import SAME_FACT
 from reviewer.findings.finding import Anchor, Finding, Origin
 from reviewer.findings.queue import Queue
@@ -9,7 +10,6 @@ from reviewer.memory.digests import fingerprint
 from reviewer.text.visible import counted
 
 _PLACES_NAMED = 4
-_LONGEST_QUOTE = 120
 
 
 def offer_repeats(queue: Queue) -> None:
@@ -32,12 +32,8 @@ def _finding(corrected: Corrected, repeats: list[Repeat]) -> Finding:
         for memory, keyed, becomes in repeats
         if becomes or (becomes == "" and not keyed.field)
     )
-    old, new = (
-        text if len(text) <= _LONGEST_QUOTE else f"{text[:_LONGEST_QUOTE]}…" for text in (corrected.old, corrected.new)
-    )
-    reason = f"In {corrected.ref}, “{old}” was " + (f"corrected to “{new}”" if new else "cut as wrong.")
-    is_one_swap = len(corrected.dropped) == len(corrected.brought) == 1
-    subject, now = (corrected.dropped[0], corrected.brought[0]) if is_one_swap else ("", "")
+    reason = f"In {corrected.ref}, {told(corrected.old, corrected.new)}."
+    subject, now = corrected.swaps[0] if len(corrected.swaps) == 1 else ("", "")
     finding_id = fingerprint(SAME_FACT.name, corrected.ref, corrected.key, corrected.new)
     origin = Origin(SAME_FACT.name, "correction")
     return Finding(finding_id, SAME_FACT, origin, anchors, reason, unsure=True, subject=subject, now=now)

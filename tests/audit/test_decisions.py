@@ -238,6 +238,15 @@ def test_the_offer_ends_with_an_undo_or_a_readers_verdict(review, stash):
     assert review.proposals() == []
 
 
+def test_a_rewording_carries_no_value_over_and_does_not_echo_in_itself(review, stash):
+    stash.write("one", "Replicas lag behind the primary until `VACUUM` has run there.\n")
+    stash.write("two", "The primary and its replicas lag while `VACUUM` runs.\n")
+    review.refresh()
+    review.contradict_claim("one", 1, new="Replicas no longer lag behind the primary, as `test_lag` has shown there.")
+    assert review.proposals() == []
+    assert [claim.ref for claim in review.audit.claims() if claim.due_because] == ["two"]
+
+
 def test_list_and_show_say_how_much_was_read(review, run):
     assert "unread" in run("list", as_json=False).stdout
     assert "4 claims, none read." in run("show", "pool", as_json=False).stdout
