@@ -1,7 +1,6 @@
 """Checking the places that a reader cites, and telling later whether they still stand."""
 
 import posixpath
-from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -45,7 +44,7 @@ class EvidenceChecker:
 
     def __init__(self, stash: Stash) -> None:
         self._stash = stash
-        self._indexes: dict[str, _LineIndex] = {}
+        self._checksums: dict[str, list[int]] = {}  # of each line, by path
         self._texts: dict[Memory, NoteText] = {}
 
     @cached_property
@@ -123,10 +122,14 @@ class EvidenceChecker:
             self._texts[memory] = text_of(self._stash, memory)
         return self._texts[memory]
 
-    def _index(self, code: Code, path: str) -> "_LineIndex":
-        if path not in self._indexes:
-            self._indexes[path] = _LineIndex(code.read(path))
-        return self._indexes[path]
+    def _find(self, code: Code, path: str, digest: str, length: int) -> list[int]:
+        """Return the first line of each run in a file that has this digest."""
+        lines = code.read(path)
+        if path not in self._checksums:
+            self._checksums[path] = list(map(crc32, map(str.encode, map(str.strip, lines))))
+        first = int(digest[:8], 16)
+        starts = (line for line, checksum in enumerate(self._checksums[path], 1) if checksum == first)
+        return [line for line in starts if _digest(lines, line, line + length - 1) == digest]
 
     def _file_lines(self, path: str, given: Mapping[str, object], judged: Memory) -> Evidence:
         code = self._project()
@@ -137,9 +140,9 @@ class EvidenceChecker:
         line, end = _range(path, given, lines)
         if end - line >= MOST_LINES:
             raise Refused(f"{path}:{line}-{end} is over {MOST_LINES} lines. Cite the few that show it.")
-        index = self._index(code, path)
-        digest = index.digest(line, end)
-        return FileLines(path, line, end, _quote(lines, line, end), digest, len(index.find(digest, end - line + 1)))
+        digest = _digest(lines, line, end)
+        copies = len(self._find(code, path, digest, end - line + 1))
+        return FileLines(path, line, end, _quote(lines, line, end), digest, copies)
 
     def _note_at(self, code: Code, path: str) -> Memory | None:
         """Return the note that a path of the project leads to, if it does."""
@@ -200,7 +203,9 @@ class EvidenceChecker:
     def _lines_in(self, code: Code, path: str, evidence: FileLines) -> FileLines | None:
         """Of lines that stood there twice, the cited copy may be the one that changed, so both must remain."""
         try:
-            starts = self._index(code, path).find(evidence.digest, evidence.end - evidence.line + 1)
+            if evidence.copies == 1 and _digest(code.read(path), evidence.line, evidence.end) == evidence.digest:
+                return evidence._replace(path=path)
+            starts = self._find(code, path, evidence.digest, evidence.end - evidence.line + 1)
         except Refused:
             return None
         if len(starts) < max(1, evidence.copies):
@@ -221,22 +226,10 @@ class EvidenceChecker:
         return NoteLine(memory.ref, min(starts, key=lambda start: abs(start - evidence.line)), evidence.text)
 
 
-class _LineIndex:
-    """Finds runs of lines in a file by their digest, which starts with a checksum of the first line."""
-
-    def __init__(self, lines: list[str]) -> None:
-        self._lines = [line.strip() for line in lines]
-        self._starts: defaultdict[int, list[int]] = defaultdict(list)
-        for number, line in enumerate(self._lines, 1):
-            self._starts[crc32(line.encode())].append(number)
-
-    def digest(self, line: int, end: int) -> str:
-        return f"{crc32(self._lines[line - 1].encode()):08x}{fingerprint(*self._lines[line - 1 : end])[:12]}"
-
-    def find(self, digest: str, length: int) -> list[int]:
-        """Return the first line of each run that has this digest."""
-        starts = self._starts.get(int(digest[:8], 16), [])
-        return [start for start in starts if self.digest(start, start + length - 1) == digest]
+def _digest(lines: list[str], line: int, end: int) -> str:
+    """Return a digest of some lines. It starts with a checksum of the first, by which they are found again."""
+    stripped = [text.strip() for text in lines[line - 1 : end]] or [""]
+    return f"{crc32(stripped[0].encode()):08x}{fingerprint(*stripped)[:12]}"
 
 
 def _range(name: str, given: Mapping[str, object], lines: list[str]) -> tuple[int, int]:

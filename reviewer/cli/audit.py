@@ -1,6 +1,10 @@
 """Commands with which a reader checks claims against the code."""
 
+import signal
 import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, BinaryIO
 
 import click
@@ -71,7 +75,24 @@ def audit(
     else:
         notes = [review.memory(ref) for ref in refs]  # a wrong ref is refused before any reader starts
         reader = review.audit.reader(model or "", agent or "", (lambda question: True) if yes else _ask)
-        _print_report(review.audit.run(reader, *notes, budget=budget), as_json)
+        with _ending_signals_as_interrupts():
+            report = review.audit.run(reader, *notes, budget=budget)
+        _print_report(report, as_json)
+
+
+@contextmanager
+def _ending_signals_as_interrupts() -> Iterator[None]:
+    """Have `kill` and a closed terminal act as Ctrl-C, which ends the reader and frees its notes."""
+    known = (getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name))
+    is_main = threading.current_thread() is threading.main_thread()
+    numbers = [number for number in known if is_main and signal.getsignal(number) == signal.SIG_DFL]
+    for number in numbers:
+        signal.signal(number, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        for number in numbers:
+            signal.signal(number, signal.SIG_DFL)
 
 
 def _ask(question: str) -> bool:
