@@ -13,7 +13,7 @@ from reviewer.findings.finding import Finding, Origin, about
 from reviewer.memory.chain import walk
 from reviewer.stash.notes import Note
 
-Duplicate = tuple[Note, Note, Comparison, str]  # and the judge's name
+Duplicate = tuple[Note, Note, Comparison]
 Copies = dict[str, list[Note]]
 _QUOTES_KEPT = 10
 
@@ -34,14 +34,15 @@ def cluster(
 
     Likeness does not carry over a chain, so each member is judged against the survivor itself.
     """
-    known: defaultdict[str, dict[str, tuple[Comparison, str]]] = defaultdict(dict)
-    for a, b, ruling, name in pairs:
-        known[a.ref][b.ref] = (ruling, name)
-        known[b.ref][a.ref] = (ruling.reversed(), name)
+    known: defaultdict[str, dict[str, Comparison]] = defaultdict(dict)
+    for a, b, comparison in pairs:
+        known[a.ref][b.ref] = comparison
+        known[b.ref][a.ref] = comparison.reversed()
     waiting = [copies[ref][0] for ref in sorted(copies) if ref in known or len(copies[ref]) > 1]
 
     def fitness(note: Note) -> tuple[object, ...]:
-        verdicts = [verdict for verdict, _ in known[note.ref].values()]
+        """Rank first the notes that hold all that their twins say, and then those that say more."""
+        verdicts = known[note.ref].values()
         return (not any(v.only_b for v in verdicts), any(v.only_a for v in verdicts), note.memory.keep_priority)
 
     taken: set[str] = set()
@@ -56,29 +57,27 @@ def cluster(
         for ref, _ in walk(survivor.ref, untaken_twins):
             if ref != survivor.ref:
                 other = copies[ref][0]
-                verdict, name = known[survivor.ref].get(ref) or (judge(survivor, other), BUILTIN)
+                verdict = known[survivor.ref].get(ref) or judge(survivor, other)
                 if verdict and verdict.relation == "duplicate" and not verdict.only_b:
-                    members.append((other, verdict, name))
-        taken |= {survivor.ref, *(note.ref for note, _, _ in members)}
+                    members.append((other, verdict))
+        taken |= {survivor.ref, *(note.ref for note, _ in members)}
         if members or len(copies[survivor.ref]) > 1:
             yield _finding(context, survivor, members, copies)
 
 
-def _finding(
-    context: ScanContext, survivor: Note, members: list[tuple[Note, Comparison, str]], copies: Copies
-) -> Finding:
-    group = [each for note in (survivor, *(note for note, _, _ in members)) for each in copies[note.ref]]
+def _finding(context: ScanContext, survivor: Note, members: list[tuple[Note, Comparison]], copies: Copies) -> Finding:
+    group = [copy for note in (survivor, *(note for note, _ in members)) for copy in copies[note.ref]]
     whole = about(
         [note.memory for note in group], categories.DUPLICATE, Origin("same-text"), "They are word for word the same."
     )
     if not members:
         quotes = tuple(quote(note, claim) for note in group[:2] for claim in note.claims[:_QUOTES_KEPT])
         return replace(whole, evidence=quotes)
-    weakest, verdict, name = min(members, key=lambda member: member[1].confidence)
-    own = next((each.only_a for _, each, _ in members if each.only_a), ())
+    weakest, verdict = min(members, key=lambda member: member[1].confidence)
+    own = next((member.only_a for _, member in members if member.only_a), ())
     return replace(
-        finding_of(context.dates, survivor, weakest, verdict, name),
+        finding_of(context.dates, survivor, weakest, verdict, BUILTIN),
         id=whole.id,
         anchors=(whole.anchors[0]._replace(own=own), *whole.anchors[1:]),
-        unsure=any(each.unsure for _, each, _ in members),
+        unsure=any(member.unsure for _, member in members),
     )

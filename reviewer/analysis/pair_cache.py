@@ -11,16 +11,14 @@ from reviewer.stash.notes import Note
 
 _KIND = "rulings"
 
-Ruling = tuple[Comparison, str]  # and the judge's name
-
 
 class PairCache:
     def __init__(self, cache: Cache, embedder: str) -> None:
         self._cache = cache
         self._signature = embedder
         self._seen: set[str] = set()
-        self._old: dict[str, list[tuple[str, Ruling]]] = {}
-        self._new: dict[tuple[str, str], Ruling] = {}
+        self._old: dict[str, list[tuple[str, Comparison]]] = {}
+        self._new: dict[tuple[str, str], Comparison] = {}
         self._keys: dict[str, str] = {}
         self._load()
 
@@ -28,17 +26,17 @@ class PairCache:
         """Tell whether the note is new or changed since the last scan."""
         return self._key(note) not in self._seen
 
-    def kept(self, notes: list[Note]) -> list[tuple[Note, Note, Ruling]]:
+    def kept(self, notes: list[Note]) -> list[tuple[Note, Note, Comparison]]:
         """Return the pairs among these in which something was found, and of which neither has changed since."""
         by_key = {self._key(note): note for note in notes}
-        known = ((a, b, ruling) for a in by_key for b, ruling in self._old.get(a, ()))
-        return [(by_key[a], by_key[b], ruling) for a, b, ruling in known if b in by_key]
+        known = ((a, b, verdict) for a in by_key for b, verdict in self._old.get(a, ()))
+        return [(by_key[a], by_key[b], verdict) for a, b, verdict in known if b in by_key]
 
-    def add(self, a: Note, b: Note, ruling: Ruling) -> None:
-        self._new[self._key(a), self._key(b)] = ruling
+    def add(self, a: Note, b: Note, verdict: Comparison) -> None:
+        self._new[self._key(a), self._key(b)] = verdict
 
     def save(self) -> None:
-        pairs = [[*pair, asdict(verdict), judge] for pair, (verdict, judge) in self._new.items()]
+        pairs = [[*pair, asdict(verdict)] for pair, verdict in self._new.items()]
         self._cache.put(_KIND, [("last", json.dumps([self._signature, list(self._keys.values()), pairs]).encode())])
 
     def _key(self, note: Note) -> str:
@@ -50,9 +48,9 @@ class PairCache:
     def _load(self) -> None:
         try:
             signature, seen, pairs = json.loads(dict(self._cache.get(_KIND, ["last"]))["last"])
-            old: dict[str, list[tuple[str, Ruling]]] = {}
-            for a, b, fields, judge in pairs:
-                old.setdefault(a, []).append((b, (_verdict(fields), judge)))
+            old: dict[str, list[tuple[str, Comparison]]] = {}
+            for a, b, fields in pairs:
+                old.setdefault(a, []).append((b, _verdict(fields)))
         except (LookupError, ValueError, TypeError):
             return
         if signature == self._signature:

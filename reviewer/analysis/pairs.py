@@ -1,4 +1,4 @@
-"""From a judge's verdict on two notes to a finding."""
+"""Turn the comparison of two notes into a finding."""
 
 from reviewer.analysis.anchors import anchor_of, quote
 from reviewer.compare.comparison import Comparison

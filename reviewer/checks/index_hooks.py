@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 from reviewer.analysis.anchors import link_length
 from reviewer.analysis.context import ScanContext
-from reviewer.analysis.scope import Passage
+from reviewer.analysis.scope import Passage, Scope
 from reviewer.embeddings.store import attach_vectors
 from reviewer.findings import categories
 from reviewer.findings.finding import Finding
@@ -16,12 +17,13 @@ from reviewer.stash.notes import Note
 
 def detect(context: ScanContext) -> Iterator[Finding]:
     for scope in context.scopes:
-        lines = (each for each in scope.passages if each.lists in scope.of_note and not each.note.memory.outside)
-        yield from context.each(lines, lambda line, notes=scope.of_note: _against(context, line, notes[line.lists]))  # type: ignore[misc]
+        lines = (line for line in scope.passages if line.lists in scope.of_note and not line.note.memory.outside)
+        yield from context.each(lines, partial(_against, context, scope))
 
 
-def _against(context: ScanContext, line: Passage, passages: list[Passage]) -> Iterator[Finding]:
+def _against(context: ScanContext, scope: Scope, line: Passage) -> Iterator[Finding]:
     """Yield the conflict of an index line with its note, unless the note has the line's value somewhere."""
+    passages = scope.of_note[line.lists]
     if not passages or not passages[0].note.short:
         return
     note, text = passages[0].note, line.text[link_length(line.note, line.claim) :].lstrip(" —–:-")
@@ -31,7 +33,7 @@ def _against(context: ScanContext, line: Passage, passages: list[Passage]) -> It
     attach_vectors(context.embeddings, [hook, note])
     verdict = context.judges.builtin.judge(hook, note)
     for clash in verdict.clashes[:1]:
-        by = next((each for each in passages if each.text == clash.b), None)
+        by = next((passage for passage in passages if passage.text == clash.b), None)
         if by and not any(old in f"{note.title} {note.body}" for old, _ in clash.values):
             reason = f"Its index line and the note disagree. {verdict.reason}"
             finding = context.overtaken("index-line", reason, verdict.confidence, [(line, None)], by)

@@ -8,7 +8,7 @@ from itertools import combinations
 from reviewer.analysis import clusters
 from reviewer.analysis.clusters import Copies
 from reviewer.analysis.context import ScanContext
-from reviewer.analysis.pair_cache import PairCache, Ruling
+from reviewer.analysis.pair_cache import PairCache
 from reviewer.analysis.pairs import finding_of
 from reviewer.compare.candidates import candidates
 from reviewer.compare.comparison import BUILTIN, Comparison
@@ -31,7 +31,7 @@ class _Pairs:
     def __init__(self, context: ScanContext) -> None:
         self._context = context
         self._judges = context.judges
-        self._rulings = PairCache(context.stash.cache, context.embeddings.name)
+        self._cache = PairCache(context.stash.cache, context.embeddings.name)
         self._done = self._total = 0
 
     def findings(self) -> Iterator[Finding]:
@@ -45,12 +45,12 @@ class _Pairs:
         for copies, pairs in work:
             yield from self._in_store(copies, pairs)
         if not self._judges.failures:
-            self._rulings.save()
+            self._cache.save()
 
     def _candidates(self, groups: list[Copies]) -> Iterator[list[Pair]]:
         """Yield each store's pairs that have a changed side. Long notes are paired only where they share text."""
         every = [[group[0] for group in copies.values()] for copies in groups]
-        fresh = {note.ref for notes in every for note in notes if self._rulings.is_fresh(note)}
+        fresh = {note.ref for notes in every for note in notes if self._cache.is_fresh(note)}
         short_notes = [[note for note in notes if note.short] for notes in every]
         short_notes = [notes if any(note.ref in fresh for note in notes) else [] for notes in short_notes]
         vectors, row = attach_vectors(self._context.embeddings, [note for notes in short_notes for note in notes]), 0
@@ -58,35 +58,35 @@ class _Pairs:
         for notes, near in zip(every, short_notes, strict=True):
             claims = vectors[row : (row := row + sum(len(note.claims) for note in near))]
             asking = {number for number, note in enumerate(near) if note.ref in fresh}
-            pairs = [(near[each.a], near[each.b]) for each in candidates(near, claims, asking)]
-            pairs += [each for each in _sharing_text(notes) if each[0].ref in fresh or each[1].ref in fresh]
+            pairs = [(near[pair.a], near[pair.b]) for pair in candidates(near, claims, asking)]
+            pairs += [(a, b) for a, b in _sharing_text(notes) if a.ref in fresh or b.ref in fresh]
             yield pairs
 
     def _in_store(self, copies: Copies, pairs: list[Pair]) -> Iterator[Finding]:
         context, duplicates = self._context, []
         context.all_hot += sum(len(group) > 1 and all(note.memory.hot for note in group) for group in copies.values())
-        for a, b, (verdict, judge) in self._rulings_on(copies, pairs):
-            self._rulings.add(a, b, (verdict, judge))
+        for a, b, verdict in self._verdicts(copies, pairs):
+            self._cache.add(a, b, verdict)
             if verdict.relation == "duplicate":
-                duplicates.append((a, b, verdict, judge))
+                duplicates.append((a, b, verdict))
             else:
-                finding = finding_of(context.dates, a, b, verdict, judge)
+                finding = finding_of(context.dates, a, b, verdict, BUILTIN)
                 anchors = tuple(each._replace(copies=len(copies[each.ref]) - 1) for each in finding.anchors)
                 yield replace(finding, anchors=anchors)
         yield from clusters.cluster(context, duplicates, copies, self._judge)
 
-    def _rulings_on(self, copies: Copies, pairs: list[Pair]) -> Iterator[tuple[Note, Note, Ruling]]:
+    def _verdicts(self, copies: Copies, pairs: list[Pair]) -> Iterator[tuple[Note, Note, Comparison]]:
         context = self._context
-        yield from self._rulings.kept([group[0] for group in copies.values()])
+        yield from self._cache.kept([group[0] for group in copies.values()])
         for a, b in pairs:
             if self._done % _REPORT_EVERY == 0:
                 context.report("Judging pairs", self._done, self._total)
             self._done += 1
-            ruling = context.guarded((a.ref, b.ref), self._rule_on, a, b)
-            if ruling and ruling[0].relation != "none":
-                yield a, b, ruling
+            verdict = context.guarded((a.ref, b.ref), self._rule_on, a, b)
+            if verdict and verdict.relation != "none":
+                yield a, b, verdict
 
-    def _rule_on(self, a: Note, b: Note) -> Ruling | None:
+    def _rule_on(self, a: Note, b: Note) -> Comparison | None:
         context = self._context
         if not (a.memory.current or b.memory.current):
             return None
@@ -96,7 +96,7 @@ class _Pairs:
         # No proposal can come of these, but `check` names a conflict between hot notes.
         is_settled = all_hot or (context.decided and pair_key(a.memory, b.memory) in context.decided)
         context.pairs_judged += not is_settled
-        return self._judges.builtin.judge(a, b), BUILTIN
+        return self._judges.builtin.judge(a, b)
 
     def _judge(self, a: Note, b: Note) -> Comparison | None:
         self._embed(a, b)

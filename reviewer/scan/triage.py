@@ -30,20 +30,20 @@ def grouped(found: Iterable[Finding], notes: Mapping[str, Note]) -> list[Finding
 
 def triage(findings: list[Finding], notes: Mapping[str, Note], present: CurrentState) -> Triaged:
     """Hold back the least confident guesses that exceed one for every `NOTES_PER_GUESS` notes."""
-    guesses = [each for each in findings if is_rationed(each, notes) and resolve(Case(each), present)]
+    guesses = [finding for finding in findings if is_rationed(finding, notes) and resolve(Case(finding), present)]
+    guesses.sort(key=lambda guess: (-guess.confidence, guess.id))
     room = sum(not note.memory.outside for note in notes.values()) // NOTES_PER_GUESS
-    quota = max(
-        1, room - sum(bool(each.unsure and each.category.warning and resolve(Case(each), present)) for each in findings)
-    )
-    held_back = {each.id for each in sorted(guesses, key=lambda each: (-each.confidence, each.id))[quota:]}
-    return Triaged([each for each in findings if each.id not in held_back], len(held_back))
+    warnings = (finding for finding in findings if finding.unsure and finding.category.warning)
+    quota = max(1, room - sum(bool(resolve(Case(warning), present)) for warning in warnings))
+    held_back = {guess.id for guess in guesses[quota:]}
+    return Triaged([finding for finding in findings if finding.id not in held_back], len(held_back))
 
 
 def is_rationed(finding: Finding, notes: Mapping[str, Note]) -> bool:
     """Tell whether a finding counts against the limit on guesses."""
     long = any(not notes[ref].short for ref in finding.refs if ref in notes)
     # A note that was written only to give another value is as good as a correction.
-    corrects = any(each.alone and len(each.values) == 1 for each in finding.anchors)
+    corrects = any(anchor.alone and len(anchor.values) == 1 for anchor in finding.anchors)
     return finding.unsure and finding.origin.source == "rule" and long and not corrects and not finding.category.warning
 
 
@@ -70,18 +70,18 @@ def _one_per_fact(findings: list[Finding], notes: Mapping[str, Note]) -> list[Fi
 def _fact_of(finding: Finding, notes: Mapping[str, Note]) -> object:
     """Return the key that conflicts about one fact share: the correcting claim, the sentence, or both texts."""
     anchors = finding.anchors
-    if finding.relation != "conflict" or any(each.slot for each in anchors) or finding.category.check:
+    if finding.relation != "conflict" or any(anchor.slot for anchor in anchors) or finding.category.check:
         return finding.id
     scope = notes[finding.ref].memory.shared_scope
     if finding.category.favoured is not None:
         return scope, finding.reason, anchors[-1].ref, anchors[-1].text
     if not finding.unsure:
         return scope, frame_around(anchors[0].text, anchors[0].values[0])
-    return scope, frozenset(flat(each.text) for each in anchors)
+    return scope, frozenset(flat(anchor.text) for anchor in anchors)
 
 
 def _joined(group: list[Finding]) -> Finding:
-    first = max(group, key=lambda each: each.confidence)
+    first = max(group, key=lambda finding: finding.confidence)
     anchors: dict[tuple[str, str, int], Anchor] = {}
     sides: dict[str, int] = {}
     for anchor in (anchor for finding in group for anchor in finding.anchors):
@@ -89,23 +89,20 @@ def _joined(group: list[Finding]) -> Finding:
         known = anchors.setdefault((anchor.ref, anchor.text, anchor.nth), anchor._replace(side=side))
         anchors[anchor.ref, anchor.text, anchor.nth] = known._replace(alone=known.alone and anchor.alone)
     ordered = tuple(sorted(anchors.values(), key=lambda anchor: anchor.side))
-    evidence = tuple(dict.fromkeys(each for finding in group for each in finding.evidence))
+    evidence = tuple(dict.fromkeys(piece for finding in group for piece in finding.evidence))
     return replace(first, id=identify("", ordered), anchors=ordered, evidence=evidence[:_QUOTES_KEPT])
 
 
 def _without_needless_merges(findings: list[Finding]) -> Iterator[Finding]:
     """Yield all but a second merge of one note or passage, and guesses that two conflicting notes are alike."""
-    conflicts = {frozenset(each.refs) for each in findings if each.relation == "conflict"}
+    conflicts = {frozenset(finding.refs) for finding in findings if finding.relation == "conflict"}
     taken: set[object] = set()
     for finding in sorted(findings, key=lambda each: each.relation == "overlap" and 2 - each.confidence):
-        if (
-            finding.category in (categories.DUPLICATE, categories.OVERLAP)
-            and finding.unsure
-            and frozenset(finding.refs) in conflicts
-        ):
+        says_alike = finding.category in (categories.DUPLICATE, categories.OVERLAP)
+        if says_alike and finding.unsure and frozenset(finding.refs) in conflicts:
             continue
         if finding.relation == "overlap":
-            needs = {*finding.refs, frozenset(flat(each.text) for each in finding.quotes)}
+            needs = {*finding.refs, frozenset(flat(quote.text) for quote in finding.quotes)}
             if needs & taken:
                 continue
             taken |= needs
