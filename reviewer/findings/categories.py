@@ -37,6 +37,7 @@ OVERLAP = Category("overlap", "duplicates.Merge", "Notes that overlap", "overlap
 MOVED_PATH = _citation("moved-path", "citations.MovePath", "Moved in the project")
 RENAMED = _citation("renamed", "citations.Repoint", "Moved in the project")
 GONE = _citation("gone", "citations.Gone", "Gone from the project", marks=True)
+CHANGED = _citation("changed", "citations.Swap", "Changed in the project")
 MOSTLY_GONE = Category("mostly-gone", "states.Outdated", "Notes on what is gone")
 SETTLED = Category("settled", "conflict.Settled", "Done since", corrects=True, marks=True)
 
@@ -57,6 +58,7 @@ HIDDEN_INSTRUCTION = Category(
     "hidden-instruction", "hazards.HiddenInstruction", "Hidden instructions", harm=6, check="hidden_instruction"
 )
 MERGE_MARKERS = Category("merge-markers", "hazards.MergeMarkers", "Unfinished merges", harm=5, check="merge_markers")
+SYNC_COPY = Category("sync-copy", "sync_copies.MergeCopy", "Conflict copies of a sync tool", harm=5, check="sync_copy")
 DEAD_LINK = Category("dead-link", "links.Relink", "Dead links", check="dead_link", warning=True)
 RELATIVE_DATE = Category("relative-date", "dates.Redate", "Dates that drift", check="relative_date", warning=True)
 
