@@ -3,7 +3,7 @@
 import re
 import textwrap
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from reviewer.audit.note_text import KeyedClaim, NoteText
 from reviewer.audit.verdict import Correction, Evidence
@@ -64,6 +64,22 @@ def for_claim(note: NoteText, keyed: KeyedClaim, new: str) -> PlacedCorrection:
         return _checked(note, PlacedCorrection(whole, start))
     new = wrapped_like(claim.text, new) if new and claim.kind == "sentence" else new.strip()
     return _checked(note, PlacedCorrection(Correction(claim.text, new, "claim"), claim.start))
+
+
+def place_of(note: NoteText, claims: Sequence[KeyedClaim]) -> PlacedCorrection:
+    """Return a correction that changes nothing yet: of one claim, or of the lines that several fill."""
+    first = claims[0]
+    if len(claims) == 1:
+        scope: Literal["field", "claim"] = "field" if first.field else "claim"
+        return PlacedCorrection(Correction(first.claim.text, first.claim.text, scope), first.claim.start)
+    lines = "\n".join(note.lines[first.claim.line - 1 : claims[-1].end])
+    return PlacedCorrection(Correction(lines, lines, "lines"), note.offset_of(first.claim.line))
+
+
+def reworded(note: NoteText, placed: PlacedCorrection, field: str, new: str) -> PlacedCorrection:
+    """Return a correction with another wording. `field` is the header's key, if it corrects one."""
+    new = _field_value(field, _tidied(new)) if field else _tidied(new)
+    return _checked(note, placed._replace(correction=placed.correction._replace(new=new)))
 
 
 def changed_by(note: NoteText, placed: PlacedCorrection, claims: Sequence[KeyedClaim]) -> list[KeyedClaim]:
@@ -159,13 +175,13 @@ def _checked(note: NoteText, placed: PlacedCorrection) -> PlacedCorrection:
 
     old, new, scope, _ = placed.correction
     if flat(old) == flat(new):
-        raise Refused("`new` is the same as the old text. Correct it, or leave `new` out.")
+        raise Refused("The new wording is the same as the old. Correct it, or leave it out.")
     if note.masked(old) != old or new.count(MASK) > old.count(MASK):
-        raise Refused("These lines hold a secret, which only the person can remove. Leave `new` out.")
+        raise Refused("These lines hold a secret, which only a purge removes. Give no new wording for them.")
     if note.masked(new) != new or visible(new) != new and visible(old) == old:
-        raise Refused("`new` holds a secret or invisible characters. Write plain text.")
+        raise Refused("The new wording holds a secret or invisible characters. Write plain text.")
     if len(hazards_in(new)) > len(hazards_in(old)):
-        raise Refused("`new` holds a secret, a hidden instruction or merge markers. Write plain text.")
+        raise Refused("The new wording holds a secret, a hidden instruction or merge markers. Write plain text.")
     if scope == "field":
         return placed
     if len(_FENCE.findall(old)) % 2 != len(_FENCE.findall(new)) % 2:
@@ -174,5 +190,5 @@ def _checked(note: NoteText, placed: PlacedCorrection) -> PlacedCorrection:
     if not body.strip():
         raise Refused("This would cut the whole note. If nobody needs it, give it the verdict `spent`.")
     if body.lstrip().startswith(("---", "+++", "{")) and not note.body[: placed.start].strip():
-        raise Refused("`new` cannot start a header. Correct only the note's text.")
+        raise Refused("The new wording cannot start a header. Correct only the note's text.")
     return placed

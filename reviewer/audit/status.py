@@ -121,13 +121,8 @@ class Verdicts:
         """Return one note's status. Raises `Refused` if its file cannot be read."""
         return self._status(memory, text_of(self.stash, memory), load(self.stash.ledger, memory.ref))
 
-    def wrong_in(self, memory: Memory) -> NoteStatus:
-        """Return a note's status with only what may lead to a proposal, which is quicker."""
-        audit = load(self.stash.ledger, memory.ref, only_wrong=True)
-        return self._status(memory, text_of(self.stash, memory), audit, only_wrong=True)
-
     def of_all(self, memories: Iterable[Memory], only_wrong: bool = False) -> Iterator[NoteStatus]:
-        """Yield the status of each note that can be read."""
+        """Yield the status of each note that can be read. `only_wrong` keeps to what may lead to a proposal."""
         stored = {memory: load(self.stash.ledger, memory.ref, only_wrong) for memory in memories}
         verdicts = (verdict for audit in stored.values() for verdict in audit.verdicts)
         self.checker.prepare(item for verdict in verdicts for item in verdict.evidence)

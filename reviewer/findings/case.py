@@ -31,6 +31,7 @@ class Choice(NamedTuple):
     plain: bool = False  # the plain edit, in place of any draft
     left: tuple[int, ...] = ()  # the numbers of the hunks that are left out
     left_claims: tuple[str, ...] = ()  # the same for a reader's hunks, by claim, since more may come between them
+    wordings: Mapping[str, str] = _EMPTY  # by claim: their own text for a reader's hunk
 
 
 class Case(NamedTuple):

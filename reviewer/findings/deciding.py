@@ -41,14 +41,20 @@ class Decisions:
             return self._write(host_queue.acceptance(self._stash, proposals[0], force))
         if len(proposals) > 1:
             return self.accept_in_bulk(proposals, lock)
-        try:
-            plan = acceptance.plan_for(self._stash, proposals[0], lock)
-        except Stale:
-            self._queue.recheck_evidence()
-            raise
-        if proposals[0].finding.category is WRONG_LOCKED and not force:
-            raise NeedsConfirmation(f"You locked this in {proposals[0].refs[0]}. Really take the reader's word for it?")
+        plan = acceptance.plan_for(self._stash, proposals[0], lock)
+        if proposals[0].is_from_reader:
+            self._require_standing(proposals[0], force)
         return self._write(plan)
+
+    def _require_standing(self, proposal: Proposal, force: bool) -> None:
+        """Refuse a reader's proposal whose verdicts or evidence have changed, or that needs a confirmation."""
+        ref = proposal.refs[0]
+        self._queue.recheck_evidence()
+        now = self._queue.of_finding(proposal.finding.id)
+        if now is None or not set(proposal.keys) <= set(now.keys):
+            raise Stale(f"The verdicts on {ref}, or their evidence, have changed. Look at the queue again.")
+        if proposal.finding.category is WRONG_LOCKED and not force:
+            raise NeedsConfirmation(f"You locked this in {ref}. Really take the reader's word for it?")
 
     def accept_in_bulk(self, proposals: Sequence[Proposal], lock: bool = False) -> Outcome:
         """Accept those that have no warning. The outcome lists the ones that are still pending as `skipped`."""

@@ -20,6 +20,7 @@ class PlacedHunk(NamedTuple):
     taken: bool
     passage: "WrongPassage | None" = None  # of a reader's correction
     ref: str = ""  # of a rule's mend: the note that it stands in
+    is_own: bool = False  # the person worded it
 
     @property
     def verdict(self) -> "Verdict | None":
@@ -34,7 +35,7 @@ class PlacedHunk(NamedTuple):
     @property
     def flags(self) -> "list[Flag]":
         """What the guard finds dropped or invented."""
-        if self.ref:
+        if self.ref or self.is_own:
             return []
         if self.passage is None:
             from reviewer.text import rewording
@@ -50,7 +51,7 @@ class PlacedHunk(NamedTuple):
         """Whether condensing drops only history, or a correction is sure and invents nothing."""
         if self.passage is None:
             return all(flag.of_record for flag in self.flags)
-        return self.passage.verdict.sure and all(flag.change == "drops" for flag in self.flags)
+        return (self.is_own or self.passage.verdict.sure) and all(flag.change == "drops" for flag in self.flags)
 
 
 def hunks_summary(hunks: Sequence[PlacedHunk]) -> str:

@@ -59,6 +59,21 @@ class Drafts(Part):
             choice = choice._replace(left=tuple(sorted(numbers)))
         return adjust(self._queue, proposal, choice)
 
+    def word_hunk(self, proposal: Proposal, number: int, text: str) -> Proposal:
+        """Put the person's own wording in one of a reader's hunks, and take it. An empty text cuts its passage."""
+        from reviewer.findings.remedies.corrections import with_wording
+
+        self._require_hunks(proposal, [number])
+        passages = {placed.number: placed.passage for placed in proposal.hunks if placed.passage}
+        note = self._queue.state().readings.of(proposal.refs[0])
+        if number not in passages or note is None:
+            raise Refused("Only a reader's hunk can be worded by itself. Edit the whole draft instead.")
+        key = with_wording(note, passages[number], text, list(passages.values())).claims[0].key
+        choice = proposal.case.choice
+        left = tuple(other for other in choice.left_claims if other != key)
+        choice = choice._replace(wordings={**choice.wordings, key: text}, left_claims=left, body=None)
+        return adjust(self._queue, proposal, choice)
+
     def pull(self, model: str) -> None:
         """Have the server download a model. Progress goes to `report`."""
         from reviewer.llm.models import pull

@@ -83,6 +83,22 @@ def test_a_hunk_that_comes_later_changes_the_id_but_not_what_is_left(review):
         review.accept(before.id)
 
 
+def test_the_person_can_word_a_hunk(review, stash):
+    ids = [claim.id for claim in review.audit.claims("pool")]
+    take(review, wrong(2), wrong(6, NEW_SIZE), wrong(None, ids=[ids[1], ids[3]]))
+    proposal = review.drafts.leave_hunks(only(review.proposals()), [2])
+    assert [hunk.has_edit for hunk in proposal.hunks] == [False, True, False, False]
+    with pytest.raises(Refused, match="same as the old"):
+        review.drafts.word_hunk(proposal, 2, proposal.hunks[1].hunk.old)
+    for number, text in ((1, "description: Pools"), (2, "- The pool is large."), (4, "")):
+        proposal = review.drafts.word_hunk(proposal, number, text)
+    assert [(hunk.taken, hunk.is_own) for hunk in proposal.hunks] == [(True, True)] * 2 + [(False, False), (True, True)]
+    review.accept(proposal.id)
+    assert review.memory("pool").description == "Pools"
+    assert "- The pool is large.\n- A query" in stash.read("pool") and "legacy_export" not in stash.read("pool")
+    assert only(only(review.proposals()).hunks).line == 7
+
+
 def test_a_hunk_lands_on_its_claim_after_other_edits(review, stash):
     take(review, wrong(6, NEW_SIZE))
     stash.write("pool", POOL.replace("# Database\n", "# Database\n\nNew here.\n"))

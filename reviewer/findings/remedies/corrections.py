@@ -4,13 +4,14 @@ Their findings only name the note. The rest is read from its verdicts each time,
 """
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from reviewer.audit import correction
-from reviewer.audit.status import NoteStatus, Verdicts, WrongPassage
+from reviewer.audit.status import NoteStatus, WrongPassage
 from reviewer.audit.verdict import CommitCited, FileLines, NameAbsent, Verdict
-from reviewer.errors import Refused, Stale
-from reviewer.findings.case import Case
+from reviewer.errors import Refused
+from reviewer.findings.case import Case, Choice
 from reviewer.findings.finding import AbsentName, Anchor, CodeQuote, Evidence, NoteQuote
 from reviewer.findings.hunks import PlacedHunk
 from reviewer.findings.keys import claims_key
@@ -40,11 +41,11 @@ class Corrections(Remedy):
         note = present.readings.of(case.finding.ref)
         if note is None or note.is_spent(present.decided):
             return None
-        passages = [passage for passage in note.undecided(present.decided) if passage.locked == self.locked]
+        undecided = (part for passage in note.undecided(present.decided) for part in _parts(note, passage))
+        passages = [passage for passage in undecided if passage.locked == self.locked]
         if not passages:
             return None
-        left = case.choice.left_claims
-        hunks = tuple(_hunk(note, number, passage, left) for number, passage in enumerate(passages, 1))
+        hunks = tuple(_hunks(note, passages, case.choice))
         keys = (key for passage in passages for key in passage.decision_keys if key not in present.decided)
         return Proposal(self._described(case, note, passages), "revise", (note.memory,), keys=tuple(keys), hunks=hunks)
 
@@ -55,20 +56,13 @@ class Corrections(Remedy):
         flags = [flag for placed in proposal.hunks if placed.taken for flag in placed.flags]
         return NewBody(memory.ref, _corrected_body(stash, proposal), flags)
 
-    def require_unchanged(self, plan: Plan, proposal: Proposal) -> None:
-        super().require_unchanged(plan, proposal)
-        memory = proposal.memories[0]
-        standing = {passage.decision_keys for passage in Verdicts(plan.stash).wrong_in(memory).wrong}
-        if any(passage.decision_keys not in standing for passage in _passages(proposal.hunks)):
-            raise Stale(f"The evidence against {memory.ref} has changed since it was read. Audit it again.")
-
     def add_to(self, plan: Plan, proposal: Proposal) -> None:
         ref, written = proposal.memories[0].ref, proposal.case.body
         taken = _passages([placed for placed in proposal.hunks if placed.taken])
         if written is None and not taken:
             if any(placed.has_edit for placed in proposal.hunks):
                 raise Refused("No hunk is taken. Take one, or reject the proposal.")
-            raise Refused("The reader gave no wording. Edit the note yourself, or reject the proposal.")
+            raise Refused("The reader gave no wording. Word it or edit the note yourself, or reject the proposal.")
         body = _corrected_body(plan.stash, proposal) if written is None else written
         if body != plan.stash.document(proposal.memories[0]).body:
             write_body(plan, ref, body)
@@ -129,7 +123,7 @@ class Spent(Remedy):
             origin=case.finding.origin._replace(by=verdict.by),
             anchors=(Anchor(memory.ref, memory.text_hash),),
             reason=verdict.why or "It is a finished log or plan, which no agent needs.",
-            evidence=tuple(_proofs([verdict])),
+            evidence=(*_quotes(note, note.undecided(present.decided)), *_proofs([verdict])),
             confidence=_SURE if verdict.sure else _UNSURE,
         )
         retirement = ((memory.ref, State.ARCHIVED),)
@@ -142,11 +136,8 @@ class Spent(Remedy):
 
     def problems(self, proposal: Proposal, stash: Stash) -> Iterator[Problem]:
         """A spent note is a warning, unless it also has wrong claims."""
-        verdicts, ref = Verdicts(stash), proposal.refs[0]
-        wrong = sum(
-            len(passage.claims) for passage in verdicts.wrong_in(proposal.memories[0]).wrong if not passage.kept
-        )
-        if wrong:
+        ref = proposal.refs[0]
+        if wrong := sum(quote.ref == ref for quote in proposal.finding.quotes):
             message = f"It is spent, and has {counted(wrong, 'wrong claim')}. {proposal.finding.reason}"
             yield Problem(WRONG_CLAIM, ref, message, "proposal", proposal.id)
         else:
@@ -173,18 +164,40 @@ class SameFact(Remedy):
         return Proposal(case, "revise", memories, edits=edits, keys=tuple(places))
 
 
-def _hunk(note: NoteStatus, number: int, passage: WrongPassage, left: Sequence[str]) -> PlacedHunk:
-    """Return a passage as a hunk, which is taken unless it has no wording or the person left it."""
-    first, edit = passage.claims[0], passage.edit
-    if edit is None:
-        said = note.text.masked("\n".join(keyed.claim.text for keyed in passage.claims))
-        return PlacedHunk(number, Hunk(said, said), first.claim.start, first.claim.line, False, passage)
-    old, new = edit.correction.old, edit.correction.new
-    if first.field:
-        hunk, line = Hunk(f"{first.field}: {old}", f"{first.field}: {new}"), first.claim.line
-    else:
-        hunk, line = Hunk(old, new), note.text.line_at(edit.start)
-    return PlacedHunk(number, hunk, edit.start, line, first.key not in left, passage)
+def with_wording(note: NoteStatus, passage: WrongPassage, text: str, others: Sequence[WrongPassage]) -> WrongPassage:
+    """Return a passage with the person's wording. Raises `Refused` if that would damage the note."""
+    place = passage.edit or correction.place_of(note.text, passage.claims)
+    edit = correction.reworded(note.text, place, passage.claims[0].field, text)
+    if any(other.edit and other.claims != passage.claims and edit.overlaps(other.edit) for other in others):
+        raise Refused("Another hunk replaces these lines. Word that one instead.")
+    return passage._replace(edit=edit)
+
+
+def _parts(note: NoteStatus, passage: WrongPassage) -> list[WrongPassage]:
+    """Split a passage that has no wording into its claims, unless they fill whole lines that can be worded as one."""
+    line, end = passage.claims[0].claim.line, passage.claims[-1].end
+    if passage.edit or len(passage.claims) == 1:
+        return [passage]
+    there = tuple(keyed for keyed in note.text.claims if keyed.claim.line <= end and line <= keyed.end)
+    if there == passage.claims and not there[0].field:
+        return [passage]
+    pairs = zip(passage.claims, passage.decision_keys, strict=True)
+    return [passage._replace(claims=(keyed,), decision_keys=(key,)) for keyed, key in pairs]
+
+
+def _hunks(note: NoteStatus, passages: Sequence[WrongPassage], choice: Choice) -> Iterator[PlacedHunk]:
+    """Yield a hunk for each passage. It is taken unless it has no wording, or the person left it."""
+    for number, found in enumerate(passages, 1):
+        passage, first = found, found.claims[0]
+        if first.key in choice.wordings:
+            with suppress(Refused):
+                passage = with_wording(note, found, choice.wordings[first.key], passages)
+        place = passage.edit or correction.place_of(note.text, passage.claims)
+        label = f"{first.field}: " if first.field else ""
+        hunk = Hunk(note.text.masked(label + place.correction.old), note.text.masked(label + place.correction.new))
+        line = first.claim.line if first.field else note.text.line_at(place.start)
+        taken = passage.edit is not None and first.key not in choice.left_claims
+        yield PlacedHunk(number, hunk, place.start, line, taken, passage, is_own=passage is not found)
 
 
 def _passages(hunks: Sequence[PlacedHunk]) -> list[WrongPassage]:
