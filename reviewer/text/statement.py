@@ -96,6 +96,8 @@ def is_verb(tokens: tuple[Token, ...], position: int) -> bool:
         return False
     if following.text in lexicon.AUXILIARIES or following.text in ("of", ":", "="):
         return False
+    if before.kind == "name" and token.text.endswith("ed") and following.text in lexicon.PREPOSITIONS:
+        return True  # "Ines Duarte trained in ..."
     inflected = token.text.endswith(("s", "ed"))
     if token.key in _VERBS:
         return inflected or before.text.endswith("s") or before.text in lexicon.PRONOUNS

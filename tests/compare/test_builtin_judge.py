@@ -48,6 +48,7 @@ CONFLICTS = [
     ("Mobile app deploys go out on Tuesdays.", "Mobile app deploys moved to Thursdays."),
     ("The default branch is master.", "The default branch is main."),
     ("The billing team is led by Ines Duarte.", "The billing team is led by Noor Haddad."),
+    ("Ines Duarte trained in the port of Lisbon.", "Ines Duarte trained in the port of Bergen."),
     ("I really like table tests.", "I used to like table tests, but not any more."),
     ("| name | port |\n|---|---|\n| api | 80 |", "| name | port |\n|---|---|\n| api | 8080 |"),
     ("Staging uses 5432 and the pooler uses 6543.", "Staging uses 6543 and the pooler uses 5432."),
