@@ -98,7 +98,15 @@ ACTIONS = (
     Action("forget", "F", "forget", "Say what to forget, and get proposals for it"),
     Action("health", "H", "health", "Show figures on the stash, its index and the judges"),
     Action("doctor", "D", "doctor", "Check the set-up, and test the model"),
-    Action("shelved", "A", "archived by akm", "Show what akm has archived, and restore it"),
+    Action(
+        "audit",
+        "A",
+        "audit",
+        "Have a reader check the claims against the code, or stop it",
+        in_footer=True,
+        yields=True,
+    ),
+    Action("shelved", "Z", "archived by akm", "Show what akm has archived, and restore it", yields=True),
     Action("down", "j down", "down", "Move down"),
     Action("up", "k up", "up", "Move up"),
     Action("page_down", "pagedown", "page down", "Move a page down"),
@@ -119,7 +127,9 @@ ACTIONS = (
         for action in (
             Action("read", "z right", "read", "Read the note on the whole screen", TABS),
             Action("group", "b", "group", "Group by state, or by agent or folder", ("memories",)),
-            Action("sort", "o", "sort", "Sort by name, findings, freshness or age", ("memories",)),
+            Action(
+                "sort", "o", "sort", "Sort by name, findings, freshness, age, wrong or unread claims", ("memories",)
+            ),
             Action("context", "v", "unfold", "Show or fold the text around each change", ("proposals", "changes")),
             Action("condense", "C", "condense", "Have Ollama cut the note down to what holds now", _ROWS),
             Action("redraft", "o", "draft", "Have Ollama word the edit, with a line of guidance", ("proposals",)),
@@ -127,12 +137,18 @@ ACTIONS = (
             Action("close", "left z", "close", "Close the reader", (READER,)),
             Action("next_page", "space", "page", "Read on, a page at a time", (READER,)),
             Action("previous_page", "b", "page back", "Go a page back", (READER,)),
-            Action("next_finding", "]", "finding", "Go to the next claim with a sign in its margin", (READER,)),
+            Action(
+                "next_finding", "]", "finding", "Go to the next claim that is wrong, due or otherwise marked", (READER,)
+            ),
             Action("previous_finding", "[", "previous finding", "Go to the one before", (READER,)),
             Action("next_match", "n", "next match", "Go to the next match", (READER,)),
             Action("previous_match", "N", "previous match", "Go to the match before", (READER,)),
             Action(
-                "evidence", "i", "evidence", "Show or hide the evidence on the claim, and the note's links", (READER,)
+                "evidence",
+                "i",
+                "evidence",
+                "Show or hide the claim's verdict and evidence, and the note's links",
+                (READER,),
             ),
             Action("outline", "o", "outline", "Jump to a section, or to a note that links here", (READER,)),
             Action("source", "v", "source", "Switch between the styled text and the source", (READER,)),
@@ -158,8 +174,9 @@ _IN_READER = {
     "detail_up": ("scroll up", "Scroll it up"),
 }
 _FIRST_IN_FOOTER = {
-    "memories": "open filter lock contradict group sort supersede undo scan",
-    "proposals": "accept reject swap both_true read context undo",
+    "memories": "open filter audit lock contradict group sort supersede undo scan",
+    "check": "fix audit",
+    "proposals": "accept reject open swap both_true read context undo",
     "changes": "seen revert read context undo",
     "ask": "question open view",
     READER: "escape next_page next_finding evidence lock contradict edit archive filter outline source undo",
@@ -209,7 +226,10 @@ class Keymap:
         return sorted(shown, key=lambda a: first.index(a.id) if a.id in first else len(first) + (not a.in_footer))
 
     def key(self, action_id: str) -> str:
-        return self.by_id[action_id].key
+        """Return an action's key. One whose key the config gave away is reached through the command palette."""
+        action = self.by_id[action_id]
+        is_bound = any(self._by_key[tab, action.key] is action for tab in action.tabs)
+        return (action if is_bound else self.by_id["palette"]).key
 
 
 def key_name(key: str) -> str:

@@ -37,15 +37,17 @@ class ReviewerApp(TerminalApp[Path]):
         keys: Mapping[str, str] | None = None,
         at_start: AtStart = "nothing",
         stashes: "StashList | None" = None,
+        is_demo: bool = False,
     ) -> None:
         super().__init__(theme)
         self.failure: Exception | None = None
         self._keys = Keymap(keys or {})
         self._review, self._at_start, self._stashes = review, at_start, stashes
+        self._is_demo = is_demo
         review.preload()
 
     def get_default_screen(self) -> Screen[None]:
-        self.main = MainScreen(self._review, self._keys, self._at_start, self._stashes)
+        self.main = MainScreen(self._review, self._keys, self._at_start, self._stashes, self._is_demo)
         return self.main
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:

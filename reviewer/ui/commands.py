@@ -12,12 +12,14 @@ from reviewer.review import Event, Proposal, ScanReport, Shelved
 from reviewer.text.visible import counted
 from reviewer.ui import drafting, pickers
 from reviewer.ui.actions import EVERYWHERE, READER, Keymap
+from reviewer.ui.child_process import Step
 from reviewer.ui.controller import Controller
 from reviewer.ui.dialogs import Option, Picker, Prompt, Viewer
 from reviewer.ui.memory_view import LEGEND
 from reviewer.ui.remark_view import MARGIN_LEGEND
-from reviewer.ui.scan_process import ScanProcess, Step
+from reviewer.ui.scan_process import ScanProcess
 from reviewer.ui.text import ACCENT, BAD, BLANK, GOOD, HEADING, MUTED, WARNING, Block, Hanging, line, paragraphs
+from reviewer.ui.verdict_view import VERDICT_LEGEND
 
 if TYPE_CHECKING:
     from reviewer.review import Examination
@@ -61,11 +63,8 @@ class Commands:
         def follow() -> None:
             report = None
             try:
-                for event in scan.events():
-                    if isinstance(event, ScanReport):
-                        report = event
-                    else:
-                        background.deliver(partial(self._scan_went_on, scan, event))
+                record = scan.follow(lambda step: background.deliver(partial(self._scan_went_on, scan, step)))
+                report = ScanReport(**record) if record else None
             finally:
                 background.deliver(partial(self._scan_ended, scan, report))
 
@@ -100,7 +99,10 @@ class Commands:
         steps = [f"{report.failed:,} FAILED, so there may be more to find."] if report and report.failed else []
         steps += [f"Press {key('show_changes')} to see {counted(changes, 'change')}."] if changes else []
         steps += [f"Press {key('show_proposals')} to decide {counted(proposals, 'proposal')}."] if proposals else []
-        return " ".join(steps) or "Nothing waits for a decision."
+        steps = steps or ["Nothing waits for a decision."]
+        if self._controller.has_unread and len(steps) < 2:
+            steps.append(f"{key('audit')} has the unread claims checked.")
+        return " ".join(steps)
 
     async def do_undo(self) -> None:
         await self._controller.perform(lambda _: self._review.undo(), self._display.follow)
@@ -155,7 +157,6 @@ class Commands:
         self._controller.background.apart(self._review.reports.doctor, arrived)
 
     async def do_shelved(self) -> None:
-
         def option(shelved: Shelved) -> Option:
             def detail() -> Iterator[Content]:
                 yield line((f"{shelved.reason} ({shelved.path})", MUTED))
@@ -179,4 +180,4 @@ def help_blocks(keys: Keymap, tab: str) -> Iterator[Block]:
             if (action.tabs == EVERYWHERE) == everywhere:
                 yield Hanging(line((f"{action.keys:<14}", ACCENT)), line(action.help))
         yield BLANK
-    yield from paragraphs(MARGIN_LEGEND if tab == READER else LEGEND, MUTED)
+    yield from paragraphs(f"{MARGIN_LEGEND}\n{VERDICT_LEGEND}" if tab == READER else LEGEND, MUTED)

@@ -6,7 +6,7 @@ import threading
 from collections.abc import Awaitable, Callable
 from contextlib import nullcontext
 from functools import partial
-from typing import Protocol, TypeVar
+from typing import TYPE_CHECKING, Protocol, TypeVar
 
 from textual.content import Content
 from textual.screen import Screen
@@ -19,17 +19,24 @@ from reviewer.ui.background import Background, Stopping
 from reviewer.ui.dialogs import Confirm, Dialog
 from reviewer.ui.text import BAD, GOOD, WARNING
 
+if TYPE_CHECKING:
+    from reviewer.review.audit import Tally
+
 T = TypeVar("T")
 
 _PUBLISH_AFTER_SECONDS = 3
 _BODIES_READ_UNASKED = 3000  # memories; a larger stash is read at the first search
 _COLLECT_EVERY_OBJECTS = 5000
+_COUNTING = "Counting claims"  # a stage that nobody waits for
 
 
 class Display(Protocol):
     def say(self, text: str, style: str = "") -> None: ...
     def suggest(self, text: str) -> None: ...
     def show_progress(self, stage: str, done: int, total: int) -> None: ...
+    def show_audit(self, progress: str) -> None: ...
+    def show_tallies(self) -> None: ...
+    async def attempt(self, call: Callable[[], object]) -> object: ...
     def show_obstacle(self, obstacle: str) -> None: ...
     def catch_up(self, refs: set[str]) -> None: ...
     def recount(self) -> None: ...
@@ -49,6 +56,8 @@ class Controller:
         self.background = Background(screen, display.fail)
         self.loaded = self.scanning = False
         self.freshness: dict[str, Freshness] = {}  # by ref, as of the last `check_freshness`
+        self.tallies: dict[str, Tally] | None = None  # by ref. In a large stash, only of notes that a reader has seen
+        self._counting = self._count_again = False
         self.stage = ""  # of the counted work that last reported
         self.hold_scan: Callable[[], object] = tuple  # has a running scan leave the model alone for a moment
         self._screen = screen
@@ -60,6 +69,13 @@ class Controller:
     @property
     def now(self) -> float:
         return self.review.settings.clock()
+
+    @property
+    def has_unread(self) -> bool:
+        """Whether an audit would have anything to read, as far as is known."""
+        tallies = (self.tallies or {}).values()
+        is_large = len(self.review.by_ref) >= _BODIES_READ_UNASKED
+        return is_large or any(tally.to_read and not tally.spent for tally in tallies)
 
     def start(self, on_loaded: Callable[[], object]) -> None:
         self.review.report = self._report
@@ -131,8 +147,35 @@ class Controller:
         with self._changed_lock:
             refs, self._changed = self._changed or set(), None
         self.display.catch_up(refs)
+        self._count_verdicts()
         if notices := self.review.notices():
             self.display.say(" ".join(notices), WARNING)
+
+    def _count_verdicts(self) -> None:
+        """Bring `tallies` up to date off the screen's thread, one count at a time."""
+        self._count_again = self._counting
+        if self._counting or not self.loaded:
+            return
+
+        def count() -> None:
+            tallies = self.tallies
+            try:
+                tallies = self.review.audit.tallies(only_read=len(self.review.by_ref) >= _BODIES_READ_UNASKED)
+                if _due(tallies) != _due(self.tallies or {}):  # the code has changed under a verdict
+                    self.review.queue.recheck_evidence()
+            finally:
+                self.background.deliver(partial(self._counted, tallies))
+
+        self._counting = True
+        self.background.apart(count)
+
+    def _counted(self, tallies: "dict[str, Tally] | None") -> None:
+        self._counting = False
+        if tallies != self.tallies:
+            self.tallies = tallies
+            self.display.show_tallies()
+        if self._count_again:
+            self._count_verdicts()
 
     def _tell(self, outcome: Outcome) -> None:
         left = (
@@ -161,6 +204,8 @@ class Controller:
     def _report(self, stage: str, done: int, total: int) -> None:
         if self.background.stopping.is_set():
             raise Stopping
+        if stage == _COUNTING:
+            return
         self.stage = f"{stage}: {done + 1:,} of {total:,}" if total else self.stage
         self.background.deliver(lambda: self.display.show_progress(stage, done, total))
 
@@ -194,3 +239,7 @@ class Controller:
             if (obstacle := self.review.obstacle()) != shown:
                 shown = obstacle
                 self.background.deliver(partial(self.display.show_obstacle, obstacle))
+
+
+def _due(tallies: "dict[str, Tally]") -> dict[str, int]:
+    return {ref: tally.due for ref, tally in tallies.items() if tally.due}

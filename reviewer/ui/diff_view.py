@@ -36,30 +36,37 @@ _FLAGGED = f"bold reverse {WARNING}"
 
 
 def diff_blocks(changes: Iterable[FileChange], flags: Sequence["Flag"] = (), folded: bool = True) -> Iterator[Block]:
-    flagged = {
-        "-": [f.text for f in flags if f.change == "drops"],
-        "+": [f.text for f in flags if f.change == "invents"],
-    }
     changes = list(changes)
     if len(changes) > _MANY_FILES:
         yield line((f"In {len(changes):,} files:", MUTED))
     for change in changes:
         what = "  new file" if change.before is None else "  deleted" if change.after is None else ""
         yield line((change.path, HEADING), (what, MUTED))
-        runs = [list(run) for _, run in groupby(word_diff(change), lambda each: each.sign in "+-")]
-        for run in runs:
-            is_reworded = any(each.changed for each in run)
-            for sign, text, changed in run:
-                if folded and sign == " " and (len(changes) > 1 or not text.strip()):
-                    continue
-                stretches = [(span, _WORD_STYLES[sign]) for span in changed]
-                stretches += [(span, _FLAGGED) for span in places(text, flagged.get(sign, ()))]
-                shown = marked(text, stretches, _LINE_STYLES[sign])
-                if folded and is_reworded and len(shown) > _FOLDED_FROM:
-                    shown = _fold(shown, _LINE_STYLES[sign])
-                yield Hanging(line((f"{sign} ", _LINE_STYLES[sign])), shown, sign != " " or not folded)
-        if not runs:
-            yield line(("  Only its encoding or line ends differ.", MUTED))
+        lines = changed_lines(change, flags, folded, with_context=not folded or len(changes) == 1)
+        yield next(lines, line(("  Only its encoding or line ends differ.", MUTED)))
+        yield from lines
+
+
+def changed_lines(
+    change: FileChange, flags: Sequence["Flag"], folded: bool, with_context: bool = True
+) -> Iterator[Hanging]:
+    """Yield the lines of one diff. With `folded`, long stretches that stay the same are left out."""
+    flagged = {
+        "-": [flag.text for flag in flags if flag.change == "drops"],
+        "+": [flag.text for flag in flags if flag.change == "invents"],
+    }
+    for _, lines in groupby(word_diff(change), lambda diff_line: diff_line.sign in "+-"):
+        run = list(lines)
+        is_reworded = any(diff_line.changed for diff_line in run)
+        for sign, text, changed in run:
+            if sign == " " and (not with_context or (folded and not text.strip())):
+                continue
+            stretches = [(span, _WORD_STYLES[sign]) for span in changed]
+            stretches += [(span, _FLAGGED) for span in places(text, flagged.get(sign, ()))]
+            shown = marked(text, stretches, _LINE_STYLES[sign])
+            if folded and is_reworded and len(shown) > _FOLDED_FROM:
+                shown = _fold(shown, _LINE_STYLES[sign])
+            yield Hanging(line((f"{sign} ", _LINE_STYLES[sign])), shown, sign != " " or not folded)
 
 
 def _fold(text: Content, plain_style: str) -> Content:

@@ -97,7 +97,7 @@ async def ask_again(
     await controller.open(Prompt(title, guided, "keep the reason; use the new name"))
 
 
-def offer_pull(controller: Controller, model: str) -> None:
+def offer_pull(controller: Controller, model: str, next_step: str = "") -> None:
     def pull() -> None:
         try:
             controller.review.drafts.pull(model)
@@ -105,7 +105,8 @@ def offer_pull(controller: Controller, model: str) -> None:
             controller.background.deliver(partial(controller.display.show_progress, "", 0, 0))
 
     def arrived(_: object) -> None:
-        controller.display.say(f"{model} is there. Press {controller.keys.key('scan')} to test it and scan.", GOOD)
+        scan = f"Press {controller.keys.key('scan')} to test it and scan."
+        controller.display.say(f"{model} is there. {next_step or scan}", GOOD)
 
     async def start() -> None:
         controller.background.apart(pull, arrived)

@@ -1,32 +1,42 @@
-"""A condensed note, hunk by hunk: take it or leave it, with all that the guard says of it."""
+"""A proposal, hunk by hunk: take each or leave it, with its evidence and all that the guard says of it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 
 from textual.app import ComposeResult
 from textual.content import Content
 from textual.widgets import Static
 
+from reviewer.errors import Refused, ReviewerError
 from reviewer.review import PlacedHunk, Proposal, hunks_summary
-from reviewer.text.visible import counted
 from reviewer.ui import drafting
 from reviewer.ui.controller import Controller
 from reviewer.ui.dialogs import STEPS, Dialog
-from reviewer.ui.text import BAD, BLANK, GOOD, HEADING, MUTED, WARNING, Block, Hanging, line, marked, places
+from reviewer.ui.hunk_view import hunk_rows
+from reviewer.ui.text import BAD, BLANK, GOOD, MUTED, WARNING, Block, line
 from reviewer.ui.widgets.text_pane import TextPane
 
 _DOTS_AROUND = 15  # hunks to each side of the one in view
+_BAR_WIDTH = 2
+_HINTS = {
+    "correct": "y take  n leave  e word  space next page  j k move  a accept  r reject all",
+    "condense": "y take  n leave  f leave flagged  o ask again  j k move  J K scroll  a accept",
+    "mend": "y take  n leave  space next page  j k move  a accept  r reject all",
+}
 
 
 class Hunks(Dialog):
-    hint = "y take  n leave  f leave flagged  o ask again  j k move  J K scroll  a accept"
+    """The current hunk is at the top, and those after it follow as far as they fit whole."""
 
     def __init__(self, controller: Controller, proposal: Proposal, number: int = 0) -> None:
-        super().__init__(f"Condense {proposal.refs[0]}")
+        self._job = "correct" if proposal.is_from_reader else "condense" if proposal.case.draft.hunks else "mend"
+        super().__init__(f"{self._job.capitalize()} {proposal.fact if self._job == 'mend' else proposal.refs[0]}")
+        self.hint = _HINTS[self._job]
         self._controller = controller
         self._proposal = proposal
         self._hunks = controller.review.drafts.hunks(proposal)
-        self._at = next((place for place, each in enumerate(self._hunks) if each.number == number), 0)
+        self._at = next((place for place, placed in enumerate(self._hunks) if placed.number == number), 0)
+        self._folded = True
         self._top = Static()
         self._pane = TextPane()
 
@@ -37,40 +47,77 @@ class Hunks(Dialog):
         self._show()
 
     async def other_key(self, key: str) -> bool:
-        controller, current = self._controller, self._hunks[self._at].number
-        left = {each.number for each in self._hunks if not each.taken}
-        if key in ("y", "n"):
-            self._leave(left - {current} if key == "y" else left | {current})
-            self._move(1)
-        elif key == "f":
-            self._leave(left | {each.number for each in self._hunks if not each.is_safe})
-        elif key in ("j", "k", "down", "up"):
-            self._move(STEPS[key][0])
-        elif key in ("J", "K", "pagedown", "pageup", "space"):
-            self._pane.scroll_by(-1 if key in ("K", "pageup") else 1)
-        elif key == "o":
-            reopen = partial(open_hunks, controller, number=current)
-            await self.finish(partial(drafting.ask_again, controller, self._proposal, reopen, current))
-        elif key == "a":
-            await self.finish(partial(controller.perform, lambda _: controller.review.accept(self._proposal)))
+        try:
+            await self._act(key)
+        except ReviewerError as error:  # the status line is out of sight
+            self._show(line((str(error), BAD)))
         return True
 
-    def _leave(self, numbers: set[int]) -> None:
-        review = self._controller.review
-        self._proposal = review.drafts.leave_hunks(self._proposal, numbers)
-        self._hunks = review.drafts.hunks(self._proposal)
+    async def _act(self, key: str) -> None:
+        controller, review, current = self._controller, self._controller.review, self._hunks[self._at]
+        left = {placed.number for placed in self._hunks if placed.has_edit and not placed.taken}
+        if key == "e" or (key == "y" and not current.has_edit):
+            await word_hunk(controller, self._proposal, current, self._update)
+        elif key in ("y", "n"):
+            numbers = left - {current.number} if key == "y" else left | {current.number}
+            self._update(review.drafts.leave_hunks(self._proposal, numbers), step=1)
+        elif key == "f":
+            flagged = {placed.number for placed in self._hunks if not placed.is_safe}
+            self._update(review.drafts.leave_hunks(self._proposal, left | flagged))
+        elif key in ("j", "k", "down", "up"):
+            self._move(STEPS[key][0])
+        elif key in ("space", "pagedown") and self._pane.is_at_end():
+            self._move(len(self._page()))
+        elif key in ("J", "K", "pagedown", "pageup", "space"):
+            self._pane.scroll_by(-1 if key in ("K", "pageup") else 1)
+        elif key == "v":
+            self._folded = not self._folded
+            self._show()
+        elif key == "o" and self._job == "condense":
+            reopen = partial(open_hunks, controller, number=current.number)
+            await self.finish(partial(drafting.ask_again, controller, self._proposal, reopen, current.number))
+        elif key == "a" and self._job == "correct" and not any(placed.taken for placed in self._hunks):
+            raise Refused("No hunk is taken. Take or word one, or press r to keep the note as it is.")
+        elif key in ("a", "r"):
+            decide = review.accept if key == "a" else review.reject
+            self.close()
+            await controller.display.attempt(
+                partial(controller.perform, lambda force: decide(self._proposal, force=force))
+            )
+
+    def _update(self, proposal: Proposal, step: int = 0) -> None:
+        """Show the adjusted proposal. A hunk that an audit has added meanwhile is shown next."""
+        known = {(placed.ref, placed.line) for placed in self._hunks}
+        self._proposal, self._hunks = proposal, self._controller.review.drafts.hunks(proposal)
+        added = (at for at, placed in enumerate(self._hunks) if (placed.ref, placed.line) not in known)
         self._controller.sync()
-        self._move(0)
+        self._move(min([self._at + step, *added]) - self._at)
 
     def _move(self, step: int) -> None:
+        is_past_end = self._at + step >= len(self._hunks)
         self._at = max(0, min(len(self._hunks) - 1, self._at + step))
-        self._show()
+        self._show(line(("That was the last. ", WARNING), (hunks_summary(self._hunks), MUTED)) if is_past_end else None)
 
-    def _show(self) -> None:
+    def _show(self, remark: Content | None = None) -> None:
         near = list(enumerate(self._hunks))[max(0, self._at - _DOTS_AROUND) : self._at + _DOTS_AROUND + 1]
-        dots = Content(" ").join(_dot(each, place == self._at) for place, each in near)
-        self._top.update(Content("\n").join((line((hunks_summary(self._hunks), MUTED)), dots)))
-        self._pane.show(partial(_hunk_blocks, self._hunks[self._at]))
+        dots = BLANK.join(_dot(placed, place == self._at) for place, placed in near)
+        self._top.update(line(dots, "  ", remark or (hunks_summary(self._hunks), MUTED)))
+        self._pane.show(self._blocks)
+
+    def _page(self) -> list[list[Content]]:
+        """Return the rows of each hunk that is on this page."""
+        width, height = self._pane.text_width - _BAR_WIDTH, self._pane.size.height
+        page: list[list[Content]] = []
+        for placed in self._hunks[self._at :]:
+            rows = hunk_rows(placed, width, height if self._folded else None, ("e", "v"))
+            if page and sum(map(len, page)) + len(rows) > height:
+                break
+            page.append(rows)
+        return page
+
+    def _blocks(self) -> Iterator[Block]:
+        for place, rows in enumerate(self._page()):
+            yield from (line(("  " if place else "▌ ", "$primary"), row) for row in rows)
 
 
 def open_hunks(controller: Controller, proposal: Proposal, number: int = 0) -> None:
@@ -78,26 +125,21 @@ def open_hunks(controller: Controller, proposal: Proposal, number: int = 0) -> N
         controller.open_later(Hunks(controller, proposal, number))
 
 
+async def word_hunk(
+    controller: Controller, proposal: Proposal, placed: PlacedHunk, then: Callable[[Proposal], object]
+) -> None:
+    """Have the person type what takes the place of a wrong claim. Nothing is written until they accept."""
+    from reviewer.ui.reader.claim_editor import ClaimEditor
+
+    async def keep(text: str) -> None:
+        then(controller.review.drafts.word_hunk(proposal, placed.number, text))
+
+    if placed.verdict is None:
+        raise Refused("Only a reader's correction is worded here. Under Proposals, the whole draft can be edited.")
+    title = f"Line {placed.line}: what is true instead? An empty text cuts the claim."
+    await controller.open(ClaimEditor(title, placed.hunk.new, keep, stays_on_refusal=True))
+
+
 def _dot(placed: PlacedHunk, is_current: bool) -> Content:
-    sign, style = ("✓", GOOD) if placed.taken else ("·", MUTED)
+    sign, style = ("✓", GOOD) if placed.taken else ("·", MUTED) if placed.has_edit else ("?", WARNING)
     return line((f"[{sign}]" if is_current else sign, style))
-
-
-def _hunk_blocks(placed: PlacedHunk) -> Iterator[Block]:
-    number, hunk, first_line, taken = placed.number, placed.hunk, placed.line, placed.taken
-    flags = sorted(placed.flags, key=lambda flag: flag.of_record)
-    yield BLANK
-    doubts = sum(not flag.of_record for flag in flags)
-    warning = f"  {counted(doubts, 'flag')}, underlined and listed below" if doubts else ""
-    yield line((f"Hunk {number}, line {first_line}: {'taken' if taken else 'left'}", HEADING), (warning, WARNING))
-    for sign, text, style, change in (("-", hunk.old, BAD, "drops"), ("+", hunk.new, GOOD, "invents")):
-        flagged = [flag.text for flag in flags if flag.change == change and not flag.of_record]
-        for each in text.splitlines():
-            stretches = [(span, f"bold underline {WARNING}") for span in places(each, flagged)]
-            yield Hanging(line((f"{sign} ", style)), marked(each, stretches, style))
-    yield BLANK
-    for flag in flags:
-        sign, style = ("· ", MUTED) if flag.of_record else ("! ", WARNING)
-        yield Hanging(line((sign, style)), line((str(flag), style)))
-    if not flags:
-        yield line(("The guard finds nothing dropped or invented.", MUTED))

@@ -18,6 +18,7 @@ from reviewer.memory.model import Memory
 from reviewer.review import Outcome, Review, title_of
 from reviewer.ui import bars
 from reviewer.ui.actions import READER, TABS, Action, Keymap
+from reviewer.ui.auditing import Auditing
 from reviewer.ui.background import Deliver
 from reviewer.ui.bars import Bar
 from reviewer.ui.commands import Commands, help_blocks
@@ -36,17 +37,21 @@ AtStart = Literal["nothing", "catch up", "scan"]
 _WHILE_TYPING = ("up", "down", "pageup", "pagedown", "ctrl+p")
 _LEAVING_THE_FIELD = ("enter", "escape", "tab", "shift+tab", "ctrl+c")
 _HELD_IN_LEDGER = "Marks are kept in the ledger only. The agent does not see them."
+_SAMPLE_AUDIT = "The verdicts are a sample audit, written for the demo. No model read these."
 
 
 class MainScreen(Screen[None]):
     AUTO_FOCUS = ""
 
-    def __init__(self, review: Review, keys: Keymap, at_start: AtStart, stashes: "StashList | None") -> None:
+    def __init__(
+        self, review: Review, keys: Keymap, at_start: AtStart, stashes: "StashList | None", is_demo: bool
+    ) -> None:
         super().__init__()
         self.review, self.keys, self.tab = review, keys, TABS[0]
         self.controller = Controller(review, keys, self, self)
         self.commands = Commands(self.controller)
-        self._at_start, self._stashes = at_start, stashes
+        self._auditing = Auditing(self.controller)
+        self._at_start, self._stashes, self._is_demo = at_start, stashes, is_demo
         self._memories = MemoriesPane(self.controller)
         self.panes: dict[str, View] = {self.tab: self._memories}
         self._lines = {name: Static(id=name) for name in ("banner", "status")}
@@ -56,7 +61,7 @@ class MainScreen(Screen[None]):
         self._shown: dict[str, Content] = {}
         self._counts: dict[str, int] = {}
         self._mounting: AwaitMount | None = None
-        self._progress = self._obstacle = self._judge = ""
+        self._progress = self._audit_progress = self._obstacle = self._judge = ""
 
     @property
     def pane(self) -> View:
@@ -94,6 +99,7 @@ class MainScreen(Screen[None]):
 
     def on_unmount(self) -> None:
         self.commands.stop()
+        self._auditing.end()
         self.controller.background.stop()
 
     def on_resize(self) -> None:
@@ -161,6 +167,9 @@ class MainScreen(Screen[None]):
         if self._stashes is None:
             raise Refused("No other stash is known here.")
         await self.controller.open(Projects(self._stashes, self.app.exit, self.review.root))
+
+    async def do_audit(self) -> None:
+        await self._auditing.start_or_stop(self.pane.to_audit())
 
     def do_palette(self) -> None:
         self.app.action_command_palette()
@@ -249,6 +258,15 @@ class MainScreen(Screen[None]):
         self._progress = f"{stage} {done:,}/{total:,}" if total else stage and f"{stage}…"
         self._draw_lines()
 
+    def show_audit(self, progress: str) -> None:
+        if progress != self._audit_progress:
+            self._audit_progress = progress
+            self._draw_lines()
+
+    def show_tallies(self) -> None:
+        self.pane.tallies_changed()
+        self.recount()
+
     def show_obstacle(self, obstacle: str) -> None:
         self._obstacle = obstacle
         self._draw_lines()
@@ -256,8 +274,10 @@ class MainScreen(Screen[None]):
     def _draw_lines(self) -> None:
         width = self.app.size.width
         cancel = f"  {self.keys.key('scan')} cancels" if self.commands.scans_in_depth else ""
-        activity = self._progress + cancel if self._progress else self._judge
-        self._bars["top"].show(bars.top_line(self._title, self.review.host_name, activity, bool(self._progress), width))
+        work = self._audit_progress or (self._progress and self._progress + cancel)
+        self._bars["top"].show(
+            bars.top_line(self._title, self.review.host_name, work or self._judge, bool(work), width)
+        )
         self._bars["tabs"].show(bars.tab_line(self.keys, self.tab, self._counts, width))
         self._bars["footer"].show(bars.footer(self.keys, self.tab, width))
         self._draw_status()
@@ -265,6 +285,7 @@ class MainScreen(Screen[None]):
             self._obstacle,
             self.review.read_only and f"Read-only: {self.review.read_only}.",
             _HELD_IN_LEDGER if self.review.settings.states == "ledger" else "",
+            _SAMPLE_AUDIT if self._is_demo and self.tab == TABS[0] else "",
             self.pane.banner(),
         )
         self._set("banner", line(" ".join(filter(None, notes))), layout=True)

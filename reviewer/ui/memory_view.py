@@ -14,6 +14,7 @@ from reviewer.ui.controller import Controller
 from reviewer.ui.prose import prose_blocks
 from reviewer.ui.remark_view import pressing_first, sign_of, tally
 from reviewer.ui.text import BAD, BLANK, FAINT, GOOD, HEADING, MUTED, WARNING, Block, Hanging, line, paragraphs
+from reviewer.ui.verdict_view import tally_line
 
 STATE_STYLES = {
     State.UNKNOWN: BAD,
@@ -24,12 +25,16 @@ STATE_STYLES = {
     State.CONTRADICTED: BAD,
     State.ARCHIVED: MUTED,
 }
-LEGEND = """■     locked by you
-□     locked in its header
-▪     has a locked claim
-!     its lock is broken, or it cannot be read
-●2    has two proposals
-9/12  of the names that it cites are still in the project"""
+LEGEND = """■           locked by you
+□           locked in its header
+▪           has a locked claim
+!           its lock is broken, or it cannot be read
+●2          has two proposals
+unread      nobody has checked its claims against the code
+9/12 read   a reader has given a verdict on 9 of its 12 claims
+3 wrong     found wrong, and you have yet to decide
+2 due       the code has changed since they were read
+spent       a finished log or plan, says a reader"""
 
 _CHAIN_SHOWN = 9
 _NEAR_THE_TOP = 200  # characters
@@ -108,7 +113,9 @@ def _text(
         if controller.review.by_ref.get(memory.ref) == memory
         else []
     )
-    if figures := line(tally(remarks), (str(freshness), MUTED) if freshness and freshness.cited else ""):
+    if controller.review.by_ref.get(memory.ref) == memory and (verdicts := (controller.tallies or {}).get(memory.ref)):
+        yield tally_line(verdicts)
+    if figures := line(tally(remarks), (str(freshness), FAINT) if freshness and freshness.cited else ""):
         yield figures
     yield BLANK
     start = len(page.text) - len(page.text[page.body_start :].lstrip("\n"))

@@ -10,10 +10,12 @@ from reviewer.review import Proposal, fact_of, hunks_summary, verb_of
 from reviewer.text.visible import counted
 from reviewer.ui.controller import Controller
 from reviewer.ui.diff_view import diff_blocks
+from reviewer.ui.hunk_view import hunk_rows
 from reviewer.ui.memory_rows import short_name
 from reviewer.ui.memory_view import status_line
 from reviewer.ui.prose import quoted
 from reviewer.ui.text import ACCENT, BAD, BLANK, FAINT, GOOD, MARKED, MUTED, WARNING, Block, Hanging, line, places
+from reviewer.ui.verdict_view import evidence_blocks
 
 if TYPE_CHECKING:
     from reviewer.review import Preview
@@ -25,10 +27,13 @@ _SIDES_SHOWN = 6
 _QUOTES_SHOWN = 4
 _LONGEST_QUOTE = 400
 _LONGEST_VALUE = 40
+_SPENT_QUOTE_LINES = 3
 
 
 def proposal_row(proposal: Proposal, selected: bool, width: int) -> Content:
     refs = list(dict.fromkeys(each.ref for each in proposal.losers or proposal.memories))
+    if proposal.is_from_reader:
+        return _reader_row(proposal, selected, width)
     verb = "pick one" if proposal.undecided else verb_of(proposal)
     right = line((f" {verb}", FAINT))
     if width >= _WHERE_FROM:
@@ -47,6 +52,18 @@ def proposal_row(proposal: Proposal, selected: bool, width: int) -> Content:
         _fact(proposal, room).truncate(room, ellipsis=True, pad=True),
         right,
     )
+
+
+def _reader_row(proposal: Proposal, selected: bool, width: int) -> Content:
+    """Return the row of all that a reader found in one note."""
+    found = line((f" {proposal.fact}", BAD) if proposal.hunks else (" spent", WARNING))
+    verb = (
+        "archive" if not proposal.hunks else "correct" if any(hunk.has_edit for hunk in proposal.hunks) else "word it"
+    )
+    right = line(found, (f"  {verb}", FAINT))
+    room = max(4, width - 4 - right.cell_length)
+    name = short_name(proposal.refs[0], room).truncate(room, pad=True)
+    return line(("✓" if selected else " ", f"bold {ACCENT}"), ("? ", WARNING), name, right)
 
 
 def _telling_part(ref: str) -> str:
@@ -73,6 +90,32 @@ def _fact(proposal: Proposal, room: int) -> Content:
     if proposal.finding.relation == "conflict" and text.cell_length > left:  # the words next to the value say most
         text = line("…", text.plain[-(left - 1) :].partition(" ")[2])
     return line(text.truncate(left, ellipsis=True), " ", change)
+
+
+def corrections_detail(controller: Controller, proposal: Proposal, width: int, height: int | None) -> Iterator[Block]:
+    """Yield a note's corrections. With a `height`, the first is wholly in sight."""
+    key, hunks = controller.keys.key, proposal.hunks
+    if len(hunks) > 1:
+        taken = sum(placed.taken for placed in hunks)
+        keys = f"{key('open')} goes through the {len(hunks)} hunks; {key('accept')} writes the {taken} taken."
+        yield Hanging(BLANK, line((keys, ACCENT)), wraps=False)
+    room = height and height - (len(hunks) > 1)
+    for placed in hunks:
+        yield from hunk_rows(placed, width, room, (key("edit_draft"), key("context")))
+        yield BLANK
+    yield from (line((text, MUTED)) for text in controller.review.findings.decisions.preview(proposal).cautions)
+
+
+def spent_detail(controller: Controller, proposal: Proposal, preview: "Preview") -> Iterator[Block]:
+    """Yield why a reader calls a note spent, and how the note begins."""
+    memory, key = proposal.memories[0], controller.keys.key
+    verdict = controller.review.audit.status(memory).spent
+    yield line(("Spent", f"bold {WARNING}"), f", says {proposal.finding.origin.by}. ", quoted(proposal.finding.reason))
+    yield line((f"{key('accept')} archives it, and it can be restored. {key('read')} reads it first.", ACCENT))
+    for evidence in verdict.evidence if verdict else ():
+        yield from evidence_blocks(evidence, _SPENT_QUOTE_LINES, proposal.finding.reason)
+    yield from (BLANK, *diff_blocks(preview.changes), BLANK)
+    yield from (line((text, MUTED)) for text in (*preview.cautions, *preview.notes))
 
 
 def proposal_detail(controller: Controller, proposal: Proposal, preview: "Preview", folded: bool) -> Iterator[Block]:

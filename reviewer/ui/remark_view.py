@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 # The most pressing first.
 SIGNS = {
     "unsafe": "!",
+    "wrong": "✗",
     "disputed": "≠",
     "stale": "×",
     "repeated": "=",
@@ -22,7 +23,7 @@ SIGNS = {
     "locked": "■",
     "new": "+",
 }
-STYLES = dict(zip(SIGNS, (BAD, BAD, WARNING, CODE, ACCENT, MUTED, GOOD, GOOD), strict=True))
+STYLES = dict(zip(SIGNS, (BAD, BAD, BAD, WARNING, CODE, ACCENT, MUTED, GOOD, GOOD), strict=True))
 MARGIN_LEGEND = "   ".join(f"{sign} {kind}" for kind, sign in SIGNS.items())
 
 
@@ -35,5 +36,7 @@ def pressing_first(remarks: "Iterable[Remark]") -> "list[Remark]":
 
 
 def tally(remarks: "list[Remark]") -> Content:
-    counts = Counter(kind for kind, _ in dict.fromkeys((each.kind, each.claim) for each in pressing_first(remarks)))
+    """Count the claims of each kind. Wrong ones are left to the tally of verdicts."""
+    marks = dict.fromkeys((remark.kind, remark.claim) for remark in pressing_first(remarks))
+    counts = Counter(kind for kind, _ in marks if str(kind) != "wrong")
     return line(*(line((f"{SIGNS[kind]} {count} {kind}", STYLES[kind]), "  ") for kind, count in counts.items()))

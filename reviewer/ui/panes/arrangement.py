@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Callable, Mapping
 from itertools import islice
-from typing import Any
+from math import inf
+from typing import TYPE_CHECKING, Any
 
 from rich.cells import cell_len
 from textual.content import Content
@@ -12,9 +13,13 @@ from reviewer.memory.model import Memory
 from reviewer.review import Freshness
 from reviewer.ui.memory_rows import Columns
 from reviewer.ui.panes.groups import Groups
-from reviewer.ui.text import FAINT, WARNING, line
+from reviewer.ui.text import WARNING, line
+from reviewer.ui.verdict_view import found_cell, read_cell
 
-SORTS = ("name", "findings", "freshness", "age")
+if TYPE_CHECKING:
+    from reviewer.review.audit import Tally
+
+SORTS = ("name", "findings", "freshness", "age", "wrong", "unread")
 _NAMES_MEASURED = 300
 
 
@@ -25,6 +30,15 @@ class Arrangement:
         self.findings: Counter[str] = Counter()
         self.freshness: Mapping[str, Freshness] = {}
         self.columns = Columns()
+        self._tallies: Mapping[str, Tally] | None = None
+        self._found_width = self._read_width = 0
+
+    def set_tallies(self, tallies: "Mapping[str, Tally] | None") -> None:
+        """Take the count of each note's verdicts, and make the two columns as wide as these need."""
+        if tallies is not self._tallies:
+            self._tallies, distinct = tallies, set((tallies or {}).values())
+            self._found_width = max((found_cell(tally).cell_length for tally in distinct), default=0)
+            self._read_width = max(read_cell(tally).cell_length for tally in (None, *distinct))
 
     def __str__(self) -> str:
         return f"by {'folder' if self.columns.in_folder else 'state'} · sorted by {self.sort}"
@@ -43,16 +57,40 @@ class Arrangement:
         self.columns = Columns(max(20, widths[len(widths) * 19 // 20] if widths else 0), in_folder)
 
     def figures(self, memory: Memory) -> Content:
-        count, known = self.findings[memory.ref], self.freshness.get(memory.ref, Freshness())
-        proposals, holding = f"●{count}" if count else "", f"{known.holding}/{known.cited}" if known.cited else ""
-        return line(
-            (f"{proposals:>4}" if self.findings else "", WARNING),
-            (f"{holding:>8}" if self.freshness else "", WARNING if known.stale else FAINT),
-        )
+        """Return a row's proposals, what readers found in the note, and how much of it they have read."""
+        count = self.findings[memory.ref]
+        proposals = line((f"●{count}" if count else "", WARNING))
+        cells = [_right_aligned(proposals, 3 if self.findings else 0)]
+        if self.sort == "freshness":
+            known = self.freshness.get(memory.ref, Freshness())
+            lost = known.cited - known.holding
+            cells.append(_right_aligned(line((f"{lost} of {known.cited} stale" if lost else "", WARNING)), 14))
+        elif self._tallies is not None:
+            tally, is_audited = self._tallies.get(memory.ref), memory.current and not memory.parent
+            cells.append(_right_aligned(found_cell(tally) if tally else line(), self._found_width))
+            cells.append(_right_aligned(read_cell(tally) if is_audited else line(), self._read_width))
+        return line(*cells)
 
     def _rank(self) -> Callable[[Memory], Any]:
         if self.sort == "findings":
             return lambda memory: -self.findings[memory.ref]
         if self.sort == "freshness":
             return lambda memory: self.freshness.get(memory.ref, Freshness()).rank
+        if self.sort == "wrong":
+            return self._rank_by_wrong
+        if self.sort == "unread":
+            return self._rank_by_unread
         return lambda memory: -(memory.since or 0)
+
+    def _rank_by_wrong(self, memory: Memory) -> tuple[int, int]:
+        tally = (self._tallies or {}).get(memory.ref)
+        return (-tally.wrong, -tally.due) if tally else (0, 0)
+
+    def _rank_by_unread(self, memory: Memory) -> float:
+        """A note that was never counted is wholly unread. A spent one needs no reading."""
+        tally = (self._tallies or {}).get(memory.ref)
+        return -inf if tally is None else 0 if tally.spent else -tally.to_read
+
+
+def _right_aligned(cell: Content, width: int) -> Content:
+    return line(" " * (1 + width - cell.cell_length), cell) if width else cell

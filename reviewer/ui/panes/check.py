@@ -1,20 +1,27 @@
 """The Check tab: what to settle before a long run, each finding one key from its fix."""
 
 from collections.abc import Iterator
+from functools import partial
+from typing import TYPE_CHECKING
 
 from textual.content import Content
 
 from reviewer.review import Problem
+from reviewer.text.visible import counted
 from reviewer.ui import pickers
 from reviewer.ui.controller import Controller
-from reviewer.ui.memory_rows import short_name
 from reviewer.ui.memory_view import memory_detail
 from reviewer.ui.panes.memory_pane import edit_in_editor
 from reviewer.ui.panes.pane import Pane
 from reviewer.ui.prose import quoted
 from reviewer.ui.text import ACCENT, BLANK, MUTED, WARNING, Block, line
+from reviewer.ui.widgets.wrapped_rows import WrappedRows
+
+if TYPE_CHECKING:
+    from reviewer.review.audit import Tally
 
 _NAMES = {"broken_seal": "broken lock", "hot_conflict": "locked conflict"}
+_LONGEST_REASON = 600
 _FIXES = {
     "edit": "opens it in your editor",
     "changes": "shows the change, to restore or to lock anew",
@@ -31,22 +38,21 @@ _FIXES = {
 class CheckPane(Pane[Problem]):
     tab = "check"
     noun = "finding"
+    list_type = WrappedRows
 
     def __init__(self, controller: Controller) -> None:
         super().__init__(controller)
         self.checked = False
-        self._request = 0
+        self._total: Tally | None = None
+        self._checking = self._check_again = False
 
     def key_of(self, item: Problem) -> str:
-        return f"{item.kind} {item.ref} {item.target}"
+        return f"{item.kind} {item.ref} {item.target} {item.message}"
 
     def row(self, item: Problem, width: int) -> Content:
-        return line(
-            (f" {_NAMES.get(item.kind) or item.kind.replace('_', ' '):<18}", MUTED if item.warning else WARNING),
-            short_name(item.ref, max(20, width // 3)),
-            "  ",
-            quoted(item.message[:width], MUTED),
-        )
+        name = _NAMES.get(item.kind) or item.kind.replace("_", " ")
+        kind = (f" {name} (warning)", MUTED) if item.warning else (f" {name}", f"bold {WARNING}")
+        return line(kind, f"  {item.ref}  ", quoted(item.message[:_LONGEST_REASON], MUTED))
 
     def describe(self, item: Problem) -> Iterator[Block]:
         keys = self.controller.keys
@@ -58,23 +64,46 @@ class CheckPane(Pane[Problem]):
             yield from memory_detail(self.controller, memory, width=self.detail.size.width)
 
     def when_empty(self) -> str:
-        return "All clear. `reviewer check` exits 0, so a long run can start." if self.checked else "Checking…"
+        if not self.checked:
+            return "Checking…"
+        unread = " That says nothing of the claims that nobody has read." if self.banner() else ""
+        return f"All clear. `reviewer check` exits 0, so a long run can start.{unread}"
+
+    def banner(self) -> str:
+        if not self._total or not self._total.to_read:
+            return ""
+        counts = ((self._total.unread, "unread"), (self._total.due, "due"))
+        waiting = " and ".join(f"{count:,} {word}" for count, word in counts if count)
+        return f"Of {counted(self._total.claims, 'claim')}, {waiting}. {self.key('audit')} has them checked."
 
     def reload(self) -> None:
-        self._request = request = self._request + 1
-
-        def arrived(problems: list[Problem] | None) -> None:
-            if problems is not None and request == self._request:
-                self.checked = True
-                self.show_items(problems)
-                self.controller.display.recount()  # checking catches up, and so may add proposals
-                if not self.controller.scanning:
-                    self.controller.display.show_progress("", 0, 0)
-
-        self.controller.background.in_turn(
-            lambda: self.review.check(strict=True) if request == self._request else None, arrived
-        )
+        """Check again, once any check that is under way has ended."""
+        self._check_again = self._checking
+        if not self._checking:
+            self._checking = True
+            self.controller.background.apart(self._catch_up, self._caught_up)
         self.show_detail()
+
+    def _catch_up(self) -> "Tally":
+        """Do the slow part on a thread of its own, since Ask waits for the one that has the search index."""
+        try:
+            self.review.findings.catch_up()
+            return self.review.audit.total()
+        finally:
+            self._checking = False
+
+    def _caught_up(self, total: "Tally") -> None:
+        self._total = total
+        if self._check_again:
+            self.reload()
+        self.controller.background.in_turn(partial(self.review.check, strict=True), self._arrived)
+
+    def _arrived(self, problems: list[Problem]) -> None:
+        self.checked = True
+        self.show_items(problems)
+        self.controller.display.recount()  # catching up may have added proposals
+        if not self.controller.scanning:
+            self.controller.display.show_progress("", 0, 0)
 
     async def do_fix(self) -> None:
         problem, controller, review = self.require_item(), self.controller, self.review

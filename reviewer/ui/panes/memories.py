@@ -99,6 +99,9 @@ class MemoriesPane(MemoryPane[Heading | Memory]):
         self._at_start = False
         return [item]
 
+    def to_audit(self) -> list[str]:
+        return [memory.ref for memory in self.chosen()] if self.selected else []
+
     def apply_changes(self, refs: set[str]) -> None:
         if refs and not self.moment:
             is_first = not self._all.memories
@@ -113,6 +116,7 @@ class MemoriesPane(MemoryPane[Heading | Memory]):
         if self.controller.loaded:
             self._arrangement.findings = self.review.reading.proposal_counts()
             self._arrangement.freshness = self.controller.freshness
+            self._arrangement.set_tallies(None if self.moment else self.controller.tallies)
         if self._at_start:
             self._to_first_memory()
         else:

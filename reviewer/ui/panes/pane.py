@@ -48,18 +48,27 @@ class View(Vertical):
     def submit(self) -> None:
         """Enter was pressed in the text field."""
 
+    def tallies_changed(self) -> None:
+        """The controller's count of verdicts has changed."""
+        self.reload()
+
+    def to_audit(self) -> list[str]:
+        """Return the notes that an audit from here would read. An empty list stands for all."""
+        return []
+
     def banner(self) -> str:
         return ""
 
 
 class Pane(View, Generic[Item]):
     noun = "row"
+    list_type = RowList
 
     def __init__(self, controller: Controller) -> None:
         super().__init__(controller)
         self.items: Sequence[Item] = ()
         self.selected: set[str] = set()
-        self.rows = RowList(lambda index, width: self.row(self.items[index], width), self.cursor_moved)
+        self.rows = self.list_type(lambda index, width: self.row(self.items[index], width), self.cursor_moved)
         self.rows.border_title = line(f" {self.tab.capitalize()} ")
         self.detail = TextPane()
         self.detail.border_title = line(

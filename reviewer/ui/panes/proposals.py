@@ -15,11 +15,11 @@ from reviewer.ui import drafting
 from reviewer.ui.controller import Controller
 from reviewer.ui.dialogs import Confirm
 from reviewer.ui.editor import edited
-from reviewer.ui.hunks import open_hunks
+from reviewer.ui.hunks import Hunks, open_hunks, word_hunk
 from reviewer.ui.panes.pane import DiffPane, heading_row
-from reviewer.ui.proposal_view import proposal_detail, proposal_row
+from reviewer.ui.proposal_view import corrections_detail, proposal_detail, proposal_row, spent_detail
 from reviewer.ui.purge import start_purge
-from reviewer.ui.text import ACCENT, BLANK, HEADING, MUTED, Block, line
+from reviewer.ui.text import ACCENT, BLANK, HEADING, MUTED, WARNING, Block, line
 
 _HEADING = "\0"  # starts the key of a cause
 
@@ -51,17 +51,26 @@ class ProposalsPane(DiffPane[Cause | Proposal]):
     def describe(self, item: Cause | Proposal) -> Iterable[Block]:
         if isinstance(item, Cause):
             return self._describe_cause(item)
-        return proposal_detail(self.controller, item, self.review.findings.decisions.preview(item), self.folds_context)
+        if _shows_corrections(item):
+            height = self.detail.size.height if self.folds_context else None
+            return corrections_detail(self.controller, item, self.detail.text_width, height)
+        preview = self.review.findings.decisions.preview(item)
+        if item.is_from_reader and not item.hunks:
+            return spent_detail(self.controller, item, preview)
+        return proposal_detail(self.controller, item, preview, self.folds_context)
 
     def _describe_cause(self, cause: Cause) -> Iterator[Block]:
         notes = len({ref for each in cause.proposals for ref in each.refs})
         guesses = sum(each.unsure or each.undecided for each in cause.proposals)
         yield line((cause.name, "bold"), f": {counted(len(cause.proposals), 'proposal')} on {counted(notes, 'note')}.")
-        if guesses:
-            yield line((f"A bulk accept leaves out the {guesses:,} marked ?.", MUTED))
-        yield BLANK
         accept, fold = self.key("accept"), self.key("open")
-        yield line((f"{accept} accepts those that have no warning; {fold} folds the group.", ACCENT))
+        if guesses == len(cause.proposals):
+            yield line(("Each is a guess, marked ?, so each is decided by itself.", MUTED))
+            action = f"{accept} goes to the first"
+        else:
+            yield from [line((f"A bulk accept leaves out the {guesses:,} marked ?.", MUTED))] * bool(guesses)
+            action = f"{accept} accepts those that have no warning"
+        yield from (BLANK, line((f"{action}; {fold} folds the group.", ACCENT)))
 
     def when_empty(self) -> str:
         scan = self.review.findings.last_scan()
@@ -73,6 +82,8 @@ class ProposalsPane(DiffPane[Cause | Proposal]):
             return "\n".join(
                 [f"The last scan FAILED on {scan.failed} calls, so there may be more to find.", *scan.failures]
             )
+        if self.controller.has_unread:
+            return f"Nothing is pending, but some claims are unread. {self.key('audit')} has them checked."
         return f"Nothing is pending. {self.key('scan')} scans again; {self.key('show_check')} checks before a long run."
 
     def reload(self) -> None:
@@ -80,8 +91,9 @@ class ProposalsPane(DiffPane[Cause | Proposal]):
         causes: defaultdict[str, list[Proposal]] = defaultdict(list)
         for proposal in self.review.proposals() if self.controller.loaded else []:
             causes[cause_of(proposal)].append(proposal)
-        # Once the person is at work, the causes keep their order.
-        order = [*(() if self._at_start else self._causes), *causes]
+        # Once the person is at work, the causes keep their order, but for one that must always lead.
+        leading = [name for name, proposals in causes.items() if proposals[0].finding.category.first]
+        order = [*leading, *(() if self._at_start else self._causes), *causes]
         self._causes = {name: causes[name] for name in order}
         self._show(self._following())
 
@@ -136,7 +148,14 @@ class ProposalsPane(DiffPane[Cause | Proposal]):
 
     async def do_accept(self, lock: bool = False) -> None:
         chosen = self._chosen()
-        if len(chosen) == 1 and not self.selected and self._one().undecided:
+        is_group = len(chosen) > 1 or (not self.selected and isinstance(self.item, Cause))
+        if is_group and all(proposal.warnings for proposal in chosen):
+            self._go_to_first_of(chosen)
+            return
+        if len(chosen) == 1 and _shows_corrections(chosen[0]) and not any(hunk.has_edit for hunk in chosen[0].hunks):
+            await self._word(chosen[0])
+            return
+        if len(chosen) == 1 and not self.selected and chosen[0].undecided:
             raise Refused(f"No winner is suggested. Press {self.key('swap')} to pick one.")
         if len(chosen) == 1 and chosen[0].kind == "purge":
             place = chosen[0].finding.quotes[0]
@@ -149,6 +168,21 @@ class ProposalsPane(DiffPane[Cause | Proposal]):
         run = partial(self.controller.perform, accept, self.clear_selection)
         question = self.review.findings.decisions.bulk_question(chosen, lock) if len(chosen) > 1 else ""
         await (self.controller.open(Confirm(question, run)) if question else run())
+
+    def _go_to_first_of(self, proposals: list[Proposal]) -> None:
+        """None of them may be accepted unseen, so show the first and say how to go on."""
+        self.clear_selection()
+        self.reveal(proposals[0].finding.id)
+        what = "This one needs" if len(proposals) == 1 else f"Each of these {len(proposals):,} needs"
+        keys = f"{self.key('accept')} accepts the one shown, and {self.key('reject')} rejects it."
+        self.controller.display.say(f"{what} a look first. {keys}", WARNING)
+
+    async def _word(self, proposal: Proposal) -> None:
+        def worded(_: Proposal) -> None:
+            self.reload()
+            self.controller.display.say(f"{self.key('accept')} writes your wording.", ACCENT)
+
+        await word_hunk(self.controller, proposal, proposal.hunks[0], worded)
 
     async def do_accept_lock(self) -> None:
         await self.do_accept(lock=True)
@@ -177,8 +211,11 @@ class ProposalsPane(DiffPane[Cause | Proposal]):
         self.review.findings.decisions.toggle_plain(self._one())
         self.reload()
 
-    def do_edit_draft(self) -> None:
+    async def do_edit_draft(self) -> None:
         proposal, decisions = self._one(), self.review.findings.decisions
+        if _shows_corrections(proposal):
+            await (self._word(proposal) if len(proposal.hunks) == 1 else self.do_open())
+            return
         draft = decisions.draft(proposal)
 
         def edit() -> None:
@@ -198,12 +235,13 @@ class ProposalsPane(DiffPane[Cause | Proposal]):
     def do_select_all(self) -> None:
         self.toggle({self.key_of(item) for item in self.items if isinstance(item, Proposal)})
 
-    def do_open(self) -> None:
+    async def do_open(self) -> None:
         if isinstance(item := self.require_item(), Cause):
             self._folded ^= {item.name}
             self._show(self._shown_key)
-        elif item.case.draft.hunks:
-            open_hunks(self.controller, item)
+        elif self.review.drafts.hunks(item):
+            self._at_start = False
+            await self.controller.open(Hunks(self.controller, item))
         else:
             self.do_read()
 
@@ -215,3 +253,8 @@ class ProposalsPane(DiffPane[Cause | Proposal]):
         quotes = [each for each in proposal.finding.quotes if each.ref == memory.ref]
         quote = next((each for each in quotes if each.text in edited_here), quotes[0] if quotes else None)
         self.controller.display.read(memory, quote.line if quote else 0, quote=quote.text if quote else "")
+
+
+def _shows_corrections(proposal: Proposal) -> bool:
+    """Tell whether it is a reader's hunks. Once the person has written the whole note, it is one plain diff."""
+    return proposal.is_from_reader and bool(proposal.hunks) and proposal.case.body is None

@@ -62,22 +62,24 @@ class RowList(ScrollView, can_focus=False):
         if key not in self._drawn:
             if len(self._drawn) >= _ROWS_KEPT:
                 del self._drawn[next(iter(self._drawn))]
-            self._drawn[key] = self._draw(index, width)
+            self._drawn[key] = self._draw(self._row(index, width - 1), width, index == self.cursor)
         return self._drawn[key]
 
-    def _draw(self, index: int, width: int) -> Strip:
-        content = self._row(index, width - 1).truncate(width - 1, ellipsis=True, pad=True)
-        style = self.visual_style
-        if index == self.cursor:
+    def _row_on(self, line_number: int) -> int:
+        return line_number
+
+    def _draw(self, content: Content, width: int, has_cursor: bool, pointer: str = "›") -> Strip:
+        content, style = content.truncate(width - 1, ellipsis=True, pad=True), self.visual_style
+        if has_cursor:
             # One colour, since a row's own may not stand out against the cursor's.
-            content, style = Content(f"›{content.plain}"), self.get_visual_style("row-list--cursor")
+            content, style = Content(pointer + content.plain), self.get_visual_style("row-list--cursor")
         else:
             content = Content(" ") + content
         return Visual.to_strips(self, content, width, 1, style, apply_selection=False, pad=True)[0]
 
     def on_click(self, event: events.Click) -> None:
         if offset := event.get_content_offset(self):
-            self.move_to(offset.y + self.scroll_offset.y)
+            self.move_to(self._row_on(offset.y + self.scroll_offset.y))
 
     def on_resize(self) -> None:
         self._reveal(self.scroll_offset.y)

@@ -24,7 +24,7 @@ class TextPane(ScrollView, can_focus=False):
         self._blocks: Callable[[], Iterable[Block]] = tuple
         self._strips: list[Strip] = []
         self._rest: Iterator[Strip] = iter(())
-        self._width = 0
+        self._width = self._height = 0  # for which the text was laid out
         self._blank = Strip([])
         self.auto_links = False
 
@@ -34,6 +34,14 @@ class TextPane(ScrollView, can_focus=False):
         if self.scroll_offset.y and not keep_place:
             self.scroll_to(y=0, animate=False, immediate=True)
         self.refresh()
+
+    @property
+    def text_width(self) -> int:
+        return max(8, self.scrollable_content_region.width - 1)  # a space before the scrollbar
+
+    def is_at_end(self) -> bool:
+        self._lay_out()
+        return len(self._strips) <= self.scroll_offset.y + self.size.height
 
     def scroll_by(self, half_pages: int) -> None:
         self._lay_out(max(0, half_pages) * self.size.height // 2 + _ROWS_AHEAD)
@@ -54,8 +62,9 @@ class TextPane(ScrollView, can_focus=False):
         return super().render_lines(crop)
 
     def _lay_out(self, ahead: int = _ROWS_AHEAD) -> None:
-        width = max(8, self.scrollable_content_region.width - 1)  # a space before the scrollbar
-        if width != self._width:
+        width = self.text_width
+        if (width, self.size.height) != (self._width, self._height):
+            self._height = self.size.height
             self._width, self._strips, self._rest = width, [], self._all_strips(width)
             self._blank = Strip.blank(width, self.rich_style)
         missing = self.scroll_offset.y + self.size.height + ahead - len(self._strips)

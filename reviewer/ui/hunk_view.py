@@ -1,0 +1,132 @@
+"""How one hunk looks. A reader's correction is fitted to its room, so that claim, wording and code are all in sight."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+from textual.content import Content
+
+from reviewer.markdown.diff import FileChange
+from reviewer.review import PlacedHunk
+from reviewer.text.visible import counted
+from reviewer.ui.diff_view import changed_lines
+from reviewer.ui.prose import quoted
+from reviewer.ui.text import ACCENT, BAD, BLANK, FAINT, GOOD, HEADING, MUTED, WARNING, Block, Hanging, line, marked
+from reviewer.ui.verdict_view import evidence_blocks
+from reviewer.ui.widgets.note_view import line_breaks
+
+if TYPE_CHECKING:
+    from reviewer.review import Flag
+    from reviewer.review.audit import Verdict
+
+_EVIDENCE_ROWS = 5  # where there is room for more, the next hunk needs it
+_LONGEST_DROP = 40
+
+
+def hunk_rows(placed: PlacedHunk, width: int, height: int | None, keys: tuple[str, str]) -> list[Content]:
+    """Return a hunk as rows of the screen, whole if there is no `height`. `keys` word a hunk, and unfold it."""
+    heading = _rows([_heading(placed)], width)
+    if placed.verdict is None:
+        return [*heading, *_rows(_drafted(placed), width)]
+    word_key, unfold_key = keys
+    verdict, flags = placed.verdict, placed.flags
+    old, new = _sides(placed, flags, height is not None, word_key)
+    why = [quoted(verdict.why)] if verdict.why else []
+    parts = [_rows(blocks, width) for blocks in (why, old, new, _remarks(flags, height is None))]
+    evidence = _rows((block for item in verdict.evidence for block in evidence_blocks(item)), width)
+    if height is not None:
+        wanted = [*map(len, parts), min(len(evidence), max(_EVIDENCE_ROWS, height // 4))]
+        *shares, evidence_share = _shared_out(height - len(heading), wanted)
+        if shares != wanted[:-1] or evidence_share < len(evidence):
+            heading[-1] = line(heading[-1], (f"  {unfold_key} shows all", FAINT)).truncate(width)
+        parts = [_cut(rows, share, width) for rows, share in zip(parts, shares, strict=True)]
+        if evidence_share < len(evidence):
+            evidence = _best_evidence(verdict, f"{verdict.why} {placed.hunk.new}", evidence_share, width)
+    return [*heading, *parts[0], *parts[1], *parts[2], *evidence, *parts[3]]
+
+
+def _heading(placed: PlacedHunk) -> Content:
+    state = "taken" if placed.taken else "left" if placed.has_edit else "no wording"
+    title = line((f"Hunk {placed.number}, {f'{placed.ref} '.lstrip()}line {placed.line}: {state}", HEADING))
+    if verdict := placed.verdict:
+        locked = "Locked, and wrong" if placed.passage and placed.passage.locked else "Wrong"
+        unsure = "" if verdict.sure else " (unsure)"
+        return line(title, (f"  {locked}", f"bold {BAD}"), (f", says {verdict.by}", MUTED), (unsure, WARNING))
+    doubts = sum(not flag.of_record for flag in placed.flags)
+    return line(title, (f"  {counted(doubts, 'flag')}, marked and listed below" if doubts else "", WARNING))
+
+
+def _drafted(placed: PlacedHunk) -> Iterator[Block]:
+    """Yield a condensed passage or a rule's mend, with all that the guard says of it."""
+    flags = sorted(placed.flags, key=lambda flag: flag.of_record)
+    yield from _diff(placed, [flag for flag in flags if not flag.of_record], folded=False)
+    for flag in flags:
+        sign, style = ("· ", MUTED) if flag.of_record else ("! ", WARNING)
+        yield Hanging(line((sign, style)), line((str(flag), style)))
+    if not flags and not placed.ref:
+        yield line(("The guard finds nothing dropped or invented.", MUTED))
+    yield BLANK
+
+
+def _diff(placed: PlacedHunk, flags: Sequence["Flag"], folded: bool) -> list[Hanging]:
+    return list(changed_lines(FileChange("", placed.hunk.old.encode(), placed.hunk.new.encode()), flags, folded))
+
+
+def _sides(placed: PlacedHunk, flags: Sequence["Flag"], folded: bool, word_key: str) -> tuple[list[Block], list[Block]]:
+    """Return the wrong claim, and what takes its place."""
+    if not placed.has_edit:
+        claim: list[Block] = [Hanging(line(("✗ ", BAD)), marked(text, (), BAD)) for text in placed.hunk.old.split("\n")]
+        return claim, [line((f"  The reader gave no wording. {word_key} lets you word it, or cut it.", ACCENT))]
+    lines = _diff(placed, [flag for flag in flags if flag.change == "invents"], folded)
+    if folded:
+        lines = [block for block in lines if block.gutter.plain[0] in "+-"]
+    first_new = next((at for at, block in enumerate(lines) if block.gutter.plain[0] == "+"), len(lines))
+    return [*lines[:first_new]], [*lines[first_new:]] or [line(("+ ", GOOD), ("Nothing: it is cut.", MUTED))]
+
+
+def _remarks(flags: Sequence["Flag"], in_full: bool) -> Iterator[Block]:
+    """Yield the guard's flags. A correction is meant to drop something, so all that it drops shares one line."""
+    if invented := [f"“{flag.text}”" for flag in flags if flag.change == "invents"]:
+        warning = f"Neither the claim nor the evidence has {', '.join(invented)}."
+        yield Hanging(line(("! ", f"bold {WARNING}")), line((warning, WARNING)))
+    if dropped := [quoted(flag.text) for flag in flags if flag.change == "drops"]:
+        shown = dropped if in_full else [text.truncate(_LONGEST_DROP, ellipsis=True) for text in dropped]
+        listed = ", ".join(f"“{text.plain}”" for text in shown)
+        yield Hanging(line(("· ", MUTED)), line((f"It drops {listed}.", MUTED)), wraps=in_full)
+
+
+def _best_evidence(verdict: "Verdict", about: str, room: int, width: int) -> list[Content]:
+    """Return as much evidence as fits, quotes first: each with its place, and the lines that bear most on `about`."""
+    sizes = {item: len(_rows(evidence_blocks(item), width)) for item in verdict.evidence}
+    items = sorted(sizes, key=lambda item: len(evidence_blocks(item)) == 1)[: max(1, (room + 1) // 2)]
+    rows = []
+    for item, share in zip(items, _shared_out(room, [sizes[item] for item in items]), strict=True):
+        place, *quote = evidence_blocks(item, max(0, share - 1), about)
+        rows += _cut(_rows([place._replace(wraps=not quote), *quote], width), share, width)
+    return rows
+
+
+def _shared_out(room: int, wanted: Sequence[int]) -> list[int]:
+    """Deal out rows in turn, until each part has what it wants or none are left."""
+    shares = [0] * len(wanted)
+    for _ in range(min(room, sum(wanted))):
+        shares[min((part for part, want in enumerate(wanted) if shares[part] < want), key=shares.__getitem__)] += 1
+    return shares
+
+
+def _cut(rows: list[Content], count: int, width: int) -> list[Content]:
+    if len(rows) <= count or not count:
+        return rows[:count]
+    return [*rows[: count - 1], line(rows[count - 1].rstrip().truncate(width - 2), (" ⋯", FAINT))]
+
+
+def _rows(blocks: Iterable[Block], width: int) -> list[Content]:
+    """Wrap blocks into rows, so that they can be counted."""
+    rows = []
+    for block in blocks:
+        gutter, content, wraps = block if isinstance(block, Hanging) else Hanging(BLANK, block)
+        room = max(4, width - gutter.cell_length)
+        content = content if wraps else content.truncate(room, ellipsis=True)
+        for start, end in pairwise(line_breaks(content.plain, room)):
+            rows.append(line(" " * gutter.cell_length if start else gutter, content[start:end].rstrip()))
+    return rows
