@@ -1,7 +1,7 @@
 """How one hunk looks. A reader's correction is fitted to its room, so that claim, wording and code are all in sight."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import TYPE_CHECKING
 
 from textual.content import Content
@@ -17,32 +17,47 @@ from reviewer.ui.widgets.note_view import line_breaks
 
 if TYPE_CHECKING:
     from reviewer.review import Flag
-    from reviewer.review.audit import Verdict
 
-_EVIDENCE_ROWS = 5  # where there is room for more, the next hunk needs it
+_LEAST_EVIDENCE_ROWS = 3  # a place, and two lines from it
 _LONGEST_DROP = 40
 
 
-def hunk_rows(placed: PlacedHunk, width: int, height: int | None, keys: tuple[str, str]) -> list[Content]:
-    """Return a hunk as rows of the screen, whole if there is no `height`. `keys` word a hunk, and unfold it."""
-    heading = _rows([_heading(placed)], width)
-    if placed.verdict is None:
-        return [*heading, *_rows(_drafted(placed), width)]
-    word_key, unfold_key = keys
-    verdict, flags = placed.verdict, placed.flags
-    old, new = _sides(placed, flags, height is not None, word_key)
-    why = [quoted(verdict.why)] if verdict.why else []
-    parts = [_rows(blocks, width) for blocks in (why, old, new, _remarks(flags, height is None))]
-    evidence = _rows((block for item in verdict.evidence for block in evidence_blocks(item)), width)
-    if height is not None:
-        wanted = [*map(len, parts), min(len(evidence), max(_EVIDENCE_ROWS, height // 4))]
-        *shares, evidence_share = _shared_out(height - len(heading), wanted)
-        if shares != wanted[:-1] or evidence_share < len(evidence):
-            heading[-1] = line(heading[-1], (f"  {unfold_key} shows all", FAINT)).truncate(width)
-        parts = [_cut(rows, share, width) for rows, share in zip(parts, shares, strict=True)]
-        if evidence_share < len(evidence):
-            evidence = _best_evidence(verdict, f"{verdict.why} {placed.hunk.new}", evidence_share, width)
-    return [*heading, *parts[0], *parts[1], *parts[2], *evidence, *parts[3]]
+class HunkLayout:
+    """A hunk as rows of the screen. Only a reader's correction can shrink: first its evidence, then all alike."""
+
+    def __init__(
+        self, placed: PlacedHunk, width: int, folded: bool, word_key: str = "e", unfold_key: str = "v"
+    ) -> None:
+        self._placed, self._width, self._unfold_key = placed, width, unfold_key
+        self._heading = _rows([_heading(placed)], width)
+        self._evidence: list[Content] = []
+        if verdict := placed.verdict:
+            flags = placed.flags
+            why = [quoted(verdict.why)] if verdict.why else []
+            parts = [
+                why,
+                *_sides(placed, flags, folded, word_key),
+                _remarks(flags if placed.hunk.new else [], not folded),
+            ]
+            self._parts = [_rows(blocks, width) for blocks in parts]
+            self._evidence = _rows((block for item in verdict.evidence for block in evidence_blocks(item)), width)
+        else:
+            self._parts = [_rows(_drafted(placed), width), []]
+        self._shrinks = folded and verdict is not None
+        self.most = len(self._heading) + sum(map(len, self._parts)) + len(self._evidence)
+        spare = max(0, len(self._evidence) - _LEAST_EVIDENCE_ROWS) if self._shrinks else 0
+        self.least = self.most - spare  # with every word of the claim and its correction
+
+    def rows(self, height: int) -> list[Content]:
+        """Return at most so many rows, or all of them if the hunk cannot shrink."""
+        heading, parts, evidence, width = self._heading, self._parts, self._evidence, self._width
+        if self._shrinks and self.most > height:
+            room = height - len(heading)
+            shares = shared_out(room, [*map(len, parts), min(len(evidence), _LEAST_EVIDENCE_ROWS)])[:-1]
+            parts = [_cut(rows, share, width) for rows, share in zip(parts, shares, strict=True)]
+            evidence = _best_evidence(self._placed, room - sum(shares), width)
+            heading = [*heading[:-1], line(heading[-1], (f"  {self._unfold_key} shows all", FAINT)).truncate(width)]
+        return [*heading, *chain.from_iterable(parts[:-1]), *evidence, *parts[-1]]
 
 
 def _heading(placed: PlacedHunk) -> Content:
@@ -95,18 +110,22 @@ def _remarks(flags: Sequence["Flag"], in_full: bool) -> Iterator[Block]:
         yield Hanging(line(("· ", MUTED)), line((f"It drops {listed}.", MUTED)), wraps=in_full)
 
 
-def _best_evidence(verdict: "Verdict", about: str, room: int, width: int) -> list[Content]:
-    """Return as much evidence as fits, quotes first: each with its place, and the lines that bear most on `about`."""
-    sizes = {item: len(_rows(evidence_blocks(item), width)) for item in verdict.evidence}
-    items = sorted(sizes, key=lambda item: len(evidence_blocks(item)) == 1)[: max(1, (room + 1) // 2)]
-    rows = []
-    for item, share in zip(items, _shared_out(room, [sizes[item] for item in items]), strict=True):
+def _best_evidence(placed: PlacedHunk, room: int, width: int) -> list[Content]:
+    """Return as much evidence as fits, quotes first: each with its place, and the lines that bear most on the hunk."""
+    assert placed.verdict
+    about = f"{placed.verdict.why} {placed.hunk.new or placed.hunk.old}"
+    sizes = {item: len(_rows(evidence_blocks(item), width)) for item in placed.verdict.evidence}
+    items = sorted(sizes, key=lambda item: len(evidence_blocks(item)) == 1)[
+        : max(1, (room + 2) // _LEAST_EVIDENCE_ROWS)
+    ]
+    rows: list[Content] = []
+    for item, share in zip(items, shared_out(room, [sizes[item] for item in items]), strict=True):
         place, *quote = evidence_blocks(item, max(0, share - 1), about)
         rows += _cut(_rows([place._replace(wraps=not quote), *quote], width), share, width)
     return rows
 
 
-def _shared_out(room: int, wanted: Sequence[int]) -> list[int]:
+def shared_out(room: int, wanted: Sequence[int]) -> list[int]:
     """Deal out rows in turn, until each part has what it wants or none are left."""
     shares = [0] * len(wanted)
     for _ in range(min(room, sum(wanted))):

@@ -12,11 +12,11 @@ from reviewer.review import PlacedHunk, Proposal, hunks_summary
 from reviewer.ui import drafting
 from reviewer.ui.controller import Controller
 from reviewer.ui.dialogs import STEPS, Dialog
-from reviewer.ui.hunk_view import hunk_rows
+from reviewer.ui.hunk_view import HunkLayout, shared_out
 from reviewer.ui.text import BAD, BLANK, GOOD, MUTED, WARNING, Block, line
 from reviewer.ui.widgets.text_pane import TextPane
 
-_DOTS_AROUND = 15  # hunks to each side of the one in view
+_DOTS_AROUND = 12  # hunks to each side of the one in view
 _BAR_WIDTH = 2
 _HINTS = {
     "correct": "y take  n leave  e word  space next page  j k move  a accept  r reject all",
@@ -81,9 +81,8 @@ class Hunks(Dialog):
         elif key in ("a", "r"):
             decide = review.accept if key == "a" else review.reject
             self.close()
-            await controller.display.attempt(
-                partial(controller.perform, lambda force: decide(self._proposal, force=force))
-            )
+            perform = partial(controller.perform, lambda force: decide(self._proposal, force=force))
+            await controller.display.attempt(perform)
 
     def _update(self, proposal: Proposal, step: int = 0) -> None:
         """Show the adjusted proposal. A hunk that an audit has added meanwhile is shown next."""
@@ -96,24 +95,33 @@ class Hunks(Dialog):
     def _move(self, step: int) -> None:
         is_past_end = self._at + step >= len(self._hunks)
         self._at = max(0, min(len(self._hunks) - 1, self._at + step))
-        self._show(line(("That was the last. ", WARNING), (hunks_summary(self._hunks), MUTED)) if is_past_end else None)
+        self._show(line((f"That was the last. {self._summary()}", WARNING)) if is_past_end else None)
+
+    def _summary(self) -> str:
+        if self._job != "correct":
+            return hunks_summary(self._hunks)
+        taken = sum(placed.taken for placed in self._hunks)
+        return f"{taken} of {len(self._hunks)} taken. A claim that you leave is kept."
 
     def _show(self, remark: Content | None = None) -> None:
         near = list(enumerate(self._hunks))[max(0, self._at - _DOTS_AROUND) : self._at + _DOTS_AROUND + 1]
         dots = BLANK.join(_dot(placed, place == self._at) for place, placed in near)
-        self._top.update(line(dots, "  ", remark or (hunks_summary(self._hunks), MUTED)))
+        self._top.update(line(dots, "  ", remark or (self._summary(), MUTED)))
         self._pane.show(self._blocks)
 
     def _page(self) -> list[list[Content]]:
         """Return the rows of each hunk that is on this page."""
         width, height = self._pane.text_width - _BAR_WIDTH, self._pane.size.height
-        page: list[list[Content]] = []
+        layouts: list[HunkLayout] = []
+        spare = height
         for placed in self._hunks[self._at :]:
-            rows = hunk_rows(placed, width, height if self._folded else None, ("e", "v"))
-            if page and sum(map(len, page)) + len(rows) > height:
+            layout = HunkLayout(placed, width, self._folded)
+            if layouts and layout.least > spare:
                 break
-            page.append(rows)
-        return page
+            layouts.append(layout)
+            spare -= layout.least
+        extras = shared_out(spare, [layout.most - layout.least for layout in layouts])
+        return [layout.rows(min(height, layout.least + extra)) for layout, extra in zip(layouts, extras, strict=True)]
 
     def _blocks(self) -> Iterator[Block]:
         for place, rows in enumerate(self._page()):

@@ -4,13 +4,14 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from textual.content import Content
+from textual.geometry import Size
 
 from reviewer.memory.model import Memory
 from reviewer.review import Proposal, fact_of, hunks_summary, verb_of
 from reviewer.text.visible import counted
 from reviewer.ui.controller import Controller
 from reviewer.ui.diff_view import diff_blocks
-from reviewer.ui.hunk_view import hunk_rows
+from reviewer.ui.hunk_view import HunkLayout
 from reviewer.ui.memory_rows import short_name
 from reviewer.ui.memory_view import status_line
 from reviewer.ui.prose import quoted
@@ -28,6 +29,7 @@ _QUOTES_SHOWN = 4
 _LONGEST_QUOTE = 400
 _LONGEST_VALUE = 40
 _SPENT_QUOTE_LINES = 3
+_MORE_EVIDENCE_ROWS = 6
 
 
 def proposal_row(proposal: Proposal, selected: bool, width: int) -> Content:
@@ -57,9 +59,8 @@ def proposal_row(proposal: Proposal, selected: bool, width: int) -> Content:
 def _reader_row(proposal: Proposal, selected: bool, width: int) -> Content:
     """Return the row of all that a reader found in one note."""
     found = line((f" {proposal.fact}", BAD) if proposal.hunks else (" spent", WARNING))
-    verb = (
-        "archive" if not proposal.hunks else "correct" if any(hunk.has_edit for hunk in proposal.hunks) else "word it"
-    )
+    is_worded = any(hunk.has_edit for hunk in proposal.hunks)
+    verb = "correct" if is_worded else "word it" if proposal.hunks else "archive"
     right = line(found, (f"  {verb}", FAINT))
     room = max(4, width - 4 - right.cell_length)
     name = short_name(proposal.refs[0], room).truncate(room, pad=True)
@@ -92,16 +93,17 @@ def _fact(proposal: Proposal, room: int) -> Content:
     return line(text.truncate(left, ellipsis=True), " ", change)
 
 
-def corrections_detail(controller: Controller, proposal: Proposal, width: int, height: int | None) -> Iterator[Block]:
-    """Yield a note's corrections. With a `height`, the first is wholly in sight."""
+def corrections_detail(controller: Controller, proposal: Proposal, size: Size, folded: bool) -> Iterator[Block]:
+    """Yield a note's corrections. While `folded`, each is fitted to a pane of this size."""
     key, hunks = controller.keys.key, proposal.hunks
     if len(hunks) > 1:
         taken = sum(placed.taken for placed in hunks)
         keys = f"{key('open')} goes through the {len(hunks)} hunks; {key('accept')} writes the {taken} taken."
         yield Hanging(BLANK, line((keys, ACCENT)), wraps=False)
-    room = height and height - (len(hunks) > 1)
+    room = size.height - (len(hunks) > 1)
     for placed in hunks:
-        yield from hunk_rows(placed, width, room, (key("edit_draft"), key("context")))
+        layout = HunkLayout(placed, size.width, folded, key("edit_draft"), key("context"))
+        yield from layout.rows(min(room, layout.least + _MORE_EVIDENCE_ROWS))
         yield BLANK
     yield from (line((text, MUTED)) for text in controller.review.findings.decisions.preview(proposal).cautions)
 

@@ -38,7 +38,7 @@ class Arrangement:
         if tallies is not self._tallies:
             self._tallies, distinct = tallies, set((tallies or {}).values())
             self._found_width = max((found_cell(tally).cell_length for tally in distinct), default=0)
-            self._read_width = max(read_cell(tally).cell_length for tally in (None, *distinct))
+            self._read_width = 1 + max(read_cell(tally).cell_length for tally in (None, *distinct))
 
     def __str__(self) -> str:
         return f"by {'folder' if self.columns.in_folder else 'state'} · sorted by {self.sort}"

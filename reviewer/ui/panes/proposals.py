@@ -52,8 +52,8 @@ class ProposalsPane(DiffPane[Cause | Proposal]):
         if isinstance(item, Cause):
             return self._describe_cause(item)
         if _shows_corrections(item):
-            height = self.detail.size.height if self.folds_context else None
-            return corrections_detail(self.controller, item, self.detail.text_width, height)
+            size = self.detail.size.with_width(self.detail.text_width)
+            return corrections_detail(self.controller, item, size, self.folds_context)
         preview = self.review.findings.decisions.preview(item)
         if item.is_from_reader and not item.hunks:
             return spent_detail(self.controller, item, preview)
