@@ -72,7 +72,7 @@ def test_the_last_words_of_a_scan_that_dies_are_reported(stash, tmp_path, monkey
     (tmp_path / "numpy.py").write_text("raise RuntimeError('built for another processor')")
     monkeypatch.setenv("PYTHONPATH", os.pathsep.join([str(tmp_path), *sys.path]))
     with pytest.raises(ReviewerError, match="status 1. It said: RuntimeError: built for another processor"):
-        list(ScanProcess(stash.root, Settings(judge="builtin", embeddings="lexical")).events())
+        ScanProcess(stash.root, Settings(judge="builtin", embeddings="lexical")).follow(print)
 
 
 @pytest.mark.parametrize("words", ["lock a --reason", "contradict a --new", "ask", "forget", "lock a"])
