@@ -27,11 +27,10 @@ if TYPE_CHECKING:  # these load heavy libraries
     from reviewer.locks.keeper import RunReport
     from reviewer.project.excerpts import Excerpt
     from reviewer.review.doctor import Examination
-    from reviewer.search.ask import Reply
-    from reviewer.search.diagnosis import Diagnosis
-    from reviewer.search.evidence import Row
+    from reviewer.search.ask import Diagnosis
     from reviewer.search.mentions import Mention
     from reviewer.search.remarks import Remark
+    from reviewer.search.rows import Reply, Row
     from reviewer.text.guard import Flag
     from reviewer.writes.purge.preview import PurgePreview
 

@@ -9,7 +9,7 @@ from reviewer.memory.links import Link, Links
 from reviewer.memory.model import Memory
 from reviewer.memory.states import State
 from reviewer.review.open_stash import Part, Target
-from reviewer.search.filter import Filter
+from reviewer.search.filter import Bodies, filtered
 from reviewer.stash import history
 from reviewer.writes import actions
 
@@ -18,14 +18,15 @@ if TYPE_CHECKING:
 
 
 class Notes(Part):
-    def listed(self, query: str, as_of: float | None, known_at: float | None) -> list[Memory]:
-        """Return the memories that match a query, by state and then by ref."""
+    def listed(self, query: str, as_of: float | None, known_at: float | None, bodies: Bodies) -> list[Memory]:
+        """Return the memories that match a query, by state and then by ref. Only today's text is searched."""
         found = dict(self._stash.memories) if known_at is None else history.known_at(self._stash, known_at)
         if as_of is not None:
             found = history.true_at(self._stash, found, as_of)
         order = {state: position for position, state in enumerate(State)}
         notes = (memory for memory in found.values() if memory.kind != "index")
-        return Filter(sorted(notes, key=lambda memory: (order[memory.state], memory.ref))).apply(query)
+        ordered = sorted(notes, key=lambda memory: (order[memory.state], memory.ref))
+        return filtered(ordered, query, bodies if as_of is None and known_at is None else None)
 
     def retire(
         self,

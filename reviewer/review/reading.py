@@ -10,7 +10,7 @@ from reviewer.markdown.claims import Claim
 from reviewer.markdown.encoding import as_text
 from reviewer.memory.model import Memory
 from reviewer.review.open_stash import Part, Target
-from reviewer.search.bodies import Bodies
+from reviewer.search.filter import Bodies
 from reviewer.stash.freshness import Freshness
 from reviewer.writes import claims
 

@@ -81,7 +81,7 @@ class Reports(Part):
                     "pinned_question", ref, f"“{question}” should lead to it, but it is gone.", "ask", question
                 )
                 continue
-            found = self._search.diagnose(self._search.recall().ask(question, None, (), None, None), expected)
+            found = self._search.diagnose(self._search.searcher().ask(question, None, (), None, None), expected)
             if found.layer != "none":
                 message = f"“{question}” fails in the {found.place}. {found.message}"
                 yield Problem("pinned_question", ref, message, "ask", question)

@@ -29,7 +29,7 @@ from reviewer.stash.freshness import Freshness, StaleCitation
 from reviewer.writes import actions, claims, undo
 
 if TYPE_CHECKING:
-    from reviewer.search.ask import Reply
+    from reviewer.search.rows import Reply
     from reviewer.search.views import View
 
 
@@ -59,7 +59,7 @@ class Review(OpenStash):
         self.reports = Reports(self, self.notes, self.findings, self.search)
 
     def memories(self, query: str = "", as_of: float | None = None, known_at: float | None = None) -> list[Memory]:
-        return self.notes.listed(query, as_of, known_at)
+        return self.notes.listed(query, as_of, known_at, self.reading.bodies)
 
     def body(self, target: Target) -> str:
         return self.stash.document(self.memory(target)).body
@@ -138,4 +138,4 @@ class Review(OpenStash):
         as_of: float | None = None,
         known_at: float | None = None,
     ) -> "Reply":
-        return self.search.recall().ask(question, view, scope, as_of, known_at)
+        return self.search.searcher().ask(question, view, scope, as_of, known_at)

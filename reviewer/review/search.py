@@ -10,18 +10,18 @@ from reviewer.review.open_stash import OpenStash, Part, Target
 from reviewer.writes.plan import Plan
 
 if TYPE_CHECKING:
-    from reviewer.search.ask import Recall, Reply
-    from reviewer.search.diagnosis import Diagnosis
+    from reviewer.search.ask import Diagnosis, Searcher
+    from reviewer.search.rows import Reply
 
 
 class Search(Part):
     def __init__(self, opened: OpenStash) -> None:
         super().__init__(opened)
-        self._recall: Recall | None = None
-        opened.on_purge.append(self._drop_recall)
+        self._searcher: Searcher | None = None
+        opened.on_purge.append(self._drop_searcher)
 
-    def _drop_recall(self) -> None:
-        self._recall = None
+    def _drop_searcher(self) -> None:
+        self._searcher = None
 
     def answer(self, reply: "Reply") -> tuple["Reply", Iterator[str]]:
         """The rows as the model reorders them, and its answer, piece by piece."""
@@ -35,19 +35,17 @@ class Search(Part):
         return warnings(answer, reply)
 
     def diagnose(self, reply: "Reply", expected: Target, answer: str | None = None) -> "Diagnosis":
-        from reviewer.search.diagnosis import diagnose
+        return self.searcher().diagnose(reply, self._opened.memory(expected), answer)
 
-        return diagnose(self.recall(), reply, self._opened.memory(expected), self._stash.settings.clock(), answer)
-
-    def recall(self) -> "Recall":
-        if self._recall is None:
+    def searcher(self) -> "Searcher":
+        if self._searcher is None:
             from reviewer.embeddings.store import Embeddings
-            from reviewer.search.ask import Recall
+            from reviewer.search.ask import Searcher
 
             embeddings = Embeddings(self._stash.settings, self._stash.cache, self._opened.report)
             self._stash.ledger.notices += filter(None, [embeddings.notice])
-            self._recall = Recall(self._stash, self._queue, embeddings)
-        return self._recall
+            self._searcher = Searcher(self._stash, self._queue, embeddings)
+        return self._searcher
 
     def pins(self) -> dict[str, str]:
         return self._stash.ledger.marks(PIN)
@@ -61,4 +59,4 @@ class Search(Part):
     def forget(self, intent: str) -> tuple[list[Proposal], list[str]]:
         from reviewer.search.forget import forget
 
-        return forget(self._stash, self._queue, self.recall(), intent)
+        return forget(self._stash, self._queue, self.searcher(), intent)

@@ -8,8 +8,7 @@ from reviewer.errors import ModelError, ModelUnavailable, Refused
 from reviewer.llm.client import Model
 from reviewer.llm.prompt import Task, clipped
 from reviewer.llm.selection import connect
-from reviewer.search.ask import Reply
-from reviewer.search.evidence import Row
+from reviewer.search.rows import Reply, Row
 from reviewer.stash.stash import Stash
 from reviewer.text import guard
 

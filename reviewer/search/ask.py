@@ -1,8 +1,8 @@
-"""Answer a question with labelled rows."""
+"""Answer a question with labelled rows, and say which layer is at fault for a wrong answer."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from reviewer.compare.judge import BuiltinJudge
 from reviewer.embeddings.store import Embeddings, attach_vectors
@@ -12,10 +12,10 @@ from reviewer.findings.queue import Queue
 from reviewer.memory.links import Links
 from reviewer.memory.model import Memory
 from reviewer.memory.states import State
-from reviewer.search.evidence import Label, Rivalry, Row, Threads, seeds_of
 from reviewer.search.index import Hit, Index
 from reviewer.search.passages import read_closely
 from reviewer.search.remarks import doubts_on
+from reviewer.search.rows import Label, Reply, Rivalry, Row, Threads, seeds_of
 from reviewer.search.views import View, read_question
 from reviewer.stash import history
 from reviewer.stash.stash import Stash
@@ -25,19 +25,23 @@ _RIVALS_CHECKED = 6
 _SHORT_BODY = 400
 
 
-class Reply(NamedTuple):
-    question: str
-    view: View
-    rows: list[Row]
+class Diagnosis(NamedTuple):
+    layer: Literal["bank", "retrieval", "answer", "none"]
+    message: str
+
+    @property
+    def place(self) -> str:
+        """Return the layer as the user knows it."""
+        return "memories" if self.layer == "bank" else self.layer
 
 
-class Recall:
+class Searcher:
     """Answers questions over one stash, and keeps what it has read for the next one."""
 
     def __init__(self, stash: Stash, queue: Queue, embeddings: Embeddings) -> None:
         self._stash = stash
         self._queue = queue
-        self.embeddings = embeddings
+        self._embeddings = embeddings
         self._judge = BuiltinJudge(embeddings)
         self.index = Index(stash, embeddings)
 
@@ -62,7 +66,7 @@ class Recall:
         else:
             hidden = set()
         subject = read.subject or question
-        hits = read_closely(self.index.search(memories, subject), subject, self.embeddings)
+        hits = read_closely(self.index.search(memories, subject), subject, self._embeddings)
         seeds = seeds_of(hits)
         is_past = as_of is not None or known_at is not None
         rivalries = list(self._rivalries(seeds, memories, is_past))
@@ -77,7 +81,38 @@ class Recall:
         ]
         return Reply(question, read.view, rows[:_MOST_ROWS])
 
-    def conflict_between(self, a: Memory, b: Memory) -> bool:
+    def diagnose(self, reply: Reply, expected: Memory, answer: str | None = None) -> Diagnosis:
+        """Return the first layer that keeps the expected memory from being the answer."""
+        ref, refs = expected.ref, [row.ref for row in reply.rows]
+        if fault := self._fault_in_memories(reply, expected):
+            return Diagnosis("bank", fault)
+        if ref not in refs or (refs[0] != ref and reply.view != "transition"):
+            place = f"ranks it {refs.index(ref) + 1}, below {refs[0]}" if ref in refs else "does not find it"
+            advice = "Put the question's words in its description."
+            return Diagnosis("retrieval", f"{ref} is in order, but search {place}. {advice}")
+        if answer is not None:
+            from reviewer.search.answer import cited, warnings
+
+            if ref not in cited(answer, reply) or warnings(answer, reply):
+                fault = f"{ref} was the first row, and the answer does not keep to it."
+                return Diagnosis("answer", f"{fault} Try another model.")
+        return Diagnosis("none", f"{ref} comes first. If the agent still answers wrongly, the fault is in its answer.")
+
+    def _fault_in_memories(self, reply: Reply, expected: Memory) -> str:
+        ref, now = expected.ref, self._stash.settings.clock()
+        if reply.view in ("current", "neutral") and (not expected.current or expected.expired(now)):
+            state = "expired" if expected.current else expected.state
+            return f"{ref} is {state}, so it is not offered as true. If it is true, restore or edit it."
+        rivals = next((list(row.disputed_by) for row in reply.rows if row.ref == ref), None)
+        if rivals is None:
+            rivals = [row.ref for row in reply.rows[:3] if self._conflict_between(expected, row.memory)]
+        if rivals:
+            return f"{ref} and {rivals[0]} conflict, and both are still current. Contradict the wrong one."
+        if reply.view == "historical" and expected.current and [row.ref for row in reply.rows[:1]] != [ref]:
+            return f"The question is about the past, but {ref} is still {expected.state}. Supersede it."
+        return ""
+
+    def _conflict_between(self, a: Memory, b: Memory) -> bool:
         """Return whether two short notes clash over a claim that nobody has decided on."""
         notes = [*self.index.notes([a]), *self.index.notes([b])]
         if len(notes) < 2:
@@ -86,7 +121,7 @@ class Recall:
         decided = self._queue.decided()
         if first.memory.scope != second.memory.scope or not (first.short and second.short):
             return False
-        attach_vectors(self.embeddings, notes)
+        attach_vectors(self._embeddings, notes)
         clashes = () if pair_key(first.memory, second.memory) in decided else self._judge.judge(first, second).clashes
         return any(claims_key("conflict", first.memory, (clash.a, clash.b)) not in decided for clash in clashes)
 
@@ -110,7 +145,7 @@ class Recall:
         current = [hit for hit in seeds[:_RIVALS_CHECKED] if memories[hit.note.ref].current]
         for first, second in combinations(current, 2):
             one, other = memories[first.note.ref], memories[second.note.ref]
-            if frozenset((one.ref, other.ref)) not in seen and self.conflict_between(one, other):
+            if frozenset((one.ref, other.ref)) not in seen and self._conflict_between(one, other):
                 verdict = self._judge.judge(first.note, second.note)
                 if first.text not in verdict.only_a or second.text not in verdict.only_b:
                     winner = suggest(self._stash.settings.policy, one, other).winner

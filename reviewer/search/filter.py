@@ -7,15 +7,22 @@ themselves, and not the full-text index that Ask uses.
 import re
 import shlex
 import string
+import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cached_property, reduce
+from contextlib import suppress
+from functools import cached_property, lru_cache, reduce
 from itertools import compress, count, filterfalse, repeat
 from operator import contains, or_
 from typing import Self
 
+from reviewer.errors import ReviewerError
+from reviewer.markdown.encoding import as_text
 from reviewer.memory.model import Memory
-from reviewer.search.bodies import Bodies, pattern_of, searchable
+from reviewer.stash.stash import Stash
 
+_HEADER = re.compile(r"\s*--- *\n.*?^--- *$", re.S | re.M)  # parsing each header would take most of the time
+_KEPT_AS_WRITTEN = 100
+_EMPHASIS = re.compile(r"[*`]")
 _SHORTEST_FUZZY = 3
 _FUZZY_CUTOFF = 72
 _SPELLINGS = 5
@@ -31,6 +38,38 @@ _FIELDS: dict[str, Callable[[Memory, str], bool]] = {
 }
 _FIELDS |= {"locked": lambda memory, value: (memory.hot or bool(memory.sealed_claims)) != (value == "no")}
 _FIELDS |= {"state": _FIELDS["beliefstate"], "tags": _FIELDS["tag"]}
+
+
+class Bodies:
+    """Holds the text of every memory. It is empty until `catch_up` is called."""
+
+    def __init__(self, stash: Stash) -> None:
+        self._stash = stash
+        self._lock = threading.Lock()
+        self._digests: dict[str, str] = {}
+        self.revision = 0
+        self.of = lru_cache(maxsize=_KEPT_AS_WRITTEN)(self._of)  # for the rows on screen
+        self.searched: dict[str, str] = {}  # by ref, as `_searchable` gives them
+
+    def catch_up(self, go_on: Callable[[], bool] = lambda: True) -> None:
+        """Read the memories that have changed since the last call, for as long as `go_on` allows."""
+        with self._lock:
+            memories = dict(self._stash.memories)
+            behind = [memory for ref, memory in memories.items() if self._digests.get(ref) != memory.digest]
+            for ref in self._digests.keys() - memories.keys():
+                del self._digests[ref], self.searched[ref]
+            for memory in behind:
+                if not go_on():
+                    break
+                self.searched[memory.ref], self._digests[memory.ref] = _searchable(self.of(memory)), memory.digest
+            self.revision += bool(behind)
+
+    def _of(self, memory: Memory) -> str:
+        with suppress(ReviewerError):
+            text = as_text(self._stash.source(memory)) if memory.digest else ""
+            header = _HEADER.match(text)
+            return text[header.end() :] if header else text
+        return ""
 
 
 class Filter:
@@ -68,13 +107,13 @@ class Filter:
     @staticmethod
     def pattern(query: str) -> re.Pattern[str] | None:
         """Return a pattern that finds the query's words in a note, or None if it has only terms."""
-        return pattern_of(
+        return _pattern_of(
             [term for term in _terms(query) if term.casefold().partition(":")[0] not in _FIELDS or ":" not in term]
         )
 
     @staticmethod
     def phrase(text: str) -> re.Pattern[str] | None:
-        return pattern_of([text])
+        return _pattern_of([text])
 
     def prepared(self) -> Self:
         """Build the texts to search now, so that the first keystroke is quick."""
@@ -117,8 +156,8 @@ class Filter:
             texts, known = self._texts, self._hits.get(term[:-1])
             if len(self._hits) >= _TERMS_KEPT:
                 del self._hits[next(iter(self._hits))]
-            bodies, said = self._body_texts, searchable(term) or term
-            if known is None or not searchable(term[:-1]):
+            bodies, said = self._body_texts, _searchable(term) or term
+            if known is None or not _searchable(term[:-1]):
                 named, told = map(contains, texts, repeat(term)), map(contains, bodies, repeat(said))
                 self._hits[term] = list(compress(count(), map(or_, named, told)))
             else:
@@ -131,6 +170,23 @@ def filtered(memories: Sequence[Memory], query: str, bodies: Bodies | None) -> l
     if bodies and Filter.pattern(query):
         bodies.catch_up()
     return Filter(memories, bodies=bodies.searched if bodies else None).apply(query)
+
+
+def _searchable(text: str) -> str:
+    """Return a text in lower case, on one line, and without the marks of emphasis and code."""
+    return " ".join(_EMPHASIS.sub("", text).casefold().split())
+
+
+def _pattern_of(phrases: list[str]) -> re.Pattern[str] | None:
+    """Return a pattern that finds any of these phrases in a file's own text."""
+    patterns = (r"[\s*`]+".join(map(_word_pattern, _EMPHASIS.sub("", phrase).split())) for phrase in phrases)
+    source = "|".join(sorted(filter(None, patterns), key=len, reverse=True))
+    return re.compile(source, re.I) if source else None
+
+
+def _word_pattern(word: str) -> str:
+    """Return a pattern for one word. Emphasis may end before its punctuation, as in `**Port**:`."""
+    return "[*`]*".join(map(re.escape, re.findall(r"\w+|\W", word)))
 
 
 def _both(a: Sequence[int], b: Sequence[int]) -> Sequence[int]:

@@ -13,7 +13,7 @@ from reviewer.findings.submit import submit
 from reviewer.markdown.claims import flat
 from reviewer.markdown.edits import without
 from reviewer.memory.states import State
-from reviewer.search.ask import Recall
+from reviewer.search.ask import Searcher
 from reviewer.search.index import text_keys, title_keys
 from reviewer.stash.notes import Note
 from reviewer.stash.stash import Stash
@@ -28,14 +28,14 @@ _ENOUGH_WORDS = 0.7
 _CARRIES_ON = frozenset({"it", "its", "they", "their", "this", "that"})
 
 
-def forget(stash: Stash, queue: Queue, recall: Recall, intent: str) -> tuple[list[Proposal], list[str]]:
+def forget(stash: Stash, queue: Queue, searcher: Searcher, intent: str) -> tuple[list[Proposal], list[str]]:
     """Return the proposals, and for each matching note that got none, a sentence that says why."""
     subject = _FILLER.sub(" ", _OLD.sub(" ", intent))
     tokens = [token for token in tokenise(f"the {subject}") if token.kind in CONTENT]
     if not tokens:
         raise Refused(f"“{intent}” names nothing to forget. Say what it is about, such as “the old VPN”.")
     memories = {ref: m for ref, m in dict(stash.memories).items() if not m.parent}
-    weights = recall.index.matches(memories, subject).weights
+    weights = searcher.index.matches(memories, subject).weights
     weights = {key: weight for key, weight in weights.items() if key not in FRAMING} or weights
     exact = {token.key for token in tokens if is_value(token) or token.kind == "name"}
 
@@ -45,7 +45,7 @@ def forget(stash: Stash, queue: Queue, recall: Recall, intent: str) -> tuple[lis
         return exact <= keys and sum(weights[key] for key in weights.keys() & keys) >= enough
 
     matched: dict[str, tuple[Note, list[str]]] = {}
-    for note in recall.index.notes(memories.values()):
+    for note in searcher.index.notes(memories.values()):
         claims: list[str] = []
         for number, claim in enumerate(note.claims):
             follows = claims[-1:] == [note.claims[number - 1].text] and claim.text.split()[0].lower() in _CARRIES_ON

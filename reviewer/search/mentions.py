@@ -8,7 +8,7 @@ from urllib.parse import unquote
 from reviewer.markdown.inline import inlines_in
 from reviewer.memory.model import Memory
 from reviewer.memory.refs import is_markdown, ref_of_link
-from reviewer.search.bodies import Bodies
+from reviewer.search.filter import Bodies
 from reviewer.stash.stash import Stash
 
 _MOST_READ = 300

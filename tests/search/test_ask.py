@@ -193,3 +193,10 @@ def test_in_a_long_note_the_quote_holds_the_answer_and_says_when_it_is_disputed(
     assert (row.text, row.line, row.doubts) == (answer, 6, ())
     row = next(row for row in review.ask("What is the gate code?").rows if row.ref == "log")
     assert [doubt.kind for doubt in row.doubts] == ["disputed"]
+
+
+def test_list_searches_the_text_of_notes(stash, run):
+    stash.add("deck", "Ropes are coiled.\n\nThe **spare** anchor\nis under the stairs.", description="Stowage")
+    stash.add("galley", "The kettle is new.")
+    for query in ("stairs", '"spare anchor is" state:active'):
+        assert [memory["ref"] for memory in run("list", query).data] == ["deck"]

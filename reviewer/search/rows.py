@@ -14,7 +14,7 @@ from reviewer.memory.model import Memory
 from reviewer.memory.states import State
 from reviewer.search.index import Hit
 from reviewer.search.remarks import Doubt
-from reviewer.search.views import Question
+from reviewer.search.views import Question, View
 
 Label = Literal["current", "historical", "transition", "transition-linked", "raw"]
 
@@ -34,6 +34,12 @@ class Row(NamedTuple):
     @property
     def ref(self) -> str:
         return self.memory.ref
+
+
+class Reply(NamedTuple):
+    question: str
+    view: View
+    rows: list[Row]
 
 
 class Rivalry(NamedTuple):
