@@ -134,7 +134,7 @@ class EvidenceChecker:
     def _file_lines(self, path: str, given: Mapping[str, object], judged: Memory) -> Evidence:
         code = self._project()
         path = code.relative(path)
-        if note := self._note_at(code, path):
+        if note := self.note_at(path):
             return self._note_line(note, given, judged)
         lines = code.lines(path)
         line, end = _range(path, given, lines)
@@ -144,10 +144,10 @@ class EvidenceChecker:
         copies = len(self._find(code, path, digest, end - line + 1))
         return FileLines(path, line, end, _quote(lines, line, end), digest, copies)
 
-    def _note_at(self, code: Code, path: str) -> Memory | None:
+    def note_at(self, path: str) -> Memory | None:
         """Return the note that a path of the project leads to, if it does."""
-        file = code.project / path
-        if not file.is_relative_to(self._stash.folder.root):
+        file = self.code.project / path if self.code else None
+        if not file or not file.is_relative_to(self._stash.folder.root):
             return None
         ref = self._stash.host.ref_of(file.relative_to(self._stash.folder.root).as_posix())
         return self._stash.memories.get(ref or "")

@@ -1,6 +1,7 @@
 """A note's text as a reader sees it: numbered lines, and claims that are known by their content."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -132,13 +133,20 @@ def _keys(claims: list[Claim], secrets: list[str]) -> Iterator[str]:
 
 
 def _description(document: Document, secrets: list[str], asked: bool) -> Iterator[KeyedClaim]:
-    field = next((key for key in ("description", "title") if key in document.header.entries), None)
-    if field and document.header_span and (said := document.scalar(field)):
-        entry, start = document.header.entries[field], document.header_span[0]
-        line = with_newline(document.text[: start + entry.start], "\n").count("\n") + 1
-        end = with_newline(document.text[: start + entry.end].rstrip(), "\n").count("\n") + 1
+    field = next((key for key in ("description", "title") if key in document.header.values), "")
+    if (said := document.scalar(field)) and (span := _span_in_header(document, field)):
+        line, end = (with_newline(document.text[:place], "\n").count("\n") + 1 for place in span)
         key = fingerprint(field, flat(_without(said, secrets)))[:_KEY_LENGTH]
         yield KeyedClaim(key, Claim(said, 0, 0, "", line=line), end, field, asked)
+
+
+def _span_in_header(document: Document, field: str) -> tuple[int, int] | None:
+    """Return where a key and its value stand in the file. In TOML and JSON, only the key's line is known."""
+    start, end = document.header_span or (0, 0)
+    if entry := document.header.entries.get(field):
+        return start + entry.start, len(document.text[: start + entry.end].rstrip())
+    found = re.compile(rf"(?<!\w){field}[\"']?\s*[:=]").search(document.text, start, end)
+    return found.span() if found else None
 
 
 def _without(text: str, secrets: list[str]) -> str:

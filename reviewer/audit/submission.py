@@ -26,7 +26,7 @@ __all__ = ["VERDICT_SCHEMA", "Receipt", "Refusal", "parse_verdicts", "submit"]
 
 VERSION_LENGTH = 8  # characters of a note's digest that name its version
 _MOST_EVIDENCE = 12
-_LONGEST_WHY, _LONGEST_NAME = 600, 80
+_LONGEST_WHY, _LONGEST_NAME, _LONGEST_REASON = 600, 80, 1500
 _HANDOUT_COUNTS_SECONDS = 7 * 86_400
 _VERSIONS_SEARCHED = 50
 
@@ -73,7 +73,7 @@ def submit(stash: Stash, items: Iterable[object], by: str, handed_out: Mapping[s
         try:
             submission.add(index, item)
         except Refused as refusal:
-            refused.append(Refusal(index, masked(str(refusal))))
+            refused.append(Refusal(index, masked(str(refusal))[:_LONGEST_REASON]))
     judged = [note for note in submission.notes.values() if note.verdicts]
     with stash.write_lock(), stash.ledger.transaction():
         for note in judged:
@@ -166,7 +166,7 @@ class _Submission:
         ref = text_in(item, "ref")
         if not ref:
             raise Refused("Name the claim by its `id`, or the note by its `ref`.")
-        return self._note(self._stash.find(ref))
+        return self._note(self._stash.memories.get(ref) or self._checker.note_at(ref) or self._stash.find(ref))
 
     def _note(self, memory: Memory) -> _Note:
         if memory.ref not in self.notes:

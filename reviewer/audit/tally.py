@@ -53,6 +53,12 @@ class Tally(NamedTuple):
         troubles = [f"{count:,} {word}" for count, word in ((self.wrong, "wrong"), (self.due, "due")) if count]
         return ", ".join([f"{self.read:,}/{self.claims:,} read", *troubles]) if self.read or self.due else "unread"
 
+    @property
+    def unread_remark(self) -> str:
+        """A sentence on what no check has vouched for."""
+        due = f" and {self.due:,} due" if self.due else ""
+        return f"Of {counted(self.claims, 'claim')}, {self.unread:,} unread{due}. `reviewer audit` reads them."
+
     def as_record(self) -> Record:
         counts = {name: count for name, count in self._asdict().items() if name not in ("echoes", "doubt")}
         return {"claims": self.claims} | counts

@@ -2,7 +2,7 @@
 
 import functools
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 from click.core import ParameterSource
@@ -15,6 +15,9 @@ from reviewer.cli.stashes import Stashes
 from reviewer.errors import BadSetting, ReviewerError
 from reviewer.review import Problem, Review, title_of
 from reviewer.text.visible import counted, one_line
+
+if TYPE_CHECKING:
+    from reviewer.review.audit import Tally
 
 _GOES_WITH_ALL = {"every", "as_json", "strict", "layout", "states"}
 
@@ -42,19 +45,23 @@ def _check_all(flags: dict[str, Any], strict: bool, as_json: bool) -> None:
     stashes: list[dict[str, Any]] = []
     records: dict[bool, list[dict[str, Any]]] = {False: [], True: []}  # by whether they are warnings
     for path in paths:
-        found, error = _findings(path, flags)
+        found, claims, error = _findings(path, flags)
         stashes.append(
             {
                 "path": str(path),
                 "ok": not error and not any(strict or not each.warning for each in found),
                 "error": error,
+                "unread": claims and claims.unread,
+                "due": claims and claims.due,
             }
         )
         for each in found:
             records[each.warning].append(problem_record(each) | {"stash": str(path)})
         if not as_json:
             lines = [f"  {'warning: ' * each.warning}{each.kind}  {each.ref}: {each.message}" for each in found]
-            say(map(one_line, [f"{title_of(path)}  {path}", *(lines or [f"  {error or 'All clear.'}"])]))
+            lines = lines or [f"  {error or 'All clear.'}"]
+            lines += [f"  {claims.unread_remark}"] if claims and claims.to_read else []
+            say(map(one_line, [f"{title_of(path)}  {path}", *lines]))
     failing = sum(not each["ok"] for each in stashes)
     if as_json:
         emit({"ok": not failing, "findings": records[False], "warnings": records[True], "stashes": stashes})
@@ -64,14 +71,14 @@ def _check_all(flags: dict[str, Any], strict: bool, as_json: bool) -> None:
         raise SystemExit(1)
 
 
-def _findings(path: Path, flags: dict[str, Any]) -> tuple[list[Problem], str | None]:
+def _findings(path: Path, flags: dict[str, Any]) -> "tuple[list[Problem], Tally | None, str | None]":
     """One stash that cannot be opened fails the check, but hides none of the others."""
     try:
         with Review(path, load_config(path, **flags).settings, report=Progress()) as review:
             found = review.check(strict=True)
             warn(*review.notices())
-            return found, None
+            return found, review.audit.total(), None
     except BadSetting:
         raise
     except (ReviewerError, OSError) as error:
-        return [], str(error)
+        return [], None, str(error)

@@ -47,8 +47,7 @@ def check(review: Review, as_json: bool, mend: bool, strict: bool, since: str | 
         counts = [counted(len(some), noun) for some, noun in ((findings, "finding"), (warnings, "warning")) if some]
         say([f"{' and '.join(counts)}. The app's Check tab leads to each fix." if counts else "All clear."])
         if claims.to_read:
-            due = f" and {claims.due:,} due" if claims.due else ""
-            say([f"Of {counted(claims.claims, 'claim')}, {claims.unread:,} unread{due}. `reviewer audit` reads them."])
+            say([claims.unread_remark])
     if not ok:
         raise SystemExit(1)
 

@@ -60,6 +60,23 @@ def test_a_correction_replaces_its_lines_or_its_claim_and_then_ends(review, stas
     assert (review.proposals(), review.audit.total().wrong) == ([], 0)
 
 
+@pytest.mark.parametrize(
+    ("header", "end", "new"),
+    [
+        ('+++\ndescription = "Ten"\n+++\n', 2, 'description = "Now: twenty"'),
+        ('{\n  "description": "Ten",\n  "type": "fact"\n}\n', 2, '  "description": "Now: twenty",'),
+        ("---\ndescription: >\n  Only\n  ten\nname: a\n---\n", 4, "description: >\n  Now:\n  twenty"),
+        ("---\r\ndescription: Ten\r\n---\r\n", 2, "Now: twenty"),
+    ],
+)
+def test_a_description_is_corrected_in_any_header(review, stash, header, end, new):
+    stash.write("note", f"{header}It is a pool.\n")
+    review.refresh()
+    take(review, wrong(2, new, ref=".claude/memory/note.md", end=end))
+    review.accept(only(review.proposals()))
+    assert (review.memory("note").description, review.body("note")) == ("Now: twenty", "It is a pool.\n")
+
+
 def test_a_left_hunk_stays_away_and_the_next_reader_is_told(review, stash, run):
     take(review, wrong(6, NEW_SIZE), wrong(12, "", GONE, why="It is dropped."))
     listed = only(run("proposals").data)
