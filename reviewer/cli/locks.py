@@ -86,13 +86,15 @@ def _report_lines(report: "RunReport", findings: list[Problem] | None) -> Iterat
         yield f"put back: {_some(refs)}"
     if report.fought:
         yield f"left alone for a while, since a writer kept changing it back: {_some(report.fought)}"
+    if report.by_git:
+        yield f"changed by git, and NOT put back: {_some(report.by_git)}. See `reviewer changes`."
     yield from (f"NOT put back: {ref}. {cause}" for ref, cause in report.broken.items())
     yield from (f"needs review: {_finding_line(finding)}" for finding in (findings or [])[:_MOST_LISTED])
     if findings is None or len(findings) > _MOST_LISTED:
         yield "`reviewer check` lists all that needs review."
     if report.changes:
         yield "`reviewer changes` shows each change, and what the agent wanted in place of sealed text."
-    elif not report.put_back and not report.broken:
+    elif not report.put_back and not report.broken and not report.by_git:
         yield "no memory changed."
 
 

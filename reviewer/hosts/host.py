@@ -81,6 +81,7 @@ class Host:
     takes_headers = True  # else marks go to the ledger
     needs_description = False  # even where it takes no other key
     hides_retired = False  # even a main file
+    commits_each_write = False  # its agent's every edit is a git commit
     limits: tuple[Limit, ...] = ()
 
     def __init__(self, folder: Folder, settings: Settings, memory_folder: str | None = None) -> None:
@@ -157,6 +158,9 @@ class Host:
 
     def follow_up(self, changes: Changeset, touched: list[Touched], memories: Memories) -> None:
         """Add to an operation whatever else must be written for the agent to see it."""
+
+    def follow_move(self, changes: Changeset, old_ref: str, new_ref: str, memories: Memories) -> None:
+        """Point whatever lists a memory under its old ref at its new one."""
 
     def obstacle(self) -> str:
         """Why the host forbids writing just now, if it does."""

@@ -106,7 +106,7 @@ def reword_claim_seals(ledger: Ledger, reword: Callable[[str, str], str | None])
     def mark_now(kind: str, key: str, value: str) -> str | None:
         if kind != CLAIM_SEAL:
             return value
-        kept = [each._replace(text=text) for each in sealed_claims(value) if (text := reword(each.text, key))]
+        kept = [new for lock in sealed_claims(value) if (new := lock.reworded(lambda text: reword(text, key)))]
         return to_json(kept) if kept else None
 
     _rewrite_marks(ledger, mark_now)

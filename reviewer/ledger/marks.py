@@ -1,6 +1,7 @@
 """The kinds of mark: state that lives in the ledger alone, and that undo turns back with the files."""
 
 import json
+from collections.abc import Callable
 from typing import NamedTuple
 
 SEAL = "seal"  # by ref: the version that a person locked
@@ -22,9 +23,25 @@ class Sealed(NamedTuple):
 
 
 class SealedClaim(NamedTuple):
+    """The lock on one claim or heading. It holds all that is needed to check the claim and to write it again."""
+
     text: str  # on one line
-    digest: str  # of a version that holds it
+    digest: str  # of a stored version that holds it, if there is one
     at: float
+    place: tuple[str, ...] | None = None  # the Markdown lines that it stands under. None in an older release's lock
+    kind: str = ""  # that of its claim
+    lead: str = ""  # the indent and marker of its paragraph, item or heading
+    code: str = ""  # a block of code, with its line ends
+
+    def reworded(self, reword: Callable[[str], str | None]) -> "SealedClaim | None":
+        """Return the lock with `reword` applied to each of its texts, or None where nothing is left of the claim."""
+        text = reword(self.text)
+        if not text:
+            return None
+        place = self.place and tuple(reword(step) or "" for step in self.place)
+        if place and not all(place):
+            place = None
+        return self._replace(text=text, place=place, code=self.code and (reword(self.code) or ""))
 
 
 class Unseen(NamedTuple):
@@ -41,4 +58,5 @@ def to_json(value: object) -> str:
 
 
 def sealed_claims(value: str | None) -> list[SealedClaim]:
-    return [SealedClaim(*each) for each in json.loads(value or "[]")]
+    locks = (SealedClaim(*fields) for fields in json.loads(value or "[]"))
+    return [lock if lock.place is None else lock._replace(place=tuple(lock.place)) for lock in locks]

@@ -5,24 +5,27 @@ import time
 from collections import Counter, defaultdict
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
 from queue import SimpleQueue
 from typing import NamedTuple
 
 from reviewer.disk.folder import UNTRUSTED
 from reviewer.disk.watching import watch
 from reviewer.errors import Refused, ReviewerError, Unreadable, cause_of
-from reviewer.ledger.marks import CLAIM_SEAL, SEAL, sealed_claims
-from reviewer.locks.denial import is_lost
+from reviewer.ledger.attempts import attempts_in
+from reviewer.ledger.marks import ATTEMPT, CLAIM_SEAL, SEAL, SealedClaim
+from reviewer.locks.breaches import Breach, Breaches
+from reviewer.locks.git_steps import GitSteps
 from reviewer.locks.pacing import Pace
 from reviewer.memory.digests import digest_of
 from reviewer.stash.changes import Change, list_changes
-from reviewer.stash.claim_seals import missing_from
 from reviewer.stash.run_lock import RunLock
 from reviewer.stash.stash import Stash
 from reviewer.writes.commit import commit
-from reviewer.writes.put_back import put_back
+from reviewer.writes.put_back import put_back, repoint_index
 
 _LAST_TRIES = 20
+_BATCH_FROM = 5  # memories. Fewer get an operation each, so that one busy file does not hold up the others
 _QUICKLY_WALKED = 5000  # memories
 
 
@@ -31,14 +34,7 @@ class RunReport(NamedTuple):
     put_back: dict[str, int]  # how often, by ref
     fought: list[str]  # refs that a writer kept changing, so that they were left alone for a while
     broken: dict[str, str]  # why each is still not as it was sealed
-
-
-class _Intact(NamedTuple):
-    """The last version of a memory that had all its sealed claims."""
-
-    digest: str
-    mark: str
-    body: str
+    by_git: list[str]  # refs whose sealed text a step of git's has changed, and that are left so
 
 
 class Keeper:
@@ -54,11 +50,16 @@ class Keeper:
         self._lock = RunLock(stash.state_folder)
         self._lock.take()
         self._stamps: dict[str, int] = {}
-        self._intact: dict[str, _Intact] = {}
+        self._breaches = Breaches(stash)
+        self._git = GitSteps(stash.folder.root)
+        self._left_to_git: dict[
+            str, dict[SealedClaim | None, str]
+        ] = {}  # each broken lock, with the blob that broke it
+        self._moved_back: dict[str, str] = {}  # the agent's name for each
         self._paces: defaultdict[str, Pace] = defaultdict(Pace)
         self._counts: Counter[str] = Counter()
         self._failures: dict[str, str] = {}
-        self._broken_before = self._broken()  # the person chose to run with these as they are
+        self._broken_before = self._breaches.find()  # the person chose to run with these as they are
         self._unpublished: set[str] = set()
         self._publisher = ThreadPoolExecutor(1)  # the host may take seconds to reindex
         self._publishing: Future[None] | None = None
@@ -69,8 +70,8 @@ class Keeper:
 
     def tick(self) -> None:
         """No fault ends the watch: the next tick tries again, and the report tells what was left."""
-        self._try("", self._catch_up)
-        self._try("", lambda: self._put_back_all(paced=True))
+        self._try([""], self._catch_up)
+        self._try([""], lambda: self._put_back_all(is_last=False))
         if self._unpublished and (self._publishing is None or self._publishing.done()):
             paths, self._unpublished = self._unpublished, set()
             self._publishing = self._publisher.submit(self._publish, paths)
@@ -79,22 +80,29 @@ class Keeper:
         self._stop.set()
         for _ in range(_LAST_TRIES):
             self._events.put(None)
-            self._try("", self._catch_up)
-            self._try("", lambda: self._put_back_all(paced=False))
-            if not self._to_put_back():
+            self._try([""], self._catch_up)
+            self._try([""], lambda: self._put_back_all(is_last=True))
+            if not self._to_put_back(is_last=True):
                 break
             time.sleep(self.TICK_SECONDS)
+        if self._moved_back:
+            self._try(
+                [], lambda: self._unpublished.update(commit(repoint_index(self._stash, self._moved_back)).changed)
+            )
         self._lock.release()
         self._publisher.shutdown()
         if self._unpublished:
             self._publish(self._unpublished)
         self._watcher.join()
         cause = self._failures.get("", "It was changed before the run.")
+        broken = self._breaches.find()
+        by_git = [ref for ref, breach in broken.items() if breach.lost <= self._left_to_git.get(ref, {}).keys()]
         return RunReport(
-            [each for each in list_changes(self._stash) if each.at >= self._started and not each.seal_broken],
+            [change for change in list_changes(self._stash) if change.at >= self._started and not change.seal_broken],
             dict(sorted(self._counts.items())),
             sorted(ref for ref, pace in self._paces.items() if pace.fought),
-            {ref: self._failures.get(ref, cause) for ref in self._broken()},
+            {ref: self._failures.get(ref, cause) for ref in broken if ref not in by_git},
+            by_git,
         )
 
     def _watch(self) -> None:
@@ -104,6 +112,7 @@ class Keeper:
     def _catch_up(self) -> None:
         """Sealed files are looked at on each tick, since the system's events come late, or on some disks never."""
         stash = self._stash
+        self._git.catch_up()
         stash.folder.root.mkdir(parents=True, exist_ok=True)
         if not stash.ledger.is_in_place():
             stash.refresh(())
@@ -130,51 +139,70 @@ class Keeper:
         self._stamps[ref] = UNTRUSTED if changed else stamp
         return changed
 
-    def _broken(self) -> dict[str, str]:
-        """The digest of each memory whose seal does not hold; empty where the file is gone."""
-        memories, ledger = self._stash.memories, self._stash.ledger
-        whole = {ref for ref in ledger.mark_keys(SEAL) if ref not in memories or memories[ref].seal == "broken"}
-        partly = {ref for ref, value in ledger.marks(CLAIM_SEAL).items() if not self._holds_claims(ref, value)}
-        return {ref: memories[ref].digest if ref in memories else "" for ref in sorted(whole | partly)}
+    def _to_put_back(self, is_last: bool) -> dict[str, Breach]:
+        """Return the breaches that are the agent's doing."""
+        breaches = self._breaches.find()
+        self._broken_before = dict(self._broken_before.items() & breaches.items())
+        self._left_to_git = {ref: self._left_to_git[ref] for ref in self._left_to_git.keys() & breaches.keys()}
+        new = {ref: breach for ref, breach in breaches.items() if ref not in self._broken_before}
+        return {ref: breach for ref, breach in new.items() if breach.lost - self._excused(ref, breach, is_last).keys()}
 
-    def _holds_claims(self, ref: str, value: str) -> bool:
-        if (memory := self._stash.memories.get(ref)) is None:
-            return False
-        last = self._intact.get(ref)
-        if last and (last.digest, last.mark) == (memory.digest, value):
-            return True
-        try:
-            body, sealed = self._stash.document(memory).body, sealed_claims(value)
-        except Refused:
-            return False
-        if last and last.mark == value:  # a long log is not parsed again for each line that is added
-            holds = not any(is_lost(claim.text, last.body, body) for claim in sealed)
-        else:
-            holds = not missing_from(body, sealed)
-        if holds:
-            self._intact[ref] = _Intact(memory.digest, value, body)
-        return holds
+    def _excused(self, ref: str, breach: Breach, is_last: bool) -> dict[SealedClaim | None, str]:
+        """Return the broken locks that are left alone, for as long as they stay broken, since git knows the change.
 
-    def _to_put_back(self) -> dict[str, str]:
-        broken = self._broken()
-        self._broken_before = dict(self._broken_before.items() & broken.items())
-        return {ref: digest for ref, digest in broken.items() if ref not in self._broken_before}
+        What the agent has only staged or committed waits until the run ends, so that its next step finds a clean tree.
+        """
+        path, memory = self._stash.host.path_of(ref), self._stash.memories.get(ref)
+        excused = {lock: blob for lock, blob in self._left_to_git.get(ref, {}).items() if lock in breach.lost}
+        if breach.lost - excused.keys() and (memory is None or memory.digest):
+            blob = self._git.blob_known_to_git(path, memory and self._stash.source(memory))
+            excused = excused if blob is None else dict.fromkeys(breach.lost, blob) | excused
+        if is_last or self._stash.host.commits_each_write:
+            is_agents = self._git.is_agents_own if is_last else self._git.is_committed_by_agent
+            excused = {lock: blob for lock, blob in excused.items() if not is_agents(path, blob)}
+        self._left_to_git[ref] = excused
+        return excused
 
-    def _put_back_all(self, paced: bool) -> None:
-        for ref, version in self._to_put_back().items():
-            if obstacle := self._stash.host.obstacle():
-                self._failures[ref] = obstacle
-            elif not paced or self._paces[ref].is_due(version, time.monotonic()):
-                self._try(ref, lambda ref=ref: self._put_back(ref))  # type: ignore[misc]
+    def _put_back_all(self, is_last: bool) -> None:
+        if not is_last and self._git.is_busy():
+            return
+        breaches = self._to_put_back(is_last)
+        if breaches and (obstacle := self._stash.host.obstacle()):
+            self._failures |= dict.fromkeys(breaches, obstacle)
+            return
+        now = time.monotonic()
+        due = {
+            ref: breach for ref, breach in breaches.items() if is_last or self._paces[ref].is_due(breach.digest, now)
+        }
+        self._put_back_in_halves(list(due), is_last)
 
-    def _put_back(self, ref: str) -> None:
+    def _put_back_in_halves(self, refs: list[str], is_last: bool) -> None:
+        """Put many back as one operation. Where one of them makes that fail, the others still come back."""
+        if len(refs) < _BATCH_FROM:
+            for ref in refs:
+                self._try([ref], partial(self._put_back, [ref], is_last))
+        elif not self._try(refs, partial(self._put_back, refs, is_last)):
+            self._put_back_in_halves(refs[: len(refs) // 2], is_last)
+            self._put_back_in_halves(refs[len(refs) // 2 :], is_last)
+
+    def _put_back(self, refs: list[str], is_last: bool) -> None:
         with self._stash.write_lock():
-            self._stash.reload([ref])  # it may be a person's own edit, sealed by another reviewer a moment ago
-            if (version := self._broken().get(ref)) is None:
+            # It may be a person's own edit, sealed by another reviewer a moment ago, or git may have moved on.
+            self._stash.refresh([self._stash.host.path_of(ref) for ref in refs if self._has_changed(ref)])
+            breaches = {ref: breach for ref, breach in self._to_put_back(is_last).items() if ref in refs}
+            if not breaches or (not is_last and self._git.is_busy()):
                 return
-            outcome = commit(put_back(self._stash, ref, self._started))
-        self._paces[ref].put_back(version, time.monotonic())
-        self._counts[ref] += 1
+            locks = {
+                ref: [lock for lock in self._breaches.locks_of(ref) if lock not in self._left_to_git[ref]]
+                for ref in breaches
+            }
+            plan = put_back(self._stash, list(breaches), self._started, locks)
+            outcome = commit(plan)
+        for ref, breach in breaches.items():
+            self._paces[ref].put_back(breach.digest, time.monotonic())
+            self._counts[ref] += 1
+            if moved_to := attempts_in(plan.unlogged_marks[ATTEMPT, ref])[-1].moved_to:
+                self._moved_back[ref] = moved_to
         self._unpublished.update(outcome.changed)
 
     def _publish(self, paths: set[str]) -> None:
@@ -183,9 +211,13 @@ class Keeper:
         except ReviewerError as error:
             self._stash.warn_once(f"What was put back is written, but the host was not told. {error}")
 
-    def _try(self, ref: str, step: Callable[[], None]) -> None:
+    def _try(self, refs: list[str], step: Callable[[], None]) -> bool:
+        """Run a step, and keep the cause of its failure for the report on these refs."""
         try:
             step()
-            self._failures.pop(ref, None)
         except Exception as error:
-            self._failures[ref] = cause_of(error)
+            self._failures |= dict.fromkeys(refs, cause_of(error))
+            return False
+        for ref in refs:
+            self._failures.pop(ref, None)
+        return True

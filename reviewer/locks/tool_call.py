@@ -45,7 +45,13 @@ def text_written(call: ToolInput, file: str) -> str:
 
 
 def text_below_header(text: str) -> str:
-    return (text.partition("\n---")[2].partition("\n")[2] if text.lstrip().startswith("---") else text).strip()
+    """Return a file's body without a parser. Prose between two rules is no header."""
+    header, closer, rest = text.lstrip().partition("\n---")
+    lines = header.split("\n")
+    has_keys = any(line.partition(":")[1] and not line.startswith(("#", "*", ">", "|", "-")) for line in lines)
+    if lines[0].rstrip() == "---" and (has_keys or (closer and len(lines) == 1)):
+        text = rest.partition("\n")[2]
+    return text.rstrip().lstrip("\n")
 
 
 def _clean(text: str) -> str:

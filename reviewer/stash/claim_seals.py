@@ -1,20 +1,15 @@
-"""Claims that a person sealed one by one, and those of them that are no longer there."""
+"""The claims that a person locked one by one, and that no longer stand as they were locked."""
 
 from contextlib import suppress
 
 from reviewer.errors import Refused
+from reviewer.ledger.claim_locks import missing_from
 from reviewer.ledger.marks import CLAIM_SEAL, SealedClaim, sealed_claims
-from reviewer.markdown.claims import flat, split_once
 from reviewer.stash.stash import Stash
 
 
-def missing_from(body: str, sealed: list[SealedClaim]) -> list[SealedClaim]:
-    """A sealed text counts only as a whole claim: "Never" put before it changes it."""
-    present = {flat(claim.text) for claim in split_once(body)} if sealed else set()
-    return [claim for claim in sealed if claim.text not in present]
-
-
 def broken_claim_seals(stash: Stash) -> dict[str, list[SealedClaim]]:
+    """Return the locks that do not hold, by ref."""
     broken = {}
     for ref, value in stash.ledger.marks(CLAIM_SEAL).items():
         body = ""

@@ -2,14 +2,16 @@
 
 import json
 from collections.abc import Sequence
+from contextlib import suppress
 
 from reviewer.disk.changeset import naming
-from reviewer.errors import Refused, Stale
+from reviewer.errors import Refused, ReviewerError, Stale
+from reviewer.hosts.host import body_of
 from reviewer.ledger import versions
 from reviewer.ledger.attempts import without_attempt
+from reviewer.ledger.claim_locks import followed
 from reviewer.ledger.marks import ATTEMPT, CLAIM_SEAL, SEAL, UNSEEN, Unseen, sealed_claims
-from reviewer.markdown.document import parse_document, read_document
-from reviewer.markdown.edits import put_back
+from reviewer.markdown.document import parse_document
 from reviewer.markdown.encoding import as_text, with_newline
 from reviewer.markdown.merge import reapply
 from reviewer.memory.digests import digest_of
@@ -19,6 +21,7 @@ from reviewer.stash.stash import Stash
 from reviewer.text.visible import named
 from reviewer.writes import actions
 from reviewer.writes.plan import Plan
+from reviewer.writes.put_back import with_locks_restored
 
 
 def mark_seen(stash: Stash, changes: Sequence[Change]) -> Plan:
@@ -33,13 +36,23 @@ def mark_seen(stash: Stash, changes: Sequence[Change]) -> Plan:
         _expect(plan, change)
         plan.set_mark(UNSEEN, change.ref, None)
         if change.claims:
-            sealed = sealed_claims(plan.mark(CLAIM_SEAL, change.ref))
-            plan.set_claim_seals(change.ref, [claim for claim in sealed if claim not in change.claims])
+            _let_go(plan, change)
         elif change.seal_broken and change.after:
             actions.add_lock(plan, change.ref)
         elif change.seal_broken:
             plan.set_mark(SEAL, change.ref, None)
     return plan.settle()
+
+
+def _let_go(plan: Plan, change: Change) -> None:
+    """End the broken locks of a change that the person accepts. A claim that was only moved stays locked there."""
+    before = ""
+    with suppress(ReviewerError):  # erased by a purge
+        before = body_of(plan.stash.ledger.blob(change.before) or b"")
+    after = body_of(plan.read(plan.host.path_of(change.ref)) or b"")
+    sealed = sealed_claims(plan.mark(CLAIM_SEAL, change.ref))
+    kept = (followed(lock, before, after, change.after or "") if lock in change.claims else lock for lock in sealed)
+    plan.set_claim_seals(change.ref, list(filter(None, kept)))
 
 
 def revert(stash: Stash, changes: Sequence[Change]) -> Plan:
@@ -79,6 +92,7 @@ def take(stash: Stash, change: Change) -> Plan:
     _drop_attempts(plan, [change])
     if attempt.moved_to:
         plan.move(ref, attempt.moved_to)
+        stash.host.follow_move(plan, ref, attempt.moved_to, stash.memories)
         return plan.checked()
     if attempt.wanted is None:
         plan.summary = f"Archived {ref}, which the agent had deleted"
@@ -109,10 +123,9 @@ def _drop_attempts(plan: Plan, changes: Sequence[Change]) -> list[Change]:
 
 def add_put_back(plan: Plan, change: Change) -> None:
     """Bring back the sealed claims alone, and keep the other edits to the file."""
-    body = plan.document(plan.host.path_of(change.ref)).body
-    for claim in change.claims:
-        body = put_back(claim.text, read_document(plan.stash.ledger.blob(claim.digest) or b"").body, body)
-    plan.set_body(change.ref, body)
+    path = plan.touch(change.ref)
+    sealed = sealed_claims(plan.mark(CLAIM_SEAL, change.ref))
+    plan.write(path, with_locks_restored(plan.stash, change.ref, plan.read(path) or b"", sealed))
 
 
 def revert_to(stash: Stash, ref: str, digest: str, force: bool) -> Plan:

@@ -79,8 +79,12 @@ def _write(plan: Plan, changes: list[FileChange]) -> list[FileChange]:
     if plan.delegate:
         plan.delegate()
         return [change._replace(after=plan.folder.read(change.path)) for change in changes]
-    if plan.beside_writer and len(changes) == 1 and overwrite(plan.folder, changes[0]):
-        return changes
+    in_place = {change.path for change in changes if plan.beside_writer and overwrite(plan.folder, change)}
+    _replace(plan, [change for change in changes if change.path not in in_place])
+    return changes
+
+
+def _replace(plan: Plan, changes: list[FileChange]) -> None:
     files.tidy(plan.folder, [change.path for change in changes])
     for change in changes:
         if change.before is not None and files.is_hard_linked(plan.folder, change.path):
@@ -89,7 +93,6 @@ def _write(plan: Plan, changes: list[FileChange]) -> list[FileChange]:
     for change in changes:
         files.swap(plan.folder, change)
     files.flush(plan.folder, changes)
-    return changes
 
 
 def _finish(plan: Plan, operation: int, written: list[FileChange]) -> None:

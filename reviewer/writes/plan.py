@@ -7,6 +7,7 @@ from functools import cached_property
 
 from reviewer.disk.changeset import Changeset, Touched, naming
 from reviewer.errors import Refused, Stale
+from reviewer.ledger.claim_locks import followed, lock_key, missing_from
 from reviewer.ledger.decisions import CORRECTION, Correction, correction_key
 from reviewer.ledger.marked import with_marks
 from reviewer.ledger.marks import (
@@ -29,7 +30,6 @@ from reviewer.memory.digests import digest_of
 from reviewer.memory.model import Memory
 from reviewer.memory.states import RETIRED, STATE_KEY
 from reviewer.project.git import head_of
-from reviewer.stash.claim_seals import missing_from
 from reviewer.stash.stash import Stash
 
 MarkKey = tuple[str, str]
@@ -122,6 +122,11 @@ class Plan(Changeset):
         )
         return self.host.path_of(ref)
 
+    @property
+    def has_touched(self) -> bool:
+        """Whether the layout has anything to follow up."""
+        return bool(self._touched)
+
     def mark(self, kind: str, key: str) -> str | None:
         if (kind, key) not in self.marks_seen:
             self.marks_seen[kind, key] = self.stash.ledger.mark(kind, key)
@@ -155,7 +160,8 @@ class Plan(Changeset):
         return head_of(self.stash.project) if self.stash.project else ""
 
     def set_claim_seals(self, ref: str, sealed: list[SealedClaim]) -> None:
-        self.set_mark(CLAIM_SEAL, ref, to_json(sealed) if sealed else None)
+        distinct = list({lock_key(lock): lock for lock in sealed}.values())
+        self.set_mark(CLAIM_SEAL, ref, to_json(distinct) if distinct else None)
 
     def record_correction(self, ref: str, old: str, new: str) -> None:
         """Remember that the person took `old` back, and stands by `new`."""
@@ -209,16 +215,21 @@ class Plan(Changeset):
         self.may_rename.append((old, new))
 
     def _release_claims(self, ref: str, change: FileChange) -> None:
-        """A sealed claim that the person changes is no longer sealed. No proposal may change one."""
+        """End the lock of a claim that the person changes, and let a lock follow one that they move.
+
+        No proposal may do either.
+        """
         sealed = sealed_claims(self.mark(CLAIM_SEAL, ref))
         with naming(change.path):
-            before, after = (missing_from(read_document(data or b"").body, sealed) for data in change[1:])
-        changed = [claim for claim in after if claim not in before]
+            before, after = (read_document(data or b"").body for data in change[1:])
+        changed = [lock for lock in missing_from(after, sealed) if not missing_from(before, [lock])]
         if changed and self.by_proposal:
             raise Refused(
                 f"{change.path}: this would change the locked claim “{changed[0].text[:80]}”. Unlock it first."
             )
-        self.set_claim_seals(ref, [claim for claim in sealed if claim not in changed])
+        digest = digest_of(change.after or b"")
+        kept = (followed(lock, before, after, digest) if lock in changed else lock for lock in sealed)
+        self.set_claim_seals(ref, list(filter(None, kept)))
 
     def checked(self) -> "Plan":
         for ref in sorted(self.refs()):

@@ -11,11 +11,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from reviewer.cli.main import cli
-from reviewer.ledger.marks import SealedClaim
-from reviewer.locks.denial import is_lost
+from reviewer.ledger.claim_locks import is_lost, lock_for, missing_from
 from reviewer.locks.skim import skim
 from reviewer.markdown.claims import flat, split_claims
-from reviewer.stash.claim_seals import missing_from
 from tests.locks.conftest import LOG, PORT, RULE
 from tests.support.stashes import Stash, only
 
@@ -172,5 +170,7 @@ def test_the_quick_reading_agrees_with_the_parser(holder, holder_now, claim, abo
     edits = [[*above_now, *above, line, *below], [*above, line, *below_now], [*above_now, line, *below]]
     for lines in (*edits, [*above, holder_now.format(claim), *below]):
         old, new = "\n".join([*above, line, *below]), "\n".join(lines)
-        was_missing, is_missing = (missing_from(text, [SealedClaim(claim, "", 0)]) for text in (old, new))
-        assert is_lost(claim, old, new) == bool(is_missing and not was_missing), (old, new)
+        for found in split_claims(old):
+            lock = lock_for(found, old, "", 0)
+            if lock.text == claim and not missing_from(old, [lock]):
+                assert is_lost(lock, old, new) == bool(missing_from(new, [lock])), (old, new)

@@ -146,19 +146,19 @@ def test_what_is_appended_during_a_put_back_stays_and_a_rewrite_is_not_overwritt
     changed = LOG.replace("5433", "54330000")
     stash.write("log", changed)
     sealed.refresh()
-    plan = put_back(sealed.stash, "log", 0)
+    plan = put_back(sealed.stash, ["log"], 0)
     stash.write("log", "Rewritten.\n")
     with pytest.raises(Stale):
         commit(plan)
     stash.write("log", changed)
     sealed.refresh()
-    plan = put_back(sealed.stash, "log", 0)
+    plan = put_back(sealed.stash, ["log"], 0)
     stash.write("log", changed + "- Meanwhile.\n")
     commit(plan)
     assert stash.read("log") == LOG + "- Meanwhile.\n"
     stash.write("log", LOG[: LOG.index("- The")])
     sealed.refresh()
-    plan = put_back(sealed.stash, "log", 0)
+    plan = put_back(sealed.stash, ["log"], 0)
     stash.write("log", LOG)
     with pytest.raises(Stale):
         commit(plan)

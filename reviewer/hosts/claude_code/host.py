@@ -70,6 +70,16 @@ class ClaudeCodeHost(Host):
                 changes.notes.append(f"{store.main.path} is full: the agent does not load its last line.")
             store.save()
 
+    def follow_move(self, changes: Changeset, old_ref: str, new_ref: str, memories: Memories) -> None:
+        for store in self._stores(changes, memories, [old_ref, new_ref]).values():
+            is_listed = any(store.entries(new_ref))
+            for index in store.indexes:
+                if is_listed:
+                    index.remove(old_ref)
+                else:
+                    index.repoint(old_ref, new_ref)
+            store.save()
+
     def _follow(self, changes: Changeset, prefix: str, store: Store, touched: Touched) -> None:
         before, after, absorbed, replaced = touched
         if after.state in RETIRED:

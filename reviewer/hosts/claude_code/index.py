@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 from reviewer.hosts.budget import Budget
 from reviewer.hosts.index_entries import Entry, Link, entries_in, is_row, links_in, without_entry
@@ -93,11 +93,26 @@ class Index:
             self._insert(row, removed.text)
 
     def append(self, ref: str, hook: str) -> None:
-        target = posixpath.relpath(f"/{file_of(ref)}", f"/{posixpath.dirname(self.path)}")
         title = _on_one_line(re.sub(r"[-_\[\]`]+", " ", posixpath.basename(ref))).capitalize()
-        link = "".join(char if char.isprintable() and char not in " ()<>%#`|" else quote(char) for char in target)
-        line = f"- [{title}]({link}) — {_on_one_line(hook)[:_LONGEST_HOOK]}".removesuffix(" — ")
+        line = f"- [{title}]({self._link_to(ref)}) — {_on_one_line(hook)[:_LONGEST_HOOK]}".removesuffix(" — ")
         self._insert(len(self.lines), line + self._newline)
+
+    def repoint(self, old_ref: str, new_ref: str) -> None:
+        """Make a note's entries lead to another file, and keep their titles and hooks."""
+        for row, _, entry in reversed(self.entries(old_ref)):
+            line, link = self.lines[row], entry.link
+            written, target = line[link.start : link.end], self._link_to(new_ref)
+            if link.form == "path":
+                written = f"{written.rpartition('](')[0]}]({target})"
+            elif link.form == "wiki":
+                written = written.replace(link.target, unquote(target).removesuffix(".md"), 1)
+            else:
+                written = written.replace(file_of(link.target), target, 1)
+            self.lines[row] = line[: link.start] + written + line[link.end :]
+
+    def _link_to(self, ref: str) -> str:
+        target = posixpath.relpath(f"/{file_of(ref)}", f"/{posixpath.dirname(self.path)}")
+        return "".join(char if char.isprintable() and char not in " ()<>%#`|" else quote(char) for char in target)
 
     def budget(self) -> Budget:
         lines = [self.lines[row] for row, _ in self._loaded_rows()]

@@ -21,6 +21,7 @@ class LettaHost(LoadsFiles):
     name = "letta"
     takes_headers = False
     needs_description = True
+    commits_each_write = True
     limits = (Limit("system/**/*.md", 20_000, "tokens", "Letta refuses the next commit", _POLICY),)
 
     @classmethod

@@ -163,7 +163,7 @@ def _blank_contents(stash: Stash, erasure: Erasure) -> dict[str, Blanked]:
 def _sealed_text(stash: Stash, erasure: Erasure, text: str, ref: str) -> str | None:
     """A claim that its file still holds stays sealed as it is."""
     clean = erasure.eraser(ref).blank(text)
-    if clean == text or text in flat(as_text(stash.folder.read(stash.host.path_of(ref)))):
+    if clean == text or flat(text) in flat(as_text(stash.folder.read(stash.host.path_of(ref)))):
         return text
     return None if is_blank(clean) else clean
 
