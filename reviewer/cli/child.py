@@ -1,6 +1,7 @@
 """Run a command as if we were not there: it has our terminal, gets our signals, and gives our exit code."""
 
 import os
+import shutil
 import signal
 import subprocess
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -34,7 +35,7 @@ class Child:
     def run(self, tick: Callable[[], None], seconds: float) -> int:
         """The exit code, as a shell gives it."""
         try:
-            self._process = process = subprocess.Popen(self._words, env=self._environment, close_fds=False)
+            self._process = process = subprocess.Popen(self._found(), env=self._environment, close_fds=False)
         except OSError as error:
             self.failure = f"{self._words[0]}: {cause_of(error)}. Check the command's name and permissions."
             return 127 if isinstance(error, FileNotFoundError) else 126
@@ -45,6 +46,12 @@ class Child:
                 status = process.wait(seconds)
                 return status if status >= 0 else 128 - status
             tick()
+
+    def _found(self) -> list[str]:
+        """Return the command's words. Windows finds a `.cmd` shim, such as npm's `claude`, only by its full name."""
+        program, *arguments = self._words
+        found = shutil.which(program, path=self._environment.get("PATH")) if os.name == "nt" else None
+        return [found or program, *arguments]
 
     def _pass_on(self, number: int, _: object) -> None:
         if self._process is None:

@@ -2,7 +2,6 @@
 
 import json
 import os
-import shlex
 import shutil
 import sys
 from collections import defaultdict
@@ -137,7 +136,10 @@ _hooks_options = stack(
 def install(scope: str, **flags: Any) -> None:
     """Have Claude Code deny a Write or Edit of sealed text."""
     settings = HookSettings(scope, os.environ, Path.home(), Path.cwd())
-    _apply(settings, settings.with_hook("reviewer hook" if scope == "project" else _own_command()), **flags)
+    words = ["reviewer", "hook"] if scope == "project" else _own_command()
+    # On Windows a hook may run in PowerShell, which takes a quoted path for a string.
+    wanted = settings.with_hook(words, without_shell=os.name == "nt" and scope != "project")
+    _apply(settings, wanted, list(filter(None, [settings.why_hooks_are_off()])), is_install=True, **flags)
 
 
 @hooks.command()
@@ -145,17 +147,27 @@ def install(scope: str, **flags: Any) -> None:
 def remove(scope: str, **flags: Any) -> None:
     """Take the hook out of Claude Code's settings."""
     settings = HookSettings(scope, os.environ, Path.home(), Path.cwd())
-    _apply(settings, settings.without_hook(), **flags)
+    own = settings.own_commands_that_call_us()
+    warnings = [f"Your own command `{command}` runs the hook too. It is left as it is." for command in own]
+    _apply(settings, settings.without_hook(), warnings, is_install=False, **flags)
 
 
-def _own_command() -> str:
+def _own_command() -> list[str]:
     """By its full path, since Claude Code may not have this environment on its PATH."""
     script = shutil.which("reviewer", path=os.path.dirname(sys.executable)) or shutil.which("reviewer")
     words = [script] if script else [sys.executable, "-P", "-m", "reviewer"]
-    return shlex.join([*(word.replace(os.sep, "/") for word in words), "hook"])
+    return [*(word.replace(os.sep, "/") for word in words), "hook"]
 
 
-def _apply(settings: HookSettings, wanted: bytes | None, dry_run: bool, force: bool, as_json: bool) -> None:
+def _apply(
+    settings: HookSettings,
+    wanted: bytes | None,
+    warnings: list[str],
+    is_install: bool,
+    dry_run: bool,
+    force: bool,
+    as_json: bool,
+) -> None:
     change = settings.change_to(wanted)
     differs = change.before != change.after
     diff = unified(change) if differs else ""
@@ -165,9 +177,12 @@ def _apply(settings: HookSettings, wanted: bytes | None, dry_run: bool, force: b
         if sys.stdin.isatty() and not (force or as_json):
             click.confirm("Write this?", abort=True, err=True)
         settings.write(change)
+    notes = list(filter(None, [settings.keep_out_of_git()])) if is_install and not dry_run else []
     if as_json:
-        emit({"path": str(settings.path), "changed": differs and not dry_run, "diff": diff})
-    elif not differs:
+        emit({"path": str(settings.path), "changed": differs and not dry_run, "diff": diff, "notes": notes + warnings})
+        return
+    if not differs:
         say([f"Nothing to change in {settings.path}."])
     elif not dry_run:
-        say([f"Wrote {settings.path}. It holds from Claude Code's next session."])
+        say([f"Wrote {settings.path}." + ("" if warnings else " It holds from Claude Code's next session.")])
+    warn(*map(one_line, notes + warnings))

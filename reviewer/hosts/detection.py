@@ -11,7 +11,7 @@ from reviewer.hosts.others.codex import CodexHost
 from reviewer.hosts.others.letta import LettaHost
 from reviewer.hosts.others.serena import SerenaHost
 from reviewer.hosts.others.small import ClineHost, GeminiHost, HermesHost, OpenClawHost
-from reviewer.hosts.record import record_layout, recorded_layout
+from reviewer.hosts.record import record_layout, recorded_layout, state_beside
 from reviewer.settings import Settings
 
 _IN_A_HOME: tuple[type[Host], ...] = (SerenaHost, CodexHost, HermesHost)
@@ -38,13 +38,13 @@ def root_for(named: Path, settings: Settings) -> Path:
     other = named.parent if named.name == "memories" else named / "memories"
     if has_ledger(named) or not _has_ledger_of(other, Host):
         return named
-    outer_holds_more = other == named.parent and not (recorded_layout(str(other / Host.state_folder)) or ("", ""))[1]
+    outer_holds_more = other == named.parent and not (recorded_layout(_state_of(other)) or ("", ""))[1]
     is_in_a_home = any(host.recognises(Folder(named)) for host in _IN_A_HOME)
     return other if is_in_a_home and not outer_holds_more else named
 
 
 def host_for(folder: Folder, settings: Settings) -> Host:
-    name, memory_folder = recorded_layout(str(folder.root / Host.state_folder)) or ("", "")
+    name, memory_folder = recorded_layout(_state_of(folder.root)) or ("", "")
     chosen = _detected(folder, name) if settings.layout == "auto" else _BY_NAME[settings.layout]
     is_recorded = chosen.name == name and memory_folder in ("", "memories")
     return chosen(folder, settings, memory_folder if is_recorded else None)
@@ -73,4 +73,10 @@ def _detected(folder: Folder, recorded: str) -> type[Host]:
 
 
 def _has_ledger_of(root: Path, host: type[Host]) -> bool:
-    return os.path.isfile(root / host.state_folder / "ledger.sqlite")
+    return os.path.isfile(Path(_state_of(root) if host is Host else root / host.state_folder, "ledger.sqlite"))
+
+
+def _state_of(root: Path) -> str:
+    """Return where every host but akm has its state for this stash."""
+    beside = root / state_beside(str(root))
+    return str(beside if os.path.isfile(beside / "ledger.sqlite") else root / Host.state_folder)

@@ -32,9 +32,10 @@ _IN_A_HOME = (
     ("SERENA_HOME", ".serena", "memories", "Serena, global"),
     ("HERMES_HOME", ".hermes", "memories", "Hermes"),
     ("CODEX_HOME", ".codex", "memories", "Codex"),
+    ("CODEX_HOME", ".codex", "memories_v2", "Codex, second version"),
     ("OPENCLAW_STATE_DIR", ".openclaw", "workspace*", "OpenClaw"),
     ("", ".letta", "agents/*/memory", "Letta"),
-    ("", ".gemini", "tmp/*/memory", "Gemini CLI"),
+    ("", ".letta", "*/memfs/*/memory", "Letta"),
     ("", "Documents/Cline", "Rules", "Cline, your rules"),
 )
 _SIGNS_OF_A_PROJECT = (
@@ -89,7 +90,8 @@ def _of_project(environment: Mapping[str, str], home: Path, here: Path) -> Itera
     yield from ((f"Claude Code, {project.name}", path) for path in auto_memory_of(project, environment, home))
     for folder in folders:
         yield from ((label.format(folder.name), folder / place) for place, label in _IN_A_PROJECT.items())
-    yield from ((f"Gemini CLI, {project.name}", path) for path in _gemini_memory_of(project, home))
+    for path in _gemini_memory_of(project, _gemini_folder(environment, home)):
+        yield f"Gemini CLI, {project.name}", path
     for folder in (project, project / "memory", project / ".memory"):
         if _is_memory(folder):
             yield f"Memory in {project.name}", folder
@@ -103,19 +105,26 @@ def _elsewhere(environment: Mapping[str, str], home: Path, here: Path) -> Iterat
     for variable, default, pattern, label in _IN_A_HOME:
         for folder in sorted(Path(environment.get(variable) or home / default).glob(pattern)):
             yield (f"{label}, {folder.parent.name}" if "*/" in pattern else label), folder
-    if os.path.isfile(home / ".gemini/GEMINI.md"):
-        yield "Gemini CLI, global", home / ".gemini"
+    gemini = _gemini_folder(environment, home)
+    yield from ((f"Gemini CLI, {folder.parent.name}", folder) for folder in sorted(gemini.glob("tmp/*/memory")))
+    if os.path.isfile(gemini / "GEMINI.md"):
+        yield "Gemini CLI, global", gemini
     is_in_repository = os.path.exists(project_around(here, home) / ".git")
     if here != home and not is_in_repository and not _looks_like_project(here) and _holds_markdown(here, depth=1):
         yield "This folder", here
 
 
-def _gemini_memory_of(project: Path, home: Path) -> Iterator[Path]:
+def _gemini_folder(environment: Mapping[str, str], home: Path) -> Path:
+    """Gemini's variable stands for the home, and not for its own folder in it."""
+    return Path(environment.get("GEMINI_CLI_HOME") or home) / ".gemini"
+
+
+def _gemini_memory_of(project: Path, gemini: Path) -> Iterator[Path]:
     """Under the name that its registry gives the project, or under the hash that older versions use."""
     with suppress(OSError, ValueError, LookupError, TypeError):
-        name = json.loads((home / ".gemini/projects.json").read_bytes())["projects"][str(project)]
-        yield home / ".gemini/tmp" / name / "memory"
-    yield home / ".gemini/tmp" / hashlib.sha256(os.fsencode(project)).hexdigest() / "memory"
+        name = json.loads((gemini / "projects.json").read_bytes())["projects"][str(project)]
+        yield gemini / "tmp" / name / "memory"
+    yield gemini / "tmp" / hashlib.sha256(os.fsencode(project)).hexdigest() / "memory"
 
 
 def _is_memory(folder: Path) -> bool:

@@ -170,6 +170,9 @@ class Host:
         """Held while files are replaced."""
         return nullcontext()
 
+    def record(self, paths: Collection[str]) -> None:
+        """Have the host take these files, which have just been written. If it raises, the write is turned back."""
+
     def publish(self, paths: Collection[str]) -> None:
         """Tell the host, once after a batch of operations, that these files have changed."""
 

@@ -5,6 +5,11 @@ import os
 _NAME = "layout"
 
 
+def state_beside(root: str) -> str:
+    """Return the state folder, from a stash's root, for a host that reads every file below that root."""
+    return f"../.reviewer-{os.path.basename(root)}"
+
+
 def recorded_layout(state_folder: str) -> tuple[str, str] | None:
     """The host's name, and the folder of the memories."""
     try:

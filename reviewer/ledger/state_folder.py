@@ -1,12 +1,14 @@
 """Setting up our own folder in a stash, or finding out why the stash can only be read."""
 
 import os
+import shutil
 from pathlib import Path
 
 from reviewer.disk.folder import Folder
 from reviewer.errors import Refused, cause_of
 from reviewer.ledger.database import LEDGER_NAME, Ledger, LedgerError
 
+_INSIDE = ".reviewer"
 _LOST = (
     "was emptied or deleted, and its history and seals with it. Your memories are untouched. "
     "Put back a backup of the ledger, or lock again what you had sealed."
@@ -15,7 +17,9 @@ _LOST = (
 
 def open_ledger(folder: Folder, state_folder: str) -> tuple[Ledger, str]:
     """The ledger, and why it is read-only, if it is."""
-    place, read_only = folder.root / state_folder, _prepare(folder, state_folder)
+    place = Path(os.path.normpath(folder.root / state_folder))
+    _move_out(folder.root / _INSIDE, place)
+    read_only = _prepare(folder, state_folder)
     is_new = not os.path.exists(place / LEDGER_NAME)
     was_lost = _is_lost(place)
     try:
@@ -42,6 +46,17 @@ def bring_back(folder: Folder, state_folder: str, ledger: Ledger) -> None:
         ledger.notices.append(f"{ledger.path} {_LOST if was_emptied else 'was replaced; the new one is open.'}")
 
 
+def _move_out(old: Path, place: Path) -> None:
+    """Move the state that an older release kept inside the stash to its place beside it."""
+    if place.is_relative_to(old.parent) or os.path.lexists(place) or old.is_symlink() or not old.is_dir():
+        return
+    try:
+        shutil.move(old, place)
+    except OSError as error:
+        if os.path.isdir(old):  # else another reviewer has just moved it
+            raise LedgerError(f"{old} cannot be moved to {place}: {cause_of(error)}. Move it by hand.") from None
+
+
 def _is_lost(place: Path) -> bool:
     """The other two files are made only once a ledger is there."""
     ledger = place / LEDGER_NAME
@@ -51,6 +66,8 @@ def _is_lost(place: Path) -> bool:
 
 def _prepare(folder: Folder, state_folder: str) -> str:
     """Return why it cannot be written, if so."""
+    if state_folder.startswith("../"):
+        return _prepare(Folder(folder.root.parent), state_folder.removeprefix("../"))
     place = folder.root / state_folder
     try:
         for name in (LEDGER_NAME, "write.lock", ".gitignore"):

@@ -48,7 +48,7 @@ def _stashes_of(file: str) -> list[tuple[str, str]]:
     """Each ledger above the file, with the file's ref in it. A store and the folder around it may each have one."""
     found, root = [], file
     while root != (root := os.path.dirname(root)):
-        for state_folder, memory_folder in _LEDGERS:
+        for state_folder, memory_folder in (*_LEDGERS, (f"../.reviewer-{os.path.basename(root)}", "")):  # Codex's
             if os.path.isfile(ledger := os.path.join(root, state_folder, "ledger.sqlite")):
                 from reviewer.hosts.record import recorded_layout
 

@@ -45,7 +45,7 @@ class Stash:
         self.settings = settings
         self.folder = Folder(root)
         self.host = host_for(self.folder, settings)
-        self.state_folder = root / self.host.state_folder
+        self.state_folder = Path(os.path.normpath(root / self.host.state_folder))
         is_settled = settings.layout == "auto" or not has_ledger(root)  # a later override is for this once
         self.ledger, self.read_only = open_ledger(self.folder, self.host.state_folder)
         if is_settled and not self.read_only:

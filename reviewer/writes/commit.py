@@ -29,7 +29,10 @@ def commit(plan: Plan) -> Outcome:
             _record_outside_edits(plan, changes)
             operation = _begin(plan, changes)
             try:
-                _finish(plan, operation, _write(plan, changes))
+                written = _write(plan, changes)
+                if changes and plan.kind != "purge" and not plan.beside_writer:  # no host may refuse those
+                    stash.host.record([change.path for change in changes])
+                _finish(plan, operation, written)
             except BaseException:
                 _abandon(plan, operation, changes)
                 raise

@@ -86,3 +86,16 @@ def test_a_command_takes_the_projects_memory_where_there_is_only_one(home, monke
     lay(home, "app/memory-bank/projectbrief.md")
     result = CliRunner().invoke(cli, ["list"])
     assert (result.exit_code, "memory-bank" in result.stderr) == (2, True)
+
+
+def test_newer_homes_of_codex_letta_and_gemini_are_found(tmp_path):
+    home, moved = tmp_path / "home", tmp_path / "moved"
+    folders = [
+        home / ".codex/memories_v2",
+        home / ".letta/lc-local-backend/memfs/1/memory",
+        moved / ".gemini/tmp/a/memory",
+    ]
+    for folder in folders:
+        folder.mkdir(parents=True)
+        (folder / "MEMORY.md").write_text("Fact.\n")
+    assert [found.path for found in find_candidates({"GEMINI_CLI_HOME": str(moved)}, home, home)] == folders

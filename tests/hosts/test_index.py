@@ -191,3 +191,9 @@ def test_no_line_loses_a_neighbours_entry(parts):
     neighbours = {each.ref for each in index.entries()} - {"b"}
     index.remove("b")
     assert not index.entries("b") and neighbours <= index.named().keys()
+
+
+@pytest.mark.parametrize(("letter", "is_over"), [("한", False), ("🙂", True)])
+def test_the_size_of_an_index_is_counted_in_utf_16_units(letter, is_over):
+    data = f"- [Note](note.md) — {letter * 150}\n".encode() * 140
+    assert Index("MEMORY.md", data, lambda _: "").budget().is_over == is_over

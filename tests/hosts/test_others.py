@@ -7,6 +7,7 @@ import pytest
 import yaml
 
 from reviewer.errors import Refused
+from tests.locks.test_hook import answer, event
 from tests.support.stashes import only, states
 
 FACT = "Deploys go out on Thursday.\n"
@@ -191,3 +192,77 @@ def test_a_stash_that_has_a_ledger_keeps_its_layout_and_refs(lay, open_review, n
     (root / "memories").mkdir(exist_ok=True)
     again = open_review(root)
     assert (again.host_name, again.memory(ref).seal) == (opened.host_name, "intact")
+
+
+@pytest.mark.parametrize("name", ["memories", "memories_v2"])
+def test_codex_finds_none_of_our_state_among_its_memories_and_older_state_moves_out(lay, open_review, name):
+    root = lay(".codex", {f"{name}/MEMORY.md": FACT, f"{name}/extensions/ad_hoc/instructions.md": "Read.\n"}) / name
+    with open_review(root) as review:
+        review.lock_claim("MEMORY", 1)
+        assert (review.host_name, list(states(review))) == ("codex", ["MEMORY"])
+    review.state_folder.rename(root / ".reviewer")
+    assert open_review(root).memory("MEMORY").sealed_claims == (FACT.strip(),)
+    assert {file.suffix for file in root.rglob("*") if file.is_file()} == {".md"}
+    assert answer(event(root / "MEMORY.md", content="Other.\n"))["permissionDecision"] == "deny"
+    assert name != "memories" or open_review(root.parent).state_folder == review.state_folder
+
+
+@pytest.fixture
+def newer_letta(tmp_path):
+    """The memory of an agent that has an index in every folder, and a function that runs git in it."""
+    root = tmp_path / ".letta/lc-local-backend/memfs/agent-1/memory"
+    (root / "ops").mkdir(parents=True)
+    (root / "MEMORY.md").write_text("- [Ops](ops/MEMORY.md)\n")
+    (root / "ops/MEMORY.md").write_text("- [Deploys](deploys.md) — when\n")
+    (root / "ops/deploys.md").write_text(f"---\nname: deploys\ndescription: Deploys\n---\n{FACT}")
+
+    def git(*words):
+        identity = ["-c", "user.name=test", "-c", "user.email=test@example.com"]
+        return subprocess.run(["git", *identity, *words], cwd=root, check=True, capture_output=True, text=True).stdout
+
+    for words in (["init"], ["add", "."], ["commit", "-m", "Start"]):
+        git(*words)
+    return root, git
+
+
+def test_a_newer_letta_agent_keeps_an_index_in_each_folder_of_markdown(newer_letta, open_review):
+    root, git = newer_letta
+    review = open_review(root)
+    review.contradict("ops/deploys", new="Mondays now.")
+    assert (review.host_name, git("status", "--porcelain")) == ("letta", "")
+    assert git("ls-files").split() == [
+        "MEMORY.md",
+        "ops/MEMORY.md",
+        "ops/mondays-now.md",
+        "retired/ops/deploys.markdown",
+    ]
+    assert (root / "ops/MEMORY.md").read_text() == "- [Mondays now](mondays-now.md) — Mondays now.\n"
+    assert (
+        (root / "ops/mondays-now.md").read_text().startswith("---\nname: mondays-now\ndescription: Mondays now.\n---")
+    )
+    review.restore("ops/deploys")
+    assert "- [Deploys](deploys.md) — when" in (root / "ops/MEMORY.md").read_text()
+
+
+def test_a_change_that_lettas_hook_refuses_fails_and_leaves_a_clean_tree(newer_letta, open_review):
+    root, git = newer_letta
+    (hook := root / ".git/hooks/pre-commit").write_text("#!/bin/sh\necho too deep\nexit 1\n")
+    hook.chmod(0o755)
+    review = open_review(root)
+    with pytest.raises(Refused, match="too deep"):
+        review.archive("ops/deploys")
+    assert (git("status", "--porcelain"), open_review(root).memory("ops/deploys").current) == ("", True)
+
+
+def test_a_newer_letta_agent_has_limits_for_each_file_and_for_the_root(newer_letta, open_review):
+    root, _ = newer_letta
+
+    def over():
+        return [finding.ref for finding in open_review(root).check(strict=True) if finding.kind == "over_budget"]
+
+    for name, size in (("a", 20_000), ("b", 20_000), ("c", 20_000), ("ops/d", 20_001)):
+        (root / f"{name}.md").write_text("é" * size)
+    assert over() == ["ops/d"]
+    limits = '"maxCoreMemoryCharacters": 50000, "fileCharacterLimits": [{"pattern": "**/d.md", "maxCharacters": null}]'
+    (root / ".memfs.config.json").write_text(f'{{"version": 1, "maxFileCharacters": 20000, {limits}}}')
+    assert over() == ["*"]

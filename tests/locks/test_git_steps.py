@@ -35,7 +35,7 @@ def during_run(git, sealed):
     def run(*steps, commit_first=True):
         if commit_first:
             git("commit", "-qam", "lock")
-        keeper = sealed.keep_seals()
+        keeper = sealed.locks.keep_seals()
         try:
             for step in steps:
                 git(*step.split()) if isinstance(step, str) else step()
@@ -74,7 +74,7 @@ def test_a_stash_takes_an_uncommitted_lock_and_an_untracked_note_and_brings_them
 def test_what_a_step_does_to_a_lock_is_reported_and_can_be_restored(stash, git, sealed, during_run, step):
     report = during_run(step)
     assert (report.put_back, report.by_git, report.broken, git("status", "--porcelain")) == ({}, ["log"], {}, "")
-    sealed.revert(next(change for change in sealed.changes() if change.seal_broken))
+    sealed.history.revert(next(change for change in sealed.history.changes() if change.seal_broken))
     assert stash.read("log") == LOG
 
 

@@ -83,11 +83,11 @@ def test_the_hook_denies_it_and_a_run_puts_it_back(stash, open_review, case):
     review = open_review()
     review.lock_claim("note", line)
     assert answer(event(stash.path("note"), content=edited))["permissionDecision"] == "deny"
-    keeper = review.keep_seals()
+    keeper = review.locks.keep_seals()
     stash.write("note", edited)
     assert keeper.finish().put_back == {"note": 1}
     assert stash.read("note") == wanted
-    assert edited in [change.attempt.wanted for change in review.changes() if change.attempt]
+    assert edited in [change.attempt.wanted for change in review.history.changes() if change.attempt]
 
 
 @pytest.mark.parametrize(
@@ -106,7 +106,7 @@ def test_an_edit_that_leaves_its_meaning_passes(stash, open_review, note, line, 
     open_review().lock_claim("note", line)
     assert answer(event(stash.path("note"), content=edited)) is None
     stash.write("note", edited)
-    assert not any(change.seal_broken for change in open_review().changes())
+    assert not any(change.seal_broken for change in open_review().history.changes())
 
 
 def test_a_lock_of_an_older_release_holds_and_takes_its_place_when_a_run_starts(stash, open_review):
@@ -117,7 +117,7 @@ def test_a_lock_of_an_older_release_holds_and_takes_its_place_when_a_run_starts(
     ledger.set_mark(CLAIM_SEAL, "note", json.dumps([only(sealed_claims(ledger.mark(CLAIM_SEAL, "note")))[:3]]))
     moved = SITES.replace("## Sandbox\n\n", "")
     assert answer(event(stash.path("note"), content=moved))
-    keeper = review.keep_seals()
+    keeper = review.locks.keep_seals()
     stash.write("note", moved)
     assert (keeper.finish().broken, stash.read("note")) == ({}, SITES)
     review.unlock_claim("note", 7)
@@ -140,11 +140,11 @@ def test_a_lock_follows_the_persons_own_new_heading_and_a_move_that_they_accept(
     review = open_review()
     review.lock_claim("note", 7)
     review.contradict_claim("note", 5, new="Playground", force=True)
-    assert (review.changes(), "## Playground\n" in stash.read("note")) == ([], True)
+    assert (review.history.changes(), "## Playground\n" in stash.read("note")) == ([], True)
     stash.write("note", SITES)
     review.refresh()
-    review.mark_seen(only(review.changes()))
-    assert (review.changes(), review.memory("note").sealed_claims) == ([], ("Wipe any queue freely.",))
+    review.history.mark_seen(only(review.history.changes()))
+    assert (review.history.changes(), review.memory("note").sealed_claims) == ([], ("Wipe any queue freely.",))
 
 
 def test_a_section_is_locked_whole_and_stays_open_to_additions(stash, open_review):
@@ -152,14 +152,14 @@ def test_a_section_is_locked_whole_and_stays_open_to_additions(stash, open_revie
     stash.write("note", note)
     review = open_review()
     review.write(claims.lock(review.stash, review.memory("note"), 6, section=True))
-    keeper = review.keep_seals()
+    keeper = review.locks.keep_seals()
     stash.write("note", f"{NESTED}\n{SITES}".replace("hourly", "daily"))
     keeper.tick()
     assert stash.read("note") == note.replace("hourly", "daily")
     stash.write("note", note.replace("last.", "last. Docs follow.").replace("two", "six").replace("Setup", "Old setup"))
     keeper.finish()
     assert all(text in stash.read("note") for text in ("## Setup\n", "two shards", "Docs follow."))
-    assert not any(change.seal_broken for change in review.changes())
+    assert not any(change.seal_broken for change in review.history.changes())
 
 
 def test_a_section_or_its_heading_is_edited_or_cut(stash, open_review):
@@ -193,14 +193,14 @@ def test_a_purge_reaches_the_place_of_a_lock(stash, open_review):
     stash.write("note", "## Key zq4711\n\n- Rotate it yearly.\n")
     review = open_review()
     review.lock_claim("note", 3)
-    review.purge("", review.preview_purge(text="zq4711").confirmation, text="zq4711")
-    assert (holders(stash, "zq4711"), review.changes(), len(review.memory("note").sealed_claims)) == ([], [], 1)
+    review.purging.purge("", review.purging.preview_purge(text="zq4711").confirmation, text="zq4711")
+    assert (holders(stash, "zq4711"), review.history.changes(), len(review.memory("note").sealed_claims)) == ([], [], 1)
 
 
 @pytest.mark.parametrize("index_first", [True, False])
 def test_a_rename_is_put_back_with_its_index_entry(stash, sealed, index_first):
     before = stash.snapshot()
-    keeper = sealed.keep_seals()
+    keeper = sealed.locks.keep_seals()
     steps = [
         lambda: stash.write("MEMORY", stash.read("MEMORY").replace("(rule.md)", "(fares.md)")),
         lambda: stash.path("rule").rename(stash.path("fares")),
@@ -210,7 +210,7 @@ def test_a_rename_is_put_back_with_its_index_entry(stash, sealed, index_first):
         keeper.tick()
     keeper.finish()
     assert (stash.snapshot(), sealed.check()) == (before, [])
-    sealed.take_latest("rule")
+    sealed.history.take_latest("rule")
     assert "- [Rule](fares.md) — rounding" in stash.read("MEMORY")
 
 
@@ -220,11 +220,11 @@ def test_many_notes_come_back_in_one_operation_even_beside_one_that_cannot(stash
         stash.write(ref, f"About {ref}.\n")
     review = open_review()
     review.lock(*refs)
-    before, operations, keeper = stash.snapshot(), len(review.log()), review.keep_seals()
+    before, operations, keeper = stash.snapshot(), len(review.history.log()), review.locks.keep_seals()
     for ref in refs:
         stash.write(ref, "Other.\n")
     keeper.tick()
-    assert (stash.snapshot(), len(review.log())) == (before, operations + 1)
+    assert (stash.snapshot(), len(review.history.log())) == (before, operations + 1)
     for ref in refs:
         stash.path(ref).unlink()
     stash.path(refs[0]).mkdir()

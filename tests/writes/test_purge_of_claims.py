@@ -105,3 +105,11 @@ def test_a_rename_takes_the_seals_on_claims_along(stash, open_review):
     assert review.memory("second").sealed_claims == ("Use tabs.",)
     stash.write("second", "Deploy daily.\n")
     assert only(open_review().history.changes()).seal_broken
+
+
+def test_a_text_that_is_in_a_files_name_is_said_to_stay_there(stash, open_review):
+    stash.write("key-zq4711x", "The key is zq4711x.\n")
+    purging = open_review().purging
+    preview = purging.preview_purge(text="zq4711x")
+    for said in (preview.notes, purging.purge("", preview.confirmation, text="zq4711x").notes):
+        assert any("NOT gone from the name of memories/key-" in note and "zq4711x" not in note for note in said)

@@ -13,7 +13,7 @@ from reviewer.memory.refs import file_of
 from reviewer.text.visible import visible
 
 MAX_LINES = 200
-MAX_BYTES = 25_000
+MAX_SIZE = 25_000  # Claude Code calls it 25 KB, but counts UTF-16 units, as JavaScript does
 
 _LONGEST_HOOK = 150
 _NEXT_CELL = re.compile(r"\s*+\|\s*+((?:\s*+(?:\\.|[^|\s]))*+)\s*+\|")
@@ -120,10 +120,10 @@ class Index:
         lines = lines[filled[0] : filled[-1] + 1] if filled else []
         size, cut_off = 0, []
         for row, line in enumerate(lines):
-            size += len(line.encode())
-            if line.strip() and (row >= MAX_LINES or size > MAX_BYTES):
+            size += len(line.encode("utf-16-le", "surrogatepass")) // 2
+            if line.strip() and (row >= MAX_LINES or size > MAX_SIZE):
                 cut_off.append(line.strip())
-        used = f"{len(lines)} of {MAX_LINES} lines, {size / 1000:.1f} of {MAX_BYTES // 1000} KB"
+        used = f"{len(lines)} of {MAX_LINES} lines, {size / 1000:.1f} of {MAX_SIZE // 1000} KB"
         return Budget(self.path, used, bool(cut_off), tuple(cut_off))
 
     def encode(self) -> bytes:

@@ -3,7 +3,9 @@
 import json
 import os
 import re
+import shlex
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +22,9 @@ SCOPES = ("user", "project", "local")  # a later one overrides an earlier
 _EVENTS = ("PreToolUse", "PostToolUse")
 _MATCHER = "Write|Edit|MultiEdit"
 _TIMEOUT_SECONDS = 10
-_OURS = re.compile(r"""(?:^|[\s/\\'"])reviewer(?:\.exe)?['"]? hook$""", re.I)
+_PROGRAM = re.compile(r"reviewer(?:\.exe)?", re.I)
+_PYTHON_ARGUMENTS = (["-P", "-m", "reviewer", "hook"], ["-m", "reviewer", "hook"])
+_CALLS_US = re.compile(r"""\breviewer(?:\.exe)?['"]? hook\b""", re.I)
 
 
 def config_folder(environment: Mapping[str, str], home: Path) -> Path:
@@ -44,15 +48,18 @@ class SettingsFile:
             self._data = self._folder.read(real.name)
             self._text, self._encoding = decode(self._data or b"")
 
-    def with_hook(self, command: str) -> bytes | None:
+    def with_hook(self, words: list[str], without_shell: bool = False) -> bytes | None:
+        """Return the file with a hook that runs these words. `without_shell` is for where the shell is not known."""
+        command = {"command": words[0], "args": words[1:]} if without_shell else {"command": shlex.join(words)}
         hooks = self._hooks()
         for event in _EVENTS:
             groups = hooks.setdefault(event, [])
             ours = [handler for group in groups for handler in group.get("hooks", []) if _is_ours(handler)]
             for handler in ours:
-                handler["command"] = command
+                handler.pop("args", None)
+                handler.update(command)
             if not ours:
-                handler = {"type": "command", "command": command, "timeout": _TIMEOUT_SECONDS}
+                handler = {"type": "command", **command, "timeout": _TIMEOUT_SECONDS}
                 groups.append({"matcher": _MATCHER, "hooks": [handler]})
         return self._with(hooks)
 
@@ -66,6 +73,19 @@ class SettingsFile:
                 if not hooks[event]:
                     del hooks[event]
         return self._with(hooks)
+
+    def own_commands_that_call_us(self) -> list[str]:
+        """Return the person's own command lines that run our hook among other things. They are never changed."""
+        groups = (group for event in _EVENTS for group in self._hooks().get(event, []))
+        handlers = (handler for group in groups for handler in group.get("hooks", []) if isinstance(handler, dict))
+        commands = (str(handler.get("command", "")) for handler in handlers if not _is_ours(handler))
+        return list(dict.fromkeys(filter(_CALLS_US.search, commands)))
+
+    def value_of(self, key: str) -> object:
+        """Return a setting, or None where it is not set or the file is not valid."""
+        with suppress(ValueError, AttributeError, RecursionError):
+            return json.loads(self._text).get(key)
+        return None
 
     def change_to(self, data: bytes | None) -> FileChange:
         return FileChange(str(self.path), self._data, data)
@@ -109,4 +129,17 @@ class SettingsFile:
 
 
 def _is_ours(handler: Any) -> bool:
-    return isinstance(handler, dict) and bool(_OURS.search(str(handler.get("command", ""))))
+    """Whether this handler runs our hook and nothing else."""
+    if not isinstance(handler, dict):
+        return False
+    command = str(handler.get("command", "")).replace("\\", "/")
+    try:
+        lexer = shlex.shlex(command, posix=True, punctuation_chars=True)
+        lexer.whitespace_split = True
+        program, *arguments = [command, *handler["args"]] if "args" in handler else lexer
+    except (ValueError, TypeError):
+        return False
+    name = program.rpartition("/")[2]
+    return (
+        arguments == ["hook"] if _PROGRAM.fullmatch(name) else name.startswith("py") and arguments in _PYTHON_ARGUMENTS
+    )

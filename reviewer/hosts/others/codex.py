@@ -5,15 +5,19 @@ import re
 from pathlib import Path
 
 from reviewer.disk.changeset import Changeset, Touched
+from reviewer.disk.folder import Folder
 from reviewer.hosts.budget import Limit
 from reviewer.hosts.host import Memories, body_of
 from reviewer.hosts.others.kinds import InHome
+from reviewer.hosts.record import state_beside
 from reviewer.markdown.claims import flat, split_claims
 from reviewer.memory.digests import fingerprint
 from reviewer.memory.refs import file_of
 from reviewer.memory.states import RETIRED
+from reviewer.settings import Settings
 
 _NOTES = "extensions/ad_hoc"
+_FOLDER_NAMES = ("memories", "memories_v2")
 _MOST_QUOTED = 20
 
 
@@ -22,8 +26,21 @@ class CodexHost(InHome):
     takes_headers = False
     hides_retired = True
     main_files = ("MEMORY", "memory_summary", "raw_memories")
-    refs = re.compile(rf"(?!{_NOTES}/reviewer-).*", re.S)
+    refs = re.compile(rf"(?!{_NOTES}/reviewer-|extensions/[^/]+/instructions$).*", re.S)
     limits = (Limit("memory_summary.md", 2500, "tokens", "Codex shortens it, so the agent is not given all of it"),)
+
+    def __init__(self, folder: Folder, settings: Settings, memory_folder: str | None = None) -> None:
+        super().__init__(folder, settings, memory_folder)
+        root, beside = folder.root, state_beside(str(folder.root))
+        can_move_out = root.name in _FOLDER_NAMES and all(os.access(place, os.W_OK) for place in (root, root.parent))
+        if can_move_out or os.path.isdir(root / beside):
+            # Codex has its consolidation model read a diff of every file in this folder, binary or ignored.
+            self.state_folder = beside
+
+    @classmethod
+    def recognises(cls, folder: Folder) -> bool:
+        root = folder.root
+        return (root.name in _FOLDER_NAMES and root.parent.name == ".codex") or super().recognises(folder)
 
     @classmethod
     def has_marks(cls, home: Path | None, memories: Path) -> bool:

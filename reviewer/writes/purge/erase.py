@@ -6,7 +6,7 @@ from functools import partial
 
 from reviewer.disk import files
 from reviewer.errors import Refused, ReviewerError, Stale, cause_of
-from reviewer.ledger import erasing, versions
+from reviewer.ledger import erasing, renames, versions
 from reviewer.ledger.database import LEDGER_NAME
 from reviewer.ledger.erasing import Blanked
 from reviewer.ledger.marks import CLAIM_SEAL
@@ -70,7 +70,21 @@ def repeats(stash: Stash, erasure: Erasure) -> list[str]:
     return [
         *(f"{path} repeats some of its text. Edit or purge that too." for path in sorted(paths)),
         *(f"{path} holds the text too, outside this stash. Edit it by hand." for path in _outside(stash, erasure)),
+        *_names_that_hold_it(stash, erasure),
     ]
+
+
+def _names_that_hold_it(stash: Stash, erasure: Erasure) -> Iterator[str]:
+    """Warn of each file, present or former, whose name has the text. Only a purge of that memory erases its name."""
+    eraser, path_of = erasure.eraser(None), stash.host.path_of
+    former = (path_of(rename.old) for rename in renames.every(stash.ledger))
+    paths = {*(path for path, _ in places.stored_digests(stash)), *former, *map(path_of, stash.memories)}
+    for path in sorted(paths - set(erasure.paths)):
+        if eraser.found(path):
+            yield (
+                f"The text is NOT gone from the name of {eraser.blank(path)}, on disk or in the ledger. "
+                "Copy what you need of that memory into a new file, then purge the memory whole."
+            )
 
 
 def left_in_others(erasure: Erasure) -> list[str]:

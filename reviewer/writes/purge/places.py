@@ -10,6 +10,7 @@ from pathlib import Path
 from reviewer.disk.files import is_temporary
 from reviewer.disk.folder import is_searched
 from reviewer.errors import ReviewerError, Unreadable
+from reviewer.hosts.record import state_beside
 from reviewer.ledger import erasing, versions
 from reviewer.ledger.database import LEDGER_NAME
 from reviewer.markdown.encoding import as_text
@@ -61,13 +62,14 @@ def damaged_ledgers(stash: Stash) -> list[Path]:
 def other_state_folders(stash: Stash) -> list[Path]:
     """Those of stores below this folder, and of folders above it that were opened whole."""
     roots = [*(folder for folder, _ in _folders(stash)), *stash.folder.root.parents]
-    places = (root / name for root in roots for name in _STATE_FOLDERS)
+    names = ((root, name) for root in roots for name in (*_STATE_FOLDERS, state_beside(str(root))))
+    places = (Path(os.path.normpath(root / name)) for root, name in names)
     return [place for place in places if place != stash.state_folder and os.path.isfile(place / LEDGER_NAME)]
 
 
 def open_nested(stash: Stash, place: Path) -> Stash | None:
     """None unless it lies inside this stash, and can be written."""
-    root = place.parent if place.name == _STATE_FOLDERS[0] else place.parent.parent
+    root = place.parent.parent if place.parent.name == ".akm" else place.parent / place.name.partition("-")[2]
     if stash.folder.root not in root.parents:
         return None
     with suppress(ReviewerError):
