@@ -137,6 +137,10 @@ class Host:
             return "index" if lists_notes(body_of(data)) else "main"
         return "main" if name in _INSTRUCTION_FILES else "note"
 
+    def is_loaded_at_start(self, memory: Memory) -> bool:
+        """Whether the agent is given this file at every start."""
+        return memory.current and (memory.kind == "main" or f"{memory.ref}.md".rpartition("/")[2] == INDEX_NAME)
+
     def misreadings(self, document: Document) -> list[str]:
         return []
 

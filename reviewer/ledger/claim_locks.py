@@ -57,12 +57,12 @@ def followed(lock: SealedClaim, before: str, after: str, digest: str) -> SealedC
 def is_lost(lock: SealedClaim, old: str, new: str) -> bool:
     """Whether the change from `old` to `new` breaks this lock. The parser is loaded only in doubt."""
     before, after = structure_of(old), structure_of(new)
-    was_at = [span for span in spans_of(lock.text, old) if _is_in_place(lock, before, span)]
+    was_at = spans_in_place(lock, old)
     if not was_at:
         return False
     if lock.place is None:
         lock = lock._replace(place=before.place_at(was_at[0][1] - 1)) if len(was_at) == 1 else placed(lock, old)
-    is_at = [span for span in spans_of(lock.text, new) if _is_in_place(lock, after, span)]
+    is_at = spans_in_place(lock, new)
     if not is_at:
         return True
     if _surroundings(before, was_at) <= _surroundings(after, is_at):
@@ -70,6 +70,11 @@ def is_lost(lock: SealedClaim, old: str, new: str) -> bool:
     if lock.kind in ("", "sentence") and any(_is_plain_sentence(after, span) for span in is_at):
         return False
     return bool(claims_holding(lock, old)) and not claims_holding(lock, new)
+
+
+def spans_in_place(lock: SealedClaim, body: str) -> list[Span]:
+    """Return where the lock's words stand in its place, as a whole claim or not."""
+    return [span for span in spans_of(lock.text, body) if _is_in_place(lock, structure_of(body), span)]
 
 
 def spans_of(text: str, body: str) -> Iterator[Span]:

@@ -7,6 +7,8 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from reviewer.markdown.claims import Claim, flat, split_claims
+from reviewer.markdown.sections import section_span
+from reviewer.markdown.structure import Span, Structure, structure_of
 
 ParagraphKind = Literal["prose", "heading", "code", "row", "header", "other"]
 
@@ -39,6 +41,7 @@ class Section(NamedTuple):
 class _Part(NamedTuple):
     paragraphs: list[Paragraph]
     claims: list[Claim]
+    headings: list[Claim]
 
 
 class Paragraphs:
@@ -86,6 +89,43 @@ class Paragraphs:
 
     def claim_near(self, place: int) -> Claim | None:
         return next(self.claims_from(place), None) or self.claim_before(place)
+
+    def heading_on(self, place: int) -> Claim | None:
+        """Return the heading on the line that starts at this place, or holds it."""
+        headings = self._part(self._part_at(place)).headings
+        return next((heading for heading in headings if self.at(heading.start).start <= place <= heading.end), None)
+
+    def heading_over(self, claim: Claim) -> Claim | None:
+        """Return the heading of the section that a claim, or another heading, stands in."""
+        block = self._structure.block_at(claim.start - self.body_start)
+        above = [step for step in (block.ancestors() if block else ()) if step.kind == "heading"]
+        return self.heading_on(self.body_start + above[-1].text_start) if above else None
+
+    def heading_beside(self, heading: Claim, direction: int) -> Claim | None:
+        """Return the next heading, or with a negative direction the one before."""
+        starts = [self.body_start + block.text_start for block in self._structure.blocks if block.kind == "heading"]
+        beyond = (start for start in starts[::direction] if (start - heading.start) * direction > 0)
+        return next(filter(None, map(self.heading_on, beyond)), None)
+
+    def section_of(self, heading: Claim) -> Span:
+        """Return where this heading's section starts and ends."""
+        in_body = heading._replace(start=heading.start - self.body_start, end=heading.end - self.body_start)
+        start, end = section_span(self.body, in_body)
+        return self.body_start + start, self.body_start + end
+
+    def claim_at(self, span: Span) -> Claim | None:
+        """Return the claim or heading that is exactly this stretch of the body."""
+        start, end = (self.body_start + offset for offset in span)
+        found = self.heading_on(start) or self.claim_near(start)
+        return found if found and (found.start, found.end) == (start, end) else None
+
+    @cached_property
+    def body(self) -> str:
+        return self.text[self.body_start :]
+
+    @property
+    def _structure(self) -> Structure:
+        return structure_of(self.body)
 
     def claims_saying(self, text: str) -> list[Claim]:
         """However it is wrapped now."""
@@ -158,7 +198,8 @@ class Paragraphs:
                 for claim in ([] if in_header else split_claims(self.text[start:end], line))
             ]
             paragraphs = self._paragraphs(start, end, line, claims, "header" if in_header else "other")
-            self._parts[number] = _Part(list(paragraphs), [claim for claim in claims if claim.kind != "heading"])
+            said = [claim for claim in claims if claim.kind != "heading"]
+            self._parts[number] = _Part(list(paragraphs), said, [claim for claim in claims if claim.kind == "heading"])
         return self._parts[number]
 
     def _paragraphs(

@@ -71,12 +71,14 @@ class Reading(Part):
         """A memory, or an instruction file that memories are compared with."""
         return self._stash.lookup(ref)
 
-    def toggle_claim_lock(self, memory: Memory, claim: Claim) -> Outcome:
-        return self._opened.write(claims.toggle_lock(self._stash, memory, claim))
+    def toggle_claim_lock(self, memory: Memory, claim: Claim, section: bool = False) -> Outcome:
+        return self._opened.write(claims.toggle_lock(self._stash, memory, claim, section))
 
-    def edit_claim(self, memory: Memory, claim: Claim, text: str, force: bool = False) -> Outcome:
-        """An empty text cuts it."""
-        return self._opened.write(claims.edit(self._stash, memory, claim, text, force))
+    def edit_claim(
+        self, memory: Memory, claim: Claim, text: str, force: bool = False, section: bool = False
+    ) -> Outcome:
+        """Put `text` in place of a claim, a heading, or with `section` its whole section. An empty text cuts it."""
+        return self._opened.write(claims.edit(self._stash, memory, claim, text, force, section))
 
     def replace_claim(
         self, memory: Memory, claim: Claim, by: Memory | None = None, new: str = "", force: bool = False

@@ -150,6 +150,8 @@ ACTIONS = (
                 "Show or hide the claim's verdict and evidence, and the note's links",
                 (READER,),
             ),
+            Action("select_section", "s", "section", "Select the whole section, then the one around it", (READER,)),
+            Action("select_heading", "#", "heading", "Select the heading above, without its section", (READER,)),
             Action("outline", "o", "outline", "Jump to a section, or to a note that links here", (READER,)),
             Action("source", "v", "source", "Switch between the styled text and the source", (READER,)),
             Action("edit_file", "E", "editor", "Edit the whole note in $EDITOR", (READER,)),
@@ -161,10 +163,10 @@ ACTIONS = (
 _IN_READER = {
     "accept": ("accept", "Accept the proposal on the claim, once its diff is in view"),
     "reject": ("reject", "Reject the proposal on the claim"),
-    "lock": ("lock", "Lock the claim, or unlock it. The rest of the note stays open to the agent"),
+    "lock": ("lock", "Lock the claim, heading or section, or unlock it. The rest of the note stays open to the agent"),
     "contradict": ("correct", "Mark the claim as wrong: type what is true, or pick its successor"),
-    "archive": ("cut", "Cut the claim"),
-    "edit": ("edit", "Edit the claim in place"),
+    "archive": ("cut", "Cut the claim, heading or section"),
+    "edit": ("edit", "Edit the claim, heading or section in place"),
     "filter": ("search", "Search the note"),
     "open": ("follow", "Follow the claim's link, or else show its evidence"),
     "escape": ("close", "Clear the search, hide the evidence, or close the reader"),
@@ -179,7 +181,9 @@ _FIRST_IN_FOOTER = {
     "proposals": "accept reject open swap both_true read context undo",
     "changes": "seen revert read context undo",
     "ask": "question open view",
-    READER: "escape next_page next_finding evidence lock contradict edit archive filter outline source undo",
+    READER: (
+        "escape next_page next_finding evidence lock contradict edit archive select_section filter outline source undo"
+    ),
 }
 
 

@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -39,6 +40,7 @@ def edited(review: Review, content: bytes) -> Iterator[bytes]:
     copy = Path(name)
     try:
         words = [word.strip('"') for word in shlex.split(editor, posix=os.name != "nt")]
+        words[:1] = [shutil.which(word) or word for word in words[:1]]  # Windows finds `code.cmd` only by its full name
         started = time.monotonic()
         status = subprocess.run([*words, name]).returncode
         may_be_open = not status and time.monotonic() - started < _AT_ONCE_SECONDS and copy.read_bytes() == content

@@ -12,6 +12,7 @@ from reviewer.hosts.others.kinds import InHome
 from reviewer.hosts.record import state_beside
 from reviewer.markdown.claims import flat, split_claims
 from reviewer.memory.digests import fingerprint
+from reviewer.memory.model import Memory
 from reviewer.memory.refs import file_of
 from reviewer.memory.states import RETIRED
 from reviewer.settings import Settings
@@ -46,6 +47,9 @@ class CodexHost(InHome):
     def has_marks(cls, home: Path | None, memories: Path) -> bool:
         marks = ("memory_summary.md", "raw_memories.md", "rollout_summaries")
         return bool(home and home.name == ".codex") or any(os.path.exists(memories / mark) for mark in marks)
+
+    def is_loaded_at_start(self, memory: Memory) -> bool:
+        return memory.ref == "memory_summary"
 
     def follow_up(self, changes: Changeset, touched: list[Touched], memories: Memories) -> None:
         for before, after, *_ in touched:

@@ -55,6 +55,9 @@ class LettaHost(LoadsFiles):
         marks = ("system/persona.md", "system/human.md", _POLICY[0], _CONFIG)
         return any(os.path.isfile(root / mark) for mark in marks)
 
+    def is_loaded_at_start(self, memory: Memory) -> bool:
+        return memory.current and ("/" not in memory.ref if self._has_indexes else memory.ref.startswith("system/"))
+
     def header_for_new(self, ref: str, description: str) -> Fields:
         name = {"name": ref.rpartition("/")[2]} if self._has_indexes else {}
         return {**name, "description": description}

@@ -72,6 +72,9 @@ class ClineHost(LoadsFiles):
         is_rules = root.name == ".clinerules" or root.parts[-2:] == ("Cline", "Rules")
         return is_rules or in_bank >= (1 if root.name == "memory-bank" else 2)
 
+    def is_loaded_at_start(self, memory: Memory) -> bool:
+        return memory.current
+
 
 class GeminiHost(ClaudeCodeHost):
     """A project's private memory has an index like Claude Code's. Of `.gemini` itself, only `GEMINI.md` is memory."""

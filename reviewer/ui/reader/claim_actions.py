@@ -25,19 +25,42 @@ class ClaimReader(Reader):
             raise Refused(f"{self.shown.ref} is outside this stash, so it is only read here.")
         return self.shown
 
+    def do_select_section(self) -> None:
+        """Select the section around the cursor, then the one around that, and at last a claim again."""
+        note, claim = self.note, self.require_claim()
+        is_on_heading = claim.kind == "heading" and not note.section
+        if heading := claim if is_on_heading else note.page.heading_over(claim):
+            note.select(heading, whole_section=True)
+        elif note.section:
+            note.go_to(claim.start)
+        else:
+            raise Refused("This claim stands under no heading, so it is in no section.")
+
+    def do_select_heading(self) -> None:
+        note, claim = self.note, self.require_claim()
+        if heading := claim if note.section else note.page.heading_over(claim):
+            note.select(heading, whole_section=False)
+        else:
+            raise Refused("No heading stands above this.")
+
     async def do_lock(self) -> None:
-        memory, claim = self._own(), self.require_claim()
-        await self.controller.perform(lambda _: self.review.reading.toggle_claim_lock(memory, claim))
+        memory, claim, section = self._own(), self.require_claim(), bool(self.note.section)
+        await self.controller.perform(lambda _: self.review.reading.toggle_claim_lock(memory, claim, section))
 
     async def do_archive(self) -> None:
-        await self._edit(self._own(), self.require_claim(), "")
+        await self._edit(self._own(), self.require_claim(), bool(self.note.section), "")
 
     async def do_edit(self) -> None:
-        memory, claim = self._own(), self.require_claim()
-        await self._open_editor("Edit the claim", claim, partial(self._edit, memory, claim))
+        memory, claim, section = self._own(), self.require_claim(), self.note.section
+        title = f"Edit the {'section' if section else 'heading' if claim.kind == 'heading' else 'claim'}"
+        await self._open_editor(title, section or claim, partial(self._edit, memory, claim, bool(section)))
 
     async def do_contradict(self) -> None:
         memory, claim = self._own(), self.require_claim()
+        if claim.kind == "heading":
+            raise Refused(
+                f"Only a claim can be wrong. {self.key('edit')} edits this, and {self.key('archive')} cuts it."
+            )
         replace = partial(self._replace, memory, claim)
         rivals = [
             Option(
@@ -113,8 +136,8 @@ class ClaimReader(Reader):
             ClaimEditor(title, flat(claim.text) if claim.kind == "sentence" else claim.text, then)
         )
 
-    async def _edit(self, memory: Memory, claim: Claim, text: str) -> None:
-        await self.controller.perform(lambda force: self.review.reading.edit_claim(memory, claim, text, force))
+    async def _edit(self, memory: Memory, claim: Claim, section: bool, text: str) -> None:
+        await self.controller.perform(lambda force: self.review.reading.edit_claim(memory, claim, text, force, section))
 
     async def _replace(self, memory: Memory, claim: Claim, by: Memory | None, new: str = "") -> None:
         await self.controller.perform(lambda force: self.review.reading.replace_claim(memory, claim, by, new, force))

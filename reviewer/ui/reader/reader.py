@@ -13,6 +13,7 @@ from reviewer.errors import Refused
 from reviewer.markdown.claims import Claim
 from reviewer.memory.model import Memory
 from reviewer.review import Filter
+from reviewer.text.visible import counted
 from reviewer.ui.actions import READER
 from reviewer.ui.controller import Controller
 from reviewer.ui.dialogs import Option, Picker
@@ -21,7 +22,7 @@ from reviewer.ui.panes.pane import View
 from reviewer.ui.prose import quoted
 from reviewer.ui.reader import aside, outline
 from reviewer.ui.remark_view import STYLES, pressing_first, sign_of, tally
-from reviewer.ui.text import MUTED, Block, line
+from reviewer.ui.text import ACCENT, MUTED, Block, line
 from reviewer.ui.widgets.note_view import NoteView, Row
 from reviewer.ui.widgets.text_pane import TextPane
 
@@ -137,6 +138,11 @@ class Reader(View):
         remark = (
             line((f"{here[0].kind.capitalize()}: ", STYLES[here[0].kind]), quoted(here[0].message)) if here else line()
         )
+        if note.claim and note.claim.kind == "heading":
+            lines = note.section.text.count("\n") + 1 if note.section else 1
+            what = f"The section, {counted(lines, 'line')}" if note.section else "The heading alone"
+            keys = f"{self.key('lock')} locks, {self.key('edit')} edits, {self.key('archive')} cuts"
+            remark = line((f"{what}: ", ACCENT), f"{keys}, {self.key('escape')} leaves it.")
         self.controller.display.show_hint(line() if self.shows_evidence else remark, position)
         shows = note.claim if self.shows_evidence or here else outline.section_at(note.page, note.place)
         if (shows,) != self._aside_shows:
@@ -309,6 +315,8 @@ class Reader(View):
         if self._search_field.display or (self._typed and self.note.pattern):
             self._search_field.display, self.note.pattern = False, None
             self.note.redraw()
+        elif self.note.claim and self.note.claim.kind == "heading":
+            self.note.go_to(self.note.claim.start)
         elif self.shows_evidence:
             self.do_evidence()
         else:

@@ -47,7 +47,8 @@ class NoteView(Widget, can_focus=False):
     def __init__(self, moved: Callable[[], None]) -> None:
         super().__init__()
         self.page = Paragraphs("")
-        self.claim: Claim | None = None
+        self.claim: Claim | None = None  # under the cursor. It is a heading only where one was selected
+        self._section: tuple[Claim, Claim] | None = None  # a heading, and its whole section as one claim
         self.top = Row(0, 0)
         self.shows_source = False
         self.pattern: re.Pattern[str] | None = None
@@ -83,6 +84,20 @@ class NoteView(Widget, can_focus=False):
     def place(self) -> int:
         return self.claim.start if self.claim else self.top.origin
 
+    @property
+    def section(self) -> Claim | None:
+        """The whole section as one claim, while that is what is selected."""
+        return self._section[1] if self._section and self._section[0] is self.claim else None
+
+    def select(self, heading: Claim, whole_section: bool) -> None:
+        """Put the cursor on a heading, or on all of its section."""
+        self.claim, self._wanted, self._section = heading._replace(), heading.start, None
+        if whole_section:
+            start, end = self.page.section_of(heading)
+            self._section = self.claim, heading._replace(text=self.page.text[start:end], start=start, end=end)
+        self._moved()
+        self.refresh()
+
     def go_to(self, place: int, to_top: bool = False) -> None:
         self.claim, self._wanted, self._to_top = self.page.claim_near(place), place, to_top
         self._moved()
@@ -92,6 +107,9 @@ class NoteView(Widget, can_focus=False):
         """To the next claim, but never past text that has not been on screen."""
         self._settle()
         page, claim = self.page, self.claim
+        if claim and self.section:
+            self.select(page.heading_beside(claim, direction) or claim, whole_section=True)
+            return
         other = claim and (next(page.claims_from(claim.end), None) if direction > 0 else page.claim_before(claim.start))
         before = self.top
         edge = claim and self._row_at(claim.end - 1 if direction > 0 else claim.start)
@@ -132,7 +150,7 @@ class NoteView(Widget, can_focus=False):
             clicked = breaks[row.number] + offset.x - _MARGIN_WIDTH - text.lead.cell_length
             last = breaks[row.number + 1] - 1
             under = (claim for claim in self._claims_of(row) if text.shown_at(claim.end) > min(clicked, last))
-            self.claim = next(under, self.claim)
+            self.claim, self._section = next(under, self.claim), None
             self._moved()
             self.refresh()
 
@@ -147,7 +165,8 @@ class NoteView(Widget, can_focus=False):
         if y >= len(self._visible):
             return Strip.blank(self.size.width, self.rich_style)
         row = self._visible[y]
-        key = (row, self.claim if self.claim and self._touches(self.claim, row) else None)
+        cursor = self.section or self.claim
+        key = (row, cursor if cursor and self._touches(cursor, row) else None)
         if key not in self._drawn:
             if len(self._drawn) >= _ROWS_KEPT:
                 self._drawn = {}
@@ -172,7 +191,10 @@ class NoteView(Widget, can_focus=False):
         )
 
     def _claims_of(self, row: Row) -> Iterator[Claim]:
-        end = self._laid_at(row.origin).paragraph.end
+        paragraph = self._laid_at(row.origin).paragraph
+        end = paragraph.end
+        if paragraph.kind == "heading" and (heading := self.page.heading_on(paragraph.start)):
+            yield heading
         for claim in self.page.claims_from(row.origin):
             if claim.start > end:
                 return
@@ -216,7 +238,8 @@ class NoteView(Widget, can_focus=False):
     def _top_for(self, place: int) -> Row:
         """As little scrolling as shows the place and the rest of its claim. After a jump, it is in the upper part."""
         first, around = self._row_at(place), min(_ROWS_AROUND, (self._height - 1) // 2)
-        last = max(first, self._row_at(self.claim.end - 1)) if self.claim else first
+        cursor = self.section or self.claim
+        last = max(first, self._row_at(cursor.end - 1)) if cursor else first
         if self._to_top:
             return first
         if not self._moved_by(self.top, -self._height // 2) <= first <= self._moved_by(self.top, self._height * 3 // 2):
