@@ -11,10 +11,12 @@ from pathlib import Path
 from statistics import median
 
 from reviewer import Review, Settings
+from reviewer.writes import claims
 from tests.support.stashes import Stash
 
 ROUNDS = 31
-NOTES, SEALED = 200, 20
+NOTES, SEALED, CORRECTED = 200, 20, 50
+MANY = 300
 PORT = "The staging database listens on port 5433."
 LOG = f"# Staging\n\n- {PORT}\n" + "".join(f"- Step {number} of the import is done.\n" for number in range(200))
 ENTRY_POINT = "import sys; from reviewer.__main__ import main; sys.exit(main())"  # what pip's script does
@@ -39,6 +41,8 @@ def prepare(root):
     with Review(root, Settings(judge="builtin", embeddings="lexical")) as review:
         review.lock(*(f"note-{number}" for number in range(SEALED)))
         review.lock_claim("log", 3)
+        for number in range(SEALED, SEALED + CORRECTED):
+            review.contradict_claim(f"note-{number}", 4, new=f"Service {number} is owned by the vendor.")
 
 
 def event(name, file, **call):
@@ -67,6 +71,10 @@ def events(root):
         "Denied: a sealed claim": event(before, log, old_string="5433", new_string="1"),
         "Denied: a sealed memory": event(before, root / "note-1.md", content="Other."),
         "An edit within a sealed claim's item": event(before, log, old_string="5433.", new_string="5433. More."),
+        "Denied: a heading over a sealed claim": event(before, log, old_string="# Staging", new_string="# Live"),
+        "After a write that undoes a correction": event(
+            after, root / "new.md", content="Service 21 is owned by team 0."
+        ),
         "After a write on another subject": event(after, root / "new.md", content="Lunch is at noon."),
         "After a write that disputes a claim": event(after, root / "new.md", content=PORT.replace("5433", "1")),
     }
@@ -84,6 +92,41 @@ def report(name, texts):
     print(f"{name:<40}{hook * 1000:5.0f} ms  bare {bare * 1000:3.0f} ms  {hook / bare:4.1f} times", flush=True)
 
 
+def put_back_seconds(root, changed, is_whole):
+    """Return how long the tick takes that puts back this many of MANY locked notes."""
+    stash = Stash(root, "")
+    for number in range(MANY):
+        stash.write(f"note-{number}", f"# Service {number}\n\n- It is owned by team {number % 7}.\n- It is small.\n")
+    with Review(root, Settings(judge="builtin", embeddings="lexical")) as review:
+        if is_whole:
+            review.lock(*review.by_ref)
+        else:
+            review.write(
+                claims.lock_all(review.stash, [(f"note-{n}", 3, f"It is owned by team {n % 7}.") for n in range(MANY)])
+            )
+        keeper = review.locks.keep_seals()
+        keeper.tick()
+        for number in range(changed):
+            stash.write(f"note-{number}", stash.read(f"note-{number}").replace("owned", "run"))
+        start = time.perf_counter()
+        keeper.tick()
+        took = time.perf_counter() - start
+        assert len(keeper.finish().put_back) == changed
+    return took
+
+
+def report_many(scratch):
+    for is_whole in (True, False):
+        one, many = (
+            median(
+                put_back_seconds(Path(scratch, f"many-{is_whole}-{count}-{turn}"), count, is_whole) for turn in range(3)
+            )
+            for count in (1, MANY)
+        )
+        what = "whole notes" if is_whole else "claims"
+        print(f"Putting back {MANY} {what}: {many:.2f} s, {many / one:.1f} times one ({one:.3f} s)", flush=True)
+
+
 def main():
     with tempfile.TemporaryDirectory() as scratch:
         root = Path(scratch, "memory")
@@ -94,6 +137,7 @@ def main():
             report(name, [text] * ROUNDS)
         for number, memory in enumerate(sys.argv[1:]):
             report(memory[-39:], real_writes(Path(memory), Path(scratch, f"real-{number}")))
+        report_many(scratch)
         command = ["-m", "reviewer", "run", "--force", "--stash", root, "--", sys.executable, "-c", TIMER, root]
         delays = list(map(float, subprocess.run([sys.executable, *command], capture_output=True).stdout.split()))
         print(f"Put back after {median(delays):.2f} s, at worst {max(delays):.2f} s, of {len(delays)} changes")
