@@ -14,7 +14,7 @@ import click
 
 from reviewer.cli.child import Child
 from reviewer.cli.options import stack, with_review
-from reviewer.cli.output import emit, say, say_diff, warn
+from reviewer.cli.output import emit, report_outcome, say, say_diff, warn
 from reviewer.cli.records import change_record, problem_record
 from reviewer.errors import Refused, ReviewerError
 from reviewer.markdown.diff import unified
@@ -23,6 +23,7 @@ from reviewer.text.visible import counted, one_line
 
 if TYPE_CHECKING:
     from reviewer.review import RunReport
+    from reviewer.review.locks import RunProblems
 
 commands = click.Group()
 _MOST_LISTED = 10
@@ -31,15 +32,16 @@ _MOST_LISTED = 10
 @commands.command(context_settings={"allow_interspersed_args": False})
 @click.argument("words", metavar="-- COMMAND...", nargs=-1, required=True, type=click.UNPROCESSED)
 @click.option("--force", is_flag=True, help="Run it even if `check` finds something.")
+@click.option("--acknowledge", "acknowledges", is_flag=True, help="First acknowledge what `check` finds now.")
 @with_review
-def run(review: Review, as_json: bool, words: tuple[str, ...], force: bool) -> None:
+def run(review: Review, as_json: bool, words: tuple[str, ...], force: bool, acknowledges: bool) -> None:
     """Run a command, and put back any sealed text that it changes."""
     child = Child(words, dict(os.environ))  # before a library adds to it
-    findings = review.check()
-    warn(*map(_finding_line, findings))
-    if findings and not force:
-        raise Refused(f"{counted(len(findings), 'finding')}, so nothing was run. Settle them, or pass --force.")
-    warn(one_line(f"reviewer: {review.locks.what_is_sealed()}"))
+    if acknowledges:
+        warn(f"reviewer: {review.locks.acknowledge(review.check()).summary}")
+    before = review.locks.sort_for_run(review.check())
+    _require_clear(before, force)
+    warn(*(one_line(f"reviewer: {line}") for line in review.locks.before_a_run()))
     with child.taking_signals():
         keeper = review.locks.keep_seals()
         try:
@@ -50,31 +52,46 @@ def run(review: Review, as_json: bool, words: tuple[str, ...], force: bool) -> N
         warn(f"reviewer: {child.failure}")
     else:
         with suppress(OSError):  # the terminal may be gone
-            _report(review, report, None if child.was_stopped else _check_again(review), as_json)
+            _report(review, report, before, None if child.was_stopped else _check_again(review), as_json)
     raise SystemExit(status)
 
 
-def _check_again(review: Review) -> list[Problem] | None:
+def _require_clear(problems: "RunProblems", force: bool) -> None:
+    warn(*map(_finding_line, problems.stopping))
+    if problems.stopping and not force:
+        advice = "Settle them, or pass --force. After `reviewer acknowledge`, only new findings stop a run."
+        if problems.grave:
+            advice = (
+                "Settle them, or pass --force. A broken lock, a secret or a disputed locked fact always stops a run."
+            )
+        new = "new " * bool(problems.acknowledged and not problems.grave)
+        raise Refused(f"{counted(len(problems.stopping), f'{new}finding')}, so nothing was run. {advice}")
+
+
+def _check_again(review: Review) -> "RunProblems | None":
     """Nothing that happens here may change the command's exit code."""
     try:
-        return review.check()
+        return review.locks.sort_for_run(review.check())
     except (ReviewerError, KeyboardInterrupt) as error:
         warn(f"reviewer: the last check did not finish. {error}")
         return None
 
 
-def _report(review: Review, report: "RunReport", findings: list[Problem] | None, as_json: bool) -> None:
+def _report(
+    review: Review, report: "RunReport", before: "RunProblems", after: "RunProblems | None", as_json: bool
+) -> None:
     if not as_json:
-        warn(*(one_line(f"reviewer: {line}") for line in _report_lines(report, findings)))
+        warn(*(one_line(f"reviewer: {line}") for line in _report_lines(report, before, after)))
         return
     record = report._asdict() | {
         "changes": [change_record(review, change) for change in report.changes],
-        "findings": None if findings is None else list(map(problem_record, findings)),
+        "findings": after and list(map(problem_record, after.stopping)),
+        "new_findings": after and list(map(problem_record, after.new_since(before))),
     }
     click.echo(json.dumps(record), err=True)
 
 
-def _report_lines(report: "RunReport", findings: list[Problem] | None) -> Iterator[str]:
+def _report_lines(report: "RunReport", before: "RunProblems", after: "RunProblems | None") -> Iterator[str]:
     by_kind = defaultdict(list)
     for change in report.changes:
         if change.stopped != "put back":
@@ -88,8 +105,11 @@ def _report_lines(report: "RunReport", findings: list[Problem] | None) -> Iterat
     if report.by_git:
         yield f"changed by git, and NOT put back: {_some(report.by_git)}. See `reviewer changes`."
     yield from (f"NOT put back: {ref}. {cause}" for ref, cause in report.broken.items())
-    yield from (f"needs review: {_finding_line(finding)}" for finding in (findings or [])[:_MOST_LISTED])
-    if findings is None or len(findings) > _MOST_LISTED:
+    new = after.new_since(before) if after else []
+    yield from (f"needs review: {_finding_line(problem)}" for problem in new[:_MOST_LISTED])
+    if after and (older := len(after.keys) - len(new)):
+        yield f"not listed: {counted(older, 'finding')} from before the run."
+    if after is None or len(new) > _MOST_LISTED:
         yield "`reviewer check` lists all that needs review."
     if report.changes:
         yield "`reviewer changes` shows each change, and what the agent wanted in place of sealed text."
@@ -104,6 +124,33 @@ def _some(names: list[str]) -> str:
 
 def _finding_line(finding: Problem) -> str:
     return one_line(f"{finding.kind}  {finding.ref}: {finding.message}")
+
+
+@commands.command()
+@click.option("--clear", is_flag=True, help="Let every finding stop a run again.")
+@with_review
+def acknowledge(review: Review, as_json: bool, clear: bool) -> None:
+    """Accept what `check` finds now as known, so that only new findings stop a run."""
+    report_outcome(review.locks.acknowledge([] if clear else review.check()), as_json)
+
+
+@commands.command()
+@click.option("--lock-suggested", is_flag=True, help="Lock every claim that is suggested.")
+@with_review
+def locks(review: Review, as_json: bool, lock_suggested: bool) -> None:
+    """List what is locked and whether it still holds, and what is worth locking."""
+    if lock_suggested:
+        report_outcome(review.locks.lock_suggested(), as_json)
+        return
+    held, suggested = review.locks.listed(), review.locks.suggestions()
+    if as_json:
+        emit({"locks": [lock._asdict() for lock in held], "suggested": [lock._asdict() for lock in suggested]})
+        return
+    say(one_line(f"{lock.state:<10}{lock}") for lock in (*held, *suggested))
+    if suggested:
+        say(["`reviewer locks --lock-suggested` locks these, and `reviewer lock REF --line N` one of them."])
+    elif not held:
+        say(["Nothing is locked. `reviewer lock REF` locks a memory, and with `--line N` one claim."])
 
 
 @commands.command(context_settings={"ignore_unknown_options": True, "allow_extra_args": True})

@@ -5,12 +5,14 @@ Locks are kept by ref, and laid over each `Memory` by `marked.py`. The others ar
 """
 
 import json
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from reviewer.ledger.database import Ledger
 from reviewer.ledger.marks import DECISION
 from reviewer.markdown.claims import flat
 from reviewer.memory.digests import fingerprint
+
+if TYPE_CHECKING:  # the hook reads corrections too, and has no time to load the rest
+    from reviewer.ledger.database import Ledger
 
 CORRECTION = "correction"  # by `correction_key`: a claim that the person cut or corrected
 
@@ -26,11 +28,16 @@ def correction_key(text: str) -> str:
     return fingerprint(CORRECTION, flat(text))
 
 
-def corrections(ledger: Ledger) -> list[Correction]:
+def return_key(text: str) -> str:
+    """Return the key of the decision that a claim which was taken back may stand again, in these words."""
+    return fingerprint("returned", flat(text))
+
+
+def corrections(ledger: "Ledger") -> list[Correction]:
     """Return every claim that the person cut or corrected, in any note."""
     return [Correction(*json.loads(value)) for value in ledger.marks(CORRECTION).values()]
 
 
-def decided(ledger: Ledger) -> dict[str, str]:
+def decided(ledger: "Ledger") -> dict[str, str]:
     """Return "accepted", "rejected" or "both true", by the keys of `findings/keys.py`."""
     return ledger.marks(DECISION)

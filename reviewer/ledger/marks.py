@@ -14,6 +14,7 @@ HELD = "held"  # by ref: header keys kept here instead of in the file
 DECISION = "decision"  # by the claims or texts in question: accepted, rejected or both true
 TALLY = "tally"  # by finding: its judge and what the person decided
 KEPT = "kept"  # a layout's own
+ACKNOWLEDGED = "acknowledged"  # by problem: one that no longer stops a run
 PIN = "pin"  # by question: the ref that should answer it
 
 

@@ -5,7 +5,8 @@ import sqlite3
 
 from reviewer.ledger import blobs
 from reviewer.ledger.attempts import Attempt, with_attempt
-from reviewer.ledger.marks import ATTEMPT, CLAIM_SEAL, SEAL, Sealed, SealedClaim, sealed_claims
+from reviewer.ledger.decisions import CORRECTION, Correction, return_key
+from reviewer.ledger.marks import ATTEMPT, CLAIM_SEAL, DECISION, SEAL, Sealed, SealedClaim, sealed_claims
 
 _WAIT_SECONDS = 2
 
@@ -25,6 +26,13 @@ class SealReader:
 
     def claim_seals(self, ref: str | None = None) -> dict[str, list[SealedClaim]]:
         return {key: sealed_claims(value) for key, value in self._marks(CLAIM_SEAL, ref).items()}
+
+    def corrections(self) -> list[Correction]:
+        return [Correction(*json.loads(value)) for value in self._marks(CORRECTION, None).values()]
+
+    def is_allowed_back(self, claim: str) -> bool:
+        """Whether the person has let a claim stand that they had taken back."""
+        return bool(self._marks(DECISION, return_key(claim)))
 
     def sealed_at(self, ref: str) -> float | None:
         query = """SELECT max(at) FROM operations JOIN mark_changes ON id = operation

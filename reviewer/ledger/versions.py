@@ -53,6 +53,16 @@ def recent_digests(ledger: Ledger, ref: str, limit: int) -> list[str]:
     return [digest for (digest,) in ledger.rows(query, ref, limit)]
 
 
+def digest_when_marked(ledger: Ledger, ref: str, kind: str, key: str, at: float) -> str | None:
+    """Return the version that a memory had once a mark was set, at this time. None if it had none that we know."""
+    query = """SELECT digest FROM versions WHERE ref = ?1 AND (at < ?4 OR id <= (
+            SELECT max(id) FROM versions WHERE operation = (
+                SELECT max(operation) FROM mark_changes WHERE kind = ?2 AND key = ?3 AND after IS NOT NULL)))
+        ORDER BY id DESC LIMIT 1"""
+    digest: str | None = ledger.value(query, ref, kind, key, at)
+    return digest
+
+
 def every(ledger: Ledger) -> list[Version]:
     """Oldest first."""
     return select(ledger, "true")

@@ -1,4 +1,4 @@
-"""After a memory was written: what the agent is told of the sealed claims that its new text disputes."""
+"""What the agent is told after a write: which locked claims it disputes, and which corrections it undoes."""
 
 import re
 from collections import Counter
@@ -10,7 +10,7 @@ from reviewer.ledger.seal_reader import SealReader
 from reviewer.locks.quotes import day, quoted
 from reviewer.locks.skim import skim
 from reviewer.locks.tool_call import ToolInput, text_of, text_written
-from reviewer.markdown.claims import Claim
+from reviewer.markdown.claims import Claim, flat
 from reviewer.markdown.encoding import as_text
 
 _MOST_TOLD = 5
@@ -24,6 +24,18 @@ class _Seal(NamedTuple):
     version: str
     only: str = ""  # the one claim, if not all are sealed
     at: float | None = None
+
+
+class _LockedTexts:
+    """Tells whether a claim, given on one line, is locked by itself or with its note."""
+
+    def __init__(self, seals: list[_Seal]) -> None:
+        self._seals = seals
+
+    def __contains__(self, claim: object) -> bool:
+        return any(
+            claim == seal.only if seal.only else f" {claim} " in f" {flat(seal.version)} " for seal in self._seals
+        )
 
 
 class _Rivals:
@@ -51,20 +63,25 @@ class _Rivals:
 
 
 def reminder(ledger: str, ref: str, file: str, call: ToolInput) -> str:
-    """Empty where there is nothing to tell."""
+    """Return what to tell the agent of the text that it has just written. Empty where there is nothing."""
     with closing(SealReader(ledger)) as reader:
-        seals = list(_seals(reader, ref))
-        if not seals:
+        seals, corrections = list(_seals(reader, ref)), reader.corrections()
+        if not seals and not corrections:
             return ""
         written = text_written(call, file)
-        rivals, note, told = _Rivals(skim(written)), text_of(file) or written, []
+        claims, returned, disputed = skim(written), {}, []
+        if corrections:
+            from reviewer.locks.corrected import returned_claims
+
+            returned = dict(returned_claims(reader, corrections, ref, claims, _LockedTexts(seals)))
+        rivals, note = _Rivals([claim for claim in claims if claim.text not in returned]), text_of(file) or written
         for seal in seals:
             for new, sealed in _disputes(seal, rivals, note):
                 origin = f"which the user confirmed in {seal.ref} on {day(seal.at or reader.sealed_at(seal.ref))}"
-                told.append(f"{quoted(new.text)} disputes {quoted(sealed.text)}, {origin}.")
-    if not told:
-        return ""
-    return " ".join([f"What was just written to {file} may be at odds with locked memory.", *told[:_MOST_TOLD]])
+                disputed.append(f"{quoted(new.text)} disputes {quoted(sealed.text)}, {origin}.")
+    told = [*returned.values(), *disputed][:_MOST_TOLD]
+    matter = "what the user has corrected" if returned else "locked memory"
+    return " ".join([f"What was just written to {file} may be at odds with {matter}.", *told]) if told else ""
 
 
 def _seals(reader: SealReader, written_ref: str) -> Iterator[_Seal]:

@@ -14,6 +14,7 @@ from reviewer.checks import (
     overtaken,
     relative_dates,
     repeats,
+    returned,
     upkeep,
 )
 from reviewer.findings.finding import Finding
@@ -22,6 +23,7 @@ Detector = Callable[[ScanContext], Iterable[Finding]]
 
 DETECTORS: tuple[Detector, ...] = (
     hazards.detect,  # first, so that `submit` knows of each secret before another finding quotes it
+    returned.detect,  # before the pairs, which would offer to overwrite the person's correction
     citations.detect,
     dead_links.detect,
     note_pairs.detect,

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from reviewer.disk.cache import code_version
 from reviewer.ledger.database import Ledger
+from reviewer.ledger.decisions import CORRECTION
 from reviewer.memory.digests import fingerprint
 from reviewer.stash.stash import Stash
 from reviewer.text.visible import counted
@@ -55,8 +56,8 @@ def last_scan(ledger: Ledger) -> ScanReport | None:
 def scan_signature(stash: Stash, verifier: "Verifier") -> str:
     """Of all that the stored findings were worked out from."""
     every = (*stash.memories.values(), *stash.outside.memories.values())
-    notes = sorted(f"{m.ref} {m.digest} {m.state} {m.scope} {m.hot}" for m in every)
-    return fingerprint(code_version(), verifier.signature(), *notes)
+    notes = sorted(f"{m.ref} {m.digest} {m.state} {m.scope} {m.hot} {m.seal} {m.sealed_claims}" for m in every)
+    return fingerprint(code_version(), verifier.signature(), *notes, *sorted(stash.ledger.mark_keys(CORRECTION)))
 
 
 def mark_scanned(stash: Stash, signature: str) -> None:

@@ -16,6 +16,7 @@ from reviewer.stash.notes import Note
 
 NOTES_PER_GUESS = 5
 _QUOTES_KEPT = 40
+_RETURNS = (categories.RETURNED, categories.OLD_VALUE)
 
 
 class Triaged(NamedTuple):
@@ -44,16 +45,20 @@ def is_rationed(finding: Finding, notes: Mapping[str, Note]) -> bool:
     long = any(not notes[ref].short for ref in finding.refs if ref in notes)
     # A note that was written only to give another value is as good as a correction.
     corrects = any(anchor.alone and len(anchor.values) == 1 for anchor in finding.anchors)
-    return finding.unsure and finding.origin.source == "rule" and long and not corrects and not finding.category.warning
+    is_exempt = corrects or finding.category.warning or finding.category in _RETURNS
+    return finding.unsure and finding.origin.source == "rule" and long and not is_exempt
 
 
 def _distinct(found: Iterable[Finding]) -> Iterator[Finding]:
-    """Yield each finding once, and none on a claim that an earlier conflict already disputes."""
+    """Yield each finding once, and none on a claim that an earlier conflict disputes, or that the person took back."""
     ids: set[str] = set()
     disputed: set[tuple[str, str]] = set()
+    returned: set[tuple[str, str]] = set()
     for finding in found:
         claims = {(each.ref, each.text) for each in finding.anchors if each.side != finding.category.favoured}
         known = finding.category.favoured is not None and claims <= disputed
+        known |= finding.relation == "conflict" and not returned.isdisjoint(claims)
+        returned |= claims if finding.category in _RETURNS else set()
         if finding.id not in ids and not known:
             ids.add(finding.id)
             disputed |= claims if finding.relation == "conflict" else set()

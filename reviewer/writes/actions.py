@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import count
 
 from reviewer.errors import NeedsConfirmation, Refused, Unreadable
-from reviewer.hosts.host import Fault
+from reviewer.hosts.host import Fault, body_of
 from reviewer.ledger.marks import CONFIRMED, SEAL, UNSEEN
 from reviewer.markdown.claims import split_claims
 from reviewer.markdown.document import parse_document, read_document
@@ -17,6 +17,7 @@ from reviewer.memory.states import CAPTURE_KEY, LINK_KEYS, STATE_KEY, VERBS, Sta
 from reviewer.memory.summary import scopes_of
 from reviewer.stash.stash import Stash
 from reviewer.text.visible import named
+from reviewer.writes import corrections
 from reviewer.writes.plan import Plan
 
 
@@ -45,6 +46,7 @@ def add_lock(plan: Plan, ref: str) -> None:
     if memory.seal != "intact" or fields:
         plan.seal(ref)
         plan.confirm(ref)
+        corrections.add_old_values(plan, ref)
     plan.set_mark(UNSEEN, ref, None)
 
 
@@ -95,6 +97,8 @@ def add_retirement(plan: Plan, ref: str, state: State, successor: str | None, ab
         raise Refused(f"{ref} is an index, which the agent loads whatever its state. Contradict single lines of it.")
     if memory and memory.kind == "main" and not plan.host.hides_retired:
         plan.notes.append(f"The agent still loads {ref}, whatever its state. Contradict single lines of it.")
+    if memory and memory.current and state in (State.CONTRADICTED, State.SUPERSEDED) and not absorbed:
+        corrections.add_wrong_note(plan, ref, successor)
     fields: dict[str, str | list[str] | None] = {STATE_KEY: state.value}
     if successor:
         fields |= dict.fromkeys(LINK_KEYS.values())
@@ -115,6 +119,7 @@ def restore(stash: Stash, memories: Sequence[Memory], force: bool = False, reaso
 
 
 def add_restoration(plan: Plan, memory: Memory) -> None:
+    corrections.add_restored_note(plan, memory.ref)
     state = memory.state if memory.current else State.ASSERTED if memory.hot else State.ACTIVE
     plan.set_belief(memory.ref, {STATE_KEY: state.value, **dict.fromkeys(LINK_KEYS.values())})
 
@@ -128,6 +133,7 @@ def edit(stash: Stash, memory: Memory, data: bytes, force: bool = False) -> Plan
         read_document(data)
     except Unreadable as error:
         raise Refused(f"{path}: the edit was not saved. {error}") from None
+    corrections.add_rewrite(plan, memory.ref, body_of(plan.read(path) or b""), body_of(data))
     plan.write(plan.touch(memory.ref), data)
     if (edited := plan.memory(memory.ref)) and memory.hot and not edited.hot:
         plan.set_mark(SEAL, memory.ref, None)

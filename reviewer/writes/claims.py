@@ -4,13 +4,14 @@ from reviewer.errors import NeedsConfirmation, Refused
 from reviewer.ledger.claim_locks import claims_holding, lock_for, lock_key, missing_from
 from reviewer.ledger.marks import CLAIM_SEAL, SealedClaim, sealed_claims
 from reviewer.ledger.operations import Quote
-from reviewer.markdown.claims import Claim, claims_on, flat, split_claims
+from reviewer.markdown.claims import Claim, claims_on, flat
 from reviewer.markdown.edits import with_claims, wrapped_like
 from reviewer.markdown.sections import section_span, with_section, without_heading
 from reviewer.memory.model import Memory
 from reviewer.stash.notes import claims_of
 from reviewer.stash.stash import Stash
-from reviewer.writes import actions
+from reviewer.text.visible import counted, named
+from reviewer.writes import actions, corrections
 from reviewer.writes.plan import Plan
 
 Place = int | Claim  # a line, with every claim that starts on it; or one claim of that line
@@ -23,6 +24,17 @@ def lock(stash: Stash, memory: Memory, line: Place, reason: str = "", section: b
         raise Refused(f"Line {claims[0].line} of {memory.ref} is commented out or struck through, so it is not locked.")
     if claims[0].kind == "heading" and not section:
         plan.notes.append("That locks the heading alone. Lock its section to hold what stands under it too.")
+    return plan
+
+
+def lock_all(stash: Stash, places: list[tuple[str, int, str]]) -> Plan:
+    """Lock many claims as one operation. Each is given by its ref, its line and its text on one line."""
+    refs = list(dict.fromkeys(ref for ref, _, _ in places))
+    plan, wanted = Plan(stash, "lock", f"Locked {counted(len(places), 'claim')} of {named(refs)}"), set(places)
+    for ref in refs:
+        plan.expect(stash.memories[ref])
+        every = claims_of(plan.document(stash.host.path_of(ref)))
+        _add_locks(plan, ref, [claim for claim in every if (ref, claim.line, flat(claim.text)) in wanted])
     return plan
 
 
@@ -46,6 +58,7 @@ def _add_locks(plan: Plan, ref: str, claims: list[Claim]) -> bool:
     plan.set_claim_seals(ref, [*(lock for lock in known if lock.place is not None or lock.text not in texts), *new])
     if new:
         plan.confirm(ref, texts)
+        corrections.add_old_values(plan, ref, texts)
     return bool(locks)
 
 
@@ -108,8 +121,10 @@ def _replace(plan: Plan, memory: Memory, claims: list[Claim], text: str, verb: s
     new_body = _with_replacement(body, claims, text, section)
     locked = _broken_by(body, new_body, locks)
     plan.set_body(memory.ref, new_body)
-    for old, new in _corrections(claims, text, section):
-        plan.record_correction(memory.ref, old, new)
+    if section:
+        corrections.add_rewrite(plan, memory.ref, body, new_body)
+    for claim in claims if not section and claims[0].kind != "heading" else ():
+        plan.record_correction(memory.ref, claim.text, text.strip())
     plan.settle()
     actions.confirm_hot([memory] if memory.hot else [], "change", force)
     if locked and not force:
@@ -126,20 +141,6 @@ def _with_replacement(body: str, claims: list[Claim], text: str, section: bool) 
         return with_claims(body, [(first, title)]) if title else without_heading(body, first)
     text = wrapped_like(first.text, text.strip()) if first.kind == "sentence" else text.strip()
     return with_claims(body, [(first, text), *((claim, "") for claim in claims[1:])])
-
-
-def _corrections(claims: list[Claim], text: str, section: bool) -> list[tuple[str, str]]:
-    """Return each claim that the edit takes back, with what takes its place. A heading states nothing."""
-    old = [claim.text for claim in claims if claim.kind != "heading"]
-    if not section:
-        return [(claim, text.strip()) for claim in old]
-    from rapidfuzz import process
-
-    new = [claim.text for claim in split_claims(text) if claim.kind != "heading"]
-    kept = set(map(flat, old)) & set(map(flat, new))
-    written = [claim for claim in new if flat(claim) not in kept]
-    closest = {claim: process.extractOne(claim, written, score_cutoff=70) for claim in old if flat(claim) not in kept}
-    return [(claim, match[0] if match else "") for claim, match in closest.items()]
 
 
 def _question_about(locked: list[SealedClaim], ref: str, first: Claim, verb: str, section: bool) -> str:

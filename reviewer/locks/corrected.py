@@ -1,0 +1,23 @@
+"""After a memory was written: what the agent is told of the claims in it that the person had taken back."""
+
+from collections.abc import Container, Iterable, Iterator
+
+from reviewer.ledger.decisions import Correction
+from reviewer.ledger.seal_reader import SealReader
+from reviewer.locks.quotes import day, quoted
+from reviewer.markdown.claims import Claim
+from reviewer.text.taken_back import TakenBackClaims
+
+
+def returned_claims(
+    reader: SealReader, corrections: list[Correction], ref: str, written: Iterable[Claim], locked: Container[str]
+) -> Iterator[tuple[str, str]]:
+    """Yield each written claim that undoes one of these corrections, with a sentence that tells the agent so."""
+    known = TakenBackClaims(corrections, locked)
+    for claim in written:
+        found = known.returned_in(claim.text, ref)
+        if found and claim.text not in locked and not reader.is_allowed_back(claim.text):
+            _, old, new, at = correction = found.correction
+            decision = f"replaced {quoted(old)} with {quoted(new)}" if new else f"cut {quoted(old)}"
+            again = "It is back" if found.likeness == "same" else f"{quoted(claim.text)} says it again"
+            yield claim.text, f"On {day(at)}, in {correction.ref}, the user {decision}. {again}."
