@@ -79,6 +79,8 @@ class Searcher:
             for memory, label in threads.order(seeds, {ref: hit.score for ref, hit in by_ref.items()}, read)
             if memory.ref not in hidden
         ]
+        if read.view in ("current", "neutral"):
+            rows = _wrong_ones_later(rows)
         return Reply(question, read.view, rows[:_MOST_ROWS])
 
     def diagnose(self, reply: Reply, expected: Memory, answer: str | None = None) -> Diagnosis:
@@ -154,7 +156,10 @@ class Searcher:
     def _row(self, memory: Memory, label: Label, hit: Hit | None, rivals: tuple[str, ...], is_past: bool) -> Row:
         text = self._text(memory, hit)
         doubts = () if is_past else tuple(dict.fromkeys(doubts_on(self._queue, memory.ref, text)))
-        return Row(memory, label, text, rivals, hit.note.claims[hit.claim].line if hit else 0, doubts)
+        # A short note is quoted whole, and its wrong claim may not be the one that answers.
+        answering = doubts_on(self._queue, memory.ref, hit.text) if hit and doubts else doubts
+        is_wrong = any(doubt.kind == "wrong" for doubt in answering)
+        return Row(memory, label, text, rivals, hit.note.claims[hit.claim].line if hit else 0, doubts, is_wrong)
 
     def _text(self, memory: Memory, hit: Hit | None) -> str:
         """Return what a row shows: all of a short note, and the best passage of a long one."""
@@ -162,6 +167,12 @@ class Searcher:
             if len(note.body) <= _SHORT_BODY and memory.kind == "note":
                 return note.body.strip() or memory.description
         return hit.quote or hit.text if hit else memory.description
+
+
+def _wrong_ones_later(rows: list[Row]) -> list[Row]:
+    """Put the answers that a reader found wrong behind the other current ones, and leave the rest in place."""
+    current = iter(sorted((row for row in rows if row.memory.current), key=lambda row: row.is_wrong))
+    return [next(current) if row.memory.current else row for row in rows]
 
 
 def _in_scope(memory: Memory, scope: Sequence[str]) -> bool:

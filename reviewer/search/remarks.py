@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from reviewer.errors import ReviewerError
 from reviewer.findings.finding import Finding, NoteQuote
@@ -20,8 +20,11 @@ from reviewer.stash.freshness import Freshness, format_commit
 from reviewer.stash.stash import Stash
 from reviewer.text.visible import counted
 
+if TYPE_CHECKING:
+    from reviewer.audit.status import WrongPassage
+
 # The most pressing first.
-RemarkKind = Literal["unsafe", "disputed", "stale", "repeated", "proposed", "open", "locked", "new"]
+RemarkKind = Literal["unsafe", "wrong", "disputed", "stale", "repeated", "proposed", "open", "locked", "new"]
 
 _OF_FINDING: dict[str, RemarkKind] = {
     "secret": "unsafe", "hidden_instruction": "unsafe", "merge_markers": "unsafe",
@@ -54,10 +57,26 @@ class Doubt(NamedTuple):
 def doubts_on(queue: Queue, ref: str, quote: str) -> Iterator[Doubt]:
     """Yield what pending proposals hold against a quote. The side that a proposal favours is not in doubt."""
     said = flat(quote)
+    for text, passage in _wrong_claims(queue, ref):
+        if flat(text) in said:
+            yield Doubt("wrong", _why(passage))
     for finding in (proposal.finding for proposal in queue.about(ref)):
         doubted = (each for each in finding.anchors if each.ref == ref and each.side != finding.category.favoured)
         if kind_of(finding) in ("disputed", "stale") and any(each.text and flat(each.text) in said for each in doubted):
             yield Doubt(kind_of(finding), finding.reason)
+
+
+def _wrong_claims(queue: Queue, ref: str) -> "Iterator[tuple[str, WrongPassage]]":
+    """Yield the text of each claim that a reader found wrong, and that the person has not kept."""
+    state = queue.state()
+    note = state.readings.of(ref)
+    for passage in note.undecided(state.decided) if note else ():
+        yield from ((keyed.claim.text, passage) for keyed in passage.claims)
+
+
+def _why(passage: "WrongPassage") -> str:
+    verdict = passage.verdict
+    return f"{verdict.why or f'See {verdict.evidence[0]}.'} ({verdict.by})"
 
 
 def kind_of(finding: Finding) -> RemarkKind:
@@ -81,10 +100,25 @@ def _to_reread(page: Paragraphs, freshness: Freshness) -> Iterator[Remark]:
 def _found(queue: Queue, memory: Memory, page: Paragraphs) -> Iterator[Remark]:
     for finding in queue.findings({memory.ref}):
         proposal = queue.of_finding(finding.id)
-        if proposal and memory.ref in proposal.refs:
+        if proposal and proposal.is_from_reader:
+            yield from _of_reader(queue, proposal, page)
+        elif proposal and memory.ref in proposal.refs:
             yield from _placed(proposal.finding, memory, page, proposal)
         elif not proposal and deadlock(finding, queue.state()):
             yield from _placed(finding, memory, page, None)
+
+
+def _of_reader(queue: Queue, proposal: Proposal, page: Paragraphs) -> Iterator[Remark]:
+    """Yield a remark on each wrong claim of a reader's proposal, and one on the whole note if it is spent."""
+    ref = proposal.refs[0]
+    if proposal.kind == "archive":
+        yield Remark("proposed", proposal.finding.reason, proposal=proposal)
+    own = {quote.text for quote in proposal.finding.quotes if quote.ref == ref}
+    for text, passage in _wrong_claims(queue, ref):
+        if text in own:
+            line = passage.claims[0].claim.line
+            nearest = min(page.claims_saying(text), key=lambda claim: abs(claim.line - line), default=None)
+            yield Remark("wrong", _why(passage), nearest, proposal=proposal)
 
 
 def _placed(finding: Finding, memory: Memory, page: Paragraphs, proposal: Proposal | None) -> Iterator[Remark]:

@@ -30,6 +30,7 @@ class Row(NamedTuple):
     disputed_by: tuple[str, ...] = ()  # memories that an unreviewed conflict sets against it
     line: int = 0  # of the quoted claim
     doubts: tuple[Doubt, ...] = ()  # what pending proposals hold against the quoted text
+    is_wrong: bool = False  # a reader found the claim that answers wrong
 
     @property
     def ref(self) -> str:

@@ -280,6 +280,31 @@ def test_a_rewording_carries_no_value_over_and_does_not_echo_in_itself(review, s
     assert [claim.ref for claim in review.audit.claims() if claim.due_because] == ["two"]
 
 
+@pytest.mark.parametrize("is_spent", [False, True])
+def test_ask_marks_a_wrong_answer_and_does_not_put_it_first(review, stash, is_spent):
+    stash.write("sizing", "We sized the pool of connections for the summer.\n")
+    stash.write("slow", "Now and then a query times out.\n")
+    review.refresh()
+    size, timeout = "How many connections does the pool hold?", "A query times out after how many seconds?"
+    assert [row.ref for row in review.ask(size).rows] == ["pool", "sizing"]
+    take(review, wrong(6, NEW_SIZE), *[SPENT] * is_spent)
+    rows = review.ask(size).rows
+    assert [(row.ref, row.doubts) for row in rows] == [("sizing", ()), ("pool", (("wrong", "It is 20 now. (tester)"),))]
+    assert review.ask(timeout).rows[0].ref == "pool"
+    review.reject(only(review.proposals()))
+    assert review.ask(size).rows[0].ref == ("sizing" if is_spent else "pool")
+
+
+def test_the_margin_gives_each_wrong_claim_its_own_reason(review):
+    take(review, wrong(6, NEW_SIZE), wrong(12, "", GONE, why="It is dropped."))
+    memory = review.memory("pool")
+    remarks = review.reading.remarks(memory, review.reading.page(memory), None)
+    assert [(remark.kind, remark.claim.line, remark.message) for remark in remarks] == [
+        ("wrong", 6, "It is 20 now. (tester)"),
+        ("wrong", 12, "It is dropped. (tester)"),
+    ]
+
+
 def test_list_and_show_say_how_much_was_read(review, run):
     assert "unread" in run("list", as_json=False).stdout
     assert "4 claims, none read." in run("show", "pool", as_json=False).stdout
