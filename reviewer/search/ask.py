@@ -67,8 +67,8 @@ class Searcher:
             hidden = set()
         subject = read.subject or question
         hits = read_closely(self.index.search(memories, subject), subject, self._embeddings)
-        seeds = seeds_of(hits)
         is_past = as_of is not None or known_at is not None
+        seeds = seeds_of(hits) if is_past else self._seeds(hits)
         rivalries = list(self._rivalries(seeds, memories, is_past))
         now = next(moment for moment in (as_of, known_at, stash.settings.clock()) if moment is not None)
         links = Links(memories) if is_past else stash.links
@@ -127,6 +127,18 @@ class Searcher:
         clashes = () if pair_key(first.memory, second.memory) in decided else self._judge.judge(first, second).clashes
         return any(claims_key("conflict", first.memory, (clash.a, clash.b)) not in decided for clash in clashes)
 
+    def _seeds(self, hits: Sequence[Hit]) -> list[Hit]:
+        """Return the hits to show. One that a reader found wrong does not set the bar for the others."""
+        seeds = seeds_of(hits)
+        if wrong := {hit.note.ref for hit in seeds if self._is_wrong(hit.note.ref, hit.text)}:
+            others = seeds_of([hit for hit in hits if hit.note.ref not in wrong])
+            shown = {hit.note.ref for hit in (*seeds, *others)}
+            return [hit for hit in hits if hit.note.ref in shown]
+        return seeds
+
+    def _is_wrong(self, ref: str, text: str) -> bool:
+        return any(doubt.kind == "wrong" for doubt in doubts_on(self._queue, ref, text))
+
     def _rivalries(self, seeds: Sequence[Hit], memories: Mapping[str, Memory], past: bool) -> Iterator[Rivalry]:
         """Yield the conflicts over the claims that were hit: pending ones, and any that no scan has met."""
         asked = {hit.note.ref: hit.text for hit in seeds}
@@ -157,8 +169,7 @@ class Searcher:
         text = self._text(memory, hit)
         doubts = () if is_past else tuple(dict.fromkeys(doubts_on(self._queue, memory.ref, text)))
         # A short note is quoted whole, and its wrong claim may not be the one that answers.
-        answering = doubts_on(self._queue, memory.ref, hit.text) if hit and doubts else doubts
-        is_wrong = any(doubt.kind == "wrong" for doubt in answering)
+        is_wrong = bool(doubts) and self._is_wrong(memory.ref, hit.text if hit else text)
         return Row(memory, label, text, rivals, hit.note.claims[hit.claim].line if hit else 0, doubts, is_wrong)
 
     def _text(self, memory: Memory, hit: Hit | None) -> str:

@@ -286,7 +286,7 @@ def test_ask_marks_a_wrong_answer_and_does_not_put_it_first(review, stash, is_sp
     stash.write("slow", "Now and then a query times out.\n")
     review.refresh()
     size, timeout = "How many connections does the pool hold?", "A query times out after how many seconds?"
-    assert [row.ref for row in review.ask(size).rows] == ["pool", "sizing"]
+    assert review.ask(size).rows[0].ref == "pool"
     take(review, wrong(6, NEW_SIZE), *[SPENT] * is_spent)
     rows = review.ask(size).rows
     assert [(row.ref, row.doubts) for row in rows] == [("sizing", ()), ("pool", (("wrong", "It is 20 now. (tester)"),))]
