@@ -25,7 +25,7 @@ from reviewer.text.substitution import substitute
 
 _MOST_EDITS = 200  # the latest, at one look
 _MOST_ECHOES = 30  # of one correction
-_NO_CORRECTIONS = ("undo", "purge", "revert")
+_NO_CORRECTIONS = ("undo", "purge", "revert", "put back")
 _REWORDED_FROM = 55  # percent of likeness, below which a new claim is not the old one reworded
 _FEWEST_WORDS = 3
 _SHARE_WITH_A_VALUE, _SHARE_WITHOUT = 0.4, 0.75  # of the shorter claim's words
