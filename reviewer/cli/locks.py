@@ -80,6 +80,7 @@ def _check_again(review: Review) -> "RunProblems | None":
 def _report(
     review: Review, report: "RunReport", before: "RunProblems", after: "RunProblems | None", as_json: bool
 ) -> None:
+    warn(*review.notices())  # now, so that the report is the last thing said
     if not as_json:
         warn(*(one_line(f"reviewer: {line}") for line in _report_lines(report, before, after)))
         return

@@ -30,6 +30,8 @@ def lock_key(lock: SealedClaim) -> tuple[str, ...]:
 
 def claims_holding(lock: SealedClaim, body: str) -> list[Claim]:
     """Return the claims of `body` in which this lock holds."""
+    if lock.text not in _flat(body):  # no need to parse it
+        return []
     structure = structure_of(body)
     saying = _claims_by_text(body).get(lock.text, ())
     return [c for c in saying if lock.kind in ("", c.kind) and _is_in_place(lock, structure, (c.start, c.end))]

@@ -5,7 +5,8 @@ from collections.abc import Container, Iterable
 from functools import lru_cache
 from typing import Generic, Literal, NamedTuple, Protocol, TypeVar
 
-_WORD = re.compile(r"[\u3040-\u9fff]|\w+(?:[./-]\w+)*(?:['’]t)?")  # Chinese and Japanese have no spaces
+_WORD = r"\w+(?:[./-]\w+)*(?:'t)?"
+_UNSPACED = "\u3040", "\u9fff"  # Chinese and Japanese, in which each character counts as a word
 _FILLERS = frozenset(
     """a also an and are as at be by do does for from has have in is it its note now of on our so still that the
     their these this to we which with you your""".split()
@@ -105,26 +106,29 @@ def _gives_old_value(said: dict[str, str], locked: dict[str, str], dropped: list
 
 
 def _swapped(claim: str, old: str, new: str) -> str:
-    return _WORD.sub(lambda word: new if word[0] == old else word[0], claim)
+    return _pattern_for(claim).sub(lambda word: new if word[0] == old else word[0], claim)
 
 
 def _turns(words: dict[str, str]) -> set[str]:
-    return {
-        "not" if word.endswith(("'t", "’t")) else word
-        for word in words
-        if word in _TURNING or word[-2:-1] in ("'", "’")
-    }
+    return {"not" if word.endswith("'t") else word for word in words if word in _TURNING or word.endswith("'t")}
 
 
 def _is_value(word: str) -> bool:
     return not word.replace("-", "").isalpha()
 
 
+def _pattern_for(text: str) -> re.Pattern[str]:
+    """The wider pattern takes milliseconds to compile, which the hook spends only where it must."""
+    first, last = _UNSPACED
+    is_unspaced = not text.isascii() and any(first <= char <= last for char in text)
+    return re.compile(rf"[{first}-{last}]|[^\W{first}-{last}]+" if is_unspaced else _WORD)
+
+
 @lru_cache(maxsize=4096)
 def _words(text: str) -> dict[str, str]:
     """Return a claim's words in order, each without its case and ending, with how it is spelled."""
     found: dict[str, str] = {}
-    for spelled in _WORD.findall(text):
+    for spelled in _pattern_for(text).findall(text.replace("’", "'")):
         word = spelled.casefold()
         if word not in _FILLERS:
             found.setdefault(_stem(word), spelled)

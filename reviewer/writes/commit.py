@@ -128,7 +128,7 @@ def _abandon(plan: Plan, operation: int, changes: list[FileChange]) -> None:
 
 def _record(plan: Plan, contents: list[tuple[str, bytes | None]], operation: int | None) -> None:
     files = [
-        versions.FileState(ref, None if data is None else plan.host.summarise(ref, data), data)
+        versions.FileState(ref, None if data is None else plan.summary_of(ref, data), data)
         for path, data in contents
         if (ref := plan.host.ref_of(path))
     ]

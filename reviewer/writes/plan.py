@@ -64,11 +64,15 @@ class Plan(Changeset):
         data = self.read(self.host.path_of(ref))
         if data is None:
             return None
+        return with_marks(
+            self.summary_of(ref, data), self.mark(SEAL, ref), self.mark(HELD, ref), self.mark(CLAIM_SEAL, ref)
+        )
+
+    def summary_of(self, ref: str, data: bytes) -> Memory:
+        """Return what this version of a memory says, without its marks. Each version is read once."""
         if (ref, data) not in self._summaries:
             self._summaries[ref, data] = self.host.summarise(ref, data)
-        return with_marks(
-            self._summaries[ref, data], self.mark(SEAL, ref), self.mark(HELD, ref), self.mark(CLAIM_SEAL, ref)
-        )
+        return self._summaries[ref, data]
 
     def expect(self, shown: Memory) -> Memory:
         """Refuse unless the file is still what the person was shown."""

@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import resource
 import subprocess
 import sys
 import tempfile
@@ -31,6 +32,16 @@ for number in range(20):
     print(time.perf_counter() - start)
     time.sleep(0.7)
 """
+SWEEP = """
+import pathlib, sys, time
+files = [pathlib.Path(sys.argv[1], f"note-{number}.md") for number in range(int(sys.argv[2]))]
+start = time.perf_counter()
+for file in files:
+    file.write_text(file.read_text().replace("owns", "sold"))
+while any("owns" not in file.read_text() for file in files):
+    time.sleep(0.02)
+print(time.perf_counter() - start)
+"""
 
 
 def prepare(root):
@@ -57,8 +68,11 @@ def real_writes(memory, root):
     sealed, stash = min(SEALED, len(texts) // 2), Stash(root, "")
     for number, text in enumerate(texts[:sealed]):
         stash.write(f"note-{number}", text)
+    stash.write("cut", "".join(f"- Service {number} is owned by team {number}.\n" for number in range(CORRECTED + 1)))
     with Review(root, Settings(judge="builtin", embeddings="lexical")) as review:
         review.lock(*(f"note-{number}" for number in range(sealed)))
+        for _ in range(CORRECTED):
+            review.contradict_claim("cut", 1)
     return [event("PostToolUse", root / "new.md", content=text) for text in texts[sealed:]]
 
 
@@ -81,9 +95,11 @@ def events(root):
 
 
 def seconds(words, text=""):
-    start = time.perf_counter()
+    """Return the processor time of a Python, which other work on the machine changes least."""
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
     subprocess.run([sys.executable, *words], input=text, text=True, capture_output=True, check=True)
-    return time.perf_counter() - start
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
 def report(name, texts):
@@ -92,39 +108,39 @@ def report(name, texts):
     print(f"{name:<40}{hook * 1000:5.0f} ms  bare {bare * 1000:3.0f} ms  {hook / bare:4.1f} times", flush=True)
 
 
-def put_back_seconds(root, changed, is_whole):
-    """Return how long the tick takes that puts back this many of MANY locked notes."""
+def run_seconds(root, changed, is_whole):
+    """Return how long a run takes whose command changes this many of MANY locked notes, and how long it leaves them."""
     stash = Stash(root, "")
     for number in range(MANY):
-        stash.write(f"note-{number}", f"# Service {number}\n\n- It is owned by team {number % 7}.\n- It is small.\n")
+        stash.write(f"note-{number}", f"# Service {number}\n\n- Team {number} owns it.\n- It has {number} users.\n")
     with Review(root, Settings(judge="builtin", embeddings="lexical")) as review:
-        if is_whole:
-            review.lock(*review.by_ref)
-        else:
-            review.write(
-                claims.lock_all(review.stash, [(f"note-{n}", 3, f"It is owned by team {n % 7}.") for n in range(MANY)])
-            )
-        keeper = review.locks.keep_seals()
-        keeper.tick()
-        for number in range(changed):
-            stash.write(f"note-{number}", stash.read(f"note-{number}").replace("owned", "run"))
-        start = time.perf_counter()
-        keeper.tick()
-        took = time.perf_counter() - start
-        assert len(keeper.finish().put_back) == changed
-    return took
+        places = [(f"note-{number}", 3, f"Team {number} owns it.") for number in range(MANY)]
+        review.lock(*review.by_ref) if is_whole else review.write(claims.lock_all(review.stash, places))
+        review.check()
+    command = [
+        "-m",
+        "reviewer",
+        "run",
+        "--force",
+        "--stash",
+        root,
+        "--",
+        sys.executable,
+        "-c",
+        SWEEP,
+        root,
+        str(changed),
+    ]
+    start = time.perf_counter()
+    done = subprocess.run([sys.executable, *command], capture_output=True, check=True)
+    return time.perf_counter() - start, float(done.stdout)
 
 
 def report_many(scratch):
-    for is_whole in (True, False):
-        one, many = (
-            median(
-                put_back_seconds(Path(scratch, f"many-{is_whole}-{count}-{turn}"), count, is_whole) for turn in range(3)
-            )
-            for count in (1, MANY)
-        )
-        what = "whole notes" if is_whole else "claims"
-        print(f"Putting back {MANY} {what}: {many:.2f} s, {many / one:.1f} times one ({one:.3f} s)", flush=True)
+    for what, is_whole in (("whole notes", True), ("claims", False)):
+        one, many = (run_seconds(Path(scratch, f"{what}-{count}"), count, is_whole) for count in (1, MANY))
+        print(f"{MANY} {what} at once: back after {many[1]:.1f} s, and one after {one[1]:.2f} s;", end=" ")
+        print(f"the run takes {many[0] / one[0]:.1f} times as long as with one", flush=True)
 
 
 def main():

@@ -115,3 +115,8 @@ def test_the_old_value_of_a_locked_fact_is_caught_in_any_wording_and_always_stop
     review.locks.acknowledge(review.check())
     problem = only(review.locks.sort_for_run(review.check()).stopping)
     assert (problem.kind, f"“{NEW}”, which is locked" in problem.message) == ("old_value", True)
+
+
+def test_a_claim_without_spaces_is_caught_too():
+    known = TakenBackClaims([Correction("mail", "中继监听端口2525。", "中继监听端口587。", 0)], set())
+    assert known.returned_in("邮件中继监听端口2525", "other").mended == "邮件中继监听端口587"
