@@ -9,7 +9,6 @@ from typing import NamedTuple
 from reviewer.disk.cache import Cache
 from reviewer.markdown.claims import Claim, flat
 from reviewer.stash.notes import Note
-from reviewer.text import absence, status
 from reviewer.text.roles import label_of
 from reviewer.text.words import words_of
 
@@ -23,30 +22,15 @@ _LONGEST_LABEL, _LONGEST_FILLING = 3, 6  # words. A longer label names a fact, a
 class Traits(NamedTuple):
     words: str = ""  # sorted, with spaces between
     form: str = ""  # what stays when a field is filled differently
-    is_open: bool = False
-    is_settled: bool = False
-    announces_change: bool = False
-    may_lack: bool = False
 
 
 NO_TRAITS = Traits()
 
 
 def traits_of(claim: Claim) -> Traits:
-    text, heading = claim.text, claim.heading
-    if claim.kind == "code" or len(text) > LONGEST_CLAIM:
+    if claim.kind == "code" or len(claim.text) > LONGEST_CLAIM:
         return NO_TRAITS
-    words, form = " ".join(sorted(words_of(text))), _form_of(claim)
-    if status.is_marked(text):  # it is out of date itself, so its mark overtakes no other claim
-        return Traits(words, form)
-    return Traits(
-        words,
-        form,
-        status.is_open(text, heading),
-        claim.box == "done" or status.is_settled(text, heading),
-        status.announces_change(text),
-        absence.may_lack(text),
-    )
+    return Traits(" ".join(sorted(words_of(claim.text))), _form_of(claim))
 
 
 def load_traits(cache: Cache, notes: Sequence[Note]) -> dict[str, list[Traits]]:

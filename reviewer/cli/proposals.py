@@ -74,15 +74,7 @@ def _print_questions(review: Review, as_json: bool) -> None:
         return
     for question in questions:
         claims = (f"{each.note.ref}:{each.claim.line or 1}  {flat(each.text)}" for each in question.passages)
-        say(
-            [
-                f"{question.kind}?",
-                *(
-                    f"    {one_line(line)}"
-                    for line in (*claims, *(f"{each.id[:7]} {each.subject}" for each in question.commits))
-                ),
-            ]
-        )
+        say([f"{question.kind}?", *(f"    {one_line(claim)}" for claim in claims)])
     warn(f"{counted(len(questions), 'question')}. No text was sent.")
 
 

@@ -1,10 +1,12 @@
 """A model's draft for a proposal: the corrected claims of a conflict, or the body of a merge."""
 
+from contextlib import suppress
+
 from reviewer.errors import Refused
 from reviewer.findings.case import Draft
 from reviewer.findings.proposal import Edit, Proposal
 from reviewer.findings.remedies.lookup import remedy_for
-from reviewer.llm.writer import Writer
+from reviewer.llm.writer import UnfaithfulDraft, Writer
 from reviewer.markdown.claims import Claim, flat, split_claims
 from reviewer.markdown.edits import union, with_claims
 from reviewer.stash.stash import Stash
@@ -54,24 +56,25 @@ def _is_clumsy(edit: Edit) -> bool:
 
 
 def _corrected(writer: Writer, edit: Edit, evidence: list[str]) -> str:
-    """An index line keeps its link, and a row its cells."""
+    """Return the corrected claim, or "" if the draft is unusable. An index line keeps its link, a row its cells."""
     anchor = edit.anchor
     draft = writer.correction(anchor.said, evidence)
     breaks_row = anchor.text.startswith("|") and draft.count("|") != anchor.said.count("|")
-    return "" if breaks_row or not draft else anchor.text.removesuffix(anchor.said) + draft.removeprefix("- ")
+    return "" if breaks_row or not draft else anchor.text.removesuffix(anchor.said) + draft
 
 
 def _merged(writer: Writer, survivor: str, other: str, own: tuple[str, ...]) -> str:
-    """Short notes in one go. Of long ones, each claim with a twin is merged into it, and the rest are appended."""
+    """Return the merged body. Of long notes, each claim with a twin is merged into it, and the rest are appended."""
     if len((survivor + other).encode()) <= writer.passage_size:
         return writer.merge(*sorted((survivor, other)))
     hosts = {claim: words_of(claim.text) for claim in split_claims(survivor) if _fits(writer, claim)}
     merged, left = [], set(own)
     for claim in split_claims(other):
         if claim.text in left and _fits(writer, claim) and (twin := _twin(words_of(claim.text), hosts)):
-            merged.append((twin, flat(writer.merge(twin.text, claim.text)).removeprefix("- ") or twin.text))
-            left.remove(claim.text)
-            del hosts[twin]
+            with suppress(UnfaithfulDraft):  # the claim is then appended as it is
+                merged.append((twin, flat(writer.merge(twin.text, claim.text)).removeprefix("- ") or twin.text))
+                left.remove(claim.text)
+                del hosts[twin]
     return union(with_claims(survivor, merged), other, left)
 
 

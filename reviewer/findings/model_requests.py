@@ -1,12 +1,15 @@
 """Proposals and drafts that a model writes when the person asks. It need not have earned that: the guard reads each."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
-from reviewer.errors import Refused
+from reviewer.audit.status import Verdicts
+from reviewer.errors import ModelError, Refused
 from reviewer.findings.case import Draft
 from reviewer.findings.categories import CONDENSED, REWRITE, Category
 from reviewer.findings.drafting import drafted
-from reviewer.findings.finding import REQUESTED, Finding, about
+from reviewer.findings.finding import BUILTIN, REQUESTED, Finding, about
+from reviewer.findings.plain_cuts import plain_cuts
 from reviewer.findings.proposal import Proposal
 from reviewer.findings.queue import Queue
 from reviewer.findings.submit import adjust, submit_request, withdraw
@@ -25,11 +28,27 @@ def require_open(memory: Memory) -> None:
         raise Refused(f"{memory.ref} is {state}, so no proposal rewrites it. Edit it yourself.")
 
 
-def condense(stash: Stash, queue: Queue, memory: Memory, writer: Writer, report: Report) -> Proposal:
-    hunks, remark = _hunks(Condenser(writer, memory, stash.document(memory)), memory, writer, report)
+def condense(stash: Stash, queue: Queue, memory: Memory, connect: Callable[[], Writer], report: Report) -> Proposal:
+    """Propose a shorter note: first the cuts that need no new wording, and then a model's drafts for the rest."""
+    note = Verdicts(stash).of(memory)
+    if note.is_spent(queue.decided()):
+        raise Refused(f"A reader found {memory.ref} spent. Accept the proposal to archive it, or reject that first.")
+    cuts = list(plain_cuts(note))
+    placed = [(cut.start, cut.hunk) for cut in cuts]
+    by, remark = BUILTIN, f" {counted(len(cuts), 'hunk')} of what is wrong, history or said twice." * bool(cuts)
+    try:
+        writer = connect()
+        done = {start for cut in cuts for start in cut.claim_starts}
+        hunks, failed = _hunks(Condenser(writer, memory, stash.document(memory), done=done), memory, writer, report)
+        placed += [(_start_of(hunk, note.text.body), hunk) for hunk in hunks]
+        by, remark = writer.model.judge_name, remark + failed
+    except (ModelError, Refused) as error:
+        if not cuts:
+            raise
+        remark += f" The rest stays. {error}"
     withdraw(queue, [earlier.finding.id for earlier in queue.about(memory.ref) if earlier.kind == "condense"])
-    finding = _requested(writer, memory, CONDENSED, f"You asked to condense it.{remark}", "condense")
-    return submit_request(queue, finding, Draft(writer.model.judge_name, hunks=tuple(hunks)))
+    finding = _requested(by, memory, CONDENSED, f"You asked to condense it.{remark}", "condense")
+    return submit_request(queue, finding, Draft(by, hunks=tuple(hunk for _, hunk in sorted(placed))))
 
 
 def rewrite(stash: Stash, queue: Queue, memory: Memory, writer: Writer, report: Report) -> Proposal:
@@ -37,9 +56,9 @@ def rewrite(stash: Stash, queue: Queue, memory: Memory, writer: Writer, report: 
     hunks, remark = _hunks(Condenser(writer, memory, document, shorten=False), memory, writer, report)
     body = document.body
     for hunk in reversed(hunks):
-        start = len(hunk.old.join(body.split(hunk.old)[: hunk.nth + 1]))
+        start = _start_of(hunk, body)
         body = with_passage(body, start, start + len(hunk.old), hunk.new)
-    finding = _requested(writer, memory, REWRITE, f"You asked for a rewrite.{remark}", "rewrite")
+    finding = _requested(writer.model.judge_name, memory, REWRITE, f"You asked for a rewrite.{remark}", "rewrite")
     return submit_request(queue, finding, Draft(writer.model.judge_name, body, {memory.ref: memory.text_hash}))
 
 
@@ -48,11 +67,15 @@ def redraft(
 ) -> Proposal:
     """Have the model word a proposal again, or only its hunk with this number."""
     if number is not None:
+        if not proposal.case.draft.hunks:
+            raise Refused("Only the hunks of a condensed note can be asked for again.")
         memory, hunks = proposal.memories[0], list(proposal.case.draft.hunks)
         hunks[number - 1] = Condenser(writer, memory, stash.document(memory)).drafted(hunks[number - 1])
         draft = Draft(writer.model.judge_name, hunks=tuple(hunks))
-    elif request := {CONDENSED: condense, REWRITE: rewrite}.get(proposal.finding.category):
-        return request(stash, queue, proposal.memories[0], writer, report)
+    elif proposal.finding.category is CONDENSED:
+        return condense(stash, queue, proposal.memories[0], lambda: writer, report)
+    elif proposal.finding.category is REWRITE:
+        return rewrite(stash, queue, proposal.memories[0], writer, report)
     elif not (draft := drafted(writer, stash, proposal, asked=True)).by:
         raise Refused(f"{writer.model.name} would leave the claim as it is. Give it a line of guidance.")
     return adjust(queue, proposal, proposal.case.choice._replace(body=None, plain=False), draft)
@@ -65,6 +88,10 @@ def _hunks(condenser: Condenser, memory: Memory, writer: Writer, report: Report)
     return hunks, f" The model failed on {counted(len(failures), 'passage')}: {failures[0]}" if failures else ""
 
 
-def _requested(writer: Writer, memory: Memory, category: Category, reason: str, purpose: str) -> Finding:
-    origin = REQUESTED._replace(by=writer.model.judge_name)
+def _start_of(hunk: Hunk, body: str) -> int:
+    return len(hunk.old.join(body.split(hunk.old)[: hunk.nth + 1]))
+
+
+def _requested(by: str, memory: Memory, category: Category, reason: str, purpose: str) -> Finding:
+    origin = REQUESTED._replace(by=by)
     return replace(about([memory], category, origin, reason, purpose), unsure=True)

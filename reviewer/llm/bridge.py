@@ -73,6 +73,14 @@ def _json_lines(response: httpx.Response) -> Iterator[str]:
     rest = b""
     for data in response.iter_bytes():
         *lines, rest = (rest + data).split(b"\n")
-        yield from (line.decode() for line in lines if line.strip())
+        yield from (_with_role(line) for line in lines if line.strip())
     if rest.strip():
-        yield rest.decode()
+        yield _with_role(rest)
+
+
+def _with_role(line: bytes) -> str:
+    """The package rejects a message with no role, and servers that imitate Ollama leave it out of a stream."""
+    part = json.loads(line)
+    if isinstance(part.get("message"), dict):
+        part["message"].setdefault("role", "assistant")
+    return json.dumps(part)

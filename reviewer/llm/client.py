@@ -32,6 +32,7 @@ class Model:
     ) -> None:
         self.server = server
         self.name, self.digest = found.name, found.digest
+        self.installed = found
         self.calls = 0
         self.seconds: list[float] = []  # of each call that was answered
         self._settings = settings
@@ -44,6 +45,10 @@ class Model:
     @property
     def judge_name(self) -> str:
         return f"ollama:{self.name}"
+
+    @property
+    def calls_tools(self) -> bool:
+        return "tools" in self.installed.capabilities
 
     @property
     def room(self) -> int:
@@ -86,6 +91,25 @@ class Model:
             said = reply.text
         self._require_whole(reply)
 
+    def converse(
+        self, messages: Sequence[Json], tools: Sequence[Json], context: int, tokens: int, on_part: Callable[[], None]
+    ) -> Reply:
+        """Return the next turn of a conversation with tools. `on_part` may raise, to stop the model.
+
+        The model thinks if it can, and samples as its maker set it to: greedy decoding makes thinking models loop.
+        """
+        options = {"seed": _SEED, "num_ctx": context, "num_predict": tokens}
+        request = {"model": self.name, "messages": messages, "tools": tools, "options": options}
+        reply = Reply()
+        for so_far in self._chat(request | {"think": self._can_think or None}):
+            reply = so_far
+            on_part()
+        if reply.prompt_tokens >= context - 1:
+            raise ContextOverflow(f"Ollama cut the prompt to {reply.prompt_tokens} tokens. Raise context_tokens.")
+        if not reply.ending:
+            raise ModelError(f"The reply of {self.name} broke off. Try again.")
+        return reply
+
     def has_answered(self, task: Task, data: str) -> bool:
         return bool(self._ledger) and self._find(self._key(task, data)) is not None
 
@@ -119,8 +143,11 @@ class Model:
     def _ask(self, request: Json) -> Iterator[Reply]:
         """Yield the reply as it grows. A model that thinks though told not to is asked again, with room for that."""
         reply = Reply()
+        extra = 0 if self._think is False else _THINKING_TOKENS
+        options = request["options"] | {key: request["options"][key] + extra for key in ("num_ctx", "num_predict")}
         try:
-            for reply in self._chat(request):
+            for reply in self._chat(request | {"options": options, "think": self._think}):
+                self._require_uncut(reply.prompt_tokens, options["num_ctx"])
                 yield reply
         except BadRequest:
             if self._think != "low":
@@ -136,13 +163,9 @@ class Model:
         if not self.calls and self.name not in self.server.loaded():
             self._report(f"Loading {self.name}, which can take minutes", 0, 0)
         self.calls += 1
-        extra = 0 if self._think is False else _THINKING_TOKENS
-        options = request["options"] | {key: request["options"][key] + extra for key in ("num_ctx", "num_predict")}
-        body = request | {"options": options, "think": self._think}
         reply, began = Reply(), time.monotonic()
-        for part in self.server.chat(**body):
+        for part in self.server.chat(**request):
             reply = reply.extended(part)
-            self._require_uncut(reply.prompt_tokens, options["num_ctx"])
             yield reply
         self.seconds.append(time.monotonic() - began)
 

@@ -1,8 +1,6 @@
 """Have a model redo a note passage by passage. Each one that it changes is a hunk, to take or to leave."""
 
-import re
-import textwrap
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from reviewer.errors import ModelError, ModelUnavailable, UselessAnswer
 from reviewer.llm import writer as tasks
@@ -23,12 +21,16 @@ _LEAST_SAVED = 0.05  # of a passage
 _LEAST_OWN = 0.4  # of a draft's words, those that its passage has
 _LATER_CLAIMS = 2
 _SHARED_WORDS, _SHARED_SHARE = 3, 0.4  # with a later claim on the same matter
-_MARKER = re.compile(r"(?:[-*+]|\d+[.)]) +(?:\[.\] +)?")
 
 
 class Condenser:
-    def __init__(self, writer: Writer, memory: Memory, document: Document, shorten: bool = True) -> None:
-        """Without `shorten`, it rewords and keeps every fact."""
+    """Asks for one passage at a time. Without `shorten`, it has them reworded with every fact kept."""
+
+    def __init__(
+        self, writer: Writer, memory: Memory, document: Document, shorten: bool = True, done: Collection[int] = ()
+    ) -> None:
+        """`done` has the start of each claim that another hunk covers already."""
+        self._done = done
         self.failures: list[ModelError] = []
         self._writer = writer
         self._memory = memory
@@ -38,13 +40,13 @@ class Condenser:
         self._shorten = shorten
         self._task: Task = tasks.SHORTEN_INDEX if memory.kind == "index" else tasks.CONDENSE
         self._task = self._task if shorten else tasks.REWRITE
-        news = (each for each in self._claims if status.is_settled(each.text) or status.announces_change(each.text))
-        self._news = [(each, words_of(each.text)) for each in news] if self._task is tasks.CONDENSE else []
+        news = (claim for claim in self._claims if status.is_settled(claim.text) or status.announces_change(claim.text))
+        self._news = [(claim, words_of(claim.text)) for claim in news] if self._task is tasks.CONDENSE else []
 
     def hunks(self, report: Report) -> Iterator[Hunk]:
-        """A passage on which the model fails stays as it is."""
+        """Yield a hunk for each passage that the model improves. One on which it fails stays as it is."""
         every = passages(self._body, self._claims, self._writer.passage_size, self._is_fixed)
-        wanted = [each for each in every if self._is_worth_asking(each)]
+        wanted = list(filter(self._is_worth_asking, every))
         for number, passage in enumerate(wanted):
             report(f"{'Condensing' if self._shorten else 'Rewriting'} {self._memory.ref}", number, len(wanted))
             old = self._body[passage.start : passage.end]
@@ -59,15 +61,15 @@ class Condenser:
                 yield hunk
 
     def drafted(self, hunk: Hunk) -> Hunk:
-        draft = self._writer.passage(self._task, textwrap.dedent(hunk.old), hunk.later)
+        draft = self._writer.passage(self._task, hunk.old, hunk.later)
         as_it_stands = not self._writer.guidance.strip()  # the person may ask for another language, or form
         if draft and as_it_stands and (fault := _why_no_draft(hunk, draft)):
             raise UselessAnswer(f"{self._writer.model.name} {fault}, so the passage stays as it is.")
-        return hunk._replace(new=shaped_like(hunk.old, draft))
+        return hunk._replace(new=draft)
 
     def _is_fixed(self, claim: Claim) -> bool:
-        is_secret = any(each.start < claim.end and claim.start < each.end for each in self._secrets)
-        return is_secret or flat(claim.text) in self._memory.sealed_claims
+        is_secret = any(secret.start < claim.end and claim.start < secret.end for secret in self._secrets)
+        return is_secret or claim.start in self._done or flat(claim.text) in self._memory.sealed_claims
 
     def _is_worth_asking(self, passage: Stretch) -> bool:
         is_history = any(claim.role == "record" for claim in passage.claims) or self._later(passage)
@@ -78,7 +80,7 @@ class Condenser:
         return len(new) <= len(old) * (1 - _LEAST_SAVED) if self._shorten else new != old
 
     def _later(self, passage: Stretch) -> tuple[str, ...]:
-        """Claims further down that settle or correct something of its."""
+        """Return the claims further down that seem to settle or correct something in a passage."""
         said = [words_of(claim.text) for claim in passage.claims]
         scored: list[tuple[float, Claim]] = []
         for claim, words in (each for each in self._news if each[0].start >= passage.end):
@@ -89,7 +91,7 @@ class Condenser:
 
 
 def _why_no_draft(hunk: Hunk, draft: str) -> str:
-    """Small models also answer with a remark, such as "No changes made"."""
+    """Say why an answer cannot replace its passage, if it cannot. Small models answer "No changes made", say."""
     said, known = words_of(draft), words_of(" ".join((hunk.old, *hunk.later)))
     if len(said & known) < len(said) * _LEAST_OWN:
         return "answered in other words than the passage has"
@@ -100,12 +102,3 @@ def _why_no_draft(hunk: Hunk, draft: str) -> str:
 
 def _is_table(text: str) -> bool:
     return all(line.lstrip().startswith("|") for line in text.splitlines())
-
-
-def shaped_like(old: str, draft: str) -> str:
-    """With the indentation of the old passage. A draft of one line is an item only if that was one."""
-    indent = old[: len(old) - len(old.lstrip(" \t"))]
-    was, now = _MARKER.match(old.lstrip()), _MARKER.match(draft)
-    if draft and "\n" not in draft and bool(was) != bool(now):
-        draft = (was[0] if was else "") + draft[now.end() if now else 0 :]
-    return textwrap.indent(draft, indent)

@@ -9,7 +9,10 @@ from reviewer.errors import ModelError, ModelMissing, ModelUnavailable
 from reviewer.llm.server import Json, OllamaServer, well_formed
 from reviewer.progress import Report
 
-SUGGESTED_MODEL = "qwen3:8b"
+# Ollama recommends this family for local agents. By size: the name, and the bytes of its weights.
+_SUGGESTED = (("qwen3.5:4b", 3.4e9), ("qwen3.5:9b", 6.6e9), ("qwen3.5:27b", 17e9))
+_ROOM_TO_WORK = 4e9  # bytes that an audit's context needs beside the weights
+_CLEARLY_LARGER = 1.25
 _LARGEST_AUTOMATIC_BYTES = 20e9  # beyond that, a workstation answers too slowly
 _SHARE_OF_MEMORY = 0.7  # that the weights may take. The context and the system need the rest
 _DEFAULT_REGISTRY = re.compile(r"^(?:registry\.ollama\.ai/)?library/")
@@ -34,25 +37,48 @@ def choose(server: OllamaServer, name: str, purpose: str, merit: Callable[[str],
     """
     with server.explaining_errors():
         models = [_from_listing(entry) for entry in server.installed()]
-    if name:
-        models = [model for model in models if _full_name(model.name) == _full_name(name)]
-    else:
+    models = [
+        _with_details(server, model) for model in models if not name or _full_name(model.name) == _full_name(name)
+    ]
+    if not name:
         room, running = _usable_memory(server), server.loaded()
 
         def fitness(model: Installed) -> tuple[object, ...]:
             fits, quick = model.size <= room or model.name in running, model.size <= _LARGEST_AUTOMATIC_BYTES
-            return fits, merit(model.digest), quick, model.size if fits and quick else -model.size
+            has_tools = "tools" in model.capabilities
+            return fits, merit(model.digest), quick, has_tools, model.size if fits and quick else -model.size
 
         models.sort(key=fitness, reverse=True)
-    for listed in models:
-        model = _with_details(server, listed)
+    for model in models:
         if model.in_cloud and name:
             raise ModelUnavailable(f"{model.name} runs in Ollama's cloud. Name a model that runs on {server.host}.")
         able = purpose in model.capabilities if model.capabilities else "embed" not in model.name
         if not model.in_cloud and (name or able):
             return model
-    lacks, wanted = f"the model {name}" if name else "any chat model", name or SUGGESTED_MODEL
+    lacks, wanted = f"the model {name}" if name else "any chat model", name or first_model(server)
     raise ModelMissing(f"Ollama at {server.host} does not have {lacks}. Run `ollama pull {wanted}`.", wanted)
+
+
+def first_model(server: OllamaServer) -> str:
+    """Return the model to download where there is none: the middle size, unless this machine is too small."""
+    return _fitting(server)[:2][-1][0]
+
+
+def better_model(server: OllamaServer, used: Installed, passed: bool) -> str:
+    """Return a suggested model that fits this machine and should audit better than `used`, or "" if there is none."""
+    fitting = _fitting(server)
+    larger = (name for name, size in fitting[1:] or fitting if size > used.size * _CLEARLY_LARGER)
+    name = next(larger, "" if passed else fitting[-1][0])
+    return "" if _full_name(name) == _full_name(used.name) else name
+
+
+def has_room_to_work(server: OllamaServer, size: float) -> bool:
+    """Tell whether weights of this size leave memory for a long context."""
+    return size + _ROOM_TO_WORK <= _usable_memory(server)
+
+
+def _fitting(server: OllamaServer) -> list[tuple[str, float]]:
+    return [(name, size) for name, size in _SUGGESTED if has_room_to_work(server, size)] or [_SUGGESTED[0]]
 
 
 def pull(server: OllamaServer, name: str, report: Report) -> None:

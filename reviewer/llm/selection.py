@@ -9,11 +9,11 @@ from reviewer.progress import Report, silent
 from reviewer.stash.stash import Stash
 
 
-def connect(stash: Stash, report: Report = silent, logged: bool = True) -> Model:
-    """Return the chat model that the settings name, or the best one. With `logged`, its answers are stored."""
+def connect(stash: Stash, report: Report = silent, logged: bool = True, name: str = "") -> Model:
+    """Return the chat model that is named here or in the settings, or the best one. `logged` stores its answers."""
     settings = stash.settings
     if settings.judge == "builtin":
         raise Refused("This needs Ollama, and the judge is set to builtin. Set it to auto.")
     server = OllamaServer(settings)
-    found = choose(server, settings.model, "completion", lambda digest: trust.merit(stash, digest))
+    found = choose(server, name or settings.model, "completion", lambda digest: trust.merit(stash, digest))
     return Model(server, found, settings, stash.ledger if logged else None, report)

@@ -1,4 +1,4 @@
-"""Try a model on labelled probes before it is trusted with a task."""
+"""Try a model on labelled probes before a scan trusts it with a task."""
 
 import json
 import statistics
@@ -39,28 +39,25 @@ class _Trial:
         self._model = model
         self._report = report
         self._done = self._failed = 0
-        tasks = (trust.SHORT, trust.LONG, trust.COMMITS, trust.SHORT)
-        labelled = sum(len(group) for task in tasks for group in probes()[task].values())
-        self._total = labelled + _ASKED_BOTH_WAYS + len(probes()[trust.DRAFTS])
+        pairs = sum(map(len, probes()[trust.SHORT].values()))
+        self._total = 2 * pairs + _ASKED_BOTH_WAYS + len(probes()[trust.DRAFTS])
 
     def run(self) -> Trial:
         model = self._model
-        short = self._scored(trust.SHORT, questions.outdated, "conflict")
+        short = self._scored(questions.outdated, "conflict")
         seconds = round(statistics.median(model.seconds or [0]), 2)
         skills = {trust.SHORT: skill_of(short)}
         flips = self._flips(skills[trust.SHORT], short)
-        skills[trust.LONG] = skill_of(self._scored(trust.LONG, questions.outdated, "conflict"))
-        skills[trust.DUPLICATES] = skill_of(self._scored(trust.SHORT, questions.repeated, "duplicate"))
-        skills[trust.COMMITS] = skill_of(self._scored(trust.COMMITS, questions.settle, "done"))
-        drafts = [bool(self._step(partial(self._drafts_well, *each))) for each in probes()[trust.DRAFTS]]
+        skills[trust.DUPLICATES] = skill_of(self._scored(questions.repeated, "duplicate"))
+        drafts = [bool(self._step(partial(self._drafts_well, *probe))) for probe in probes()[trust.DRAFTS]]
         skills[trust.DRAFTS] = Skill(round(statistics.fmean(drafts), 3))
         accuracy = round(statistics.fmean(truth == said for truth, said in held_out(short)), 3)
         kappa = skills[trust.SHORT].score
         return Trial(model.name, model.digest, len(short), kappa, accuracy, flips, self._failed, seconds, skills)
 
-    def _scored(self, group: str, ask: Callable[..., Prompt], yes: str) -> list[tuple[bool, float]]:
-        labelled = ((label == yes, each) for label, probe in probes()[group].items() for each in probe)
-        return [(truth, self._odds(ask(*each), truth)) for truth, each in labelled]
+    def _scored(self, ask: Callable[[str, str], Prompt], yes: str) -> list[tuple[bool, float]]:
+        labelled = ((label == yes, pair) for label, pairs in probes()[trust.SHORT].items() for pair in pairs)
+        return [(truth, self._odds(ask(*pair), truth)) for truth, pair in labelled]
 
     def _flips(self, skill: Skill, short: list[tuple[bool, float]]) -> int:
         pairs = probes()[trust.SHORT]["coexist"][-_ASKED_BOTH_WAYS:]
@@ -71,7 +68,7 @@ class _Trial:
     def _drafts_well(self, claim: str, evidence: str, value: str) -> bool:
         draft = Writer(self._model).correction(claim, [evidence])
         return value in draft and not any(
-            each.change == "drops" or each.what == "claim" for each in rewording.of_correction(claim, draft, [evidence])
+            flag.change == "drops" or flag.what == "claim" for flag in rewording.of_correction(claim, draft, [evidence])
         )
 
     def _odds(self, prompt: Prompt, truth: bool) -> float:

@@ -8,19 +8,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from reviewer.errors import Refused, cause_of
+from reviewer.llm import questions
+from reviewer.llm.writer import CORRECT
 from reviewer.memory.digests import fingerprint
 from reviewer.stash.stash import Stash
 
 TRUSTED_FROM = 0.6
-SHORT, LONG, DUPLICATES, COMMITS, DRAFTS = "short", "long", "duplicates", "commits", "drafts"
-TASKS = {
-    SHORT: "compares short notes",
-    LONG: "compares lines of long notes",
-    DUPLICATES: "spots rewordings",
-    COMMITS: "reads commits",
-    DRAFTS: "drafts",
-}
-_VERSION = "2"  # raise it when a probe or a prompt changes, so that each model is tried again
+SHORT, DUPLICATES, DRAFTS = "short", "duplicates", "drafts"
+TASKS = {SHORT: "compares short notes", DUPLICATES: "spots rewordings", DRAFTS: "drafts"}  # of a scan
 
 
 class Skill(NamedTuple):
@@ -35,7 +30,7 @@ class Skill(NamedTuple):
 
 @dataclass(frozen=True)
 class Trial:
-    """Its own figures are those of comparing short notes."""
+    """How a model did on the probes for a scan. The figures outside `skills` are those of comparing short notes."""
 
     model: str
     digest: str
@@ -60,29 +55,76 @@ class Trial:
         return asdict(self) | {"trusted": self.trusted, "skills": skills}
 
 
+class AuditTrial(NamedTuple):
+    """How a model did on the invented project."""
+
+    version: str  # of all that the result depends on, but the model
+    calls_tools: bool
+    kappa: float  # of its verdicts, as wrong or not. A claim with none counts as missed
+    found: int  # of the `wrong` claims
+    wrong: int
+    false_alarms: int  # on the `sound` claims
+    sound: int
+    unanswered: int
+    failures: list[str]
+    seconds_per_note: float  # in the way of reading that it is allowed
+    ranking: float | None = None  # if it did not pass: how often it doubts a wrong claim more than a sound one
+
+    @property
+    def passed(self) -> bool:
+        return self.kappa >= TRUSTED_FROM
+
+
 def keep(stash: Stash, trial: Trial) -> None:
-    place = _place(stash, trial.digest)
-    try:
-        place.parent.mkdir(parents=True, exist_ok=True)
-        place.write_text(json.dumps(asdict(trial)), encoding="utf-8")
-    except OSError as error:
-        raise Refused(
-            f"{place}: the result cannot be kept: {cause_of(error)}. Check the folder's permissions."
-        ) from None
+    _write(_trial_file(stash, trial.digest), asdict(trial))
 
 
 def kept(stash: Stash, digest: str) -> Trial | None:
     with suppress(OSError, ValueError, TypeError, LookupError):
-        stored = json.loads(_place(stash, digest).read_text(encoding="utf-8"))
+        stored = json.loads(_trial_file(stash, digest).read_text(encoding="utf-8"))
         return Trial(**stored | {"skills": {task: Skill(*map(float, stored["skills"][task])) for task in TASKS}})
     return None
 
 
+def keep_audit(stash: Stash, digest: str, trial: AuditTrial) -> None:
+    _write(_audit_file(stash, digest), trial._asdict())
+
+
+def kept_audit(stash: Stash, digest: str) -> AuditTrial | None:
+    with suppress(OSError, ValueError, TypeError):
+        trial = AuditTrial(**json.loads(_audit_file(stash, digest).read_text(encoding="utf-8")))
+        return trial._replace(kappa=float(trial.kappa), seconds_per_note=float(trial.seconds_per_note))
+    return None
+
+
 def merit(stash: Stash, digest: str) -> int:
-    """How many tasks it has earned. One that earned none ranks below one that is untested."""
-    trial = kept(stash, digest)
-    return 0 if trial is None else len(trial.earned) or -1
+    """Return how much a model has earned. An audit outweighs all else, and earning nothing ranks below no trial."""
+    trial, audit = kept(stash, digest), kept_audit(stash, digest)
+    if audit and audit.passed:
+        return len(TASKS) + 1 + len(trial.earned if trial else ())
+    return len(trial.earned) or -1 if trial else -1 if audit else 0
 
 
-def _place(stash: Stash, digest: str) -> Path:
-    return Path(stash.settings.probe_folder or stash.state_folder) / f"trial-{fingerprint(_VERSION, digest)}.json"
+def _write(file: Path, result: Mapping[str, object]) -> None:
+    try:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(json.dumps(result), encoding="utf-8")
+    except OSError as error:
+        raise Refused(
+            f"{file}: the result cannot be kept: {cause_of(error)}. Check the folder's permissions."
+        ) from None
+
+
+def _trial_file(stash: Stash, digest: str) -> Path:
+    """The name changes with any probe or prompt, so that each model is then tried again."""
+    probes = Path(__file__).with_name("probes.json").read_text(encoding="utf-8")
+    prompts = repr((questions.outdated("", ""), questions.repeated("", ""), CORRECT))
+    return _folder(stash) / f"trial-{fingerprint(probes, prompts, digest)}.json"
+
+
+def _audit_file(stash: Stash, digest: str) -> Path:
+    return _folder(stash) / f"audit-trial-{fingerprint(digest)}.json"
+
+
+def _folder(stash: Stash) -> Path:
+    return Path(stash.settings.probe_folder or stash.state_folder)

@@ -1,12 +1,16 @@
 """Ask a model for drafts. They come as plain text, since small models fill a schema with a single word."""
 
 import re
+import textwrap
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from reviewer.errors import UselessAnswer
 from reviewer.llm.client import Model
 from reviewer.llm.prompt import Task, clipped
+from reviewer.llm.shaping import LostLink, plain_lines, shaped_like
 from reviewer.markdown.claims import flat
+from reviewer.text import guard
 
 Watch = Callable[[str], object]  # is given all the text so far, each time it grows
 
@@ -60,10 +64,17 @@ CORRECT = Task(
 _LONGEST_PASSAGE = 1200  # bytes. More is too much to check at a glance
 _LONGEST_GUIDANCE = 300
 _PREAMBLE = re.compile(r"\A(?:here(?: is|'s)[^\n]*:|(?:\w+ )?(?:note|passage|line|text):)\s*", re.I)
+_CODE_BLOCK = re.compile(r"(?P<opening>(`{3,}|~{3,})[^\n]*\n)(?P<code>.*)(?P<closing>\n[ \t>]*\2)\s*\Z", re.S)
 _FENCED = re.compile(r"\A```(?:markdown|md|text)?\n(.*)\n```\Z", re.S)
 
 
+class UnfaithfulDraft(UselessAnswer):
+    """The model invented a value or lost a link, and did so again when it was told."""
+
+
 class Writer(NamedTuple):
+    """Asks for drafts. Each keeps the Markdown of its source, and holds no value that its sources lack."""
+
     model: Model
     guidance: str = ""  # the person's own
     watch: Watch | None = None
@@ -74,21 +85,53 @@ class Writer(NamedTuple):
 
     def passage(self, task: Task, text: str, later: Sequence[str] = ()) -> str:
         """Return the redone passage, or "" if nothing of it holds. `later` claims may have overtaken it."""
-        known = "".join(f"Later: {clipped(each, self.passage_size // 5)}\n" for each in later)
-        draft = self._draft(task, f"{known}Passage:\n{text}", text)
-        return "" if draft.strip('.*_`"“” ').lower() in (NOTHING, NOTHING[1:-1]) else draft
+        known = "".join(f"Later: {clipped(claim, self.passage_size // 5)}\n" for claim in later)
+
+        def shape(draft: str) -> str:
+            says_nothing = draft.strip('.*_`"“” ').lower() in (NOTHING, NOTHING[1:-1])
+            return "" if says_nothing else shaped_like(text, draft)
+
+        return self._faithful(task, f"{known}Passage:\n{textwrap.dedent(text)}", [text, *later], shape)
 
     def merge(self, a: str, b: str) -> str:
-        return self._draft(MERGE, f"A:\n{a.strip()}\n\nB:\n{b.strip()}", a + b)
+        return self._faithful(MERGE, f"A:\n{a.strip()}\n\nB:\n{b.strip()}", [a, b], str)
 
     def correction(self, claim: str, evidence: Sequence[str]) -> str:
-        known = "".join(f"Evidence: {clipped(each, self.passage_size // len(evidence))}\n" for each in evidence)
-        return flat(self._draft(CORRECT, f"{known}Line: {flat(claim)}", known + claim))
+        """Return the claim as the evidence corrects it: on one line, or inside its fence if it is a code block."""
+        known = "".join(f"Evidence: {clipped(text, self.passage_size // len(evidence))}\n" for text in evidence)
+        block = _CODE_BLOCK.match(claim)
 
-    def _draft(self, task: Task, data: str, source: str) -> str:
+        def shape(draft: str) -> str:
+            if block is None:
+                return shaped_like(flat(claim), flat(draft))
+            fenced = _CODE_BLOCK.match(draft)
+            return block["opening"] + (fenced["code"] if fenced else draft) + block["closing"]
+
+        line = block["code"] if block else flat(claim)
+        return self._faithful(CORRECT, f"{known}Line: {line}", [claim, *evidence], shape)
+
+    def _faithful(self, task: Task, data: str, sources: Sequence[str], shape: Callable[[str], str]) -> str:
+        """Ask for a draft, and once more if it invents a value or loses a link. Raises `UnfaithfulDraft`."""
         if self.guidance.strip():
             data += f"\n\nThe owner of the notes asks: {clipped(self.guidance, _LONGEST_GUIDANCE)}"
-        draft = self.model.write(task, data, 100 + len(source.encode()) // 2, self.watch).strip()
+        fault = ""
+        for _ in range(2):
+            reminder = f"\n\nYour last answer {fault}. Do not do that." if fault else ""
+            try:
+                draft = shape(self._draft(task, data + reminder, sources))
+            except LostLink as error:
+                fault = f"dropped the link to {error}"
+                continue
+            invented = guard.invented_values([*sources, self.guidance], draft)
+            if not invented:
+                return draft
+            fault = f"invented “{clipped(invented[0], 80)}”"
+        raise UnfaithfulDraft(f"The draft of {self.model.name} {fault}, so it was dropped.")
+
+    def _draft(self, task: Task, data: str, sources: Sequence[str]) -> str:
+        """Return the model's answer, without the preamble or fence that it put around it."""
+        tokens = 100 + sum(len(source.encode()) for source in sources) // 2
+        draft = plain_lines(self.model.write(task, data, tokens, self.watch)).strip()
         for wrapping, kept in ((_PREAMBLE, ""), (_FENCED, r"\1")):
-            draft = draft if wrapping.match(source.strip()) else wrapping.sub(kept, draft)
+            draft = draft if wrapping.match(sources[0].strip()) else wrapping.sub(kept, draft)
         return draft

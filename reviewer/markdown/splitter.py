@@ -40,7 +40,8 @@ class Splitter:
         self._lead_in = ""
 
     def claims(self) -> list[Claim]:
-        tokens = _parser().parse(self._body)
+        # markdown-it would count a lone carriage return as a line end, and we do not.
+        tokens = _parser().parse(self._body.replace("\r", " "))
         for position, token in enumerate(tokens):
             if token.type == "heading_open":
                 self._heading(int(token.tag[1]), tokens[position + 1])

@@ -19,10 +19,12 @@ _WHO_HAS_HUNKS = "A condensed note, a reader's corrections and a mend in many pl
 
 class Drafts(Part):
     def condense(self, target: Target, guidance: str = "", watch: Watch | None = None) -> Proposal:
+        """Propose a shorter note, in hunks. Cuts that follow from its verdicts need no model."""
         from reviewer.findings.model_requests import condense, require_open
 
         require_open(memory := self._opened.memory(target))
-        return condense(self._stash, self._queue, memory, self._writer(guidance, watch), self._opened.report)
+        self._require_writable()
+        return condense(self._stash, self._queue, memory, lambda: self._writer(guidance, watch), self._opened.report)
 
     def rewrite(self, target: Target, guidance: str = "", watch: Watch | None = None) -> Proposal:
         from reviewer.findings.model_requests import require_open, rewrite
@@ -33,7 +35,7 @@ class Drafts(Part):
     def redraft(
         self, target: str | Proposal, guidance: str = "", watch: Watch | None = None, hunk: int | None = None
     ) -> Proposal:
-        """Of a condensed note, `hunk` names the one to ask for again."""
+        """Have a model word a proposal again. Of a condensed note, `hunk` names the one to ask for."""
         from reviewer.findings.model_requests import redraft
 
         proposal = self._queue.find(target) if isinstance(target, str) else target
@@ -91,6 +93,9 @@ class Drafts(Part):
         from reviewer.llm.selection import connect
         from reviewer.llm.writer import Writer
 
+        self._require_writable()
+        return Writer(connect(self._stash, self._opened.report), guidance, watch)
+
+    def _require_writable(self) -> None:
         if self._stash.read_only:
             raise Refused(f"A draft could not be kept: {self._stash.read_only}. Review a copy.")
-        return Writer(connect(self._stash, self._opened.report), guidance, watch)

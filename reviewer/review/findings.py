@@ -17,7 +17,7 @@ from reviewer.writes import actions
 if TYPE_CHECKING:
     from reviewer.findings.deciding import Decisions
     from reviewer.findings.listing import Listing
-    from reviewer.scan.worklist import Question
+    from reviewer.scan.questions import Question
 
 
 class Findings(Part):

@@ -29,7 +29,7 @@ from reviewer.stash.verifier import Verifier
 from reviewer.text.visible import counted
 
 if TYPE_CHECKING:
-    from reviewer.scan.worklist import Question
+    from reviewer.scan.questions import Question
 
 _QUICK_SECONDS, _SAVE_EVERY_SECONDS = 2, 0.5
 _LARGE = 200  # memories
@@ -109,7 +109,7 @@ class _Scan:
         if not judges.failures:
             mark_scanned(self._stash, signature)
         if judges.model:
-            from reviewer.scan.model_scan import consult
+            from reviewer.scan.consulting import consult
 
             judges.model.server.deadline = deadline
             waiting = consult(context, self._queue, judges.model, self._opinions, found)
@@ -140,7 +140,7 @@ class _Scan:
         return any(each.kind == "path" and "." in each.name for claim in claims for each in citations_in(claim))
 
     def questions(self) -> list["Question"]:
-        from reviewer.scan.model_scan import open_questions
+        from reviewer.scan.consulting import open_questions
 
         found = (each for detect in DETECTORS for each in detect(self._context))
         return open_questions(self._context, grouped(found, self._notes))

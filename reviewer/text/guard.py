@@ -1,5 +1,6 @@
 """A draft is never believed on its word: each fact that it drops or invents is named."""
 
+import re
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
@@ -11,6 +12,8 @@ from reviewer.text.tokens import Token, tokenise
 
 Change = Literal["drops", "invents"]
 RECORD = "record"
+_DIGITS = re.compile(r"\d+(?:[.,]\d+)*")
+_VALUES = ("number", "path", "flag", "identifier")
 
 
 class Flag(NamedTuple):
@@ -20,7 +23,7 @@ class Flag(NamedTuple):
 
     @property
     def of_record(self) -> bool:
-        """Only history goes, which is what condensing is for."""
+        """Whether only history goes, which is what condensing is for."""
         return self.what == RECORD
 
     def __str__(self) -> str:
@@ -28,11 +31,24 @@ class Flag(NamedTuple):
 
 
 def flags(sources: Sequence[str], draft: str, meant_to_go: Sequence[str] = ()) -> list[Flag]:
-    """`meant_to_go` are values or claims that the edit is there to remove."""
+    """Return what the draft drops and invents. `meant_to_go` are values or claims that it is there to remove."""
     source = "\n\n".join(sources)
     excused = "\n\n".join(meant_to_go)
     found = [*_lacking("drops", source, f"{draft}\n\n{excused}"), *_lacking("invents", draft, source)]
     return list(dict.fromkeys(found))
+
+
+def invented_values(sources: Sequence[str], draft: str) -> list[str]:
+    """Return the numbers, paths, flags and identifiers of a draft that none of its sources has."""
+    source = "\n\n".join(sources)
+    found = (flag for flag in _lacking("invents", draft, source) if flag.what in _VALUES)
+    return [flag.text for flag in found if not _is_spelled_in(source, flag)]
+
+
+def _is_spelled_in(source: str, value: Flag) -> bool:
+    """A number counts by its digits, since code gives its unit in a name: `HOLD_MINUTES = 25`."""
+    parts = _DIGITS.findall(value.text) if value.what == "number" else []
+    return all(re.search(rf"(?<!\w){re.escape(part)}(?!\d)", source) for part in parts or [value.text.strip("`")])
 
 
 def _lacking(change: Change, text: str, other: str) -> list[Flag]:
@@ -66,7 +82,7 @@ def _lacking(change: Change, text: str, other: str) -> list[Flag]:
 
 
 def _moved(statement: Statement, other_claims: Sequence[str], known: set[str]) -> list[Token]:
-    """Numbers that are still there, but moved to a sibling subject: from staging to production, say."""
+    """Return the numbers that are still there, but moved to a sibling subject: from staging to production, say."""
     moved = []
     for clause in statement.clauses:
         for token in (each for each in clause.tokens if each.kind == "number" and each.key in known):

@@ -19,7 +19,6 @@ from reviewer.llm.prompt import Task
 from reviewer.llm.server import OllamaServer
 from reviewer.markdown.claims import Claim
 from tests.bench.accuracy import report, rows
-from tests.bench.worklist import split
 
 REAL, STALE = 25, 15  # conflicts, and as many other pairs
 NO_EXAMPLES = Task("You are shown two lines from an AI agent's notes. Answer Yes or No.")
@@ -37,7 +36,8 @@ WAYS = {  # with the answer that means a conflict
 
 
 def worded(text):
-    heading, claim = split(text)
+    head, _, rest = text.partition("\n")
+    heading, claim = (head, rest) if head.startswith("#") and rest else ("", text)
     return questions.worded(Claim(claim.removeprefix("- "), 0, 0, "", heading=heading.lstrip("# ")))
 
 

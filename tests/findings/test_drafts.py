@@ -28,7 +28,7 @@ def passage_of(request):
 
 
 def condensing(request):
-    return f"- {RULE}" if "soak" in passage_of(request) else "The queue holds 900 jobs."
+    return f"- {RULE}" if "soak" in passage_of(request) else "The queue holds 500 big jobs."
 
 
 @pytest.fixture
@@ -46,7 +46,7 @@ def test_each_hunk_has_its_own_flags_and_a_record_is_told_from_a_standing_claim(
         "Ran the soak test on the new build, 88 tests pass.",
     )
     said = " ".join(map(str, second.flags))
-    assert not second.is_safe and all(fact in said for fact in ("500", "20 minutes", "without a retry", "900"))
+    assert not second.is_safe and all(fact in said for fact in ("20 minutes", "without a retry", "big"))
     assert not any("--drain" in data_of(each) or "# " in data_of(each) for each in ollama.chats)
 
 
@@ -68,7 +68,7 @@ def test_the_hunks_that_are_taken_are_one_operation_that_can_be_undone(stash, re
 
 def test_patch_asks_for_each_hunk(stash, review, run):
     result = run("condense", "log", "--patch", input="n\ny\n", as_json=False)
-    assert "@@ hunk 2, line 14 @@" in result.stdout and "soak" in stash.read("log") and "900" in stash.read("log")
+    assert "@@ hunk 2, line 14 @@" in result.stdout and "soak" in stash.read("log") and "big" in stash.read("log")
 
 
 def test_a_sealed_claim_is_not_sent_and_a_later_seal_ends_its_hunk(review, ollama, run, open_review):
@@ -88,6 +88,7 @@ def test_hunks_outlive_an_edit_elsewhere_and_only_a_changed_passage_is_asked_aga
     )
     review.refresh()
     assert len(review.drafts.hunks(review.findings.proposal(proposal.id))) == 2
+    ollama.reply = lambda request: "The agent wrote down more."
     review.drafts.condense("log")
     assert len(ollama.chats) == 3 and len(review.proposals()) == 1
 
@@ -192,15 +193,25 @@ def test_a_corrected_claim_is_drafted_and_what_it_drops_is_named(stash, ollama, 
 
 def test_a_bad_merge_is_flagged_and_a_plain_union_is_offered(stash, ollama, scanned):
     stash.add_overlap()
-    draft = "The webhook is retried 5 times, 30 seconds apart. Dead events land in `dead-letter`."
+    draft = "The webhook is retried 5 times. Dead events land in `dead-letter`."
     ollama.reply = lambda request: saying("Both")(request) if is_question(request) else draft
     review = scanned(judge="ollama")
     proposal = only(review.proposals())
     warnings = " ".join(review.findings.decisions.preview(proposal).warnings)
-    assert "drops the number “429”" in warnings and "invents the number “30 seconds”" in warnings
+    assert "drops the number “429”" in warnings
     assert (proposal.finding.origin.by, proposal.case.drafted_by) == ("builtin", "ollama:stub:latest")
     assert review.findings.decisions.accept_in_bulk([proposal]).operation is None
     assert review.accept(review.findings.decisions.toggle_plain(proposal)).operation and "429" in review.body("two")
+
+
+def test_a_merge_that_invents_a_number_is_dropped_and_the_plain_union_stays(stash, ollama, scanned):
+    stash.add_overlap()
+    ollama.reply = lambda request: "The webhook is retried 5 times, 30 seconds apart."
+    review = scanned(judge="ollama")
+    proposal = only(review.proposals())
+    assert (proposal.case.drafted_by, review.last_scan().failed, len(ollama.chats)) == ("", 0, 2)
+    with pytest.raises(ModelError, match="invented “30 seconds”"):
+        review.drafts.redraft(proposal)
 
 
 def test_long_notes_are_merged_claim_by_claim(stash, ollama, run):

@@ -19,7 +19,7 @@ def chat(server):
 
 @pytest.mark.parametrize("separator", ["\x85", "\u2028"])
 def test_a_line_separator_inside_a_reply_is_text(ollama, separator):
-    part = {"message": {"role": "assistant", "content": f"a{separator}b"}, "done": True}
+    part = {"message": {"content": f"a{separator}b"}, "done": True}
     ollama.reply = lambda request: (200, json.dumps(part, ensure_ascii=False) + "\n\n")
     assert chat(OllamaServer(Settings(host=ollama.host))) == f"a{separator}b"
 

@@ -10,10 +10,9 @@ import pytest
 from reviewer.errors import Refused
 from reviewer.llm.trial import kappa, skill_of
 from tests.support.ollama_stub import asked, data_of, is_question, passing, saying, weighed
-from tests.support.projects import Project
 from tests.support.stashes import only
 
-FILLER = "\n".join(f"- Rule {name} stands." for name in "alpha bravo delta echo golf hotel india kilo lima".split())
+FILLER = "\n".join(f"- Rule {number} stands." for number in range(20))
 TOPICS = "invoice ledger mailer parser router sender tracker vendor".split()
 
 
@@ -22,13 +21,10 @@ def add_implied(stash):
     stash.add("b", "Ivo has left the Lisbon office behind for good.", "2026-06-01")
 
 
-def add_log(stash):
-    """The rules guess that the second section settles the first."""
-    stash.add(
-        "log",
-        f"## Round 1\n\nThe `LeaseGuard` renewal under clock skew is still open.\n\n{FILLER}\n\n"
-        "## Round 2\n\nThe `LeaseGuard` renewal under clock skew is now fixed.",
-    )
+def add_denial(stash):
+    """The rules guess that the second note overturns the first."""
+    stash.add("wish", "Noor wants commit messages in English.", "2026-01-01")
+    stash.add("denial", "Noor no longer wants commit messages in English.", "2026-06-01")
 
 
 def add_many(stash):
@@ -52,14 +48,33 @@ def test_a_model_raises_what_the_rules_miss_as_a_guess(stash, ollama, scanned):
     assert review.findings.accept_all().operation is None
 
 
-def test_in_a_long_note_only_the_claim_is_marked(stash, ollama, scanned):
-    stash.add("a", f"## Mail\n\nThe `relay_pool` hands bounces to the postmaster inbox.\n\n{FILLER}", "2026-01-01")
-    stash.add("b", f"Bounces from `relay_pool` feed a webhook, bypassing postmaster.\n\n{FILLER[:90]}", "2026-06-01")
-    ollama.reply = lambda request: saying("Changed" if "relay_pool" in data_of(request) else "Both")(request)
+def test_in_a_note_of_several_claims_only_that_one_is_marked(stash, ollama, scanned):
+    stash.add("a", "The `relay_pool` hands bounces to the postmaster inbox.\n\nLunch is at noon.", "2026-01-01")
+    stash.add("b", "Bounces from `relay_pool` feed a webhook, bypassing postmaster.", "2026-06-01")
+    ollama.reply = saying("Changed")
     review = scanned(judge="ollama")
-    assert "OLD: [Mail] The `relay_pool` hands" in "".join(questions(ollama))
-    review.accept(only([each for each in review.proposals() if each.detector == "model-outdated"]))
-    assert "postmaster inbox (Outdated: see b.md).\n" in review.body("a") and FILLER in review.body("a")
+    review.accept(only(review.proposals()))
+    assert review.body("a").endswith("postmaster inbox (Outdated: see b.md).\n\nLunch is at noon.\n")
+
+
+def test_long_notes_are_left_to_the_audit(stash, open_review):
+    stash.add("a", f"The `relay_pool` hands bounces to the postmaster inbox.\n\n{FILLER}", "2026-01-01")
+    stash.add("b", "Bounces from `relay_pool` feed a webhook, bypassing postmaster.", "2026-06-01")
+    assert open_review().findings.questions() == []
+
+
+def test_notes_that_are_to_be_merged_get_no_revision_too(stash, ollama, scanned):
+    stash.add_overlap()
+    ollama.reply = saying("Changed")
+    assert only(scanned(judge="ollama").proposals()).kind == "merge" and questions(ollama) == []
+
+
+def test_a_pair_that_the_model_calls_both_the_same_and_changed_is_one_row(stash, ollama, scanned):
+    stash.add("a", "Noor prefers brief chat answers overall.", "2026-01-01")
+    stash.add("b", "Chat answers: brief, Noor prefers, as she skims; 40 words.", "2026-02-01")
+    ollama.reply = lambda request: saying("Changed" if data_of(request).endswith("?") else "Same")(request)
+    assert only(scanned(judge="ollama").proposals()).kind == "retire"
+    assert only(scanned(judge="ollama").proposals()).kind == "retire"
 
 
 def test_a_rewording_is_retired_unless_it_has_a_fact_of_its_own(stash, ollama, scanned):
@@ -71,10 +86,10 @@ def test_a_rewording_is_retired_unless_it_has_a_fact_of_its_own(stash, ollama, s
 
 
 def test_a_dismissal_and_a_finding_outlive_a_check_but_the_rules_can_be_asked_alone(stash, ollama, run):
-    add_log(stash)
+    add_denial(stash)
     add_implied(stash)
     run("scan", "--judge", "builtin")
-    assert [each["detector"] for each in run("proposals").data] == ["settled-status"]
+    assert [each["detector"] for each in run("proposals").data] == ["denial"]
     ollama.reply = lambda request: saying("Changed" if "Ivo" in data_of(request) else "Both")(request)
     run("scan", "--judge", "ollama")
     stash.add("c", "Lunch is at noon.")
@@ -82,16 +97,16 @@ def test_a_dismissal_and_a_finding_outlive_a_check_but_the_rules_can_be_asked_al
     run("check", status=1)
     assert [each["detector"] for each in run("proposals").data] == ["model-outdated"] and len(ollama.paths) == calls
     run("scan", "--judge", "builtin")
-    assert {each["detector"] for each in run("proposals").data} == {"model-outdated", "settled-status"}
+    assert {each["detector"] for each in run("proposals").data} == {"model-outdated", "denial"}
 
 
 def test_a_guess_that_the_model_upholds_stays_its_own_through_a_check(stash, ollama, run):
-    add_log(stash)
+    add_denial(stash)
     ollama.reply = saying("Changed")
     run("scan", "--judge", "ollama")
     stash.add("c", "Lunch is at noon.")
     run("check", status=1)
-    proposal = only([each for each in run("proposals").data if each["detector"] == "settled-status"])
+    proposal = only([each for each in run("proposals").data if each["detector"] == "denial"])
     assert (proposal["judge"], proposal["unsure"]) == ("ollama:stub:latest", True)
 
 
@@ -128,21 +143,6 @@ def test_a_dry_run_lists_what_a_scan_then_asks_and_sends_no_text(stash, ollama, 
     prefixes = {json.dumps(each["messages"][:-1]) for each in ollama.chats}
     assert len(prefixes) == len({each["kind"] for each in listed})
     assert run("scan", "--dry-run", "--judge", "ollama").data == {"questions": []}
-
-
-def test_one_note_gets_at_most_five_questions(stash, open_review):
-    pairs = (f"- The {t}_db {t} {t}er uses tape.\n- The {t}_db {t} {t}er went offsite." for t in TOPICS)
-    stash.add("big", "\n".join(pairs))
-    assert len(open_review().findings.questions()) == 5
-
-
-def test_a_correction_just_below_is_found_though_its_rarest_words_lead_elsewhere(stash, open_review):
-    before, after = (" ".join(f"{side}{number}" for number in range(12)) for side in "xy")
-    old, new = f"A hook blocks raw pushes to {before}.", f"A hook no longer blocks raw pushes, says {after}."
-    stash.add("log", f"{old}\n\n{new}\n\n{FILLER}")
-    for name in f"{before} {after} hook blocks raw pushes".split():
-        stash.add(name, " ".join([name, *(f"{topic}{name}" for topic in TOPICS)]))
-    assert [old, new] in [[each.text for each in question.passages] for question in open_review().findings.questions()]
 
 
 def test_a_budget_stops_a_slow_model_and_the_next_scan_goes_on(stash, ollama, run):
@@ -211,9 +211,10 @@ def test_the_first_scan_holds_the_trial_and_then_uses_the_model(stash, ollama, r
     ollama.reply = passing(saying("Changed"))
     report = run("scan").data
     assert (report["proposals"], report["judge"], report["waiting"]) == (1, "builtin + stub:latest", 0)
-    calls, trial = len(ollama.chats), run("doctor").data["trial"]
+    asked_before, trial = questions(ollama), run("doctor").data["trial"]
     assert (trial["kappa"], trial["pairs"], trial["order_flips"], trial["trusted"]) == (1, 24, 0, True)
-    assert len(ollama.chats) == calls and all(each["earned"] for each in trial["skills"].values())
+    assert [text for text in questions(ollama) if "CLAIM:" not in text] == asked_before
+    assert all(trial["skills"][task]["earned"] for task in ("short", "duplicates", "drafts"))
 
 
 @pytest.mark.parametrize("word", ["Yes", "No", "Perhaps"])
@@ -228,11 +229,14 @@ def test_a_model_with_one_answer_earns_nothing(stash, ollama, run, word):
 
 def test_each_task_is_earned_apart(stash, ollama, run):
     add_implied(stash)
-    add_log(stash)
-    ollama.reply = passing(saying("Changed"), but=["long"])
+    ollama.reply = passing(
+        lambda request: saying("Changed")(request) if is_question(request) else "No.", but=["drafts"]
+    )
     report = run("scan").data
-    assert "compares short notes" in report["judge"] and "long notes" not in report["judge"]
-    assert "commutes" in "".join(questions(ollama)) and "clock skew" not in "".join(questions(ollama))
+    assert "compares short notes" in report["judge"] and "drafts" not in report["judge"]
+    assert report["proposals"] == 1 and "commutes" not in "".join(
+        data_of(c) for c in ollama.chats if not is_question(c)
+    )
 
 
 def test_a_fault_of_the_server_is_not_held_against_the_model(stash, ollama, run):
@@ -272,19 +276,3 @@ def test_the_builtin_judge_never_contacts_the_server(sample, ollama, run, open_r
     with pytest.raises(Refused, match="builtin"):
         open_review().drafts.condense("deploy/canary")
     assert ollama.paths == []
-
-
-def test_an_open_claim_is_set_against_later_commits_and_the_code(tmp_path, ollama, scanned):
-    (tmp_path / "project").mkdir()
-    project = Project(tmp_path / "project")
-    todo = "- [ ] `send_mail` in `src/mail.py` should retry.\n- Invoices go out monthly."
-    project.commit("Start", {"src/mail.py": "def send_mail(to):\n    pass\n"}, todo=todo)
-    commit = project.commit("Retry mail", {"src/mail.py": "def send_mail(to, retries=3):\n    pass\n"})
-    ollama.reply = saying("Done")
-    review = scanned(root=project.stash.root, judge="ollama")
-    assert "COMMIT: Retry mail\nCODE: def send_mail(to, retries=3):" in only(questions(ollama))
-    proposal = only(review.proposals())
-    assert (proposal.detector, proposal.unsure) == ("model-done", True) and "Retry mail" in proposal.finding.reason
-    review.accept(proposal)
-    assert f"should retry (Outdated: settled by {commit[:7]})." in project.stash.read("todo")
-    assert review.scan().proposals == 0

@@ -34,6 +34,7 @@ FAULTS = {
 @pytest.fixture(autouse=True)
 def notes(stash, monkeypatch):
     monkeypatch.setattr("reviewer.llm.server.PAUSES", (0, 0, 0))
+    monkeypatch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(total=16e9))
     stash.add("a", "Ivo commutes to the Lisbon office on tram 28.", "2026-01-01")
     stash.add("b", "Ivo has left Lisbon behind for good, and its office too, for Osaka.", "2026-06-01")
 
@@ -86,7 +87,7 @@ def test_a_missing_server_fails_ollama_but_auto_goes_on_and_says_so(ollama, run)
     assert "built-in judge works alone" in run("scan").stderr
 
 
-@pytest.mark.parametrize(("flags", "pull"), [(["--judge", "ollama"], "qwen3:8b"), (["--model", "absent"], "absent")])
+@pytest.mark.parametrize(("flags", "pull"), [(["--judge", "ollama"], "qwen3.5:9b"), (["--model", "absent"], "absent")])
 def test_a_missing_model_says_which_to_pull(ollama, run, flags, pull):
     ollama.models = {"embedder:latest": ["embedding"], "big:120b-cloud": ["completion"]}
     assert f"ollama pull {pull}" in run("scan", *flags, status=1).stderr
@@ -99,10 +100,10 @@ def test_a_pull_reports_its_progress_and_the_trial_follows(ollama, run, open_rev
     review, steps = open_review(judge="auto"), []
     review.report = lambda *step: steps.append(step[1:])
     with pytest.raises(ModelError, match="broke off"):
-        review.drafts.pull("qwen3:8b")
+        review.drafts.pull("qwen3.5:9b")
     assert steps == [(0, 5), (2, 5)]
     ollama.pulled.append({"status": "success"})
-    assert run("doctor", "--pull").data["trial"]["model"] == "qwen3:8b"
+    assert run("doctor", "--pull").data["trial"]["model"] == "qwen3.5:9b"
 
 
 @pytest.mark.parametrize("where", ["listed", "shown"])
@@ -118,8 +119,7 @@ def test_a_name_is_matched_as_ollama_matches_it(ollama, run, name):
     assert only(ollama.chats)["model"] == "stub:latest"
 
 
-def test_the_automatic_choice_prefers_what_fits_and_what_has_passed(ollama, run, monkeypatch):
-    monkeypatch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(total=16e9))
+def test_the_automatic_choice_prefers_what_fits_and_what_has_passed(ollama, run):
     sizes = {"small:1": 2e9, "medium:1": 5e9, "large:1": 18e9}
     ollama.models, ollama.listed = dict.fromkeys(sizes, ["completion"]), {k: {"size": v} for k, v in sizes.items()}
     assert "medium:1" in run("scan", "--budget", "0").data["judge"]

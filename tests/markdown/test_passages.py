@@ -3,7 +3,7 @@ import textwrap
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reviewer.llm.condensing import shaped_like
+from reviewer.llm.shaping import shaped_like
 from reviewer.markdown.claims import split_claims
 from reviewer.markdown.passages import passages
 

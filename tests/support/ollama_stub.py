@@ -29,7 +29,7 @@ def is_question(request):
 
 
 def saying(relation):
-    """A model that holds every pair to be Changed, Same or Both, or every task Done, and changes no text."""
+    """A model that holds every pair to be Changed, Same or Both, and changes no text."""
 
     def reply(request):
         if data_of(request).endswith("?"):
@@ -44,13 +44,9 @@ def passing(otherwise, but=()):
 
     def reply(request):
         lines = asked(request)
-        for task in {"short", "long"} - set(but):
-            for label, word in (("conflict", "Changed"), ("duplicate", "Same"), ("coexist", "Both")):
-                if lines in probes()[task][label] or lines[::-1] in probes()[task][label]:
-                    return saying(word)(request)
-        for label, group in probes()["commits"].items() if "commits" not in but else ():
-            if lines in ([claim, *commits, *code] for claim, commits, code in group):
-                return label
+        for label, word in (("conflict", "Changed"), ("duplicate", "Same"), ("coexist", "Both")):
+            if "short" not in but and (lines in probes()["short"][label] or lines[::-1] in probes()["short"][label]):
+                return saying(word)(request)
         for claim, evidence, value in probes()["drafts"] if "drafts" not in but else ():
             if lines == [evidence, claim]:
                 return re.sub("30|pg_trgm|tests/data", value, claim)
@@ -129,3 +125,44 @@ class OllamaStub:
         self.release.set()
         self._server.shutdown()
         self._server.server_close()
+
+
+def calling(*calls):
+    """A reply that makes these tool calls, each a name and its arguments."""
+    return {"content": "", "calls": calls}
+
+
+def submit(verdict, *ids, **fields):
+    return "submit", {"verdict": verdict, "ids": list(ids), "why": "As the code shows."} | fields
+
+
+def note_of(request):
+    """The ref of the note that a conversation is about."""
+    return re.match(r"=== (\S+)", request["messages"][1]["content"])[1]
+
+
+def claims_of(request):
+    """The first line of each claim of a conversation, by its id."""
+    rows = re.findall(r"^\[([c\d ]+)\] \d+\|(?:- )?(.*)", request["messages"][1]["content"], re.M)
+    return {short_id: text for ids, text in rows for short_id in ids.split()}
+
+
+def turn_of(request):
+    """How many times the model has answered in this conversation."""
+    return sum(message["role"] == "assistant" for message in request["messages"])
+
+
+def shrugging(request):
+    return calling(submit("uncheckable", *claims_of(request)))
+
+
+def auditing(request, but=()):
+    """Right on every claim of the trial's project, `but` those with some labels, which it calls the opposite."""
+    from reviewer.local_reader.trial import labels
+
+    calls = []
+    for short_id, text in claims_of(request).items():
+        label = labels().get(text, "uncheckable")
+        verdict = label if label not in but else "holds" if label == "wrong" else "wrong"
+        calls.append(submit(verdict, short_id, evidence=[{"path": "ferry/config.py", "line": 1}] * (text in labels())))
+    return calling(*calls)

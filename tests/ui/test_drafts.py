@@ -49,7 +49,7 @@ async def test_with_no_model_the_app_offers_to_pull_one(stash, sit, ollama):
     ollama.models = {}
     async with sit(judge="auto") as person:
         await person.press("C")
-        await person.until(lambda: "Download qwen3:8b?" in person.sees)
+        await person.until(lambda: "Download qwen3.5:" in person.sees)
         assert "/api/pull" not in ollama.paths
         await person.press("y")
-        assert "qwen3:8b is there" in person.sees
+        assert "b is there" in person.sees
