@@ -103,7 +103,11 @@ class Audit(Part):
         """Return the named coding agent as a reader, or else a model of Ollama's."""
         if model and agent:
             raise Refused("Name a model or an agent, not both.")
-        raise Refused("No reader is installed. Have your agent use `reviewer audit --next` and `reviewer submit`.")
+        if agent:
+            raise Refused("No agent is known. Have yours use `reviewer audit --next` and `reviewer submit`.")
+        from reviewer import local_reader
+
+        return local_reader.make_reader(self._stash, self._opened.report, model)
 
     def run(
         self, reader: Reader, *targets: Target, budget: float | None = None, stop: threading.Event | None = None
