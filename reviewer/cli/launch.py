@@ -77,7 +77,7 @@ def _run(folder: Path, config: Config, stashes: Stashes, is_demo: bool) -> Path 
 
     with Review(folder, config.settings, background=True) as review:
         try:
-            app = ReviewerApp(review, config.theme, config.keys, "scan" if is_demo else "catch up", stashes)
+            app = ReviewerApp(review, config.theme, config.keys, "scan" if is_demo else "catch up", stashes, is_demo)
         except BadSetting as error:
             raise BadSetting(f"{config.path}: {error}") from None
         if not is_demo:

@@ -127,9 +127,7 @@ ACTIONS = (
         for action in (
             Action("read", "z right", "read", "Read the note on the whole screen", TABS),
             Action("group", "b", "group", "Group by state, or by agent or folder", ("memories",)),
-            Action(
-                "sort", "o", "sort", "Sort by name, findings, freshness, age, wrong or unread claims", ("memories",)
-            ),
+            Action("sort", "o", "sort", "Sort by name, findings, freshness, age, wrong or unread", ("memories",)),
             Action("context", "v", "unfold", "Show or fold the text around each change", ("proposals", "changes")),
             Action("condense", "C", "condense", "Have Ollama cut the note down to what holds now", _ROWS),
             Action("redraft", "o", "draft", "Have Ollama word the edit, with a line of guidance", ("proposals",)),

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING
 
 from textual.content import Content
 
+from reviewer.markdown.claims import Claim, flat
 from reviewer.markdown.diff import FileChange
-from reviewer.review import PlacedHunk
+from reviewer.review import PlacedHunk, Proposal
 from reviewer.text.visible import counted
 from reviewer.ui.diff_view import changed_lines
 from reviewer.ui.prose import quoted
@@ -60,8 +61,33 @@ class HunkLayout:
         return [*heading, *chain.from_iterable(parts[:-1]), *evidence, *parts[-1]]
 
 
+def hunk_at(proposal: Proposal, claim: Claim | None) -> PlacedHunk | None:
+    """Return the reader's hunk that is about this claim."""
+    said = flat(claim.text) if claim else None
+    about = [
+        placed
+        for placed in proposal.hunks
+        if placed.passage and any(flat(keyed.claim.text) == said for keyed in placed.passage.claims)
+    ]
+    return min(about, key=lambda placed: abs(placed.line - (claim.line if claim else 0)), default=None)
+
+
+def hunk_diff(placed: PlacedHunk) -> list[Block]:
+    """Return a reader's hunk without its reason and evidence."""
+    old, new = _sides(placed, placed.flags, True, "There, e")
+    return [*old, *new]
+
+
 def _heading(placed: PlacedHunk) -> Content:
-    state = "taken" if placed.taken else "left" if placed.has_edit else "no wording"
+    state = (
+        "your wording"
+        if placed.is_own and placed.taken
+        else "taken"
+        if placed.taken
+        else "left"
+        if placed.has_edit
+        else "no wording"
+    )
     title = line((f"Hunk {placed.number}, {f'{placed.ref} '.lstrip()}line {placed.line}: {state}", HEADING))
     if verdict := placed.verdict:
         locked = "Locked, and wrong" if placed.passage and placed.passage.locked else "Wrong"

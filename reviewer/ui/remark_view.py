@@ -38,5 +38,5 @@ def pressing_first(remarks: "Iterable[Remark]") -> "list[Remark]":
 def tally(remarks: "list[Remark]") -> Content:
     """Count the claims of each kind. Wrong ones are left to the tally of verdicts."""
     marks = dict.fromkeys((remark.kind, remark.claim) for remark in pressing_first(remarks))
-    counts = Counter(kind for kind, _ in marks if str(kind) != "wrong")
+    counts = Counter(kind for kind, _ in marks if kind != "wrong")
     return line(*(line((f"{SIGNS[kind]} {count} {kind}", STYLES[kind]), "  ") for kind, count in counts.items()))

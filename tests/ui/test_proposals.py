@@ -159,7 +159,9 @@ async def test_a_cause_folds_and_a_bulk_accept_says_how_many_files_it_edits_and_
         await person.press("a")
         assert "Accept 2 proposals? This edits the text of 2 files. It leaves out 1" in person.reads
         await person.press("y")
-        assert "editing the text of 2 files. Left" in person.reads and "▸ Conflicts 1" in person.sees
+        assert (
+            "editing the text of 2 files." in person.reads and "Left" in person.reads and "▸ Conflicts 1" in person.sees
+        )
 
 
 async def test_the_diff_folds_a_long_line_around_its_change(stash, sit):

@@ -7,13 +7,16 @@ from typing import TYPE_CHECKING
 from reviewer.memory.model import Memory
 from reviewer.ui.controller import Controller
 from reviewer.ui.diff_view import diff_blocks
+from reviewer.ui.hunk_view import hunk_at, hunk_diff
 from reviewer.ui.memory_view import lock_explained
 from reviewer.ui.prose import quoted
 from reviewer.ui.remark_view import STYLES, sign_of
 from reviewer.ui.text import ACCENT, BLANK, CODE, FAINT, HEADING, MUTED, WARNING, Block, Hanging, line, marked
+from reviewer.ui.verdict_view import needs_attention, verdict_blocks
 
 if TYPE_CHECKING:
-    from reviewer.review import Excerpt, Mention, Remark
+    from reviewer.review import Excerpt, Mention, Proposal, Remark
+    from reviewer.review.audit import ClaimStatus
 
 _LINKS_SHOWN = 6
 _RIVALS_IN_BRIEF = 2
@@ -21,32 +24,61 @@ _LONGEST_BRIEF = 300
 _LONGEST_CODE_LINE = 160
 
 
-def brief(controller: Controller, remarks: "list[Remark]") -> Iterator[Block]:
-    for remark in remarks:
+def brief(controller: Controller, remarks: "list[Remark]", status: "ClaimStatus | None") -> Iterator[Block]:
+    if status:
+        yield from verdict_blocks(status, controller.now, with_evidence=False)
+    for remark in _beside_verdict(remarks, status):
         yield from _remark(remark, _RIVALS_IN_BRIEF)
-    if any(remark.proposal for remark in remarks):
-        yield from (line((f"{controller.keys.key('evidence')} shows the evidence and the mend.", ACCENT)), BLANK)
+    has_mend = any(remark.proposal for remark in remarks)
+    if has_mend or (status and status.evidence):
+        shown = "the evidence and the mend" if has_mend else "the evidence"
+        yield from (line((f"{controller.keys.key('evidence')} shows {shown}.", ACCENT)), BLANK)
 
 
-def evidence(controller: Controller, code: "list[Excerpt]", remarks: "list[Remark]") -> Iterator[Block]:
+def evidence(
+    controller: Controller, code: "list[Excerpt]", remarks: "list[Remark]", status: "ClaimStatus | None"
+) -> Iterator[Block]:
+    """Yield all that is known of a claim. A finding comes before a verdict that has nothing against it."""
     proposal = next((remark.proposal for remark in remarks if remark.proposal), None)
+    is_verdict_first = status is not None and (not remarks or needs_attention(status))
+    if status and is_verdict_first:
+        yield from verdict_blocks(status, controller.now)
     for remark in remarks:
-        yield from _remark(remark, len(remark.rivals))
+        if remark in _beside_verdict(remarks, status):
+            yield from _remark(remark, len(remark.rivals))
         if proposal and remark.proposal is proposal:
-            accept, reject = controller.keys.key("accept"), controller.keys.key("reject")
-            preview = controller.review.findings.decisions.preview(proposal)
-            yield from (line((f"! {warning}", WARNING)) for warning in preview.warnings[:2])
-            yield line(
-                (
-                    f"{accept} writes this, and {reject} rejects it:" if preview.changes else f"{reject} rejects it.",
-                    ACCENT,
-                )
-            )
-            yield from (*diff_blocks(preview.changes, preview.flags), BLANK)
-    if not remarks:
+            yield from _mend(controller, proposal, remark)
+    if status and not is_verdict_first:
+        yield from verdict_blocks(status, controller.now)
+    if not remarks and not status:
         yield from (line(("No finding is about this claim.", MUTED)), BLANK)
     for excerpt in code:
         yield from _code(excerpt)
+
+
+def header_verdicts(controller: Controller, statuses: "list[ClaimStatus]") -> Iterator[Block]:
+    for status in (status for status in statuses if status.reading):
+        yield line(("In the header", HEADING), (f"  line {status.line}", FAINT))
+        yield from verdict_blocks(status, controller.now, with_evidence=needs_attention(status))
+
+
+def _beside_verdict(remarks: "list[Remark]", status: "ClaimStatus | None") -> "list[Remark]":
+    return [remark for remark in remarks if not (status and remark.kind == "wrong")]
+
+
+def _mend(controller: Controller, proposal: "Proposal", remark: "Remark") -> Iterator[Block]:
+    accept, reject = controller.keys.key("accept"), controller.keys.key("reject")
+    placed = hunk_at(proposal, remark.claim)
+    if placed and len(proposal.hunks) > 1:
+        yield line((f"{accept} opens this among the note's {len(proposal.hunks)} corrections:", ACCENT))
+        yield from (*hunk_diff(placed), BLANK)
+        return
+    preview = controller.review.findings.decisions.preview(proposal)
+    yield from (line((f"! {warning}", WARNING)) for warning in preview.warnings[: 0 if placed else 2])
+    keys = f"{accept} writes this, and {reject} rejects it:" if preview.changes else f"{reject} rejects it."
+    if placed and not placed.has_edit:
+        keys = f"The reader gave no wording. {controller.keys.key('edit')} edits the claim, and {keys}"
+    yield from (line((keys, ACCENT)), *diff_blocks(preview.changes, preview.flags), BLANK)
 
 
 def _code(excerpt: "Excerpt") -> Iterator[Block]:
@@ -62,7 +94,7 @@ def _code(excerpt: "Excerpt") -> Iterator[Block]:
 def about(
     controller: Controller, memory: Memory, remarks: "list[Remark]", mentions: "list[Mention] | None"
 ) -> Iterator[Block]:
-    for remark in (each for each in remarks if each.claim is None):
+    for remark in (remark for remark in remarks if remark.claim is None and remark.kind != "wrong"):
         yield from _remark(remark, 0)
     if explained := lock_explained(memory):
         yield from (line((explained, MUTED)), BLANK)

@@ -12,6 +12,8 @@ from reviewer.review import Filter, Proposal
 from reviewer.text.visible import visible
 from reviewer.ui import pickers
 from reviewer.ui.dialogs import Option, Picker
+from reviewer.ui.hunk_view import hunk_at
+from reviewer.ui.hunks import Hunks
 from reviewer.ui.panes.memory_pane import edit_in_editor
 from reviewer.ui.prose import quoted
 from reviewer.ui.purge import start_purge
@@ -100,6 +102,8 @@ class ClaimReader(Reader):
         if proposal.kind == "purge":
             await self.do_purge()
             return
+        if await self._opens_hunks(proposal):
+            return
         if not self.shows_evidence:
             self.do_evidence()
             self.controller.display.say(f"This is what accepting writes. {self.key('accept')} again accepts.", ACCENT)
@@ -108,7 +112,19 @@ class ClaimReader(Reader):
 
     async def do_reject(self) -> None:
         proposal = self._proposal()
-        await self.controller.perform(lambda force: self.review.reject(proposal, force=force))
+        if not await self._opens_hunks(proposal, leave=True):
+            await self.controller.perform(lambda force: self.review.reject(proposal, force=force))
+
+    async def _opens_hunks(self, proposal: Proposal, leave: bool = False) -> bool:
+        """A key on one claim must not decide the note's other corrections unseen, so it opens them at this one."""
+        placed = hunk_at(proposal, self.note.claim)
+        if placed is None or len(proposal.hunks) == 1:
+            return False
+        if leave:
+            left = {other.number for other in proposal.hunks if other.has_edit and not other.taken}
+            proposal = self.review.drafts.leave_hunks(proposal, left | {placed.number})
+        await self.controller.open(Hunks(self.controller, proposal, placed.number))
+        return True
 
     async def do_edit_file(self) -> None:
         await edit_in_editor(self.controller, self._own())

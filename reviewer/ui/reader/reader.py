@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from textual.app import ComposeResult
 from textual.containers import Container
-from textual.widgets import Input
+from textual.widgets import Input, Static
 
 from reviewer.errors import Refused
 from reviewer.markdown.claims import Claim
@@ -21,8 +21,10 @@ from reviewer.ui.memory_view import status_line
 from reviewer.ui.panes.pane import View
 from reviewer.ui.prose import quoted
 from reviewer.ui.reader import aside, outline
+from reviewer.ui.reader.verdicts import NoteVerdicts
 from reviewer.ui.remark_view import STYLES, pressing_first, sign_of, tally
 from reviewer.ui.text import ACCENT, MUTED, Block, line
+from reviewer.ui.verdict_view import needs_attention, tally_line, verdict_line, verdict_sign
 from reviewer.ui.widgets.note_view import NoteView, Row
 from reviewer.ui.widgets.text_pane import TextPane
 
@@ -47,16 +49,21 @@ class Reader(View):
         self.aside = TextPane()
         self.memory: Memory | None = None
         self.remarks: list[Remark] = []
+        self.verdicts = NoteVerdicts(controller, self._show_marks)
+        self._tally = Static(id="tally")
         self.shows_evidence = False
         self._mentions: list[Mention] | None = None
         self._code: tuple[Claim | None, list[Excerpt]] = None, []
         self._looks_up_code = False
         self._trail: list[_Spot] = []
         self._search_from = self._match = 0
+        self._match_cursor: Claim | None = None  # where the last match put the cursor
+        self._is_beside_match = False  # that match is in no claim
         self._typed = ""
         self._aside_shows: object = None
 
     def compose(self) -> ComposeResult:
+        yield self._tally
         yield Container(self.note, self.aside, classes="reading")
         yield self._search_field
 
@@ -71,6 +78,8 @@ class Reader(View):
         place = match.start() if match else page.place_of(quote, line_number) or page.start_of_line(line_number)
         self._match, self._typed = place, ""
         self._load(memory, place)
+        if match:
+            self._put_cursor_on_match(place)
 
     @property
     def shown(self) -> Memory:
@@ -80,7 +89,16 @@ class Reader(View):
     def require_claim(self) -> Claim:
         if self.note.claim is None:
             raise Refused(f"This note has no claim. {self.key('edit_file')} opens it in your editor.")
+        if self._is_beside_match and self.note.claim is self._match_cursor:
+            self._is_beside_match = False
+            raise Refused(
+                f"The match is in no claim: {self.key('edit_file')} edits the whole note. "
+                f"Press the key again for the claim on line {self.note.claim.line}."
+            )
         return self.note.claim
+
+    def to_audit(self) -> list[str]:
+        return [] if self.shown.outside else [self.shown.ref]
 
     def remarks_here(self) -> "list[Remark]":
         return pressing_first(each for each in self.remarks if each.claim and each.claim == self.note.claim)
@@ -103,7 +121,8 @@ class Reader(View):
     def _load(self, memory: Memory, place: int, top: Row | None = None) -> None:
         if self.memory is None or memory.ref != self.memory.ref:
             self._mentions = None
-        self.memory, self.remarks = memory, []
+        self.memory, self.remarks, self._is_beside_match = memory, [], False
+        self.verdicts.clear()
         self.note.show(self.review.reading.page(memory), place, top)
         self._read_remarks()
         self.call_after_refresh(
@@ -116,7 +135,15 @@ class Reader(View):
         self.remarks = self.review.reading.remarks(
             self.shown, self.note.page, self.controller.freshness.get(self.shown.ref)
         )
-        self.note.signs = {each.claim: sign_of(each.kind) for each in pressing_first(self.remarks)[::-1] if each.claim}
+        self.verdicts.look_up(self.shown, self.note.page)
+        self._show_marks()
+
+    def _show_marks(self) -> None:
+        """Give each claim the sign of its most pressing remark, or else of its verdict."""
+        judged = {claim: status for claim, status in self.verdicts.by_claim.items() if status.reading}
+        self.note.signs = {claim: verdict_sign(status) for claim, status in judged.items()}
+        self.note.signs |= {mark.claim: sign_of(mark.kind) for mark in pressing_first(self.remarks)[::-1] if mark.claim}
+        self._tally.update(tally_line(self.verdicts.tally) if self.verdicts.tally else "", layout=False)
         self.note.border_title = line(
             (f" {self.shown.ref}  ", "bold"), status_line(self.shown, self.controller.now), " "
         )
@@ -135,25 +162,28 @@ class Reader(View):
         note, here = self.note, self.remarks_here()
         where = f"line {note.claim.line} of {note.page.line_count} · " if note.claim else ""
         position = line(tally(self.remarks), (f"{where}{note.share_read():.0%}", MUTED))
-        remark = (
-            line((f"{here[0].kind.capitalize()}: ", STYLES[here[0].kind]), quoted(here[0].message)) if here else line()
-        )
-        if note.claim and note.claim.kind == "heading":
+        status = self.verdicts.by_claim.get(note.claim) if note.claim else None
+        remark = verdict_line(status) if status else line()
+        if here and not (status and here[0].kind == "wrong"):
+            remark = line((f"{here[0].kind.capitalize()}: ", STYLES[here[0].kind]), quoted(here[0].message))
+        if note.claim and note.claim.kind == "heading" and (note.section or not here):
             lines = note.section.text.count("\n") + 1 if note.section else 1
             what = f"The section, {counted(lines, 'line')}" if note.section else "The heading alone"
             keys = f"{self.key('lock')} locks, {self.key('edit')} edits, {self.key('archive')} cuts"
             remark = line((f"{what}: ", ACCENT), f"{keys}, {self.key('escape')} leaves it.")
         self.controller.display.show_hint(line() if self.shows_evidence else remark, position)
-        shows = note.claim if self.shows_evidence or here else outline.section_at(note.page, note.place)
+        shows = note.claim if self.shows_evidence or here or status else outline.section_at(note.page, note.place)
         if (shows,) != self._aside_shows:
             self._aside_shows = (shows,)
             self.aside.show(self._aside_blocks)
 
     def _aside_blocks(self) -> Iterator[Block]:
+        status = self.verdicts.by_claim.get(self.note.claim) if self.note.claim else None
         if self.shows_evidence:
-            yield from aside.evidence(self.controller, self._cited_code(), self.remarks_here())
+            yield from aside.evidence(self.controller, self._cited_code(), self.remarks_here(), status)
         else:
-            yield from aside.brief(self.controller, self.remarks_here())
+            yield from aside.brief(self.controller, self.remarks_here(), status)
+        yield from aside.header_verdicts(self.controller, self.verdicts.in_header)
         yield from aside.about(self.controller, self.shown, self.remarks, self._mentions)
         yield from outline.outline_blocks(self.note.page, self.note.place)
 
@@ -212,9 +242,11 @@ class Reader(View):
         self.note.go_to(len(self.note.page.text))
 
     def do_next_finding(self, direction: int = 1) -> None:
-        if not self.note.signs:
-            raise Refused("No claim of this note is disputed, stale, locked or new.")
-        self._jump(sorted(claim.start for claim in self.note.signs), self.note.place, direction)
+        marked = {remark.claim for remark in self.remarks if remark.claim}
+        marked |= {claim for claim, status in self.verdicts.by_claim.items() if needs_attention(status)}
+        if not marked:
+            raise Refused("No claim of this note is marked as wrong, due, disputed, stale, locked or new.")
+        self._jump(sorted(claim.start for claim in marked), self.note.place, direction)
 
     def do_previous_finding(self) -> None:
         self.do_next_finding(-1)
@@ -229,6 +261,7 @@ class Reader(View):
             self._typed = self._search_field.value
             self.note.pattern = Filter.phrase(self._typed)
             self.note.redraw()
+            self.note.go_to(self._search_from)  # a match of the first letters is none of the whole
             self._go_to_match(self._search_from - 1, 1)
 
     def submit(self) -> None:
@@ -238,7 +271,7 @@ class Reader(View):
     def do_next_match(self, direction: int = 1) -> None:
         if self.note.pattern is None:
             raise Refused(f"Press {self.key('filter')} to search first.")
-        is_on_match = self.note.page.claim_near(self._match) == self.note.claim
+        is_on_match = self.note.claim == self._match_cursor
         self._go_to_match(self._match if is_on_match else self.note.place, direction)
 
     def do_previous_match(self) -> None:
@@ -252,13 +285,25 @@ class Reader(View):
             return
         number = self._jump(places, after, direction)
         say(f"Match {number + 1:,} of {len(places):,}. {self.key('next_match')} goes to the next.")
-        self._match = places[number]
+        self._put_cursor_on_match(places[number])
+
+    def _put_cursor_on_match(self, place: int) -> None:
+        """The keys must act on what was found, and not on the claim that follows it."""
+        self._go_to(place)
+        self._match, self._match_cursor = place, (claim := self.note.claim)
+        is_before = claim is not None and "\n" in self.note.page.text[place : claim.start]
+        self._is_beside_match = claim is not None and (is_before or claim.end <= place)
+
+    def _go_to(self, place: int) -> None:
+        self.note.go_to(place)
+        if heading := self.note.page.heading_on(place):
+            self.note.select(heading, whole_section=False)
 
     def _jump(self, places: list[int], after: int, direction: int) -> int:
         """To the next of these places, and round the end. Returns which it is."""
         passed = sum(place <= after if direction > 0 else place < after for place in places)
         number = (passed - (direction < 0)) % len(places)
-        self.note.go_to(places[number])
+        self._go_to(places[number])
         return number
 
     async def do_outline(self) -> None:
