@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, get_args
 
@@ -37,6 +37,21 @@ class Policy:
 
 
 @dataclass(frozen=True)
+class AgentSettings:
+    """How to start one coding agent as a reader. `claude` and `codex` need none of it."""
+
+    command: Sequence[str] = ()  # the words that start it; no shell reads them
+    args: Sequence[str] = ()  # further flags, such as its model
+    timeout_seconds: float = 600.0  # how long it may stay silent
+
+    def __post_init__(self) -> None:
+        for key, words in (("command", self.command), ("args", self.args)):
+            is_words = isinstance(words, list | tuple) and all(isinstance(word, str) for word in words)
+            require(is_words and "\0" not in "".join(words), key, 'a list of words, as in ["one", "two"]')
+        _require_number("timeout_seconds", self.timeout_seconds, 0.1)
+
+
+@dataclass(frozen=True)
 class Settings:
     judge: JudgeChoice = "auto"
     host: str = DEFAULT_HOST
@@ -54,6 +69,9 @@ class Settings:
     home: str = ""  # the person's, which is never taken for a project
     akm_locks: tuple[str, ...] = ()  # where akm may keep its lock on this stash, outside it
     probe_folder: str = ""  # where `doctor` keeps each model's result; empty: with the stash's state
+    agents: Mapping[str, AgentSettings] = field(default_factory=dict)  # by the name that `audit --agent` takes
+    config_file: str = ""  # where these settings were read; one inside the project or the stash may name no agent
+    consent_folder: str = ""  # where the person's consent to an agent is kept; empty: ask every time
     actor: str = "a person"
     clock: Callable[[], float] = time.time
 
@@ -63,14 +81,17 @@ class Settings:
         for key in ("host", "model", "embeddings", "akm", "actor", "project"):
             require(isinstance(getattr(self, key), str), key, "a quoted text")
         for key, least in (("context_tokens", 1024), ("timeout_seconds", 0.1), ("archive_after_days", 1)):
-            value = getattr(self, key)
-            is_number = type(value) in (int, type(least))
-            require(is_number and least <= value < 1e9, key, f"a number of at least {least}")
+            _require_number(key, getattr(self, key), least)
 
 
 def require(holds: object, key: str, expected: str) -> None:
     if not holds:
         raise BadSetting(f"`{key}` must be {expected}.")
+
+
+def _require_number(key: str, value: float, least: float) -> None:
+    is_number = type(value) in (int, type(least))
+    require(is_number and least <= value < 1e9, key, f"a number of at least {least}")
 
 
 def _require_choice(key: str, value: object, choices: tuple[str, ...]) -> None:

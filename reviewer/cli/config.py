@@ -14,9 +14,10 @@ from reviewer.errors import BadSetting, cause_of
 from reviewer.llm.address import url_of
 from reviewer.markdown.encoding import as_text
 from reviewer.review import akm_lock_files
-from reviewer.settings import Policy, Settings, require
+from reviewer.settings import AgentSettings, Policy, Settings, require
 
-_OWN_KEYS = {"theme": str, "policy": dict, "keys": dict, "stash": dict}  # those that are no field of Settings
+# The keys that do not go into Settings as they are.
+_OWN_KEYS = {"theme": str, "policy": dict, "agents": dict, "keys": dict, "stash": dict}
 _SETTING_KEYS = ("akm", "archive_after_days", "context_tokens", "embeddings", "host", "judge", "layout", "model",
                  "project", "states", "timeout_seconds")  # fmt: skip
 
@@ -37,7 +38,7 @@ def load_config(stash: Path, **flags: str | None) -> Config:
     for place, table in values.pop("stash", {}).items():
         _check(table, path, f'stash."{place}".')
         if Path(place).expanduser().resolve() == stash.resolve():
-            values |= table
+            values |= table | {"agents": values.get("agents", {}) | table.get("agents", {})}
     from_environment = {"host": os.environ.get("OLLAMA_HOST"), "embeddings": os.environ.get("REVIEWER_EMBEDDINGS")}
     values |= {key: value for given in (from_environment, flags) for key, value in given.items() if value}
     if host := flags.get("host"):
@@ -51,10 +52,16 @@ def load_config(stash: Path, **flags: str | None) -> Config:
         project=os.path.expanduser(settings.project),
         home=os.path.realpath(os.path.expanduser("~")),
         probe_folder=str(user_data_path("reviewer", appauthor=False)),
+        config_file=os.path.abspath(path),
+        consent_folder=str(consent_folder()),
         api_key=os.environ.get("OLLAMA_API_KEY", ""),
         actor=_user(),
     )
     return Config(settings, values.get("theme", ""), values.get("keys", {}), path)
+
+
+def consent_folder() -> Path:
+    return user_data_path("reviewer", appauthor=False) / "consents"
 
 
 def _read(path: Path) -> dict[str, Any]:
@@ -88,7 +95,17 @@ def _settings(table: Mapping[str, Any]) -> Settings:
     return Settings(
         **{key: table[key] for key in _SETTING_KEYS if key in table},
         policy=Policy(policy.get("default", "newest"), policy.get("for", {}), policy.get("prefer", ())),
+        agents={name: _agent(name, agent) for name, agent in table.get("agents", {}).items()},
     )
+
+
+def _agent(name: str, table: Any) -> AgentSettings:
+    is_known = isinstance(table, dict) and table.keys() <= {"command", "args", "timeout_seconds"}
+    require(is_known, f"agents.{name}", "a table of command, args and timeout_seconds")
+    try:
+        return AgentSettings(**table)
+    except BadSetting as error:
+        raise BadSetting(str(error).replace("`", f"`agents.{name}.", 1)) from None
 
 
 def _user() -> str:
