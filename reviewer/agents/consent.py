@@ -4,7 +4,7 @@ It is kept in the person's own data folder, never in a project or a stash, so th
 """
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -57,9 +57,3 @@ class Consents:
 
     def _file(self, consent: Consent) -> Path:
         return self.folder / f"{fingerprint(json.dumps(consent))}.json"
-
-
-def folder_holding(path: Path, folders: Iterable[Path]) -> Path | None:
-    """Return the first of the folders that holds the path, or the file that it links to."""
-    places = (path.parent.resolve() / path.name, path.resolve())
-    return next((folder for folder in folders if any(place.is_relative_to(folder.resolve()) for place in places)), None)

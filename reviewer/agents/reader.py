@@ -131,13 +131,16 @@ class AgentReader:
             return
         said = _last_words(ending.error or ended.stderr.strip() or ending.answer)
         quote = f' It said: "{said}"' if said else ""
-        if _RATE_LIMITED.search(said):
+        # A model's own answer may well speak of logins or quotas, so a long run that ended well is not searched.
+        is_complaint = ending.error or ended.status != 0 or len(ended.stdout + ended.stderr) <= _QUOTED_CHARS
+        complaint = said if is_complaint else ""
+        if _RATE_LIMITED.search(complaint):
             raise ModelUnavailable(f"{self.name} has reached a rate or usage limit. {_KEPT} Audit again later.{quote}")
-        if _LOGGED_OUT.search(said):
+        if _LOGGED_OUT.search(complaint):
             raise ModelUnavailable(
                 f"{self.name} is not logged in. {self._agent.how_to_log_in}, and audit again.{quote}"
             )
-        if _TOO_OLD.search(said):
+        if _TOO_OLD.search(complaint):
             raise ModelUnavailable(f"{self.name} does not know a flag that it was given. Update it.{quote}")
         if ended.hang:
             raise ModelUnavailable(

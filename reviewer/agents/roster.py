@@ -11,9 +11,10 @@ from reviewer.agents.agent import Agent
 from reviewer.agents.claude import Claude
 from reviewer.agents.codex import Codex
 from reviewer.agents.command import Command
-from reviewer.agents.consent import Consent, Consents, folder_holding
+from reviewer.agents.consent import Consent, Consents
 from reviewer.errors import BadSetting, ModelUnavailable, NeedsConfirmation, Refused, ReviewerError
 from reviewer.project.git import repository_of
+from reviewer.project.locate import project_of
 from reviewer.settings import AgentSettings
 from reviewer.stash.stash import Stash
 
@@ -33,12 +34,11 @@ class Roster:
     def __init__(self, stash: Stash) -> None:
         self._settings = settings = stash.settings
         self._subject = stash.project or stash.folder.root
-        # What lies in these may have come with a clone, or from the agent under review.
-        folders = (stash.folder.root, stash.project, stash.project and repository_of(stash.project))
-        home = Path(settings.home) if settings.home else None
-        self._untrusted = [folder for folder in folders if folder and not (home and home.is_relative_to(folder))]
+        # The project is also found anew, since the config file that is in question can name another.
+        places = [folder for folder in (stash.folder.root, stash.project, project_of(stash.folder.root)) if folder]
+        self._untrusted = [*places, *filter(None, map(repository_of, places))]
         kept_in = Path(settings.consent_folder) if settings.consent_folder else None
-        self._consents = Consents(kept_in) if kept_in and not folder_holding(kept_in, self._untrusted) else None
+        self._consents = Consents(kept_in) if kept_in and not self._untrusted_holder(kept_in) else None
 
     def statuses(self) -> list[AgentStatus]:
         return [self._status(name) for name in self._names()]
@@ -50,7 +50,7 @@ class Roster:
                 f"or give its command under [agents.{name}] in the config file."
             )
         configured, config_file = self._settings.agents.get(name), self._settings.config_file
-        if configured and config_file and (folder := folder_holding(Path(config_file), self._untrusted)):
+        if configured and config_file and (folder := self._untrusted_holder(Path(config_file))):
             raise BadSetting(
                 f"{config_file}: it lies inside {folder}, so it may not set up an agent. "
                 f"Move [agents.{name}] to a config file of your own, outside the project and the stash."
@@ -96,6 +96,19 @@ class Roster:
             if not confirm(question):
                 raise Refused(f"{name} was not started, and nothing was sent.")
             self.keep_consent(name)
+
+    def _untrusted_holder(self, path: Path) -> Path | None:
+        """Return the project or stash that holds a path, or what it links to. Such a file may have come with a clone.
+
+        A home folder stays the person's own, even where it is a repository or lies in one.
+        """
+        home = Path(self._settings.home) if self._settings.home else None
+        for place in (path.parent.resolve() / path.name, path.resolve()):
+            for folder in map(Path.resolve, self._untrusted):
+                is_at_home = home and home.is_relative_to(folder) and place.is_relative_to(home)
+                if place.is_relative_to(folder) and not is_at_home:
+                    return folder
+        return None
 
     def _names(self) -> list[str]:
         return list(dict.fromkeys((*_BUILT_IN, *self._settings.agents)))

@@ -11,7 +11,7 @@ import click
 
 from reviewer.cli.config import consent_folder, load_config
 from reviewer.cli.options import FOLDER, layout_options, stack
-from reviewer.cli.output import emit, say, say_diff
+from reviewer.cli.output import emit, say, say_diff, warn
 from reviewer.markdown.diff import FileChange, unified
 from reviewer.review import Review, find_akm_stash, find_project_stashes
 from reviewer.review.agents import INSTALLABLE_AGENTS, Consents, Installer, connect_to_audit
@@ -42,6 +42,8 @@ def mcp(context: click.Context, /, stash: Path | None, relay: Path | None, **fla
         def open_review(path: Path) -> Review:
             return Review(path, load_config(path, **flags).settings)
 
+        if sys.stdin.isatty():
+            warn("This server waits for an agent, and ctrl+c ends it. `reviewer mcp install` has your agent start it.")
         serve(Stashes(lambda: [stash.absolute()] if stash else _discovered_stashes(), open_review))
 
 

@@ -4,6 +4,7 @@ It has no tool that accepts, locks, unlocks, purges or writes a memory.
 """
 
 import json
+import logging
 import os
 import signal
 import threading
@@ -62,6 +63,8 @@ class Stashes:
                 else:
                     self._reviews[path] = self._open_review(path)
                 yield self._reviews[path]
+                for notice in self._reviews[path].notices():
+                    logging.getLogger(__name__).warning(notice)  # to stderr, which clients keep as the server's log
             except ReviewerError as error:
                 raise ToolError(str(error)) from None
             except OSError as error:

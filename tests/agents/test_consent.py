@@ -96,6 +96,20 @@ def test_a_config_file_in_the_project_names_no_command(
     assert not (tmp_path / "started").exists()
 
 
+def test_a_config_file_does_not_leave_the_project_by_naming_another(shop, stand_in, in_shop, home, monkeypatch):
+    stand_in(ANSWERS)
+    shop.write({"config.toml": f"project = {json.dumps(str(home))}\n" + (home / "config.toml").read_text()})
+    monkeypatch.setenv("REVIEWER_CONFIG", str(shop.root / "config.toml"))
+    assert "may not set up an agent" in in_shop(*AUDIT, "--yes", status=2).stderr
+
+
+def test_a_home_that_is_a_repository_still_holds_the_persons_own_files(stand_in, home):
+    stand_in(ANSWERS)
+    with opened(Project(home)) as review:
+        review.agents.consent("mine")
+        assert review.agents.question("mine") is None
+
+
 def test_a_consent_that_lies_in_the_project_counts_for_nothing(shop, stand_in, in_shop, monkeypatch):
     stand_in(ANSWERS)
     in_shop(*AUDIT, "--yes")

@@ -153,6 +153,7 @@ def test_codex_gets_no_shell_and_reads_through_our_tools(shop, stand_in, in_shop
         ("mine", "print('You are not logged in.')", "mine is not logged in"),
         ("mine", "sys.exit('\\x1b[31mBoom, with ghp_' + 'a1B2c3' * 6)", "mine failed with exit code 1"),
         ("mine", "print('All fine.')", "mine ended without submitting its verdicts. Check that it works by itself."),
+        ("mine", "print('The note on authentication and quotas reads well. ' * 9)", "ended without submitting"),
         ("mine", "sys.stdout.buffer.write(b'\\xff\\x00[{\"' * 9)", "ended without submitting"),
         ("claude", "sys.exit(\"error: unknown option '--restricted'\")", "Update it."),
         (
