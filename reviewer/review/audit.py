@@ -104,7 +104,9 @@ class Audit(Part):
         if model and agent:
             raise Refused("Name a model or an agent, not both.")
         if agent:
-            raise Refused("No agent is known. Have yours use `reviewer audit --next` and `reviewer submit`.")
+            from reviewer import agents
+
+            return agents.make_reader(self._stash, agent, confirm)
         from reviewer import local_reader
 
         return local_reader.make_reader(self._stash, self._opened.report, model)
