@@ -41,7 +41,7 @@ class Judges:
 
     @property
     def label(self) -> str:
-        """For the top line."""
+        """Who judges, in words for the app's top line."""
         if self.model is None:
             return BUILTIN
         tasks = [words for task, words in TASKS.items() if self.skill(task)]
@@ -62,12 +62,12 @@ class Judges:
         return advice if lacking else ""
 
     def skill(self, task: str) -> Skill | None:
-        """None where the model may not do this."""
+        """Return the model's skill at a task, or None if it may not do that task."""
         skill = self.trial.skills[task] if self.trial else Skill()
         return skill if skill.earned else Skill() if self.forced else None
 
     def hold_trial(self) -> None:
-        """On first use. Its answers are logged, so that one cut short goes on from where it stopped."""
+        """Try the model, if it is untested. Its answers are logged, so a trial that was cut short can go on."""
         from reviewer.llm.trial import run_trial
 
         if (model := self.model) and not (self.trial or self.forced):
@@ -76,7 +76,7 @@ class Judges:
                 trust.keep(self._stash, self.trial)
 
     def call(self, call: Callable[[], T]) -> T | None:
-        """None where it failed, which is counted."""
+        """Return the result of a call to the model. If it fails, count that and return None."""
         if self.gave_up:
             return None
         calls = self.model.calls if self.model else 0

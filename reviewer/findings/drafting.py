@@ -34,7 +34,7 @@ def drafted(writer: Writer, stash: Stash, proposal: Proposal, asked: bool = Fals
         other, survivor = (stash.document(memory).body for memory in proposal.memories)
         if secrets_in(other) or secrets_in(survivor):
             raise Refused("One of these notes holds a secret, so no model is shown them. Purge that first.")
-        own = next(each.own for each in finding.anchors if each.ref == proposal.refs[0])
+        own = next(anchor.own for anchor in finding.anchors if anchor.ref == proposal.refs[0])
         return Draft(name, _merged(writer, survivor, other, own), proposal.base_of(proposal.refs[1]))
     edits = [edit for edit in _corrigible(proposal) if asked or _is_clumsy(edit)]
     if not edits:
@@ -83,6 +83,6 @@ def _fits(writer: Writer, claim: Claim) -> bool:
 
 
 def _twin(words: frozenset[str], hosts: dict[Claim, frozenset[str]]) -> Claim | None:
-    shares = ((len(words & each) / len(words | each), claim) for claim, each in hosts.items() if words & each)
-    share, twin = max(shares, key=lambda each: each[0], default=(0, None))
+    shares = ((len(words & own) / len(words | own), claim) for claim, own in hosts.items() if words & own)
+    share, twin = max(shares, key=lambda pair: pair[0], default=(0, None))
     return twin if share >= _TWINS_FROM else None

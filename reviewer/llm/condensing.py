@@ -83,11 +83,11 @@ class Condenser:
         """Return the claims further down that seem to settle or correct something in a passage."""
         said = [words_of(claim.text) for claim in passage.claims]
         scored: list[tuple[float, Claim]] = []
-        for claim, words in (each for each in self._news if each[0].start >= passage.end):
-            shares = (len(each & words) / len(each) for each in said if len(each & words) >= _SHARED_WORDS)
-            if (share := max(shares, default=0)) >= _SHARED_SHARE:
+        for claim, words in self._news:
+            shares = (len(own & words) / len(own) for own in said if len(own & words) >= _SHARED_WORDS)
+            if claim.start >= passage.end and (share := max(shares, default=0)) >= _SHARED_SHARE:
                 scored.append((share, claim))
-        return tuple(masked(claim.text) for _, claim in sorted(scored, key=lambda each: -each[0])[:_LATER_CLAIMS])
+        return tuple(masked(claim.text) for _, claim in sorted(scored, key=lambda pair: -pair[0])[:_LATER_CLAIMS])
 
 
 def _why_no_draft(hunk: Hunk, draft: str) -> str:

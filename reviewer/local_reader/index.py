@@ -76,9 +76,10 @@ class ProjectIndex:
         for close in self._closers:
             close()
 
-    def is_current(self) -> bool:
-        """Tell whether the project's files and HEAD are still as they were when this index was opened."""
-        return self._stamp == self._stamp_of(Code(self.project))
+    def refresh(self) -> None:
+        """Read files afresh from now on. The index stays as it is: a slightly old one only ranks a little worse."""
+        self.code = Code(self.project, self._cache)
+        self.files = self._files_of(self.code)
 
     def pieces(self, query: str, limit: int, within: str = "") -> list[Piece]:
         """Return the pieces that best match the query's words, in files whose path contains `within`."""

@@ -63,8 +63,10 @@ class ModelReader:
             raise OutOfTime("The audit was stopped.")
 
     def _index_for(self, task: Task) -> ProjectIndex | None:
-        """Return the project's index, which is made again when a file has changed since the last note."""
-        if task.project and not (self._index and self._index.is_current()):
+        """Return the project's index, which shows the files as they are now."""
+        if self._index:
+            self._index.refresh()
+        elif task.project:
             task.report("Indexing the project")
             self._index = ProjectIndex(task.project, task.stash, self._cache)
         return self._index

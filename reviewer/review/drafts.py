@@ -84,7 +84,7 @@ class Drafts(Part):
         pull(OllamaServer(self._opened.settings), model, self._opened.report)
 
     def _require_hunks(self, proposal: Proposal, numbers: Collection[int]) -> None:
-        known = [each.number for each in self.hunks(proposal)]
+        known = [placed.number for placed in self.hunks(proposal)]
         if unknown := sorted(set(numbers) - set(known)):
             listed = f"Its hunks are {', '.join(map(str, known))}." if known else _WHO_HAS_HUNKS
             raise Refused(f"{proposal.id} has no hunk {unknown[0]}. {listed}")

@@ -1,4 +1,4 @@
-"""A draft is never believed on its word: each fact that it drops or invents is named."""
+"""Compare a draft with its sources, and name each fact that it drops or invents."""
 
 import re
 from collections.abc import Sequence
@@ -71,8 +71,8 @@ def _lacking(change: Change, text: str, other: str) -> list[Flag]:
         if claim.kind != "heading" and len(words - known) * 2 > len(words):
             found.append(Flag(change, "claim", claim.text))
             continue
-        for clause in (each for each in statement.clauses if each.negated):
-            twin = max(clauses, key=lambda each: (len(each.keys & clause.keys), each.negated), default=None)
+        for clause in (clause for clause in statement.clauses if clause.negated):
+            twin = max(clauses, key=lambda other: (len(other.keys & clause.keys), other.negated), default=None)
             if twin is None or not twin.negated:
                 found.append(Flag(change, "negation", statement.written(clause.tokens)))
         found += [
@@ -85,7 +85,7 @@ def _moved(statement: Statement, other_claims: Sequence[str], known: set[str]) -
     """Return the numbers that are still there, but moved to a sibling subject: from staging to production, say."""
     moved = []
     for clause in statement.clauses:
-        for token in (each for each in clause.tokens if each.kind == "number" and each.key in known):
+        for token in (token for token in clause.tokens if token.kind == "number" and token.key in known):
             company = clause.keys - FRAMING - {token.key}
             holders = [c.keys for text in other_claims for c in statement_of(text).clauses if token.key in c.keys]
             if holders and company and all(differ_by_class(company, keys) for keys in holders):

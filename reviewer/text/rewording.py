@@ -29,14 +29,14 @@ _CODE = re.compile(r"`([^`]+)`")
 _STRUCK = re.compile(r"~~(.+?)~~", re.S)
 
 
-class _Read(NamedTuple):
+class _ReadClaim(NamedTuple):
     claim: Claim
     tokens: list[Token]  # those that carry meaning
     keys: frozenset[str]
 
 
 def flags(old: str, new: str, evidence: Sequence[str] = ()) -> list[Flag]:
-    """What stands in `evidence` may be brought in."""
+    """Return all that `new` drops from `old` or adds to it. What stands in `evidence` may be added."""
     before, after, known = _read(old), _read(new), [each for text in evidence for each in _read(text)]
     rarer = frozenset(_counts(before) - _counts(after))
     dropped = (flag for each in before for flag in _lacking("drops", each, after, rarer=rarer))
@@ -45,7 +45,7 @@ def flags(old: str, new: str, evidence: Sequence[str] = ()) -> list[Flag]:
 
 
 def of_correction(claim: str, draft: str, evidence: Sequence[str]) -> list[Flag]:
-    """A value may give way to one from the evidence. All else of the claim was true, for all that anyone knows."""
+    """Return the flags of a corrected claim. Swapping a value for one from the evidence is not flagged."""
     own, shown = _keys_in(claim), _keys_in(" ".join(evidence))
     brought = [each.kind for each in _meaningful(draft) if is_fact(each) and each.key in shown - own]
     kept = []
@@ -59,9 +59,13 @@ def of_correction(claim: str, draft: str, evidence: Sequence[str]) -> list[Flag]
 
 
 def _lacking(
-    change: Change, one: _Read, others: list[_Read], known: Sequence[_Read] = (), rarer: frozenset[str] = frozenset()
+    change: Change,
+    one: _ReadClaim,
+    others: list[_ReadClaim],
+    known: Sequence[_ReadClaim] = (),
+    rarer: frozenset[str] = frozenset(),
 ) -> Iterator[Flag]:
-    """`rarer` are the words that the other side uses less often."""
+    """Yield a flag for all that `one` has and `others` lack. `rarer` are the words that they use less often."""
     text, partners = one.claim.text, _partners(one, others)
     if partners and partners[0].claim.box != one.claim.box and one.claim.box:
         yield Flag(change, f"{one.claim.box} box of", text)
@@ -92,14 +96,14 @@ def _lacking(
         yield from (Flag(change, "past tense", text[each.start : each.end]) for each in _put_in_past(one, sources))
 
 
-def _swapped_label(new: _Read, partners: list[_Read]) -> str:
-    """Its own label, if it had one before too."""
+def _swapped_label(new: _ReadClaim, partners: list[_ReadClaim]) -> str:
+    """Return a new claim's label, if the claim that it replaces had a label too."""
     labelled = label_of(new.claim)
     return labelled[0] if labelled and partners and label_of(partners[0].claim) else ""
 
 
-def _lacks_label(one: _Read, label: str, partners: list[_Read], others: list[_Read]) -> bool:
-    """The other side has this label, lead-in or parent item too, but not over this claim."""
+def _lacks_label(one: _ReadClaim, label: str, partners: list[_ReadClaim], others: list[_ReadClaim]) -> bool:
+    """Tell whether the other side has this label, lead-in or parent item too, but not over this claim."""
     keys = _keys_in(label)
     if not partners or not keys or not any(_holds_most(each.keys, keys) for each in others):
         return False
@@ -116,8 +120,8 @@ def _holds_most(held: Set[str], keys: Set[str]) -> bool:
     return len(held & keys) * 2 > len(keys)
 
 
-def _kept_elsewhere(one: _Read, partners: list[_Read], rarer: frozenset[str]) -> Iterator[int]:
-    """The places of words that stood twice and now stand once, beside none of the words that they had here."""
+def _kept_elsewhere(one: _ReadClaim, partners: list[_ReadClaim], rarer: frozenset[str]) -> Iterator[int]:
+    """Yield the positions of words that the other side still has, but only in another phrase."""
     doubted = rarer - _keys_in(" ".join(each.claim.context for each in partners))
     company = {(token.key, key) for each in partners for n, token in enumerate(each.tokens) for key in _around(each, n)}
     for n, token in enumerate(one.tokens):
@@ -126,25 +130,25 @@ def _kept_elsewhere(one: _Read, partners: list[_Read], rarer: frozenset[str]) ->
             yield n
 
 
-def _around(claim: _Read, place: int) -> set[str]:
+def _around(claim: _ReadClaim, place: int) -> set[str]:
     near = claim.tokens[max(0, place - _NEAR) : place + _NEAR + 1]
     return {token.key for token in near} - {claim.tokens[place].key}
 
 
-def _counts(claims: list[_Read]) -> Counter[str]:
+def _counts(claims: list[_ReadClaim]) -> Counter[str]:
     return Counter(token.key for each in claims for token in each.tokens)
 
 
-def _lost_code(one: _Read, others: list[_Read]) -> Iterator[str]:
-    """A piece of code that has gone, though the same letters stand nearby as a plain word."""
+def _lost_code(one: _ReadClaim, others: list[_ReadClaim]) -> Iterator[str]:
+    """Yield each code span that has gone, even if the same letters stand nearby as a plain word."""
     own, theirs = flat(one.claim.text), flat(" ".join(each.claim.text for each in others))
     for code in _CODE.findall(own) if one.claim.kind != "code" else ():
         if f"`{code}`" not in theirs and theirs.count(code) < own.count(code):
             yield code
 
 
-def _brought_over(new: _Read, partners: list[_Read], known: Sequence[_Read]) -> Iterator[Token]:
-    """Names and values in a new place: from a second claim, or used once more. There they may say something new."""
+def _brought_over(new: _ReadClaim, partners: list[_ReadClaim], known: Sequence[_ReadClaim]) -> Iterator[Token]:
+    """Yield the names and values that came from another claim or are used once more, and so may say something new."""
     shown = {key for each in known for key in each.keys}
     moved = {key for each in partners for key in each.keys} - shown - _plain_words(partners)
     for token in new.tokens:
@@ -152,14 +156,14 @@ def _brought_over(new: _Read, partners: list[_Read], known: Sequence[_Read]) -> 
             yield token
 
 
-def _plain_words(claims: list[_Read]) -> set[str]:
-    """Those written in lower case. With a capital, in a label or after one, they are still no names."""
+def _plain_words(claims: list[_ReadClaim]) -> set[str]:
+    """Return the words written in lower case. They are no names, even where a label gives them a capital."""
     words = ((token, each.claim.text) for each in claims for token in each.tokens if not is_fact(token))
     return {token.key for token, text in words if text[token.start].islower()}
 
 
-def _put_in_past(new: _Read, sources: list[_Read]) -> Iterator[Token]:
-    """A plan that is told as done: "add a flag" has become "added a flag"."""
+def _put_in_past(new: _ReadClaim, sources: list[_ReadClaim]) -> Iterator[Token]:
+    """Yield the verbs that tell a plan as done, as when "add a flag" has become "added a flag"."""
     said = [token for each in sources for token in each.tokens]
     only_present = {each.key for each in said} - {each.key for each in said if each.text.endswith("ed")}
     for token in new.tokens:
@@ -168,8 +172,8 @@ def _put_in_past(new: _Read, sources: list[_Read]) -> Iterator[Token]:
             yield token
 
 
-def _partners(one: _Read, others: list[_Read]) -> list[_Read]:
-    """The likest claim; then those that it was split into, or joined from."""
+def _partners(one: _ReadClaim, others: list[_ReadClaim]) -> list[_ReadClaim]:
+    """Return the most similar of `others`, and then those that `one` was split into or joined from."""
     likest = max(others, key=lambda each: len(one.keys & each.keys) / (len(one.keys | each.keys) + 1), default=None)
     if likest is None or not one.keys & likest.keys:
         return []
@@ -179,7 +183,7 @@ def _partners(one: _Read, others: list[_Read]) -> list[_Read]:
 
 
 def _runs(tokens: list[Token], missing: list[int]) -> Iterator[list[Token]]:
-    """Gaps with one word between them read better as one."""
+    """Yield the missing tokens in runs. Two gaps with one word between them count as one."""
     first = 0
     for n, place in enumerate(missing):
         if n + 1 == len(missing) or missing[n + 1] - place > 2:
@@ -198,8 +202,8 @@ def _is_named(literal: str, found: list[Flag]) -> bool:
     return any(literal.strip("`(") in flag.text or (flag.what != "word" and flag.text in literal) for flag in found)
 
 
-def _is_turned_round(new: _Read, old: _Read) -> bool:
-    """Two words have changed sides around a third, or two values have changed places. A moved clause has not."""
+def _is_turned_round(new: _ReadClaim, old: _ReadClaim) -> bool:
+    """Tell whether two words swapped around a third, or two values swapped. A moved clause does not count."""
     place = {token.key: n for n, token in reversed(list(enumerate(old.tokens)))}
     once = [token for token in new.tokens if token.key in place and _count(token, old) == _count(token, new) == 1]
     once = once[:_MOST_COMPARED_IN_ORDER]
@@ -209,23 +213,23 @@ def _is_turned_round(new: _Read, old: _Read) -> bool:
     return around or any(a.kind == b.kind and place[a.key] > place[b.key] for a, b in values)
 
 
-def _count(token: Token, claim: _Read) -> int:
+def _count(token: Token, claim: _ReadClaim) -> int:
     return sum(each.key == token.key for each in claim.tokens)
 
 
 def _revived(old: str, new: str) -> Iterator[Flag]:
-    """What was struck out, and stands again."""
+    """Yield a flag for each struck-out text that the draft states again."""
     standing = _keys_in(_STRUCK.sub("", new)) - _keys_in(_STRUCK.sub("", old))
     for struck in _STRUCK.findall(old):
         if len(_keys_in(struck) & standing) * 2 >= len(_keys_in(struck)) > 0:
             yield Flag("drops", "strike through", struck)
 
 
-def _read(text: str) -> list[_Read]:
+def _read(text: str) -> list[_ReadClaim]:
     indent = len(text) - len(text.lstrip(" \t"))  # a passage of a nested list would be read as code
     outdented = re.sub(rf"(?m)^[ \t]{{0,{indent}}}", "", text)
     claims = ((claim, _meaningful(claim.text)) for claim in split_claims(outdented))
-    return [_Read(claim, tokens, frozenset(token.key for token in tokens)) for claim, tokens in claims]
+    return [_ReadClaim(claim, tokens, frozenset(token.key for token in tokens)) for claim, tokens in claims]
 
 
 def _keys_in(text: str) -> set[str]:
@@ -233,7 +237,7 @@ def _keys_in(text: str) -> set[str]:
 
 
 def _meaningful(text: str) -> list[Token]:
-    """A negation is known by the word that it negates, so that it cannot move unseen."""
+    """Return the tokens that carry meaning. A negation is keyed by the word that it negates, so a move shows."""
     bare = _MARKUP.sub(lambda found: " " * len(found[0]), text)
     tokens = [each for each in tokenise(bare) if each.kind in (*CONTENT, "negation") or each.text in _QUALIFIERS]
     keyed = []

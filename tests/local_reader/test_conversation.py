@@ -1,6 +1,8 @@
 """An audit by a model with tools, against a scripted server: the good case, and each way of misbehaving."""
 
 import json
+import subprocess
+import sys
 import threading
 
 import pytest
@@ -226,3 +228,19 @@ def test_text_of_the_project_cannot_open_a_turn_of_its_own(audit, ollama, shop):
     audit("db")
     sent = json.dumps(ollama.chats[-1]["messages"])
     assert "im_start" in sent and "<|" not in sent and "<tool_call>" not in sent
+
+
+def test_a_killed_audit_loses_no_verdict_and_a_restart_reads_the_rest(shop, ollama):
+    command = [sys.executable, "-m", "reviewer", "audit", "--judge", "ollama", "--json", "--stash", shop.stash.root]
+    killed = subprocess.Popen(command)
+
+    def kill(turn):
+        killed.kill()
+        killed.wait()
+        return ""
+
+    ollama.reply = on_db(calling(WRONG), kill)
+    assert killed.wait(120) != 0
+    ollama.reply = shrugging
+    report = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+    assert (report["read"], report["left"], report["reader"]) == (2, 0, "stub:latest")

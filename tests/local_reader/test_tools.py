@@ -95,7 +95,9 @@ def test_the_index_is_cached_until_the_project_changes_and_a_damaged_one_is_rebu
     first = index_of(shop, cache)
     assert first.pieces("pool", 1) == index_of(shop, cache).pieces("pool", 1) != [] and len(builds) == 1
     shop.write({"src/tax.py": "VAT = 19\n"})
-    assert not first.is_current() and index_of(shop, cache).pieces("vat", 1) == [("src/tax.py", 1)]
+    first.refresh()
+    assert first.lines("src/tax.py") == ["VAT = 19"]
+    assert index_of(shop, cache).pieces("vat", 1) == [("src/tax.py", 1)]
     cache.put("code-index", [("index", b"not a database")])
     assert index_of(shop, cache).pieces("vat", 1) and len(builds) == 3
     cache.close()
