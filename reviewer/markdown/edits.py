@@ -1,19 +1,62 @@
 """Edits to a body that touch single claims, and leave the rest of it as it is."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterable
 
 from reviewer.markdown.claims import Claim, flat, split_claims, split_once
+from reviewer.markdown.matching import LineMatcher
 
-_MARKER = re.compile(r"\s*(?:>\s*)*(?:(?:[-*+•]|\d+[.)])\s+(?:\[.\]\s+)?)?")
+_MARKER = re.compile(r"\s*(?:>\s*)*(?:(?:[-*+•]|\d+[.)]|#{1,6})\s+(?:\[.\]\s+)?)?")
+_BARE_LABEL = re.compile(
+    r"""^(?:(?P<level>\#{2,6})\ [^\n]*(?:\n+|\Z)(?=\Z|(?!(?P=level)\#)\#+\ |---)  # a heading
+    |(?:(?<=\n\n)|\A)[^\s|\#>][^\n.]{0,60}:\**(?:\n+|\Z)
+        (?=\Z|\#+\ |(?<=\n\n)(?![-*+•]\ |\d+[.)]\ |[\s|`~>]))  # a lead-in
+    |\|[^\n]*\n\|[\ :|-]+(?:\n\n+|\n?\Z))  # a table's head""",
+    re.M | re.X,
+)
 _DIVIDER = "§\n"  # between the entries of a file that is one list
 
 
 def with_claims(body: str, replacements: Iterable[tuple[Claim, str]]) -> str:
     """Put each text in its claim's place. An empty one cuts the claim, with a bullet or line that only it needed."""
-    for claim, text in sorted(replacements, key=lambda each: -each[0].start):
+    for claim, text in sorted(replacements, key=lambda replacement: -replacement[0].start):
         body = body[: claim.start] + text + body[claim.end :] if text else _cut(body, claim)
     return body
+
+
+def is_whole_item(body: str, claim: Claim) -> bool:
+    """Tell whether a claim is a table row, or all of a bullet that has nothing below it. A numbered item is not."""
+    lead = body[body.rfind("\n", 0, claim.start) + 1 : claim.start]
+    rest, _, below = body[claim.end : claim.end + 400].partition("\n")
+    if claim.kind == "row":
+        return not lead.strip()
+    bullet = re.fullmatch(r"([ \t]*)[-*+•]\s+", lead)
+    if claim.kind != "sentence" or bullet is None or rest.strip():
+        return False
+    next_line = below.lstrip("\n").partition("\n")[0]
+    is_nested = len(next_line) - len(next_line.lstrip()) > len(bullet[1]) and bool(next_line.strip())
+    return not is_nested
+
+
+def without_emptied_labels(before: str, after: str) -> str:
+    """Take out of `after` each heading, lead-in or table head that has lost all that stood below it in `before`."""
+    while emptied := sorted(_bare_labels(after).items(), reverse=True):
+        known = Counter(_bare_labels(before).values())
+        fresh = [span for span, text in emptied if not known[text]]
+        if not fresh:
+            break
+        for start, end in fresh:
+            after = after[:start] + after[end:]
+        after = after.rstrip("\n") + before[len(before.rstrip("\n")) :]
+    return after
+
+
+def _bare_labels(body: str) -> dict[tuple[int, int], str]:
+    """Return the labels with nothing below them, by the stretch that each takes up with the blank lines after it."""
+    code = [(claim.start, claim.end) for claim in split_claims(body) if claim.kind == "code"]
+    found = (label for label in _BARE_LABEL.finditer(body) if not any(a <= label.start() < b for a, b in code))
+    return {label.span(): label[0].strip() for label in found}
 
 
 def without(body: str, texts: Collection[str]) -> str:
@@ -21,7 +64,7 @@ def without(body: str, texts: Collection[str]) -> str:
 
 
 def union(survivor: str, other: str, own: Collection[str]) -> str:
-    """The survivor's body, then the other's with all but its `own` claims cut out."""
+    """Return the survivor's body, then the other's with all but its `own` claims cut out."""
     said = [claim for claim in split_claims(other) if claim.kind != "heading"]
     rest = without(other, {claim.text for claim in said if claim.text not in own}).strip("\n")
     first, _, more = rest.partition("\n")
@@ -33,6 +76,18 @@ def union(survivor: str, other: str, own: Collection[str]) -> str:
     )
     gap = "\n" if both_lists or (line_by_line and "\n\n" not in survivor.strip()) else "\n\n"
     return f"{survivor.rstrip()}{gap}{rest}\n".lstrip("\n") if rest.strip() else survivor
+
+
+def with_lines_of(body: str, other: str) -> str:
+    """Return a body with the lines that only another version of it has, each in its place."""
+    ours, theirs = body.rstrip("\n").split("\n"), other.rstrip("\n").split("\n")
+    known, merged = set(filter(str.strip, ours)), []
+    for tag, our_start, our_end, their_start, their_end in LineMatcher(ours, theirs).get_opcodes():
+        merged += ours[our_start:our_end]
+        added = theirs[their_start:their_end] if tag != "equal" else []
+        if any(line.strip() and line not in known for line in added):
+            merged += added
+    return "\n".join(merged) + "\n"
 
 
 def put_back(text: str, old_body: str, body: str) -> str:
@@ -82,7 +137,7 @@ def _cut(body: str, claim: Claim) -> str:
 
 
 def wrapped_like(old: str, new: str) -> str:
-    """Text that was edited on one line gets its line ends back, so that only the changed lines differ."""
+    """Give text that was edited on one line its line ends back, so that only the changed lines differ."""
     from rapidfuzz.distance import Indel
 
     if "\n" in new:

@@ -23,6 +23,9 @@ _MARKDOWN = re.compile(
 )
 _MEM = re.compile(r"(?<![\w:/-])mem:([\w/.-]*\w)(?![\w/.-]*[*<{/])")
 _AS_AN_EXAMPLE = re.compile(r"(?:\be\.g\.,?|\bsuch as|\blike|\bfor example,?)\s+`?$")
+_SAID_TO_BE_MISSING = re.compile(
+    r"\W{0,3}(?:not (?:yet )?written|(?:yet )?to be written|to write|if (?:present|it exists)|planned)\b"
+)
 _NOT_A_FILE = re.compile(r"^[a-zA-Z][\w+.-]*:|^[/~]|^www\.|[{}<>$*…]|\.\.\.|^[^./]*$")
 
 
@@ -31,32 +34,37 @@ def _blanked(text: str, start: int, end: int) -> str:
 
 
 def without_blocks(body: str, claims: list[Claim]) -> str:
-    """Of the same length, with spaces for its code blocks."""
+    """Return the body with spaces in place of its code blocks."""
     parts, position = [], 0
-    for claim in (each for each in claims if each.kind == "code"):
+    for claim in (claim for claim in claims if claim.kind == "code"):
         parts += [body[position : claim.start], _blanked(body, claim.start, claim.end)]
         position = claim.end
     return "".join(parts) + body[position:]
 
 
 def without_spans(text: str) -> str:
-    """Of the same length, with spaces for its inline code."""
+    """Return the text with spaces in place of its inline code."""
     return _CODE.sub(lambda found: _blanked(text, *found.span()), text)
 
 
 def links_in(claim: Claim) -> list[Link]:
-    """Places count from the start of the claim. Not those in code, except `mem:`, which is written there."""
+    """Return a claim's links, with places that count from its start. In code only `mem:` counts as one."""
     text = claim.text
     if claim.kind == "code" or not ("[" in text or "mem:" in text):
         return []
     prose = without_spans(text)
-    links = [Link("mem", each[1], each.start(1), each.span(), each[1]) for each in _MEM.finditer(text)]
-    for each in _WIKI.finditer(prose):
-        if re.search(r"[^\W\d_]|\d{4}-\d\d", each[1]) and not re.search(r"[{}<>$\"]|\.\.\.", each[1]):
-            links.append(Link("wiki", each[1].rstrip(), each.start(1), each.span(), each[2] or each[1]))
-    for each in _MARKDOWN.finditer(prose):
-        group = 2 if each[2] else 3
-        if not _NOT_A_FILE.search(each[group]):
-            links.append(Link("markdown", each[group], each.start(group), each.span(), text[slice(*each.span(1))]))
-    links = [each for each in links if not _AS_AN_EXAMPLE.search(text, max(0, each.span[0] - 20), each.span[0])]
-    return sorted(links, key=lambda each: each.start)
+    links = [Link("mem", found[1], found.start(1), found.span(), found[1]) for found in _MEM.finditer(text)]
+    for found in _WIKI.finditer(prose):
+        if re.search(r"[^\W\d_]|\d{4}-\d\d", found[1]) and not re.search(r"[{}<>$\"]|\.\.\.", found[1]):
+            links.append(Link("wiki", found[1].rstrip(), found.start(1), found.span(), found[2] or found[1]))
+    for found in _MARKDOWN.finditer(prose):
+        group = 2 if found[2] else 3
+        if not _NOT_A_FILE.search(found[group]):
+            links.append(Link("markdown", found[group], found.start(group), found.span(), text[slice(*found.span(1))]))
+    links = [link for link in links if not _AS_AN_EXAMPLE.search(text, max(0, link.span[0] - 20), link.span[0])]
+    return sorted(links, key=lambda link: link.start)
+
+
+def is_said_to_be_missing(claim: Claim, link: Link) -> bool:
+    """Tell whether the words after a link say that its target may not be there, as in "(not yet written)"."""
+    return bool(_SAID_TO_BE_MISSING.match(claim.text, link.span[1]))

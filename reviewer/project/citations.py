@@ -1,4 +1,4 @@
-"""The names that a claim cites: paths, symbols, flags, variables and scripts. By their shape, in any language."""
+"""Find the paths, symbols, flags, scripts and packages that a claim cites, by their shape alone."""
 
 import re
 from collections.abc import Iterator
@@ -13,14 +13,20 @@ class Citation(NamedTuple):
     kind: CitationKind
     name: str  # exactly as written, without a `:line`
     start: int  # in the body
-    owner: str = ""  # a script's runner, or the command that a flag is given to
+    owner: str = ""  # a script's runner, the command that a flag is given to, or how a path or value is written
+    beside: tuple[str, ...] = ()  # for a path, the symbols of its claim; for a value, the words next to it
+    files: tuple[str, ...] = ()  # for a value, the paths of its claim
 
     @property
     def end(self) -> int:
         return self.start + len(self.name)
 
 
-_CODE = re.compile(r"(?<!`)(`{1,3})(?!`)(.{1,600}?)(?<!`)\1(?!`)", re.S)
+# The owners of a path.
+PLAIN_WORDS = "plain words"  # such as "audio/video" in prose, which may be no path at all
+PATTERN = "pattern"  # the folder that a pattern such as `src/net/*.py` starts with
+
+CODE_SPAN = re.compile(r"(?<!`)(`{1,3})(?!`)(.{1,600}?)(?<!`)\1(?!`)", re.S)
 # The target of a link is left to the check for dead links.
 _ELSEWHERE = re.compile(
     r"\b[a-z][a-z+]{1,12}://[^\s`]+|\bwww\.[^\s`]+|\]\([^()\n]{1,400}\)|\[\[[^\[\]\n]{1,200}\]\]|\bmem:[\w./-]+"
@@ -31,6 +37,9 @@ _PIECE_IN_PROSE = re.compile(rf"[^{_NOT_IN_PATH}\u3040-\u9fff\uac00-\ud7a3]+")  
 _PART = r"(?:[\w@+.-]+|\[[\w.]+\]|\([\w.-]+\))"  # web routers name folders `[id]` and `(group)`
 _PATH = re.compile(rf"(?:{_PART}[/\\])*+{_PART}?")
 _FILE_NAME = re.compile(r"[\w@+.-]*[^\W_]\.[a-z][a-z0-9]{0,7}|\.[a-z][\w.-]+|[A-Z][a-z]+file")
+_FOLDER_OF_PATTERN = re.compile(r"(?:[\w.-]+/)+(?=[\w.-]*[*<{])")
+_PLAIN_WORDS = re.compile(r"[^\W\d_]+(?:/[^\W\d_]+)+")
+_PACKAGE = re.compile(r"(?<![\w/@.-])@[a-z][\w-]*/(?:[a-z][\w-]*+(?!\.[a-z])|(?=[*<{]))")
 _HOST = re.compile(r"@[\w.-]+:$")
 _PATTERN_MARKS = ("*", "/", "\\", "…", "...")
 _LONGEST_CLAIM = 8000  # characters. Beyond that it is pasted data
@@ -47,17 +56,22 @@ def may_cite(text: str) -> bool:
 
 
 def citations_in(claim: Claim) -> list[Citation]:
-    """In a code block only paths and scripts count: its other names are mostly examples."""
+    """Return the names in order. In a code block symbols do not count: they are mostly examples."""
     if len(claim.text) > _LONGEST_CLAIM or (claim.kind != "code" and not may_cite(claim.text)):
         return []
     text = _ELSEWHERE.sub(_blank, claim.text)
     if claim.kind == "code":
         found = [*_paths(text, 0, _PIECE), *_scripts(text, 0)]
     else:
-        found = list(_paths(_CODE.sub(_blank, text), 0, _PIECE_IN_PROSE))
-        for code in _CODE.finditer(text):
+        found = list(_paths(CODE_SPAN.sub(_blank, text), 0, _PIECE_IN_PROSE))
+        for code in CODE_SPAN.finditer(text):
             found += _in_code(code[2], code.start(2))
-    return sorted((each._replace(start=claim.start + each.start) for each in found), key=lambda each: each.start)
+    found += [Citation("package", package[0], package.start()) for package in _PACKAGE.finditer(text)]
+    symbols = tuple(dict.fromkeys(citation.name for citation in found if citation.kind == "symbol"))
+    return [
+        citation._replace(start=claim.start + citation.start, beside=symbols if citation.kind == "path" else ())
+        for citation in sorted(found, key=lambda citation: citation.start)
+    ]
 
 
 def _blank(found: re.Match[str]) -> str:
@@ -68,9 +82,9 @@ def _in_code(code: str, offset: int) -> list[Citation]:
     found = [*_paths(code, offset, _PIECE), *_scripts(code, offset)]
     if " " in code and "/" in code and _PATH.fullmatch(code.replace(" ", "_")) and not code.startswith(" "):
         found.append(Citation("path", code, offset))  # it may be one name with spaces
-    surely = (each for each in found if " " not in each.name and not _MEMBER.fullmatch(each.name))
-    taken = {place for each in surely for place in range(each.start, each.end)}
-    return found + [each for each in _symbols(code, offset) if each.start not in taken]
+    certain = (citation for citation in found if " " not in citation.name and not _MEMBER.fullmatch(citation.name))
+    taken = {place for citation in certain for place in range(citation.start, citation.end)}
+    return found + [symbol for symbol in _symbols(code, offset) if symbol.start not in taken]
 
 
 def _paths(text: str, offset: int, pieces: re.Pattern[str]) -> Iterator[Citation]:
@@ -80,12 +94,18 @@ def _paths(text: str, offset: int, pieces: re.Pattern[str]) -> Iterator[Citation
         name = _trimmed(piece[0])
         on_another_machine = _HOST.search(text, max(0, piece.start() - 60), piece.start())
         is_call = piece[0].startswith(f"{name}(")
-        if _is_path(name) and not on_another_machine and not is_call:
-            yield Citation("path", name, offset + piece.start() + piece[0].index(name))
+        start = piece.start() + piece[0].index(name)
+        if on_another_machine or is_call or (start and _PACKAGE.match(text, start - 1)):
+            continue
+        if _is_path(name):
+            is_words = pieces is _PIECE_IN_PROSE and _PLAIN_WORDS.fullmatch(name)
+            yield Citation("path", name, offset + start, PLAIN_WORDS if is_words else "")
+        elif folder := _FOLDER_OF_PATTERN.match(name):
+            yield Citation("path", folder[0], offset + start, PATTERN)
 
 
 def _trimmed(piece: str) -> str:
-    """Without the brackets, bold marks and full stop of the sentence around it."""
+    """Strip the brackets, bold marks and full stop of the sentence around it."""
     if piece.startswith("**") or piece.rstrip(".)").endswith("**") and "/**" not in piece:
         piece = piece.replace("**", " ").strip().partition(" ")[0]
     return piece.lstrip("([@").rstrip(".)]")

@@ -39,7 +39,7 @@ def _places(project: Path, claim: Claim, moved: Mapping[str, str]) -> Iterator[t
     citations = citations_in(claim)
     names = (moved.get(each.name, each.name) for each in citations if each.kind == "symbol")
     symbols = list(dict.fromkeys(word for name in names for word in re.findall(r"[\w-]{3,}", name)[-1:]))[:_MOST]
-    paths = [each for each in citations if each.kind == "path"]
+    paths = [each for each in citations if each.kind == "path" and not each.owner]
     tracked = os.fsdecode(git(project, "ls-files", "-z") or b"").split("\0") if paths else []
     files: dict[str, int] = {}
     for each in paths:

@@ -16,18 +16,18 @@ _SET_BY_HOOKS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
 
 
 def repository_of(folder: Path) -> Path | None:
-    return next((each for each in (folder, *folder.parents) if os.path.exists(each / ".git")), None)
+    return next((place for place in (folder, *folder.parents) if os.path.exists(place / ".git")), None)
 
 
 def head_of(folder: Path, warn: Callable[[str], None] | None = None) -> str:
-    """Empty where there is no commit."""
+    """Return the id of the checked-out commit, or an empty text where there is none."""
     if repository_of(folder) is None:
         return ""
     return (git(folder, "rev-parse", "--verify", "--quiet", "HEAD^{commit}", warn=warn) or b"").decode().strip()
 
 
 def git(folder: Path, *words: str, warn: Callable[[str], None] | None = None) -> bytes | None:
-    """What it printed. None where it failed, took too long, or is not installed."""
+    """Run git and return what it printed. None where it failed, took too long, or is not installed."""
     try:
         done = subprocess.run(
             ["git", *_NO_HELPERS, *words],
@@ -46,7 +46,7 @@ def git(folder: Path, *words: str, warn: Callable[[str], None] | None = None) ->
 
 @contextmanager
 def answers(folder: Path, words: Sequence[str], questions: bytes) -> Iterator[IO[bytes]]:
-    """For a command that reads its input, and may print more than fits in memory."""
+    """Run a command with `questions` as its input, and stream its output, which may not fit in memory."""
     with tempfile.TemporaryFile() as asked:
         asked.write(questions)
         asked.seek(0)

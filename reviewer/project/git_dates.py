@@ -1,4 +1,4 @@
-"""When git last saw each file's content change, following renames, in one pass over the log."""
+"""When git first saw each version of a note, and each of its lines."""
 
 import hashlib
 import json
@@ -8,7 +8,7 @@ from pathlib import Path
 from reviewer.disk.cache import Cache
 from reviewer.memory.refs import is_markdown
 from reviewer.project.git import git, head_of
-from reviewer.project.log_cache import cached_log
+from reviewer.project.history import cached_log
 
 _LOG = ("log", "--raw", "--root", "--no-abbrev", "--no-renames", "--no-relative", "--no-color", "--format=@%at")
 
@@ -21,7 +21,7 @@ class GitDates:
         self._by_blob: dict[str, float] | None = None
 
     def date_of(self, data: bytes) -> float | None:
-        """When these exact bytes were first committed. A rename keeps a blob, so it keeps its date."""
+        """Return when these exact bytes were first committed. A rename keeps a blob, so it keeps its date."""
         if self._by_blob is None:
             self._by_blob = self._dates()
         if not self._by_blob:
@@ -40,7 +40,7 @@ class GitDates:
         return dict(json.loads(stored or "{}"))
 
     def _read(self) -> bytes | None:
-        """Of the whole repository, since a note may have been moved in. A pathspec would triple the time."""
+        """Read the log of the whole repository, since a note may have been moved in. A pathspec is 3 times slower."""
         if (log := git(self._root, *_LOG, warn=self._warn)) is None:
             return None
         by_blob: dict[str, float] = {}
@@ -52,3 +52,28 @@ class GitDates:
                 blob = line.split()[3]
                 by_blob[blob] = min(moment, by_blob.get(blob, moment))
         return json.dumps(by_blob).encode()
+
+
+def line_dates(file: Path, warn: Callable[[str], None]) -> dict[str, float]:
+    """Return the date of each line, by its text without indentation, so that it holds for an edited copy too."""
+    printed = git(
+        file.parent,
+        "blame",
+        "--line-porcelain",
+        "--no-textconv",
+        "--no-ignore-revs-file",
+        "-w",
+        "-M",
+        "HEAD",
+        "--",
+        file.name,
+        warn=warn,
+    )
+    dates: dict[str, float] = {}
+    moment = 0.0
+    for line in (printed or b"").split(b"\n"):
+        if line.startswith(b"author-time "):
+            moment = float(line.split()[1])
+        elif line.startswith(b"\t") and (text := line.decode("utf-8", "replace").strip()):
+            dates[text] = min(moment, dates.get(text, moment))
+    return dates

@@ -1,18 +1,22 @@
 """A repository's commits, and the files that each one changed, from one pass over the log."""
 
 import os
+import zlib
 from bisect import bisect_right
 from collections import defaultdict
+from collections.abc import Callable
+from contextlib import suppress
 from functools import cached_property
 from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
 from reviewer.disk.cache import Cache
+from reviewer.memory.digests import fingerprint
 from reviewer.project.git import git
-from reviewer.project.log_cache import cached_log
 
 MOST_COMMITS = 20_000
+_CACHE_KIND = "git log"
 _SUBMODULE = b"160000"
 _LOG = (
     *("log", "--raw", "-z", "--root", "--no-abbrev", "--date-order", "--no-color", "--no-notes", "--no-ext-diff"),
@@ -36,7 +40,7 @@ class Change(NamedTuple):
 
 
 class History:
-    """Oldest first. A merge lists no changes: they belong to the commits that it brought in."""
+    """The commits, oldest first. A merge lists no changes: they belong to the commits that it brought in."""
 
     def __init__(self, log: bytes, listing: bytes) -> None:
         entries = _entries(log)[::-1]
@@ -60,7 +64,7 @@ class History:
         return self._places.get(commit_id)
 
     def place_at(self, moment: float) -> int | None:
-        """The commit that this branch stood on at that time."""
+        """Return the commit that this branch stood on at that time."""
         times, places = self._main_line
         return places[found - 1] if (found := bisect_right(times, moment)) else None
 
@@ -71,19 +75,19 @@ class History:
 
     @cached_property
     def _main_line(self) -> tuple[list[float], list[int]]:
-        """No commit counts as later than its child, whatever a wrong clock said."""
+        """The times and places of the first-parent line. No commit counts as later than its child."""
         places: list[int] = []
         place: int | None = len(self.commits) - 1
         while place is not None:
             places.append(place)
             place = self._places.get(self._entries[place].first_parent)
-        times = accumulate((self._entries[each].committed_at for each in places), min)
+        times = accumulate((self._entries[place].committed_at for place in places), min)
         return list(times)[::-1], places[::-1]
 
     @cached_property
     def departures(self) -> dict[str, Change]:
         """By path, the last change that deleted it or renamed it."""
-        return {each.old_path: each for each in self.changes if each.old_path not in ("", each.new_path)}
+        return {change.old_path: change for change in self.changes if change.old_path not in ("", change.new_path)}
 
     @cached_property
     def by_path(self) -> dict[str, list[Change]]:
@@ -100,15 +104,26 @@ class History:
         return dict(found)
 
     def lineage(self, path: str) -> list[Change]:
-        """All that made a file what it is, under its earlier names too."""
+        """Return every change to a file, oldest first, under its earlier names too."""
         found: list[Change] = []
         before = len(self.commits)
         while path:
-            changes = [each for each in self.by_path.get(path, []) if each.commit < before]
+            changes = [change for change in self.by_path.get(path, []) if change.commit < before]
             found, path = changes + found, ""
-            if renamed := next((each for each in changes if each.likeness), None):
+            if renamed := next((change for change in changes if change.likeness), None):
                 path, before = renamed.old_path, renamed.commit
         return found
+
+
+def cached_log(cache: Cache, name: str, stamp: str, read: Callable[[], bytes | None]) -> bytes | None:
+    """Return what `read` prints, from the cache while `stamp` stays the same. A failure is not cached."""
+    prefix, stored = fingerprint(stamp).encode(), dict(cache.get(_CACHE_KIND, [name])).get(name, b"")
+    if stored.startswith(prefix):
+        with suppress(zlib.error):
+            return zlib.decompress(stored.removeprefix(prefix))
+    if (log := read()) is not None:
+        cache.put(_CACHE_KIND, [(name, prefix + zlib.compress(log, 1))])
+    return log
 
 
 class _Entry(NamedTuple):

@@ -16,7 +16,7 @@ class LineAges(Generic[When]):
         self._versions: list[tuple[str, When]] = []  # the lines that each brought
 
     def add(self, text: str, when: When) -> None:
-        """Each version of the note, oldest first."""
+        """Add a version of the note. They must come oldest first."""
         new = set(text.splitlines()) - self._seen
         self._seen |= new
         self._versions.append(("\n".join(new), when))
@@ -29,6 +29,7 @@ class LineAges(Generic[When]):
         return not self.is_empty and when == self._versions[0][1]
 
     def of(self, line: str, name: str) -> When | None:
+        """Return when a line with these words first had this name."""
         for text, when in self._versions:
             if any(other == line or plain_words(other) == plain_words(line) for other in _lines_with(name, text)):
                 return when

@@ -11,19 +11,19 @@ LARGEST_FILE = 2 * 2**20  # bytes. Anything larger is generated, or data
 
 
 def blob_id(content: bytes, like: str) -> str:
-    """`like` is any id of the repository, whose length tells the hash."""
+    """Return the id that git would give this content. `like` is any id of the repository: it tells the hash."""
     return hashlib.new("sha1" if len(like) == 40 else "sha256", b"blob %d\0%b" % (len(content), content)).hexdigest()
 
 
 def blobs_at(root: Path, places: Iterable[tuple[str, str]]) -> dict[tuple[str, str], str]:
-    """What each (commit, path) holds, for those that exist. A folder counts too."""
+    """Return the object id at each (commit, path) that exists. A folder counts too."""
     asked = [(commit, path) for commit, path in dict.fromkeys(places) if path.isprintable()]
     found = _describe(root, [f"{commit}:{path}" for commit, path in asked])
-    return {place: each[0] for place, each in zip(asked, found, strict=False) if each}
+    return {place: facts[0] for place, facts in zip(asked, found, strict=False) if facts}
 
 
 def read_blobs(root: Path, blobs: Iterable[str]) -> Iterator[tuple[str, bytes]]:
-    """One at a time, leaving out those that are huge, or that this clone lacks."""
+    """Yield each id with its content, in order, leaving out those that are huge, or that this clone lacks."""
     described = filter(None, _describe(root, list(dict.fromkeys(blobs))))
     wanted = [blob for blob, kind, size in described if kind == "blob" and int(size) <= LARGEST_FILE]
     if not wanted:
@@ -35,7 +35,7 @@ def read_blobs(root: Path, blobs: Iterable[str]) -> Iterator[tuple[str, bytes]]:
 
 
 def ignored(root: Path, paths: Iterable[str]) -> set[str]:
-    """By the rules alone, whether or not git tracks the file."""
+    """Return the paths that the ignore rules match, whether or not git tracks them."""
     questions = b"".join(os.fsencode(f"./{path}") + b"\0" for path in set(paths) if not _is_behind_link(root, path))
     if not questions:
         return set()
@@ -44,13 +44,13 @@ def ignored(root: Path, paths: Iterable[str]) -> set[str]:
 
 
 def _is_behind_link(root: Path, path: str) -> bool:
-    """git would give up on all the others at such a path."""
+    """Tell whether a path leads through a symbolic link. git would give up on all the others at such a path."""
     folder = os.path.dirname(os.path.join(root, path))
     return os.path.realpath(folder) != os.path.normpath(folder)
 
 
 def _describe(root: Path, names: list[str]) -> list[list[str] | None]:
-    """Id, type and size of each."""
+    """Return the id, type and size of each object, or None for one that is missing."""
     if not names:
         return []
     with answers(root, ["cat-file", "--batch-check", "--buffer"], _lines(names)) as printed:

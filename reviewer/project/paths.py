@@ -1,40 +1,48 @@
-"""Prove that a cited path has moved or is gone."""
+"""Prove that a cited path has moved, was split, or is gone."""
 
 import os
 import posixpath
+import re
 import unicodedata
-from collections import Counter, defaultdict
-from collections.abc import Sequence
-from functools import cached_property
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
 
-from reviewer.project.history import Change, History
-from reviewer.project.objects import blob_id, blobs_at, ignored
+from reviewer.project.citations import PATTERN, PLAIN_WORDS
+from reviewer.project.history import History
+from reviewer.project.moves import Fate, Moves, is_entry_file
+from reviewer.project.objects import blobs_at, ignored
 from reviewer.project.proof import Proof, Question
-from reviewer.project.tree import Endings, Tree, folders_of
+from reviewer.project.tree import Tree, folders_of
+from reviewer.project.words import defines
 
-# git pairs files that are half alike, which any two short ones may be. Under another name it takes more.
-_LIKENESS_UNDER_NEW_NAME = 70
 _MOST_NAMESAKES = 20
-_EMPTY_BLOBS = (blob_id(b"", like="0" * 40), blob_id(b"", like="0" * 64))
-
-
-class Fate(NamedTuple):
-    now: str  # empty: deleted
-    commit: int | None
+_MOST_FILES_WITH_A_SYMBOL = 60
+# Without its folder, such a name says little about whose file it is.
+_COMMON_NAME = re.compile(
+    r"(?:plugin|package|manifest|marketplace|settings|config|index|main|types|utils|action|hooks|schema|readme|skill"
+    r"|memory|claude|agents|tsconfig|pyproject|__init__|conftest|requirements)\.\w+",
+    re.I,
+)
+_ONE_WORD_OF_DATA = re.compile(r"[a-z]+\.(?:json|ya?ml|toml|md|txt|xml|ini)")
+_WAY_UP = re.compile(r"(?:\.\.?/)+")
 
 
 def as_listed(name: str) -> str:
-    """A cited path as git would list it."""
+    """Return a cited path as git would list it."""
     path = posixpath.normpath(unicodedata.normalize("NFC", name.replace("\\", "/")))
     return path.rpartition("../")[2]
 
 
 def respelled(name: str, old: str, new: str) -> str:
-    """`name` stood for `old`. What it left out at the front stays left out, where that has not changed."""
+    """Spell `new` in the way that `name` spelled `old`: from the same folder, and with the same slashes."""
     left_out = old.removesuffix(as_listed(name))
-    spelled = new.removeprefix(left_out) + "/" * name.endswith("/")
-    spelled = f"./{spelled}" if name.startswith("./") and new.startswith(left_out) else spelled
+    start = way_up[0] if (way_up := _WAY_UP.match(name.replace("\\", "/"))) else ""
+    if new.startswith(left_out):
+        spelled = start + new.removeprefix(left_out)
+    elif ".." in start:
+        spelled = start + posixpath.relpath(f"/{new}", f"/{left_out}")
+    else:
+        spelled = new
+    spelled += "/" * name.endswith("/")
     return spelled.replace("/", "\\") if "\\" in name else spelled
 
 
@@ -42,185 +50,134 @@ class PathProver:
     def __init__(self, tree: Tree, history: History) -> None:
         self._tree = tree
         self._history = history
-        self._uncommitted = {path for path in history.last_files if path not in tree.files}
-        self._left = (history.departures.keys() - tree.files.keys()) | self._uncommitted
-        self._past = Endings([*self._left, *(folders_of(self._left) - tree.folders)])
+        self.moves = Moves(tree, history)
 
-    def prove(self, questions: Sequence[Question]) -> dict[Question, Proof]:
+    def prove(self, questions: Sequence[Question], homes: Mapping[str, Sequence[str]]) -> dict[Question, Proof]:
+        """Return a proof for each path that is or was the project's. `homes` has the files that hold each symbol."""
         root, commits = self._tree.root, self._history.commits
         places = {
-            each: [(commits[each.written].id, path) for path in self._could_have_meant(each.name)]
-            for each in questions
-            if each.written is not None
+            question: [(commits[question.written].id, path) for path in self._could_have_meant(question)]
+            for question in questions
+            if question.written is not None
         }
-        existed = blobs_at(root, (place for each in places.values() for place in each))
-        old_paths = {path for _, path in existed}
-        elsewhere = set(filter(self._is_elsewhere, old_paths))
-        here = old_paths - elsewhere
-        out_of_sight = elsewhere | ignored(root, [*here, *(f"{path}/" for path in here - self._left)])
+        existed = blobs_at(root, (place for candidates in places.values() for place in candidates))
+        out_of_sight = self._out_of_sight({path for candidates in places.values() for _, path in candidates})
         proofs = {}
         for question in questions:
-            meant = [path for commit, path in places.get(question, []) if (commit, path) in existed]
-            if any({path, f"{path}/"} & out_of_sight for path in meant):
+            candidates = places.get(question, [])
+            meant = [path for commit, path in candidates if (commit, path) in existed]
+            is_late = not meant
+            meant = meant or [path for _, path in candidates if self._left_with_top_folder(question, path)]
+            if not out_of_sight.isdisjoint(meant):
                 continue
-            if proof := self._proof(question, meant):
+            proof = self._proof(question, meant, is_late, homes)
+            if proof and (question.owner != PATTERN or proof.replacement):
                 proofs[question] = proof
         return proofs
 
-    def _could_have_meant(self, name: str) -> list[str]:
-        path = as_listed(name)
+    def _could_have_meant(self, question: Question) -> list[str]:
+        """Return the paths that have left, and that the cited name fits."""
+        path = as_listed(question.name)
         if path in self._tree.files or path in self._tree.folders:
             return []
-        past = self._past.matching(path)
+        past = self.moves.past.matching(path)
         if self._tree.endings.matching(path):  # it holds, unless a whole path has since moved deeper
             return [path] if "/" in path and path in past else []
-        return past if len(past) <= _MOST_NAMESAKES else [path]
+        is_vague = question.owner == PLAIN_WORDS or _COMMON_NAME.fullmatch(path) or len(past) > _MOST_NAMESAKES
+        return [old for old in past if old == path or not is_vague]
+
+    def _left_with_top_folder(self, question: Question, old: str) -> bool:
+        """Tell whether the first folder of a cited path had left the project by the time its line was committed.
+
+        Notes are often committed long after they were written, and such a path can be nobody's plan.
+        """
+        cited = as_listed(question.name)
+        top = old.removesuffix(cited) + cited.partition("/")[0]
+        if "/" not in cited or top in self._tree.folders or question.owner == PLAIN_WORDS:
+            return False
+        left_at = self.moves.left_at(old)
+        return left_at is not None and left_at <= (question.written or 0)
+
+    def _out_of_sight(self, paths: set[str]) -> set[str]:
+        """Return those that are ignored, still on disk, or now the business of a submodule."""
+        elsewhere = set(filter(self._is_elsewhere, paths))
+        here = paths - elsewhere
+        hidden = ignored(self._tree.root, [*here, *(f"{path}/" for path in here - self.moves.left)])
+        return elsewhere | {path.rstrip("/") for path in hidden}
 
     def _is_elsewhere(self, path: str) -> bool:
-        """Still on disk, or now the business of a submodule."""
-        in_submodule = self._tree.is_in_submodule(path)
         place = self._tree.root / path
-        return in_submodule or (os.path.lexists(place) and not place.is_dir()) or self._is_behind_link(path)
+        if self._tree.is_in_submodule(path) or (os.path.lexists(place) and not place.is_dir()):
+            return True
+        return os.path.exists(place) and any(folder in self._tree.files for folder in folders_of([path]))  # a link
 
-    def _is_behind_link(self, path: str) -> bool:
-        return os.path.exists(self._tree.root / path) and any(each in self._tree.files for each in folders_of([path]))
-
-    def _proof(self, question: Question, meant: list[str]) -> Proof | None:
+    def _proof(
+        self, question: Question, meant: list[str], is_late: bool, homes: Mapping[str, Sequence[str]]
+    ) -> Proof | None:
         cited = as_listed(question.name)
         present = [cited] if cited in self._tree.files else self._tree.endings.matching(cited)
         holds = Proof("holds", tuple(present)) if present else None
+        if is_late and meant:
+            meant = self._latest(meant)
         meant = [cited] if cited in meant else meant
-        if not meant:
+        if not meant or (holds and is_late):
             return holds
-        fates = {old: self.fate(old) if old in self._left else self._fate_of_folder(old, question) for old in meant}
-        old, (now, place) = max(fates.items(), key=lambda each: (bool(each[1].now), each[1].commit or 0))
-        if holds and present != [now]:
+        fates = {old: self._fate(old, None if is_late else question.written) for old in meant}
+        old, fate = max(fates.items(), key=lambda item: (bool(item[1].now), item[1].commit or 0))
+        if holds and present != [fate.now] and cited.partition("/")[0] in self._tree.folders:
             return holds
-        commit = None if place is None else self._history.commits[place]
-        # Of several files with one name, the line may have meant any.
-        if not now or len({fate.now for fate in fates.values()}) > 1:
-            return Proof("gone", (old,), commit)
-        return Proof("moved", (old,), commit, now, respelled(question.name, old, now), self._folder_moved(old, now))
+        commit = None if fate.commit is None else self._history.commits[fate.commit]
+        is_ours = old == cited or not _ONE_WORD_OF_DATA.fullmatch(cited)
+        proof = Proof("gone", (old,), commit, sure=is_ours and fate.sure, late=is_late)
+        if len({other.now for other in fates.values()} - {""}) > 1:  # of several namesakes, it may have meant any
+            return proof._replace(sure=False)
+        if old in self.moves.left:
+            fate = self._by_symbols(old, fate, question.beside, homes)
+        if not fate.now:
+            return proof
+        is_sure = is_ours and fate.sure and all(other.now for path, other in fates.items() if path != old)
+        return self._moved(question.name, old, fate, proof._replace(status="moved", sure=is_sure))
 
-    def has_left(self, path: str) -> bool:
-        return path in self._left
+    def _latest(self, paths: list[str]) -> list[str]:
+        """Of the places that a path has had, return those that it had last."""
+        left_at = {path: self.moves.left_at(path) or 0 for path in paths}
+        return [path for path in paths if left_at[path] == max(left_at.values())]
 
-    def fate(self, path: str) -> Fate:
-        """Follow a file through its renames. The commit is the one that took it from its old place, or deleted it."""
-        first: int | None = None
-        passed: set[str] = set()
-        while path not in self._tree.files:
-            if path in self._uncommitted:
-                return Fate(now := self._moved_on_disk(path), first if now else None)
-            change = self._history.departures.get(path)
-            if change is None or path in passed:
-                return Fate("", first)
-            passed.add(path)
-            first = change.commit if first is None else first
-            if not (path := self._went_to(change)):
-                return Fate("", change.commit)
-        return Fate(path, first)
+    def _fate(self, old: str, written: int | None) -> Fate:
+        return self.moves.of_file(old) if old in self.moves.left else self.moves.of_folder(old, written)
 
-    def _went_to(self, change: Change) -> str:
-        name = _name(change.old_path)
-        twins = self._twins[change.commit, change.old_blob]
-        if _name(change.new_path) == name and twins == 1:
-            return change.new_path
-        # Rewritten as it moved, or one of several files with the same content, which git pairs at random.
-        arrived = self._arrivals.get((change.commit, name), [])
-        if twins > 1:
-            return self._moved_with_neighbours(change, arrived)
-        if change.likeness >= _LIKENESS_UNDER_NEW_NAME and change.old_blob not in _EMPTY_BLOBS:
-            return change.new_path
-        is_only_one = len(self._past.matching(name)) == 1 and self._tree.endings.matching(name) == arrived
-        return arrived[0] if len(arrived) == 1 and is_only_one else ""
+    def _by_symbols(self, old: str, fate: Fate, symbols: Sequence[str], homes: Mapping[str, Sequence[str]]) -> Fate:
+        """Let the symbols that are cited with a file, and that it defined, decide where it went."""
+        alive = [symbol for symbol in symbols if 0 < len(homes.get(symbol, ())) <= _MOST_FILES_WITH_A_SYMBOL]
+        text = self.moves.last_text(old) if alive else ""
+        known = fate.parts or (fate.now,)
+        places = []
+        for symbol in (symbol for symbol in alive if defines(text, symbol)):
+            definers = [path for path in homes[symbol] if defines(self._text(path), symbol)]
+            candidates = [path for path in definers if path in known] or definers
+            places += candidates if len(candidates) == 1 else []
+        found = tuple(dict.fromkeys(places))
+        if len(found) == 1 and (fate.now or posixpath.splitext(found[0])[1] == posixpath.splitext(old)[1]):
+            return Fate(found[0], fate.commit, found if known != found else (), sure=found[0] in known)
+        return fate._replace(parts=found) if len(found) > 1 and fate.now else fate
 
-    def _moved_with_neighbours(self, change: Change, arrived: list[str]) -> str:
-        folder, name = posixpath.split(change.old_path)
-        moves = (each for each in self._history.by_commit[change.commit] if each.likeness)
-        beside = {
-            posixpath.join(posixpath.dirname(each.new_path), name)
-            for each in moves
-            if posixpath.dirname(each.old_path) == folder and self._twins[each.commit, each.old_blob] == 1
-        }
-        found = beside.intersection(arrived)
-        return found.pop() if len(found) == 1 else ""
+    def _text(self, path: str) -> str:
+        return self._tree.read(path).decode("utf-8", "replace")
 
-    def _moved_on_disk(self, path: str) -> str:
-        """Not committed yet: a new file with its content, or the one new file with its name."""
-        name, same = _name(path), self._new_files.get(self._history.last_files[path], [])
-        same = [each for each in same if _name(each) == name] or same
-        if len(same) == 1 and self._history.last_files[path] not in _EMPTY_BLOBS:
-            return same[0]
-        namesakes = self._tree.endings.matching(name)
-        is_only_one = len(namesakes) == 1 and len(self._past.matching(name)) == 1
-        return namesakes[0] if is_only_one and namesakes[0] not in self._history.last_files else ""
-
-    def _fate_of_folder(self, folder: str, question: Question) -> Fate:
-        """It has moved if most of what was in it lies in one other folder, laid out as before."""
-        fates = {path: self.fate(path) for path in self._below[folder] if self._left_after(path, question.written)}
-        homes: defaultdict[str, list[Fate]] = defaultdict(list)
-        for path, fate in fates.items():
-            if fate.now.endswith(inside := path.removeprefix(folder)):
-                homes[fate.now.removesuffix(inside)].append(fate)
-        home = max(homes, key=lambda each: len(homes[each]), default="")
-        survivors = sum(bool(fate.now) for fate in fates.values())
-        if home and len(homes[home]) >= max(survivors * 3 / 4, len(fates) / 3):
-            commit = Counter(fate.commit for fate in homes[home]).most_common(1)[0][0]
-            if not self._had_other_files(home, {fate.now for fate in homes[home]}, commit):
-                return Fate(home, commit)
-        if not self._uncommitted.isdisjoint(self._below[folder]):
-            return Fate("", None)
-        return Fate("", max(self._history.departures[path].commit for path in self._below[folder]))
-
-    def _had_other_files(self, folder: str, arrived: set[str], commit: int | None) -> bool:
-        """Then the old folder was emptied into it, and does not stand for all of it."""
-        before = len(self._history.commits) if commit is None else commit
-        earlier = (path for path, changes in self._history.by_path.items() if changes[0].commit < before)
-        others = (path for path in earlier if path.startswith(f"{folder}/") and path not in arrived)
-        return any(path in self._tree.files for path in others)
-
-    def _left_after(self, path: str, written: int | None) -> bool:
-        return path in self._uncommitted or self._history.departures[path].commit > (written or 0)
-
-    def _folder_moved(self, old: str, new: str) -> tuple[str, str] | None:
-        """The outermost folders that differ, where all below them is the same."""
-        if old in self._left and _name(old) != _name(new):
-            return None
-        while _name(old) == _name(new) and "/" in old and "/" in new:
-            old, new = posixpath.dirname(old), posixpath.dirname(new)
-        return None if old in self._left else (old, new)
-
-    @cached_property
-    def _new_files(self) -> dict[str, list[str]]:
-        """Those that are not committed, by the blob that each would be."""
-        found, commit = defaultdict(list), self._history.commits[-1].id
-        for path in self._tree.files.keys() - self._history.last_files.keys():
-            found[blob_id(self._tree.read(path), like=commit)].append(path)
-        return found
-
-    @cached_property
-    def _arrivals(self) -> dict[tuple[int, str], list[str]]:
-        """The paths that each commit added, by their last part."""
-        found = defaultdict(list)
-        for each in self._history.changes:
-            if each.new_path not in ("", each.old_path):
-                found[each.commit, _name(each.new_path)].append(each.new_path)
-        return found
-
-    @cached_property
-    def _twins(self) -> Counter[tuple[int, str]]:
-        """How many files with one content each commit took away."""
-        return Counter((each.commit, each.old_blob) for each in self._history.changes if each.old_path != each.new_path)
-
-    @cached_property
-    def _below(self) -> dict[str, list[str]]:
-        found = defaultdict(list)
-        for path in self._left:
-            for folder in folders_of([path]):
-                found[folder].append(path)
-        return found
-
-
-def _name(path: str) -> str:
-    return path.rpartition("/")[2]
+    def _moved(self, name: str, old: str, fate: Fate, proof: Proof) -> Proof:
+        """Complete the proof with the new place, and with the new spelling where one is plainly right."""
+        if len(fate.parts) < 2:
+            spelled, folder = respelled(name, old, fate.now), self.moves.moved_folder(old, fate.now)
+            if "/" in spelled and "/" not in name and "/" in old:  # its line may say in words where it lies
+                is_one_of_several = len(self.moves.past.matching(name)) > 1
+                spelled, proof = (
+                    posixpath.basename(spelled) if is_one_of_several else spelled,
+                    proof._replace(sure=False),
+                )
+            return proof._replace(now=fate.now, replacement=spelled, folder=folder, parts=fate.parts)
+        common = posixpath.commonpath(fate.parts)
+        if posixpath.basename(common) != posixpath.splitext(posixpath.basename(old))[0]:
+            return proof._replace(now=fate.now, parts=fate.parts)
+        if is_entry_file(fate.now):  # `shape.rs` became `shape/`, and most of it is in `shape/mod.rs`
+            return proof._replace(now=fate.now, replacement=respelled(name, old, fate.now), parts=fate.parts)
+        return proof._replace(now=common, replacement=f"{respelled(name, old, common)}/", parts=fate.parts)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from reviewer.project.citations import PATTERN
 from reviewer.project.paths import as_listed, respelled
 from reviewer.project.proof import Proof, Question
 from reviewer.project.tree import Tree
@@ -26,7 +27,7 @@ class PlainFolder:
     def prove(self, questions: Sequence[Question]) -> dict[Question, Proof]:
         endings = {posixpath.splitext(path)[1] for path in self.tree.files} - {""}
         proofs = {}
-        for question in (each for each in questions if each.kind == "path"):
+        for question in (question for question in questions if question.kind == "path" and question.owner != PATTERN):
             path = as_listed(question.name)
             if present := self.tree.endings.matching(path):
                 proofs[question] = Proof("holds", tuple(present))

@@ -1,25 +1,33 @@
-"""What became of a cited name."""
+"""The question that is asked about a cited name, and the answer that git gives."""
 
 from typing import Literal, NamedTuple
 
 from reviewer.project.history import Commit
 
-CitationKind = Literal["path", "symbol", "script"]
-Status = Literal["holds", "moved", "gone"]
+CitationKind = Literal["path", "symbol", "script", "package", "dependency", "value", "line", "count", "pull request"]
+Status = Literal["holds", "moved", "gone", "changed"]
+
+# The kinds that are only ever reported as wrong. That one is not reported does not show that it holds.
+VALUE_KINDS = ("dependency", "value", "line", "count", "pull request")
 
 
 class Question(NamedTuple):
     kind: CitationKind
     name: str
-    owner: str
+    owner: str  # see `Citation.owner`
     written: int | None  # the commit that the project stood on when the line was written, by its place in history
+    beside: tuple[str, ...] = ()  # see `Citation.beside`
+    files: tuple[str, ...] = ()  # see `Citation.files`
 
 
 class Proof(NamedTuple):
     status: Status
     files: tuple[str, ...] = ()  # where it is, or else where it was
     commit: Commit | None = None  # that took it away. None: that is not committed yet, or there is no history
-    now: str = ""  # its new path from the root, or its new name
-    replacement: str = ""  # the same, spelled as the line would spell it
-    folder: tuple[str, str] | None = None  # old and new, where it moved with its folder
+    now: str = ""  # its new path from the root, its new name, or its new value
+    replacement: str = ""  # the same, spelled as the line would spell it. Empty where no swap is plainly right
+    folder: tuple[str, str] | None = None  # old and new, where it moved with its folder or its package scope
     sure: bool = True
+    parts: tuple[str, ...] = ()  # the files that it was split into, or the one of them that is meant
+    late: bool = False  # it had already left when its line was committed
+    code: tuple[int, str] | None = None  # the number and text of the line of `files[0]` that has the new value

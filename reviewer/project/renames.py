@@ -1,29 +1,71 @@
 """Read from one commit's changes whether a name was renamed, and not just removed."""
 
 import re
+from collections.abc import Iterator
 
-from reviewer.project.words import defines, lines_with, whole
+from reviewer.project.words import defines, is_comment, lines_with, name_parts, whole
 
 Versions = list[tuple[str, str]]  # each file that lost the name, before and after
-_NAME_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+_MOST_LINES_OF_A_BODY = 40
+_SHARE_KEPT = 0.75  # of the lines that used it, and of its body
 
 
 def new_name_of_symbol(name: str, versions: Versions) -> str | None:
-    """One alike line may be chance, as where a function is deleted and another added. So its uses must follow."""
+    """Return the new name of a symbol that is the same thing as before, or None.
+
+    One alike line may be chance, as where a function is deleted and another added. So its definition
+    must be as it was, and most of its uses too: a list that became its own opposite is no rename.
+    """
     new_name = _only_stand_in(name, versions)
     if new_name is None or not any(defines(new, new_name) for _, new in versions):
         return None
-    kept = 0
+    kept = used = 0
     for old, new in versions:
-        after = {line.strip() for line in lines_with(new_name, new)}
-        kept += sum(line.strip().replace(name, new_name) in after for line in lines_with(name, old))
+        after = {_shape(line, new_name) for line in lines_with(new_name, new)}
+        uses = [_shape(line, name) for line in lines_with(name, old) if not is_comment(line)]
+        used += len(uses)
+        kept += sum(use in after for use in uses)
+    if kept < _SHARE_KEPT * used or not _keeps_its_definition(name, new_name, versions):
+        return None
     if kept >= 2 or _parts(name) == _parts(new_name) or _keeps_what_follows(name, new_name, versions):
         return new_name
     return None
 
 
+def _keeps_its_definition(name: str, new_name: str, versions: Versions) -> bool:
+    """Tell whether the line that defines it reads as before, with most of what is indented below."""
+    if name.isupper() and not any(re.search(rf"{whole(name)}[^=(]*=", old) for old, _ in versions):
+        return True  # an environment variable, which has only uses
+    after = [body for _, new in versions for body in _definitions(new_name, new)]
+    return any(
+        before[0] == body[0] and len(set(before) & set(body)) >= _SHARE_KEPT * len(set(before))
+        for old, _ in versions
+        for before in _definitions(name, old)
+        for body in after
+    )
+
+
+def _definitions(name: str, text: str) -> Iterator[list[str]]:
+    """Yield the shapes of the lines of each definition."""
+    lines = [line for line in text.splitlines() if line.strip() and not is_comment(line)]
+    for place, line in enumerate(lines):
+        if name in line and defines(line, name):
+            below = lines[place + 1 : place + _MOST_LINES_OF_A_BODY]
+            length = next((count for count, inner in enumerate(below) if _indent(inner) <= _indent(line)), len(below))
+            yield [_shape(inner, name) for inner in (line, *below[:length])]
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())
+
+
+def _shape(line: str, name: str) -> str:
+    """Return a line with a gap for the name, also inside longer names such as `setName`."""
+    return re.sub(re.escape(name), "\0", _bare(line), flags=re.I)
+
+
 def new_name_of_script(name: str, versions: Versions) -> str | None:
-    """A new entry with the same command: on its line, or on the next."""
+    """Return the name of a new script with the same command, or None."""
     new_name = _only_stand_in(name, versions)
     if new_name is None:
         return None
@@ -33,7 +75,7 @@ def new_name_of_script(name: str, versions: Versions) -> str | None:
 
 
 def _only_stand_in(name: str, versions: Versions) -> str | None:
-    """The one new word that stands in its place, on lines that are otherwise the same."""
+    """Return the one new word that stands in its place, on lines that are otherwise the same."""
     found = {each for old, new in versions for each in _stand_ins(name, old, new)}
     if len(found) != 1:
         return None
@@ -57,7 +99,7 @@ def _stand_ins(name: str, old: str, new: str) -> set[str]:
 
 
 def _keeps_what_follows(name: str, new_name: str, versions: Versions) -> bool:
-    """Its body or its value is as before."""
+    """Tell whether its value, or the first line of its body, is as before."""
     for old, new in versions:
         for line in lines_with(name, old):
             value = re.search(rf"{whole(name)}[^=(]*=(.*\w.*)", line)
@@ -75,4 +117,4 @@ def _bare(line: str) -> str:
 
 
 def _parts(name: str) -> set[str]:
-    return {part.lower() for part in _NAME_PART.findall(name)}
+    return set(name_parts(name))

@@ -9,20 +9,22 @@ from pathlib import Path
 
 from reviewer.disk.cache import Cache
 from reviewer.markdown.encoding import as_text
+from reviewer.project.citations import Citation
 from reviewer.project.git import git, head_of, repository_of
 from reviewer.project.history import MOST_COMMITS, Commit, History
 from reviewer.project.line_ages import LineAges
+from reviewer.project.manifests import ManifestProver
 from reviewer.project.objects import ignored, read_blobs
 from reviewer.project.paths import PathProver
 from reviewer.project.plain_paths import MOST_FILES, PlainFolder
-from reviewer.project.proof import Proof, Question
+from reviewer.project.proof import CitationKind, Proof, Question
 from reviewer.project.tree import Tree
 
 _MOST_FILES_OF_A_NAME = 3  # a name that is all over the project points at no file
 
 
 class Repository:
-    """`root` is the top of the repository around the project, since a name may have moved to a sibling folder."""
+    """The repository around a project. `root` is its top, since a name may have moved to a sibling folder."""
 
     def __init__(self, project: Path, cache: Cache) -> None:
         self.project = project
@@ -38,7 +40,7 @@ class Repository:
 
     @cached_property
     def state(self) -> str | None:
-        """Equal for as long as every proof stays the same. None where that cannot be known."""
+        """A text that stays the same for as long as every proof does. None where that cannot be known."""
         tree = self._plain.tree if self._plain else self._tree
         fingerprint = tree.fingerprint() if tree else ""
         return None if fingerprint is None else f"{self.project} {self.head} {self.notices} {fingerprint}"
@@ -52,11 +54,11 @@ class Repository:
         return history
 
     def line_ages(self, files: Iterable[Path]) -> dict[Path, LineAges[int]]:
-        """For those that are committed here, by the places of commits."""
+        """Return the ages of the lines of those files that are committed here, as places of commits."""
         inside = (file for file in files if file.is_relative_to(self.root))
         history = self.history
         lineages = {file: history.lineage(file.relative_to(self.root).as_posix()) for file in inside} if history else {}
-        blobs = (each.new_blob for changes in lineages.values() for each in changes if each.new_blob)
+        blobs = (change.new_blob for changes in lineages.values() for change in changes if change.new_blob)
         texts = {blob: as_text(data) for blob, data in read_blobs(self.root, blobs)}
         ages: dict[Path, LineAges[int]] = {}
         for file, changes in lineages.items():
@@ -64,32 +66,57 @@ class Repository:
                 ages.setdefault(file, LineAges()).add(texts.get(change.new_blob, ""), change.commit)
         return ages
 
+    def may_prove(self, citation: Citation) -> bool:
+        """Tell quickly whether a citation is worth dating. Most words in code spans never were a dependency."""
+        return citation.kind != "dependency" or bool(self._manifests and self._manifests.has_dropped(citation.name))
+
     def prove(self, questions: Iterable[Question]) -> dict[Question, Proof]:
-        """A name with no proof either way is left out: it may be another project's, or a plan."""
+        """Answer the questions. One with no proof either way is left out: it may be another project's, or a plan."""
         asked = list(dict.fromkeys(questions))
         if self._plain:
             return self._plain.prove(asked)
-        if not asked or self._tree is None or self.history is None or self._paths is None:
+        if not asked or self._tree is None or self.history is None or self._paths is None or self._manifests is None:
             return {}
-        from reviewer.project.symbols import SymbolProver  # a run from the cache needs none of its patterns
+        # A run from the cache needs none of their patterns, which are slow to compile.
+        from reviewer.project.symbols import SymbolProver
+        from reviewer.project.values import ValueProver
 
-        paths = self._paths.prove([each for each in asked if each.kind == "path"])
-        return paths | SymbolProver(self._tree, self.history).prove([each for each in asked if each.kind != "path"])
+        def of_kind(*kinds: CitationKind) -> list[Question]:
+            return [question for question in asked if question.kind in kinds]
+
+        symbols = SymbolProver(self._tree, self.history)
+        proofs = symbols.prove(of_kind("symbol", "script"))
+        holding = (question for question in of_kind("symbol") if question in proofs)
+        homes = {question.name: proofs[question].files for question in holding if proofs[question].status == "holds"}
+        proofs |= self._paths.prove(of_kind("path"), homes)
+        proofs |= self._manifests.prove_packages(of_kind("package"))
+        proofs |= self._manifests.prove_dependencies(of_kind("dependency"), symbols.files_with)
+        values = of_kind("value", "line", "count", "pull request")
+        return proofs | ValueProver(self._tree, self.history, homes).prove(values)
 
     @property
     def files(self) -> Iterable[str]:
         tree = self._plain.tree if self._plain else self._tree
         return tree.files if tree else ()
 
-    def whereabouts(self, path: str) -> tuple[str, Commit | None] | None:
-        """Where a missing file is now, and the commit that took it away. None if it was never committed."""
-        if self.history is None or self._paths is None or not self._paths.has_left(path):
+    def whereabouts(self, path: str) -> tuple[str, Commit | None, bool] | None:
+        """Return where a missing file or folder is now, the commit that took it away, and whether that is sure.
+
+        The place is empty for one that was deleted. The result is None for one that was never committed.
+        """
+        if self.history is None or self._paths is None or path not in self._paths.moves.past.matching(path):
             return None
-        now, place = self._paths.fate(path)
-        return now, None if place is None else self.history.commits[place]
+        moves = self._paths.moves
+        fate = moves.of_file(path) if path in moves.left else moves.of_folder(path)
+        commit = None if fate.commit is None else self.history.commits[fate.commit]
+        return fate.now, commit, fate.sure and not fate.parts
+
+    def former_files(self, folder: str) -> list[str]:
+        """Return the files that have left a folder, or any folder below it."""
+        return sorted(path for path in self._paths.moves.left if path.startswith(folder)) if self._paths else []
 
     def out_of_sight(self, paths: Iterable[str]) -> set[str]:
-        """Those that may be missing only here: ignored, left out of the checkout, or in a submodule."""
+        """Return the paths that may be missing only here: ignored, left out of the checkout, or in a submodule."""
         if self._plain:
             return set(filter(self._plain.is_ignored, paths))
         if (tree := self._tree) is None:
@@ -99,12 +126,12 @@ class Repository:
         return elsewhere | ignored(self.root, asked - elsewhere)
 
     def commits_since(self, question: Question, proof: Proof) -> list[Commit]:
-        """Those that touched the files of a name after its line was written."""
+        """Return the commits that touched the files of a name after its line was written."""
         history, written = self.history, question.written
         if history is None or written is None or len(proof.files) > _MOST_FILES_OF_A_NAME:
             return []
-        changes = (each for path in (*proof.files, proof.now) for each in history.by_path.get(path, []))
-        return [history.commits[each.commit] for each in changes if each.commit > written]
+        changes = (change for path in (*proof.files, proof.now) for change in history.by_path.get(path, []))
+        return [history.commits[change.commit] for change in changes if change.commit > written]
 
     def from_project(self, path: str) -> str:
         return Path(os.path.relpath(self.root / path, self.project)).as_posix()
@@ -113,8 +140,14 @@ class Repository:
     def _paths(self) -> PathProver | None:
         return PathProver(self._tree, self.history) if self._tree and self.history else None
 
+    @cached_property
+    def _manifests(self) -> ManifestProver | None:
+        if self._tree and self.history and self._paths:
+            return ManifestProver(self._tree, self.history, self._paths.moves)
+        return None
+
     def _open(self) -> bool:
-        """False where the repository holds no history of the project."""
+        """List the working tree. Return False where the repository holds no history of the project."""
         if shutil.which("git") is None:
             self.notices.append("git is not installed, so no citation is checked. Install it and run this again.")
             return True
@@ -144,7 +177,7 @@ class Repository:
 
 
 def _limits(root: Path) -> Iterator[str]:
-    """What kind of clone it is, where that leaves something unproved."""
+    """Yield a notice for each way in which this clone leaves something unproved."""
     facts = os.fsdecode(git(root, "rev-parse", "--is-shallow-repository", "--git-dir", "--git-common-dir") or b"")
     shallow, *folders = facts.splitlines() or [""]
     if shallow == "true":

@@ -37,7 +37,7 @@ def runner_of(program: str) -> str:
 
 
 def script_key(runner: str, name: str) -> str:
-    """Unlike any symbol, since it holds a space."""
+    """Return the key that a script is looked up by. Its space keeps it apart from any symbol."""
     return f"{runner} {name}"
 
 
@@ -46,7 +46,7 @@ def lists_scripts(path: str) -> bool:
 
 
 def scripts_in(path: str, data: bytes) -> set[str]:
-    """Their keys."""
+    """Return the keys of the scripts that a file lists."""
     known = _FILE.fullmatch(path.rpartition("/")[2])
     if known is None or known.lastgroup is None:
         return set()

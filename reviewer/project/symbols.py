@@ -10,7 +10,7 @@ from reviewer.project.proof import Proof, Question
 from reviewer.project.renames import new_name_of_script, new_name_of_symbol
 from reviewer.project.scripts import lists_scripts, script_key
 from reviewer.project.tree import Tree, is_code
-from reviewer.project.words import Finder, defines, other_spellings
+from reviewer.project.words import Finder, decoded, defines, other_spellings
 
 _DATA = (".json", ".xml", ".snap", ".ipynb")  # they mention names, and define none
 _MOST_RENAMES = 4
@@ -23,7 +23,7 @@ class SymbolProver:
 
     def prove(self, questions: Sequence[Question], renames_left: int = _MOST_RENAMES) -> dict[Question, Proof]:
         spellings = {each: {_key(each), *other_spellings(each.name)} for each in questions if self._may_be_ours(each)}
-        present = self._files_with({key for keys in spellings.values() for key in keys})
+        present = self.files_with({key for keys in spellings.values() for key in keys})
         proofs, absent = {}, []
         for question, keys in spellings.items():
             if not keys.isdisjoint(present) or (question.kind == "symbol" and question.name in self._stems):
@@ -35,7 +35,7 @@ class SymbolProver:
         return proofs | self._follow_renames(proofs, renames_left)
 
     def _follow_renames(self, proofs: dict[Question, Proof], renames_left: int) -> dict[Question, Proof]:
-        """The new name may have been renamed in its turn, or be gone too."""
+        """Follow each new name on, since it may have been renamed in its turn, or be gone too."""
         place_of = self._history.place_of
         onward = {
             question: question._replace(name=proof.now, written=place_of(proof.commit.id) if proof.commit else None)
@@ -53,13 +53,14 @@ class SymbolProver:
         return followed
 
     def _may_be_ours(self, question: Question) -> bool:
-        """The flag in `git push --force` is git's, even if the project had one like it."""
+        """Tell whether a flag is given to the project's own program: in `git push --force` it is git's."""
         if question.kind == "script" or not question.owner:
             return True
         program, *arguments = question.owner.split()
         return _stem(program) in self._stems or any("." in each and _stem(each) in self._stems for each in arguments)
 
-    def _files_with(self, keys: set[str]) -> dict[str, list[str]]:
+    def files_with(self, keys: set[str]) -> dict[str, list[str]]:
+        """Return the files of the working tree that have each symbol or script. Prose does not count."""
         found = defaultdict(list)
         if keys:
             finder = Finder(keys)
@@ -70,12 +71,12 @@ class SymbolProver:
 
     @cached_property
     def _stems(self) -> set[str]:
-        """A component or a command is often known by its file."""
+        """The names of files and folders without their endings, by which a component or a command is often known."""
         return set(map(_stem, [*self._tree.files, *self._tree.folders, self._tree.root.name]))
 
 
 class _Past:
-    """Where names that are absent now once stood."""
+    """Searches the history for where names that are absent now once stood."""
 
     def __init__(self, tree: Tree, history: History, questions: list[Question]) -> None:
         self._tree = tree
@@ -105,7 +106,7 @@ class _Past:
         return proofs
 
     def _search(self) -> None:
-        """A name that was there and is not must be in a file that has changed since, in a commit or on disk."""
+        """Find the names in old versions of the files that have changed since, in a commit or on disk."""
         since = min(each.written or 0 for each in self._questions)
         changed = [(each.old_path, each.old_blob) for each in self._history.changes if each.commit > since]
         paths = defaultdict(set)
@@ -121,7 +122,7 @@ class _Past:
 
     def _read(self, blobs: Iterable[str]) -> None:
         for blob, data in read_blobs(self._tree.root, (each for each in blobs if each and each not in self._texts)):
-            self._texts[blob] = _as_text(data)
+            self._texts[blob] = decoded(data)
 
     def _defines(self, question: Question, path: str, blob: str) -> bool:
         if _key(question) not in self._keys.get(blob, ()):
@@ -129,7 +130,7 @@ class _Past:
         return question.kind == "script" or (not path.endswith(_DATA) and defines(self._texts[blob], question.name))
 
     def _removals(self, key: str) -> list[Change]:
-        """The changes that took it out of a file, oldest first."""
+        """Return the changes that took a name out of a file, oldest first."""
         history = self._history
         changes = {each for path in self._paths[key] for each in history.by_path.get(path, [])}
         changes.update(history.departures[path] for path in self._paths[key] if path in history.departures)
@@ -141,7 +142,7 @@ class _Past:
         paths = sorted(self._paths[_key(question)])
         if on_disk := [path for path in paths if self._defines(question, path, last.get(path, ""))]:
             commit = None
-            versions = [(self._texts[last[path]], _as_text(self._tree.read(path))) for path in on_disk]
+            versions = [(self._texts[last[path]], decoded(self._tree.read(path))) for path in on_disk]
         else:
             defining = [each for each in removals if self._defines(question, each.old_path, each.old_blob)]
             if not defining or defining[-1].commit in self._history.added_submodule:
@@ -158,10 +159,6 @@ class _Past:
 
 def _key(question: Question) -> str:
     return script_key(question.owner, question.name) if question.kind == "script" else question.name
-
-
-def _as_text(data: bytes) -> str:
-    return data.decode("utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig", "replace")
 
 
 def _stem(path: str) -> str:

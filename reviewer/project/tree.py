@@ -22,7 +22,7 @@ _CLOCK_GRAIN_NS = 2_000_000_000
 
 
 def is_code(path: str) -> bool:
-    """A name that lives on only in a changelog, a log or a lock file is gone."""
+    """Tell whether a file counts as code. A name that lives on only in prose, a log or a lock file is gone."""
     return not path.lower().endswith(_PROSE + _NOT_WRITTEN) or path.endswith("CMakeLists.txt")
 
 
@@ -48,7 +48,7 @@ def folders_of(paths: Iterable[str]) -> set[str]:
 
 
 class Tree:
-    """Tracked or not, but never ignored. It is listed by name and stat alone: `git status` would run filters."""
+    """The files that are not ignored, tracked or not. They are listed by name and stat: `git status` runs filters."""
 
     def __init__(self, root: Path) -> None:
         self.root = root
@@ -78,10 +78,10 @@ class Tree:
         return Endings([*self.files, *self.folders])
 
     def is_in_submodule(self, path: str) -> bool:
-        return any(f"{path}/".startswith(f"{each}/") for each in self.submodules)
+        return any(f"{path}/".startswith(f"{submodule}/") for submodule in self.submodules)
 
     def fingerprint(self) -> str | None:
-        """Changes with any name and any code. None while a coarse clock could hide the next change."""
+        """Return a digest that changes with any name and any code. None while a coarse clock could hide a change."""
         newest, parts = time.time_ns(), []
         for path, status in self.files.items():
             if status is None or not is_code(path):
@@ -93,7 +93,7 @@ class Tree:
         return hashlib.sha256(os.fsencode("\0".join(parts))).hexdigest()
 
     def read(self, path: str) -> bytes:
-        """Empty for a link, a huge file, or one that cannot be opened."""
+        """Return a file's bytes. They are empty for a link, a huge file, or one that cannot be opened."""
         status = self.files.get(path)
         if status and stat.S_ISREG(status.st_mode) and status.st_size <= LARGEST_FILE:
             with suppress(OSError), open(self._prefix + path, "rb") as file:

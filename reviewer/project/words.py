@@ -44,7 +44,7 @@ _STANDARD = re.compile(r"(?:GITHUB|GH|RUNNER|GITLAB|CI|GIT|AWS|XDG|LC|LD|NODE|NP
 
 
 class Finder:
-    """Symbols as whole words, and scripts by their keys."""
+    """Finds symbols as whole words, and scripts by their keys."""
 
     def __init__(self, keys: Iterable[str]) -> None:
         from ahocorasick_rs import BytesAhoCorasick, Implementation
@@ -64,6 +64,16 @@ class Finder:
         return found
 
 
+def decoded(data: bytes) -> str:
+    """Return a source file's text, whether it is saved as UTF-8 or as UTF-16."""
+    return data.decode("utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig", "replace")
+
+
+def name_parts(name: str) -> list[str]:
+    """Return the words of a name in lower case: `maxRows` and `MAX_ROWS` both give "max" and "rows"."""
+    return [part.lower() for part in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)]
+
+
 def _stands_apart(data: bytes, start: int, end: int) -> bool:
     if end < len(data) and (data[end] in _WORD_BYTES or (data[end] == _DASH and _DASH in data[start:end])):
         return False
@@ -71,8 +81,12 @@ def _stands_apart(data: bytes, start: int, end: int) -> bool:
     return start == 0 or data[start - 1] not in _WORD_BYTES or follows_escape
 
 
+def is_comment(line: str) -> bool:
+    return bool(_COMMENT.match(line))
+
+
 def whole(name: str) -> str:
-    """A pattern for it."""
+    """Return a pattern that matches a name as a whole word."""
     return rf"(?<![\w-]){re.escape(name)}(?![\w-])" if "-" in name else rf"(?<!\w){re.escape(name)}(?!\w)"
 
 
@@ -82,10 +96,13 @@ def lines_with(name: str, text: str) -> Iterator[str]:
 
 
 def defines(text: str, name: str) -> bool:
-    """A project that only calls a name may have stopped, and what a note says of that library still holds."""
+    """Tell whether a text defines a name, and does not only use it.
+
+    A project that only calls a name may have stopped, and what a note says of that library still holds.
+    """
     if _STANDARD.match(name):
         return False
-    lines = [each for each in lines_with(name, text) if not _COMMENT.match(each) and not _BORROWED.search(each)]
+    lines = [line for line in lines_with(name, text) if not is_comment(line) and not _BORROWED.search(line)]
     if name.isupper() and "_" in name:  # a constant, or an environment variable, which reading it defines
         return any(not re.search(rf"(?<!env)(?<!ENV)\.{name}", line) for line in lines)
     marked = (re.sub(whole(name), "\0", line.rstrip()).replace("NAME", "name").replace("\0", "NAME") for line in lines)
@@ -94,7 +111,7 @@ def defines(text: str, name: str) -> bool:
 
 
 def other_spellings(name: str) -> set[str]:
-    """Option parsers make `--dry-run` from `"dry-run"`, `dry_run` or `dryRun`."""
+    """Return what else code may call a flag: parsers make `--dry-run` from `"dry-run"`, `dry_run` or `dryRun`."""
     if not name.startswith("--"):
         return set()
     quoted = {f'"{name[2:]}"', f"'{name[2:]}'"}

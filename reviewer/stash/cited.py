@@ -1,4 +1,4 @@
-"""Every name that a note cites, with the claim and the line that it stands on."""
+"""Every name and value that a note cites, with the claim and the line that it stands on."""
 
 from collections.abc import Iterator
 from functools import lru_cache
@@ -7,7 +7,8 @@ from typing import NamedTuple
 from reviewer.markdown.claims import Claim, split_claims
 from reviewer.markdown.document import Document
 from reviewer.project.citations import Citation, citations_in, may_cite
-from reviewer.project.farewells import says_it_is_gone
+from reviewer.project.removal_phrases import Stance, stance_of
+from reviewer.project.value_citations import values_in
 
 
 class Cited(NamedTuple):
@@ -26,12 +27,18 @@ class Cited(NamedTuple):
         return self.source[start:end] if end >= 0 else self.source[start:]
 
     def also_cites(self, name: str) -> bool:
-        """As in "`old.py` → `new.py`"."""
-        return self.claim.kind != "code" and any(each.name == name for each in citations_in(self.claim))
+        """Tell whether the claim has this name or value too, as in "`old.py` → `new.py`"."""
+        others = _citations(self.claim) if self.claim.kind != "code" else ()
+        return any(other.name.rstrip("/") == name.rstrip("/") for other in others)
+
+    @property
+    def stance(self) -> Stance:
+        return stance_of(self.source, self.claim, self.citation)
 
     @property
     def is_said_to_be_gone(self) -> bool:
-        return says_it_is_gone(self.source, self.claim, self.citation)
+        """True where the line says so, or tells of the past: either way it is left alone."""
+        return self.stance in ("gone", "history")
 
 
 def cited_in(document: Document) -> list[Cited]:
@@ -40,17 +47,23 @@ def cited_in(document: Document) -> list[Cited]:
 
 @lru_cache(maxsize=256)
 def _in_body(body: str, first_line: int) -> tuple[Cited, ...]:
+    may_have_any = may_cite(body) or any(digit in body for digit in "0123456789")
     return tuple(
-        Cited(each, claim, body, claim.line + body.count("\n", claim.start, each.start))
-        for claim in (split_claims(body, first_line) if may_cite(body) else ())
-        for each in citations_in(claim)
+        Cited(citation, claim, body, claim.line + body.count("\n", claim.start, citation.start))
+        for claim in (split_claims(body, first_line) if may_have_any else ())
+        for citation in _citations(claim)
     )
 
 
 def _in_description(document: Document) -> Iterator[Cited]:
     text = document.scalar("description")
     claim = Claim(text, 0, len(text), "")
-    for citation in citations_in(claim):
+    for citation in _citations(claim):
         header = enumerate(document.text[: document.body_start].splitlines(), 1)
-        number, line = next((each for each in header if citation.name in each[1]), (1, text))
+        number, line = next(((number, line) for number, line in header if citation.name in line), (1, text))
         yield Cited(citation, claim._replace(line=number), text, number, line)
+
+
+def _citations(claim: Claim) -> list[Citation]:
+    names = citations_in(claim)
+    return names + values_in(claim, names)

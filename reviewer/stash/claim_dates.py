@@ -11,8 +11,8 @@ from reviewer.markdown.claims import Claim, flat
 from reviewer.markdown.encoding import as_text
 from reviewer.memory.dates import DAY, date_in
 from reviewer.memory.model import DatedBy
-from reviewer.project.blame import line_dates
 from reviewer.project.git import git, repository_of
+from reviewer.project.git_dates import line_dates
 from reviewer.stash.notes import Note
 from reviewer.stash.stash import Stash
 from reviewer.text.roles import DATE

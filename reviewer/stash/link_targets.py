@@ -6,9 +6,10 @@ import posixpath
 import re
 import unicodedata
 from collections import defaultdict
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from urllib.parse import quote, unquote
 
 from reviewer.markdown.links import Link
@@ -19,15 +20,18 @@ from reviewer.project.history import Commit
 from reviewer.project.repository import Repository
 from reviewer.stash.stash import Stash
 
-_CACHE_KIND = "whereabouts 1"
+_CACHE_KIND = "whereabouts"
+_TYPE_PREFIX = re.compile(r"^(?:feedback|project|reference|user)-(?=.)")  # agents start a file's name with its type
+_SLUG = re.compile(r"[\w.-]+")
 
 
 class DeadLink(NamedTuple):
     target: str  # the file or name that it asks for, the same from any note
-    new: str = ""  # what to write in its place
-    now: str = ""  # the file that this leads to
+    new: str = ""  # what to write in place of the target. Empty where no link of this form can lead to `now`
+    now: str = ""  # the file that it means, from the top of the repository
     commit: Commit | None = None  # that moved or deleted it
     sure: bool = True
+    places: tuple[str, ...] = ()  # where in the repository it was looked for
 
 
 class LinkTargets:
@@ -35,16 +39,32 @@ class LinkTargets:
         self._stash = stash
         self._repository = repository
         self._memory_root = stash.folder.root / stash.host.memory_folder
-        self._paths: dict[tuple[str, str], DeadLink | None] = {}  # by the folder that a link stands in
-        self._in_project: set[str] = set()
+        self._known: dict[tuple[str, str, str], DeadLink | None] = {}  # by the folder that a link stands in
         self._root = repository.root if repository else stash.folder.root
 
     def dead(self, memory: Memory, link: Link) -> DeadLink | None:
-        if link.form == "markdown":
-            key = (posixpath.dirname(memory.ref), link.target)
-            if key not in self._paths:
-                self._paths[key] = self._dead_path(memory, link.target)
-            return self._paths[key]
+        """Return what is known of a link that leads nowhere, or None if it leads somewhere."""
+        key = (posixpath.dirname(memory.ref), link.form, link.target)
+        if key not in self._known:
+            is_path = link.form == "markdown"
+            self._known[key] = self._dead_path(memory, link.target) if is_path else self._dead_name(memory, link)
+        return self._known[key]
+
+    def out_of_sight(self) -> set[DeadLink]:
+        """Return those of the dead links so far whose targets may be missing only in this checkout."""
+        dead_links = [dead for dead in self._known.values() if dead]
+        if self._repository is None or not dead_links:
+            return set()
+        # Where the whole memory is ignored, that says nothing of a note in it.
+        own = [f"{folder}/" for folder in self._inside([self._memory_root])]
+        asked = {spelling for dead in dead_links for place in dead.places for spelling in (place, f"{place}/")}
+        hidden = self._repository.out_of_sight([*asked, *(f"{folder}any.md" for folder in own)])
+        if own and f"{own[0]}any.md" in hidden:
+            hidden = {place for place in hidden if not place.startswith(own[0])}
+        hidden = {place.rstrip("/") for place in hidden}
+        return {dead for dead in dead_links if not hidden.isdisjoint(dead.places)}
+
+    def _dead_name(self, memory: Memory, link: Link) -> DeadLink | None:
         name = link.target.removesuffix(".md")
         if link.form == "mem":  # Serena takes the whole name, and keeps `global/` in the home folder
             if name in self._stash.memories or name.startswith("global/"):
@@ -53,39 +73,41 @@ class LinkTargets:
             return None
         # A name stands for a note beside this one, or at the top.
         places = [base / f"{name}.md" for base in (self._stash.file_of(memory).parent, self._memory_root)]
-        dead = self._traced(places if link.form == "wiki" else places[::-1])
-        ref = self._ref_at(self._root / dead.now) if dead.now else ""
-        if ref not in self._stash.memories:
-            return DeadLink(name, commit=None if dead.now else dead.commit)
-        short = self._stash.memories[ref].name or posixpath.basename(ref)
-        return dead._replace(target=name, new=ref if link.form == "mem" else short)
-
-    def out_of_sight(self) -> set[str]:
-        """Of the dead links so far, the targets that may be missing only in this checkout."""
-        return self._repository.out_of_sight(self._in_project) if self._repository else set()
+        dead = self._traced(memory, places if link.form == "wiki" else places[::-1])._replace(target=name)
+        meant = self._stash.memories.get(self._ref_at(self._root / dead.now)) if dead.now else None
+        if meant is memory:  # it was merged into the note that links to it
+            return dead._replace(now="", sure=True)
+        if meant is None:
+            return dead
+        short = meant.name if _SLUG.fullmatch(meant.name) else posixpath.basename(meant.ref)
+        return dead._replace(new=meant.ref if link.form == "mem" else short)
 
     def _is_known(self, name: str) -> bool:
-        """By its file's name or its `name:`, however the words are joined; or it is an attachment."""
+        """Tell whether a note has this file name or `name:`, however the words are joined, or an attachment does."""
         if _loosely(name) in self._by_name:
             return True
-        ending = posixpath.splitext(name)[1]
-        return bool(ending[1:].isalpha()) and posixpath.basename(name).casefold() in self._attachments
+        last = posixpath.basename(name).casefold()
+        return f"{last}.md" in self._file_names or ("." in last and last in self._file_names)
 
     def _dead_path(self, memory: Memory, target: str) -> DeadLink | None:
         folder, path = self._stash.file_of(memory).parent, unquote(target)
         # An agent often writes a link from the top of the stash, or of the project.
         bases = dict.fromkeys(filter(None, (folder, self._memory_root, self._stash.project)))
         places = [Path(os.path.normpath(base / path)) for base in bases]
-        if any(_exists(place) for place in places) or not self._is_ours(places[0]):
+        if any(_exists(place) for place in places) or not self._is_ours(places[0]) or self._is_in_vault(path):
             return None
-        inside = self._inside(places)
-        if self._repository and not places[0].is_relative_to(self._memory_root):
-            self._in_project.update(inside[:1])
-        dead = self._traced(places)
+        dead = self._traced(memory, places)
         if not dead.now:
             return dead
+        if self._root / dead.now == self._stash.file_of(memory):
+            return dead._replace(now="", sure=True)
         new = Path(os.path.relpath(self._root / dead.now, folder)).as_posix() + "/" * target.endswith("/")
-        return dead._replace(new=quote(new) if " " in new or target != path else new)
+        return dead._replace(new=quote(new) if re.search(r"[ ()]", new) or target != path else new)
+
+    def _is_in_vault(self, path: str) -> bool:
+        """Tell whether Obsidian would find it: it takes any file of the vault whose path ends so."""
+        ending = f"/{unicodedata.normalize('NFC', path).casefold()}"
+        return any(file.endswith((ending, f"{ending}.md")) for file in self._vault_files)
 
     def _inside(self, places: list[Path]) -> list[str]:
         return [place.relative_to(self._root).as_posix() for place in places if place.is_relative_to(self._root)]
@@ -97,41 +119,62 @@ class LinkTargets:
     def _is_ours(self, place: Path) -> bool:
         return place.is_relative_to(self._root) or place.is_relative_to(self._stash.folder.root)
 
-    def _traced(self, places: list[Path]) -> DeadLink:
-        """By git, else by the ledger's renames, else by the one note that has its name."""
-        by_git = None
-        for path in self._inside(places):
-            if not by_git and (found := self._whereabouts(path)):
-                by_git = DeadLink(path, "", *found)
-        if by_git and by_git.now:
-            return by_git
-        by_name = self._by_its_name(places[0])
-        return by_name if by_name.now else by_git or by_name
+    def _traced(self, memory: Memory, places: list[Path]) -> DeadLink:
+        """Look for the target by git, by the ledger's renames, and by the notes' names. The surest answer counts."""
+        inside = self._inside(places)
+        asked = Path(os.path.relpath(places[0], self._root)).as_posix()
+        by_git = next(filter(None, map(self._whereabouts, inside)), None)
+        by_name = None if by_git and by_git.now and by_git.sure else self._by_its_name(memory, places[0])
+        if by_git is None and is_markdown(places[0].name) and not (by_name and by_name.sure):
+            by_git = self._by_a_former_name(places[0])
+        answers = [answer for answer in (by_git, by_name) if answer]
+        best = max(answers, key=lambda answer: (bool(answer.now), answer.sure), default=DeadLink(asked))
+        return best._replace(target=best.target or asked, sure=best.sure or not best.now, places=tuple(inside))
 
-    def _whereabouts(self, path: str) -> tuple[str, Commit | None] | None:
-        """Cached, since reading a long history takes more time than all else here."""
+    def _whereabouts(self, path: str) -> DeadLink | None:
+        """Ask git where a file went. It is cached, since reading a long history takes more time than all else here."""
+        found = self._cached(path, lambda repository: repository.whereabouts(path))
+        return DeadLink(path, "", found[0], found[1] and Commit(*found[1]), found[2]) if found else None
+
+    def _by_a_former_name(self, place: Path) -> DeadLink | None:
+        """Follow the one deleted note that had this name, but for a prefix or other separators."""
+        meant = [path for path in self._former_notes if _bare(Path(path).stem) == _bare(place.stem)]
+        nearby = [path for path in meant if self._root / posixpath.dirname(path) == place.parent]
+        return self._whereabouts((nearby or meant)[0]) if len(nearby or meant) == 1 else None
+
+    def _cached(self, question: str, answer: Callable[[Repository], Any]) -> Any:
         if (repository := self._repository) is None:
             return None
-        cache, key = self._stash.cache, fingerprint(path)
+        cache, key = self._stash.cache, fingerprint(question)
         stored = json.loads(dict(cache.get(_CACHE_KIND, [key])).get(key, "[null, null]"))
         if repository.state is None or stored[0] != repository.state:
-            stored = [repository.state, repository.whereabouts(path)]
+            stored = [repository.state, answer(repository)]
             cache.put(_CACHE_KIND, [(key, json.dumps(stored).encode())] if repository.is_readable else [])
-        return stored[1] and (stored[1][0], stored[1][1] and Commit(*stored[1][1]))
+        return stored[1]
 
-    def _by_its_name(self, place: Path) -> DeadLink:
-        asked = Path(os.path.relpath(place, self._root)).as_posix()
-        stash = self._stash
+    def _by_its_name(self, memory: Memory, place: Path) -> DeadLink | None:
+        """Find the one note that a link means: renamed here, or named so but for separators or a prefix."""
+        stash, name = self._stash, _bare(place.stem)
         renamed = stash.links.renamed.get(self._ref_at(place), "")
-        namesakes = self._by_name.get(_loosely(place.stem), []) if is_markdown(place.name) else []
-        found = [renamed] if renamed in stash.memories else [each for each in namesakes if each in stash.memories]
-        if len(found) != 1:
-            return DeadLink(asked)
-        now = Path(os.path.relpath(stash.file_of(stash.memories[found[0]]), self._root)).as_posix()
-        return DeadLink(asked, "", now, sure=found[0] == renamed)
+        if renamed in stash.memories:
+            return self._leading_to(renamed, sure=True)
+        if not is_markdown(place.name):
+            return None
+        namesakes = self._by_name.get(_loosely(place.stem)) or self._by_bare_name.get(name, [])
+        is_sure = bool(namesakes) and (place.is_relative_to(self._memory_root) or self._repository is None)
+        if not namesakes and "-" in name:  # any other prefix
+            namesakes = [ref for key, refs in self._by_bare_name.items() if key.endswith(f"-{name}") for ref in refs]
+        found = [ref for ref in dict.fromkeys(namesakes) if ref in stash.memories and ref != memory.ref]
+        nearby = [ref for ref in found if posixpath.dirname(ref) == posixpath.dirname(memory.ref)]
+        return self._leading_to((nearby or found)[0], is_sure) if len(nearby or found) == 1 else None
+
+    def _leading_to(self, ref: str, sure: bool) -> DeadLink:
+        file = self._stash.file_of(self._stash.memories[ref])
+        return DeadLink("", "", Path(os.path.relpath(file, self._root)).as_posix(), sure=sure)
 
     @cached_property
     def _by_name(self) -> dict[str, list[str]]:
+        """The refs of all notes, by their file names and their `name:` fields."""
         found = defaultdict(list)
         for memory in (*self._stash.memories.values(), *self._stash.outside.memories.values()):
             stem = memory.ref.rpartition(".")[0] if is_markdown(memory.ref) else memory.ref
@@ -140,15 +183,46 @@ class LinkTargets:
         return dict(found)
 
     @cached_property
-    def _attachments(self) -> set[str]:
-        in_stash = {name for _, _, names in os.walk(self._stash.folder.root) for name in names}
-        in_project = map(posixpath.basename, self._repository.files if self._repository else ())
-        return {name.casefold() for name in (*in_stash, *in_project)}
+    def _by_bare_name(self) -> dict[str, list[str]]:
+        found: defaultdict[str, list[str]] = defaultdict(list)
+        for name, refs in self._by_name.items():
+            found[_bare(name)] += refs
+        return dict(found)
+
+    @cached_property
+    def _former_notes(self) -> list[str]:
+        """The notes that git has seen leave the stash."""
+        folder = next((f"{path}/".removeprefix("./") for path in self._inside([self._memory_root])), None)
+        former = folder is not None and self._cached(f"\0{folder}", lambda repository: repository.former_files(folder))
+        return [path for path in former or () if is_markdown(path)]
+
+    @cached_property
+    def _file_names(self) -> set[str]:
+        in_project = self._repository.files if self._repository else ()
+        files = (*_files_below(self._stash.folder.root), *self._vault_files, *in_project)
+        return {posixpath.basename(file).casefold() for file in files}
+
+    @cached_property
+    def _vault_files(self) -> list[str]:
+        """The files of the Obsidian vault that the stash lies in, if it does."""
+        root = self._stash.folder.root
+        vault = next((folder for folder in (root, *root.parents) if os.path.isdir(folder / ".obsidian")), None)
+        return [unicodedata.normalize("NFC", file).casefold() for file in _files_below(vault)] if vault else []
+
+
+def _files_below(root: Path) -> Iterator[str]:
+    for place, folders, names in os.walk(root):
+        folders[:] = [folder for folder in folders if folder not in (".git", "node_modules")]
+        yield from (Path(place, name).as_posix() for name in names)
 
 
 def _loosely(name: str) -> str:
     last = unicodedata.normalize("NFC", name).rpartition("/")[2].removeprefix("memory:")
     return re.sub(r"[\W_]+", "-", last.casefold()).strip("-")
+
+
+def _bare(name: str) -> str:
+    return _TYPE_PREFIX.sub("", _loosely(name))
 
 
 def _exists(place: Path) -> bool:

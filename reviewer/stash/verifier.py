@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
 from reviewer.errors import Refused
@@ -14,7 +15,9 @@ from reviewer.memory.digests import fingerprint
 from reviewer.memory.model import Memory
 from reviewer.progress import Report, silent
 from reviewer.project.history import Commit
+from reviewer.project.paths import respelled
 from reviewer.project.proof import Proof, Question
+from reviewer.project.removal_phrases import is_a_log, speaks_of_a_change
 from reviewer.project.repository import Repository
 from reviewer.stash.cited import Cited, cited_in
 from reviewer.stash.freshness import Freshness, OpenClaim, StaleCitation, pack, unpack
@@ -25,7 +28,7 @@ NO_PROJECT = (
     "No project was found for this stash, so what its notes cite is not checked. "
     "Name one with --project DIR, or with `project` in the config file."
 )
-_CACHE_KIND = "freshness 2"  # raise it whenever a note would get another result
+_CACHE_KIND = "freshness"
 _COMMITS_SHOWN = 5
 
 
@@ -33,10 +36,11 @@ class _Asked(NamedTuple):
     cited: Cited
     questions: list[Question]  # one for each commit at which its line may have stood; its lock's, then the later first
     confirmed: int | None = None
+    is_committed: bool = False  # its note is, so its line may be older than its date
 
 
 class Verifier:
-    """It sees the project as it was when first asked, so make one for each run."""
+    """Checks notes against the project as it was when first asked, so make one for each run."""
 
     def __init__(self, stash: Stash, report: Report = silent) -> None:
         self._stash = stash
@@ -51,21 +55,22 @@ class Verifier:
 
     @property
     def notices(self) -> list[str]:
-        """On what could not be checked."""
+        """Sentences that say what could not be checked."""
         return self.repository.notices if self.repository else [NO_PROJECT]
 
     def signature(self) -> str:
-        """Changes with what is stale, and with the files that a link may lead to. Not with every edit to the code."""
+        """Return a text that changes with what is stale and with the project's files, but not with every edit."""
         if self.repository is None:
             return ""
-        stale = [each for freshness in self.of_current().values() for each in freshness.stale]
+        stale = [citation for freshness in self.of_current().values() for citation in freshness.stale]
         return fingerprint(repr(stale), *self.repository.files)
 
     def of_current(self) -> dict[str, Freshness]:
-        """A retired note is history already."""
+        """Return the freshness of each current note, by ref. A retired one is history already."""
         if self.repository is None:
             return {}
-        return self.of(each for _, each in sorted(self._stash.memories.items()) if each.current and not each.parent)
+        memories = (memory for _, memory in sorted(self._stash.memories.items()))
+        return self.of(memory for memory in memories if memory.current and not memory.parent)
 
     def of(self, memories: Iterable[Memory]) -> dict[str, Freshness]:
         wanted, repository = list(memories), self.repository
@@ -86,7 +91,7 @@ class Verifier:
         fresh = self._check(repository, [memory for memory in memories if memory not in self._known])
         self._known |= fresh
         if state and repository.is_readable:
-            cache.put(_CACHE_KIND, [(memory.ref, pack(stamps[memory], each)) for memory, each in fresh.items()])
+            cache.put(_CACHE_KIND, [(memory.ref, pack(stamps[memory], found)) for memory, found in fresh.items()])
 
     def _check(self, repository: Repository, memories: list[Memory]) -> dict[Memory, Freshness]:
         citing = self._citing(repository, memories)
@@ -94,9 +99,10 @@ class Verifier:
         if citing:
             self._report("Reading the project's history", 0, 0)
             asked = self._dated(repository, citing)
-            proofs = repository.prove(q for each in asked.values() for one in each for q in one.questions)
-            for memory, each in asked.items():
-                results[memory] = _Note(repository, memory.ref, each, proofs).freshness()
+            all_asked = chain.from_iterable(asked.values())
+            proofs = repository.prove(question for one in all_asked for question in one.questions)
+            for memory, of_note in asked.items():
+                results[memory] = _Note(repository, memory.ref, of_note, proofs).freshness()
         return results
 
     def _citing(self, repository: Repository, memories: list[Memory]) -> dict[Memory, list[Cited]]:
@@ -116,64 +122,69 @@ class Verifier:
         stash, history = self._stash, repository.history
         committed = repository.line_ages(map(stash.file_of, citing))
         asked = {}
-        for memory, cited in citing.items():
-            dates = LineCommits(stash, memory, history, committed.get(stash.file_of(memory))) if history else None
-            asked[memory] = [_asked(each, dates) for each in cited]
+        for memory, all_cited in citing.items():
+            ages = committed.get(stash.file_of(memory))
+            dates = LineCommits(stash, memory, history, ages) if history else None
+            provable = (cited for cited in all_cited if repository.may_prove(cited.citation))
+            asked[memory] = [_asked(cited, dates)._replace(is_committed=ages is not None) for cited in provable]
         return asked
 
 
 def _asked(cited: Cited, dates: LineCommits | None) -> _Asked:
-    kind, name, _, owner = cited.citation
+    kind, name, _, owner, beside, files = cited.citation
     confirmed = dates.confirmed(cited.claim.text) if dates else None
     written = dates.written(cited.line_text, name) if dates else []
-    places: list[int | None] = [each for each in (confirmed, *written) if each is not None]
-    return _Asked(cited, [Question(kind, name, owner, place) for place in places or [None]], confirmed)
+    places: list[int | None] = [place for place in (confirmed, *written) if place is not None]
+    return _Asked(cited, [Question(kind, name, owner, place, beside, files) for place in places or [None]], confirmed)
 
 
 class _Note:
     """One note's share of the proofs."""
 
-    def __init__(self, repository: Repository, ref: str, asked: list[_Asked], proofs: dict[Question, Proof]) -> None:
+    def __init__(
+        self, repository: Repository, ref: str, all_asked: list[_Asked], proofs: dict[Question, Proof]
+    ) -> None:
         self._repository = repository
         self._ref = ref
-        self._proved: list[tuple[_Asked, Proof]] = []
+        answered = _with_moved_folders([(asked, _answer(asked, proofs)) for asked in all_asked])
+        self._proved = _without_what_the_note_knows(ref, answered)
         self._later: defaultdict[Claim, set[Commit]] = defaultdict(set)
-        for each in asked:
-            answers = [proofs[question] for question in each.questions if question in proofs]
-            proof = min(answers, key=lambda answer: answer.status == "holds", default=None)
-            if proof and (proof.status == "holds" or not _is_known(each.cited, proof)):
-                self._proved.append((each, proof))
-                since = each.questions[-1 if each.confirmed is None else 0]
-                self._later[each.cited.claim].update(repository.commits_since(since, proof))
-        self._live = {each.cited.claim for each, proof in self._proved if proof.status != "gone"}
+        for asked, proof in self._proved:
+            since = asked.questions[-1 if asked.confirmed is None else 0]
+            self._later[asked.cited.claim].update(repository.commits_since(since, proof))
+        self._live = {asked.cited.claim for asked, proof in answered if proof.status != "gone"}
 
     def freshness(self) -> Freshness:
-        failed = ((each, proof) for each, proof in self._proved if proof.status != "holds")
-        stale = tuple(dict.fromkeys(self._stale(each, proof) for each, proof in failed))
-        names = {each.cited.citation.name for each, _ in self._proved}
-        holding = names - {each.name for each in stale}
+        failed = ((asked, proof) for asked, proof in self._proved if proof.status != "holds")
+        stale = tuple(dict.fromkeys(self._stale(asked, proof) for asked, proof in failed))
+        names = {asked.cited.citation.name for asked, _ in self._proved}
+        holding = names - {citation.name for citation in stale}
         commits = set().union(*self._later.values())
         return Freshness(len(holding), len(names), len(commits), stale, tuple(self._open_claims()))
 
     def _stale(self, asked: _Asked, proof: Proof) -> StaleCitation:
-        repository, (citation, claim, _, line, _) = self._repository, asked.cited
-        now = repository.from_project(proof.now) if proof.now and citation.kind == "path" else proof.now
-        history = repository.history
+        assert proof.status != "holds"
+        repository, cited = self._repository, asked.cited
+        history, is_path = repository.history, cited.citation.kind == "path"
+        folders = map(repository.from_project, proof.folder or ()) if is_path else proof.folder or ()
         return StaleCitation(
-            self._ref,
-            line,
-            citation.name,
-            citation.kind,
-            "moved" if proof.status == "moved" else "gone",
-            now or None,
-            proof.commit,
-            repository.from_project(proof.files[0]),
-            proof.replacement,
-            " → ".join(f"{repository.from_project(each)}/" for each in proof.folder or ()),
-            proof.sure,
-            claim.text,
-            claim in self._live,
-            history.commits[asked.confirmed] if history and asked.confirmed is not None else None,
+            ref=self._ref,
+            line=cited.line,
+            name=cited.citation.name,
+            kind=cited.citation.kind,
+            status=proof.status,
+            now=(repository.from_project(proof.now) if proof.now and is_path else proof.now) or None,
+            commit=proof.commit,
+            was=repository.from_project(proof.files[0]) if proof.files else "",
+            replacement=proof.replacement,
+            folder=" → ".join(f"{folder}/" for folder in folders),
+            sure=proof.sure,
+            claim=cited.claim.text,
+            among_live=cited.claim in self._live,
+            confirmed=history.commits[asked.confirmed] if history and asked.confirmed is not None else None,
+            parts=tuple(map(repository.from_project, proof.parts)),
+            doubtful=proof.status != "moved" and (cited.stance == "doubtful" or speaks_of_a_change(cited.claim)),
+            code=proof.code,
         )
 
     def _open_claims(self) -> Iterator[OpenClaim]:
@@ -185,6 +196,45 @@ class _Note:
                 yield OpenClaim(claim.line, claim.text, tuple(newest[:_COMMITS_SHOWN]), len(newest))
 
 
-def _is_known(cited: Cited, proof: Proof) -> bool:
-    """The line says that it is gone, or names its new place too."""
-    return cited.is_said_to_be_gone or (bool(proof.replacement) and cited.also_cites(proof.replacement))
+def _answer(asked: _Asked, proofs: dict[Question, Proof]) -> Proof | None:
+    """Return the proof that counts: a stale one before one that holds, and a timely one before a late one."""
+    answers = [proofs[question] for question in asked.questions if question in proofs]
+    answers = [answer for answer in answers if asked.is_committed or answer.now or not answer.late]
+    return min(answers, key=lambda answer: (answer.status == "holds", answer.late), default=None)
+
+
+def _with_moved_folders(answers: list[tuple[_Asked, Proof | None]]) -> list[tuple[_Asked, Proof]]:
+    """Return the answers that there are. A bare `lib/` means the folder that the note's other paths moved with."""
+    moved = {}
+    for asked, proof in answers:
+        if proof and proof.folder and asked.cited.citation.kind == "path" and proof.replacement:
+            old, new = proof.folder
+            name = f"{old.rpartition('/')[2]}/"
+            if asked.cited.citation.name.startswith(name) and not new.endswith(f"/{name[:-1]}"):
+                moved[name] = proof._replace(files=(old,), now=new, replacement=respelled(name, old, new), parts=())
+    answered = ((asked, moved.get(asked.cited.citation.name, proof)) for asked, proof in answers)
+    return [(asked, proof) for asked, proof in answered if proof]
+
+
+def _without_what_the_note_knows(ref: str, answered: list[tuple[_Asked, Proof]]) -> list[tuple[_Asked, Proof]]:
+    """Leave out the stale names that are history, and those that the note itself calls gone or moved."""
+    stale = [(asked.cited, proof) for asked, proof in answered if proof.status != "holds"]
+    body = next((asked.cited.source for asked, _ in answered if not asked.cited.header_line), "")
+    if stale and is_a_log(ref, body):
+        return [(asked, proof) for asked, proof in answered if proof.status == "holds"]
+    called_gone = {
+        _subject(cited, proof) for cited, proof in stale if proof.status == "gone" and cited.stance == "gone"
+    }
+
+    def is_known(cited: Cited, proof: Proof) -> bool:
+        if cited.is_said_to_be_gone or _subject(cited, proof) in called_gone:
+            return True
+        if proof.late and speaks_of_a_change(cited.claim):
+            return True
+        return any(cited.also_cites(name) for name in (proof.replacement, proof.now) if name)
+
+    return [(asked, proof) for asked, proof in answered if proof.status == "holds" or not is_known(asked.cited, proof)]
+
+
+def _subject(cited: Cited, proof: Proof) -> str:
+    return proof.files[0] if cited.citation.kind == "path" else cited.citation.name

@@ -20,7 +20,8 @@ def names(text, kind):
         (r"On Windows, `tools\build.ps1`.", [r"tools\build.ps1"]),
         ("설정은 src/config.py에 있다. 配置在src/a.py里。", ["src/config.py", "src/a.py"]),
         ("```sh\npython ./tools/seed.py\n```", ["./tools/seed.py"]),
-        ("`/etc/app.conf`, `~/bin/a.sh`, `$HOME/a.sh`, `src/*.py`, `src/<name>.py`, `src/{a,b}.py`", []),
+        ("`/etc/app.conf`, `~/bin/a.sh`, `$HOME/a.sh`, `*.py`", []),
+        ("`src/*.py`, `lib/<name>.py`, `app/ui/{a,b}.py`", ["src/", "lib/", "app/ui/"]),
         ("https://example.invalid/src/a.py and `git@host:team/a.git` and `C:\\tools\\a.exe`", []),
     ],
 )

@@ -3,7 +3,7 @@
 from reviewer.disk.cache import Cache
 from reviewer.memory.dates import parse_date
 from reviewer.project.git_dates import GitDates
-from reviewer.project.log_cache import cached_log
+from reviewer.project.history import cached_log
 
 
 def test_a_log_is_kept_until_its_stamp_changes_and_a_failure_never():
@@ -15,8 +15,8 @@ def test_a_log_is_kept_until_its_stamp_changes_and_a_failure_never():
 def test_a_damaged_log_is_read_again():
     cache = Cache(None, "test")
     cached_log(cache, "history", "a", lambda: b"whole")
-    ((name, stored),) = cache.get("git log 1", ["history"])
-    cache.put("git log 1", [(name, stored[:-3])])
+    ((name, stored),) = cache.get("git log", ["history"])
+    cache.put("git log", [(name, stored[:-3])])
     assert cached_log(cache, "history", "a", lambda: b"again") == b"again"
 
 

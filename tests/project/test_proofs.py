@@ -214,7 +214,7 @@ def test_freshness_counts_citations_and_shows_what_to_reread(project, open_revie
     project.commit("Drop the printer", {"b.py": None})
     project.commit("Unrelated", {"d.py": source("d")})
     freshness = open_review().freshness("worn")["worn"]
-    assert str(freshness) == "2 of 3 citations hold; 2 commits since"
+    assert str(freshness) == "2 of 3 cited names still exist; 2 commits since"
     assert (only(freshness.to_reread).line, only(only(freshness.to_reread).commits).subject) == (3, "Handle tabs")
     listed = run("list", "--sort", "freshness").data
     assert [(each["ref"], each["freshness"]["cited"]) for each in listed] == [("worn", 3), ("fine", 1), ("mute", 0)]

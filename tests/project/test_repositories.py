@@ -6,6 +6,7 @@ import shutil
 import pytest
 
 from reviewer.errors import BadSetting
+from reviewer.project.git_dates import line_dates
 from tests.support.projects import Project, source
 from tests.support.stashes import only
 
@@ -133,3 +134,9 @@ def test_no_helper_that_the_repository_configures_is_run(stale, tmp_path, open_r
 def test_inside_a_git_hook_it_still_reads_its_own_project(stale, tmp_path, open_review, monkeypatch):
     monkeypatch.setenv("GIT_DIR", str(Project(tmp_path / "other").root / ".git"))
     assert outcome(open_review()) == (["lib/a.py"], "")
+
+
+def test_lines_keep_their_dates_though_the_file_of_revisions_to_ignore_is_missing(project):
+    project.commit("Start", note="One line.")
+    project.git("config", "blame.ignoreRevsFile", ".missing")
+    assert list(line_dates(project.root / ".claude/memory/note.md", print)) == ["One line."]

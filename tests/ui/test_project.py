@@ -16,7 +16,7 @@ async def test_the_stalest_note_sorts_first_and_its_mend_shows_the_commit(projec
     scanned()
     async with sit() as person:
         await person.press("o", "o")
-        assert person.on.ref == "worn" and "0 of 1 citation holds" in person.reads
+        assert person.on.ref == "worn" and "0 of 1 cited name still exists" in person.reads
         await person.press("2")
         assert "a.py lib/ → app/" in person.reads and "[b]up" in person.reads
         await person.press("a")

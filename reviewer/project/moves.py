@@ -1,0 +1,296 @@
+"""Follow a file that left the project through its renames, rewrites and splits."""
+
+import posixpath
+import re
+from collections import Counter, defaultdict
+from functools import cached_property
+from typing import NamedTuple
+
+from reviewer.project.history import Change, History
+from reviewer.project.objects import blob_id, read_blobs
+from reviewer.project.tree import Endings, Tree, folders_of, is_code
+
+# git pairs files that are half alike, which any two short ones may be. Under another name it takes more.
+_LIKENESS_UNDER_NEW_NAME = 70
+_LIKENESS_OF_A_WHOLE = 90  # below this, the rest of a renamed file may have gone into another
+_EMPTY_BLOBS = (blob_id(b"", like="0" * 40), blob_id(b"", like="0" * 64))
+# Shares of a file's telling lines.
+_MOST_OF_IT, _SHARE_OF_NAMESAKE, _SHARE_OF_A_PART, _SHARE_OF_ALL_PARTS = 0.6, 0.25, 0.12, 0.5
+_FEWEST_LINES = 3
+_SHORTEST_LINE = 12
+_MOST_FILES_WITH_A_LINE = 2  # a line that more files gained in one commit is boilerplate
+_MOST_FILES_READ = 800  # of one commit
+_IMPORT = re.compile(rb"(?:import|from|use|using|#include|package)\b")
+_ENTRY_FILES = ("mod", "index", "__init__")
+
+
+class Fate(NamedTuple):
+    now: str  # empty: deleted
+    commit: int | None
+    parts: tuple[str, ...] = ()  # where it was split: the files that have its lines, the largest share first
+    sure: bool = True  # False where it went into a file that was there before, and is only a part of that
+
+
+class Moves:
+    def __init__(self, tree: Tree, history: History) -> None:
+        self._tree = tree
+        self._history = history
+        self._uncommitted = {path for path in history.last_files if path not in tree.files}
+        self.left = (history.departures.keys() - tree.files.keys()) | self._uncommitted  # files
+        self.past = Endings([*self.left, *(folders_of(self.left) - tree.folders)])  # files and folders
+        self._fates: dict[tuple[str, bool], Fate] = {}
+        self._folder_fates: dict[tuple[str, int | None], Fate] = {}
+        self._homes: dict[int, dict[str, Counter[str]]] = {}
+        self._gained: dict[int, dict[bytes, list[str]]] = {}
+
+    def of_file(self, path: str, by_content: bool = True) -> Fate:
+        """Return where a file is now, with the commit that took it from its old place, or deleted it.
+
+        `by_content` also compares lines where git saw no rename, which means reading the commit's files.
+        """
+        if (path, by_content) not in self._fates:
+            self._fates[path, by_content] = Fate("", None)  # ends a chain of renames that leads in a circle
+            self._fates[path, by_content] = self._follow(path, by_content)
+        return self._fates[path, by_content]
+
+    def of_folder(self, folder: str, since: int | None = None) -> Fate:
+        """Return where a folder is now. It has moved if most of its files lie in one other, laid out as before."""
+        if (folder, since) not in self._folder_fates:
+            self._folder_fates[folder, since] = self._follow_folder(folder, since)
+        return self._folder_fates[folder, since]
+
+    def moved_folder(self, old: str, new: str) -> tuple[str, str] | None:
+        """Return the old and new name of the outermost folder that took `old` along to `new`, if any did."""
+        found = None if old in self.left else (old, new)
+        while _name(old) == _name(new) and "/" in old and "/" in new:
+            old, new = posixpath.dirname(old), posixpath.dirname(new)
+            if found and (old in self._tree.folders or self.of_folder(old).now != new):
+                break
+            found = (old, new)
+        return found
+
+    def left_at(self, path: str) -> int | None:
+        """Return the commit that took away a file, or the last file of a folder. None if that is not committed."""
+        files = [path] if path in self.left else self._below[path]
+        if not self._uncommitted.isdisjoint(files):
+            return None
+        return max(self._history.departures[file].commit for file in files)
+
+    def last_text(self, path: str) -> str:
+        """Return what a file that has left held last."""
+        blob = self._history.last_files.get(path) or self._history.departures[path].old_blob
+        return "".join(data.decode("utf-8", "replace") for _, data in read_blobs(self._tree.root, [blob]))
+
+    def _follow(self, path: str, by_content: bool) -> Fate:
+        if path in self._tree.files:
+            return Fate(path, None)
+        if path in self._uncommitted:
+            return Fate(self._moved_on_disk(path), None)
+        change = self._history.departures.get(path)
+        if change is None:
+            return Fate("", None)
+        step = Fate(self._renamed_to(change), change.commit)
+        if by_content and (not step.now or 0 < change.likeness < _LIKENESS_OF_A_WHOLE):
+            step = self._by_content(change, step.now)
+        if not step.now:
+            return step
+        onward = [self.of_file(part, by_content) for part in step.parts or [step.now]]
+        alive = [fate for fate in onward if fate.now]
+        if not alive:
+            return Fate("", onward[0].commit)
+        parts = tuple(dict.fromkeys(part for fate in alive for part in fate.parts or [fate.now]))
+        sure = step.sure and alive[0].sure and bool(onward[0].now)
+        return Fate(alive[0].now, change.commit, parts if len(parts) > 1 else (), sure)
+
+    def _renamed_to(self, change: Change) -> str:
+        """Return the new path as git's own pairing and the files' names give it."""
+        name = _name(change.old_path)
+        arrived = self._arrivals.get((change.commit, name), [])
+        # Among namesakes that are much alike, such as manifests, git pairs at random.
+        if len(arrived) > 1 and (beside := self._moved_with_neighbours(change, arrived)):
+            return beside
+        if self._twins[change.commit, change.old_blob] > 1:
+            return self._moved_with_neighbours(change, arrived)
+        if _name(change.new_path) == name:
+            return change.new_path
+        if change.likeness >= _LIKENESS_UNDER_NEW_NAME and change.old_blob not in _EMPTY_BLOBS:
+            return change.new_path
+        return arrived[0] if len(arrived) == 1 and self._is_only_namesake(change, arrived[0]) else ""
+
+    def _is_only_namesake(self, change: Change, arrived: str) -> bool:
+        """Tell whether one file at a time has had this name, however often it moved."""
+        name, departures = _name(arrived), self._history.departures
+        others = {*self.past.matching(name), *self._tree.endings.matching(name)} - {change.old_path, arrived}
+        for other in others:
+            changes = self._history.by_path.get(other)
+            came_later = not changes or changes[0].commit > change.commit
+            left_earlier = other in self.left and other in departures and departures[other].commit < change.commit
+            if not (left_earlier or (came_later and arrived in self.left)):
+                return False
+        return True
+
+    def _by_content(self, change: Change, renamed: str) -> Fate:
+        """Return where the file's lines went in the commit that took it away."""
+        lines = _telling_lines(dict(read_blobs(self._tree.root, [change.old_blob])).get(change.old_blob, b""))
+        gained = self._lines_gained(change.commit)
+        counts = Counter(path for line in lines for path in gained.get(line, ()))
+        shares = {
+            path: count / len(lines)
+            for path, count in sorted(counts.items(), key=lambda item: (-item[1], item[0]))
+            if count >= _FEWEST_LINES and is_code(path) == is_code(change.old_path)
+        }
+        parts = tuple(path for path, share in shares.items() if share >= _SHARE_OF_A_PART)
+        if len(parts) > 1 and sum(map(shares.__getitem__, parts)) >= _SHARE_OF_ALL_PARTS:
+            return Fate(renamed or parts[0], change.commit, tuple(dict.fromkeys(filter(None, (renamed, *parts)))))
+        if renamed:
+            return Fate(renamed, change.commit)
+        if own_folder := self._became_folder(change, shares):
+            return Fate(own_folder[0], change.commit, own_folder if len(own_folder) > 1 else ())
+        for path in parts[:1]:
+            is_namesake = _stem(path) == _stem(change.old_path) and shares[path] >= _SHARE_OF_NAMESAKE
+            if is_namesake or shares[path] >= _MOST_OF_IT:
+                is_new = path in self._arrivals.get((change.commit, _name(path)), [])
+                return Fate(path, change.commit, sure=is_new and is_namesake)
+        return Fate(self._earlier_copy(change, lines), change.commit)
+
+    def _became_folder(self, change: Change, shares: dict[str, float]) -> tuple[str, ...]:
+        """Return the files of a new folder `shape/` that took the place of `shape.rs`."""
+        folder, ending = posixpath.splitext(change.old_path)
+        added = (other.new_path for other in self._history.by_commit[change.commit] if other.old_path != other.new_path)
+        inside = [path for path in added if path.startswith(f"{folder}/") and path.endswith(ending)]
+        if not any(path in shares or is_entry_file(path) for path in inside):
+            return ()
+        return tuple(sorted(inside, key=lambda path: (-shares.get(path, 0), path)))
+
+    def _earlier_copy(self, change: Change, lines: set[bytes]) -> str:
+        """Return the namesake that has most of its lines, where a file was copied first and deleted later."""
+        namesakes = self._tree.endings.matching(_name(change.old_path))
+        if len(namesakes) != 1 or len(lines) < _FEWEST_LINES:
+            return ""
+        kept = lines & _telling_lines(self._tree.read(namesakes[0]))
+        return namesakes[0] if len(kept) >= _MOST_OF_IT * len(lines) else ""
+
+    def _lines_gained(self, commit: int) -> dict[bytes, list[str]]:
+        """Return the files that gained each telling line in a commit."""
+        if commit not in self._gained:
+            changes = [change for change in self._history.by_commit[commit] if change.new_blob]
+            changes = [change for change in changes if change.new_blob != change.old_blob]
+            changes = sorted(changes, key=lambda change: change.old_path == change.new_path)[:_MOST_FILES_READ]
+            blobs = (blob for change in changes for blob in (change.old_blob, change.new_blob) if blob)
+            lines = {blob: _telling_lines(data) for blob, data in read_blobs(self._tree.root, blobs)}
+            found = defaultdict(list)
+            for change in changes:
+                had = lines.get(change.old_blob, set()) if change.old_path == change.new_path else set()
+                for line in lines.get(change.new_blob, set()) - had:
+                    found[line].append(change.new_path)
+            self._gained[commit] = {
+                line: paths for line, paths in found.items() if len(paths) <= _MOST_FILES_WITH_A_LINE
+            }
+        return self._gained[commit]
+
+    def _moved_with_neighbours(self, change: Change, arrived: list[str]) -> str:
+        """Return the namesake that arrived in the folder to which most files around this one went."""
+        folder, name = posixpath.split(change.old_path)
+        homes = self._folder_homes(change.commit).get(folder, Counter())
+        for home, count in homes.most_common(1):
+            if count * 2 > homes.total() and posixpath.join(home, name) in arrived:
+                return posixpath.join(home, name)
+        return ""
+
+    def _folder_homes(self, commit: int) -> dict[str, Counter[str]]:
+        """Count, for each folder, where a commit's renames took the files below it."""
+        if commit not in self._homes:
+            homes: defaultdict[str, Counter[str]] = defaultdict(Counter)
+            for change in self._history.by_commit[commit]:
+                old, new = change.old_path, change.new_path
+                if change.likeness and self._twins[commit, change.old_blob] == 1:
+                    while old and _name(old) == _name(new):
+                        old, new = posixpath.dirname(old), posixpath.dirname(new)
+                        homes[old][new] += 1
+            self._homes[commit] = homes
+        return self._homes[commit]
+
+    def _moved_on_disk(self, path: str) -> str:
+        """Follow a move that is not committed: to a new file with its content, or the one new file with its name."""
+        name, same = _name(path), self._new_files.get(self._history.last_files[path], [])
+        same = [other for other in same if _name(other) == name] or same
+        if len(same) == 1 and self._history.last_files[path] not in _EMPTY_BLOBS:
+            return same[0]
+        namesakes = self._tree.endings.matching(name)
+        is_only_one = len(namesakes) == 1 and len(self.past.matching(name)) == 1
+        return namesakes[0] if is_only_one and namesakes[0] not in self._history.last_files else ""
+
+    def _follow_folder(self, folder: str, since: int | None) -> Fate:
+        files = [
+            path for path in self._below[folder] if (self.left_at(path) or len(self._history.commits)) > (since or 0)
+        ]
+        fates = {path: self.of_file(path, by_content=False) for path in files}
+        homes: defaultdict[str, list[Fate]] = defaultdict(list)
+        for path, fate in fates.items():
+            if fate.now.endswith(inside := path.removeprefix(folder)):
+                homes[fate.now.removesuffix(inside)].append(fate)
+        home = max(homes, key=lambda candidate: len(homes[candidate]), default="")
+        survivors = sum(bool(fate.now) for fate in fates.values())
+        if home and len(homes[home]) >= max(survivors * 3 / 4, len(fates) / 3):
+            commit = Counter(fate.commit for fate in homes[home]).most_common(1)[0][0]
+            if not self._had_other_files(home, {fate.now for fate in homes[home]}, commit):
+                return Fate(home, commit)
+        # Its files may live on in several places, or among others: then it was not simply removed.
+        return Fate("", self.left_at(folder), sure=survivors <= len(fates) / 3)
+
+    def _had_other_files(self, folder: str, arrived: set[str], commit: int | None) -> bool:
+        """Tell whether the old folder was emptied into one that was there, and so does not stand for all of it."""
+        before = len(self._history.commits) if commit is None else commit
+        earlier = (path for path, changes in self._history.by_path.items() if changes[0].commit < before)
+        others = (path for path in earlier if path.startswith(f"{folder}/") and path not in arrived)
+        return any(path in self._tree.files for path in others)
+
+    @cached_property
+    def _new_files(self) -> dict[str, list[str]]:
+        """The files that are not committed, by the blob that each would be."""
+        found, commit = defaultdict(list), self._history.commits[-1].id
+        for path in self._tree.files.keys() - self._history.last_files.keys():
+            found[blob_id(self._tree.read(path), like=commit)].append(path)
+        return found
+
+    @cached_property
+    def _arrivals(self) -> dict[tuple[int, str], list[str]]:
+        """The paths that each commit added, by their last part."""
+        found = defaultdict(list)
+        for change in self._history.changes:
+            if change.new_path not in ("", change.old_path):
+                found[change.commit, _name(change.new_path)].append(change.new_path)
+        return found
+
+    @cached_property
+    def _twins(self) -> Counter[tuple[int, str]]:
+        """How many files with one content each commit took away."""
+        changes = self._history.changes
+        return Counter((change.commit, change.old_blob) for change in changes if change.old_path != change.new_path)
+
+    @cached_property
+    def _below(self) -> dict[str, list[str]]:
+        """The files that have left, by each folder above them."""
+        found = defaultdict(list)
+        for path in self.left:
+            for folder in folders_of([path]):
+                found[folder].append(path)
+        return found
+
+
+def is_entry_file(path: str) -> bool:
+    """Tell whether a file stands for its folder, as `mod.rs`, `index.ts` and `__init__.py` do."""
+    return _stem(path) in _ENTRY_FILES
+
+
+def _telling_lines(data: bytes) -> set[bytes]:
+    lines = (line.strip() for line in data.splitlines())
+    return {line for line in lines if len(line) >= _SHORTEST_LINE and not _IMPORT.match(line)}
+
+
+def _name(path: str) -> str:
+    return path.rpartition("/")[2]
+
+
+def _stem(path: str) -> str:
+    return posixpath.splitext(_name(path))[0]
