@@ -1,83 +1,157 @@
-"""Names that a note cites, and that the project has since moved or removed."""
+"""Names and values that a note cites, and that the project has since moved, removed or changed."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from dataclasses import replace
+from typing import NamedTuple, TypeVar
 
 from reviewer.analysis.context import ScanContext
 from reviewer.findings import categories
-from reviewer.findings.finding import Anchor, Finding, NoteQuote, Origin, about, identify
+from reviewer.findings.finding import Anchor, CodeQuote, Finding, NoteQuote, Origin, about, identify
 from reviewer.findings.keys import history_key
-from reviewer.markdown.claims import Claim
 from reviewer.memory.model import Memory
+from reviewer.project.removal_phrases import mark_for
+from reviewer.stash import citation_edits
+from reviewer.stash.cited import Cited, cited_in
 from reviewer.stash.freshness import Freshness, StaleCitation
 from reviewer.stash.notes import Note
-from reviewer.stash.stash import Stash
 from reviewer.text.visible import counted
 
-_LONGEST_TO_CUT = 25  # words. A longer claim says more than where something is
+Item = TypeVar("Item")
+Key = TypeVar("Key", bound=Hashable)
+
 _FEWEST_GONE, _MOSTLY = 3, 2 / 3  # for a note to be about things that are gone
-_NAMES_SHOWN = 3
-_REFERS_BACK = re.compile(r"(?:Its?|They|Their|This|That|These|Both|So)\b")
+_MOST_MARKS_IN_A_CLAIM, _MOST_MARKS_IN_A_NOTE = 2, 4  # with more, it needs new words
+_MOST_ROWS_FOR_A_NOTE = 3  # more that concern it alone become one
+_NAMES_SHOWN, _PLACES_SHOWN = 3, 12
+_RULES = {"value": "changed-value", "count": "changed-count", "line": "drifted-line", "pull request": "merged-request"}
+_LISTS_THEM = re.compile(r"[^.;]{0,40}(?::\s*$|[:(—–][^;]*,)")
+
+
+class _Mend(NamedTuple):
+    """A stale citation, and what is proposed for it."""
+
+    stale: StaleCitation
+    memory: Memory
+    cited: Cited
+    text: str | None  # its replacement, or its mark. Empty: its item is cut. None: no edit is plainly right
+    sure: bool
+
+    @property
+    def subject(self) -> str:
+        """What is stale. One file may be cited by its name in one note, and by its whole path in another."""
+        return self.stale.was if self.stale.kind == "path" else self.stale.name
+
+    @property
+    def rule(self) -> str:
+        return _RULES.get(self.stale.kind) or f"{self.stale.status}-name"
 
 
 def detect(context: ScanContext) -> Iterator[Finding]:
-    stash, checked = context.stash, context.verifier.of_current()
     notes = {note.ref: note for note in context.notes}
-    stale = [each for freshness in checked.values() for each in freshness.stale]
-    for group in _moves(stale):
-        yield _finding(stash, notes, group, _why_moved(group))
-    for group in _removals(stale):
-        yield _finding(stash, notes, group, _why_gone(group))
-    for ref, freshness in checked.items():
-        if ref in notes and freshness.stale:
+    mends: list[_Mend] = []
+    for ref, freshness in context.verifier.of_current().items():
+        if freshness.stale and ref in notes:
+            mends += context.guarded([ref], _mends, context, notes[ref], freshness) or ()
             yield from _mostly_gone(notes[ref], freshness, context.decided)
+    yield from map(_finding, _rows(mends))
 
 
-def _moves(stale: list[StaleCitation]) -> Iterable[list[StaleCitation]]:
-    """One moved folder is one decision."""
-    groups = defaultdict(list)
-    for each in (each for each in stale if each.status == "moved"):
-        groups[each.folder or (each.kind, _subject(each), each.now), each.sure].append(each)
-    return groups.values()
+def _mends(context: ScanContext, note: Note, freshness: Freshness) -> list[_Mend]:
+    places = _grouped(cited_in(context.stash.document(note.memory)), lambda cited: (cited.line, cited.citation.name))
+    mends = []
+    for stale in freshness.stale:
+        cited = next(cited for cited in places[stale.line, stale.name] if cited.claim.text == stale.claim)
+        mends.append(_Mend(stale, note.memory, cited, None, stale.sure and not stale.doubtful))
+    gone = [mend for mend in mends if mend.stale.status == "gone"]
+    return [_swapped(mend) for mend in mends if mend.stale.status != "gone"] + _cut_or_marked(note, gone)
 
 
-def _removals(stale: list[StaleCitation]) -> Iterator[list[StaleCitation]]:
-    """One for each name. A name that went with another, and is cited only beside it, joins that one."""
-    by_name = defaultdict(list)
-    for each in (each for each in stale if each.status == "gone"):
-        by_name[each.kind, _subject(each), each.commit].append(each)
-    leaders: defaultdict[object, list[list[StaleCitation]]] = defaultdict(list)
-    groups = []
-    for group in sorted(by_name.values(), key=lambda group: (-len(_claims(group)), group[0].kind)):
-        first = group[0]
-        wider = (each for each in leaders[first.commit, first.ref, first.claim] if _claims(group) <= _claims(each))
-        if leader := next(wider, None):
-            leader += group
-            continue
-        groups.append(group)
-        for claim in _claims(group):
-            leaders[first.commit, *claim].append(group)
-    yield from groups
+def _swapped(mend: _Mend) -> _Mend:
+    stale, cited = mend.stale, mend.cited
+    if not stale.replacement or not citation_edits.swap(cited, stale.replacement, was_split=bool(stale.parts)):
+        return mend
+    if len(stale.parts) > 1 and re.search(r"\b(?:file|lines?)\b", stale.claim):  # not so of a folder, or of a part
+        return mend._replace(text=stale.replacement, sure=False)
+    if stale.kind in ("value", "count"):
+        after = cited.source[cited.citation.end : cited.claim.end]
+        if stale.kind == "count" and _LISTS_THEM.match(after):
+            return mend
+        # Another number may have been worked out from this one, or measured with it.
+        if len(re.findall(r"(?<![\w.:])\d[\d.,_]*", stale.claim)) > 1:
+            return mend._replace(text=stale.replacement, sure=False)
+    return mend._replace(text=stale.replacement)
 
 
-def _finding(stash: Stash, notes: Mapping[str, Note], group: list[StaleCitation], reason: str) -> Finding:
-    by_claim = defaultdict(list)
-    for each in group:
-        by_claim[each.ref, each.claim].append(each)
-    anchors = tuple(_anchor(stash.memories[ref], notes.get(ref), cited) for (ref, _), cited in by_claim.items())
-    first, is_whole_folder = group[0], _is_whole_folder(group)
-    subject, now = first.folder.split(" → ") if is_whole_folder else (_subject(first), first.now or "")
-    quotes = (NoteQuote(ref, claim, cited[0].line) for (ref, claim), cited in by_claim.items())
-    moved = categories.MOVED_PATH if first.kind == "path" else categories.RENAMED
+def _cut_or_marked(note: Note, gone: list[_Mend]) -> list[_Mend]:
+    """Cut each item that says nothing else. Of the other mentions of a name, mark the first that stands free."""
+    by_claim = _grouped(gone, lambda mend: mend.cited.claim)
+    cut = {claim for claim, mends in by_claim.items() if _can_be_cut(note, mends)}
+    cut = cut if len(cut) < len(note.claims) else set()
+    marked: dict[str, _Mend] = {}
+    for mend in sorted(gone, key=lambda mend: not mend.sure):
+        names = {other.subject for other in by_claim[mend.cited.claim]}
+        is_open = mend.cited.claim not in cut and len(names) <= _MOST_MARKS_IN_A_CLAIM
+        if is_open and citation_edits.mark(mend.cited, ""):
+            marked.setdefault(mend.subject, mend)
+    marked = marked if len(marked) <= _MOST_MARKS_IN_A_NOTE else {}
+
+    def decided(mend: _Mend) -> _Mend:
+        if mend.cited.claim in cut:
+            return mend._replace(text="")
+        if (first := marked.get(mend.subject)) is mend:
+            return mend._replace(text=mark_for(mend.stale.commit.id if mend.stale.commit else ""))
+        return mend._replace(sure=first.sure) if first else mend  # the mark settles it too
+
+    return list(map(decided, gone))
+
+
+def _can_be_cut(note: Note, mends: list[_Mend]) -> bool:
+    first = mends[0]
+    if any(not mend.sure or mend.stale.among_live or mend.stale.commit != first.stale.commit for mend in mends):
+        return False
+    return not note.entry_of(first.cited.claim) and citation_edits.says_nothing_else([mend.cited for mend in mends])
+
+
+def _rows(mends: list[_Mend]) -> Iterator[list[_Mend]]:
+    """Group the mends by their cause: a moved folder or scope, a changed value, or else one commit."""
+    in_folder = Counter(folder for folder, _ in {(mend.stale.folder, mend.subject) for mend in mends})
+
+    def cause(mend: _Mend) -> Hashable:
+        stale = mend.stale
+        if stale.kind == "line":
+            return stale.ref
+        if stale.status == "changed":
+            return stale.was, stale.name, stale.now
+        if stale.folder and in_folder[stale.folder] > 1:
+            return stale.folder
+        return stale.commit, stale.status == "moved" and stale.kind == "path"
+
+    of_one_note = defaultdict(list)
+    for (rule, sure, _), row in _grouped(mends, lambda mend: (mend.rule, mend.sure, cause(mend))).items():
+        if len({mend.stale.ref for mend in row}) == 1:
+            of_one_note[rule, sure, row[0].stale.ref].append(row)
+        else:
+            yield row
+    for rows in of_one_note.values():
+        yield from rows if len(rows) <= _MOST_ROWS_FOR_A_NOTE else [[mend for row in rows for mend in row]]
+
+
+def _finding(row: list[_Mend]) -> Finding:
+    by_claim = _grouped(row, lambda mend: (mend.stale.ref, mend.stale.claim))
+    anchors = tuple(map(_anchor, by_claim.values()))
+    quotes = [NoteQuote(ref, claim, mends[0].stale.line) for (ref, claim), mends in by_claim.items()]
+    first, (subject, now, reason) = row[0], _described(row)
+    commits = dict.fromkeys(mend.stale.commit for mend in row if mend.stale.commit)
+    moved = categories.MOVED_PATH if first.stale.kind == "path" else categories.RENAMED
     return Finding(
-        identify(" → ".join(filter(None, (subject, now))), anchors),
-        moved if now else categories.GONE,
-        Origin("moved-name" if now else "gone-name"),
+        identify(f"{first.rule} {subject} {now} {first.sure}", anchors),
+        {"moved": moved, "gone": categories.GONE, "changed": categories.CHANGED}[first.stale.status],
+        Origin(first.rule),
         anchors,
         reason,
-        evidence=(*quotes, *filter(None, [first.commit])),
+        evidence=(*quotes, *list(commits)[:_PLACES_SHOWN], *_code_quotes(row)),
         unsure=not first.sure,
         confidence=1.0 if first.sure else 0.9,
         subject=subject,
@@ -85,68 +159,79 @@ def _finding(stash: Stash, notes: Mapping[str, Note], group: list[StaleCitation]
     )
 
 
-def _anchor(memory: Memory, note: Note | None, cited: list[StaleCitation]) -> Anchor:
-    """For a name that is gone, `fixed` leaves the claim as it is and an empty `becomes` cuts it. Else it is marked."""
-    first = cited[0]
-    anchor = Anchor(memory.ref, memory.text_hash, first.claim, values=tuple(dict.fromkeys(e.name for e in cited)))
-    if first.status == "moved":
-        return anchor._replace(mends=tuple({each.name: each.replacement for each in cited}.items()))
-    claim = next((each for each in note.claims if each.text == first.claim), None) if note else None
-    if note is None or claim is None or claim.kind in ("code", "heading") or claim.role == "record":
-        return anchor._replace(fixed=True)
-    return anchor._replace(becomes="") if not first.among_live and _stands_alone(note, claim) else anchor
+def _anchor(in_one_claim: list[_Mend]) -> Anchor:
+    first = in_one_claim[0]
+    edits = {mend.stale.name: mend.text for mend in in_one_claim if mend.text is not None}
+    is_cut = "" in edits.values()
+    write = citation_edits.marked if first.stale.status == "gone" else citation_edits.swapped
+    return Anchor(
+        first.memory.ref,
+        first.memory.text_hash,
+        first.stale.claim,
+        in_header=bool(first.cited.header_line),
+        values=tuple(dict.fromkeys(mend.stale.name for mend in in_one_claim)),
+        mends=() if is_cut else tuple(edits.items()),
+        becomes="" if is_cut else write([mend.cited for mend in in_one_claim], edits),
+        fixed=not edits,
+    )
 
 
-def _stands_alone(note: Note, claim: Claim) -> bool:
-    """Short, and nothing hangs on it: no link of the index, no list below it, no sentence that refers to it."""
-    if len(claim.text.split()) > _LONGEST_TO_CUT or note.entry_of(claim) or len(note.claims) == 1:
-        return False
-    opening = " ".join(claim.text.split())[:40]
-    later = [other for other in note.claims if other.start > claim.start]
-    if any(opening in other.context for other in later):
-        return False
-    return not any(other.block == claim.block and _REFERS_BACK.match(other.text) for other in later)
+def _code_quotes(row: list[_Mend]) -> list[CodeQuote]:
+    quotes = (CodeQuote(mend.stale.was, mend.stale.code[1], mend.stale.code[0]) for mend in row if mend.stale.code)
+    return list(dict.fromkeys(quotes))[:_PLACES_SHOWN]
+
+
+def _described(row: list[_Mend]) -> tuple[str, str, str]:
+    """Return a row's subject, what has taken its place if that is one thing, and its reason."""
+    first, subjects = row[0].stale, list(dict.fromkeys(mend.subject for mend in row))
+    commits = {mend.stale.commit for mend in row}
+    proof = f" ({first.proof})." if len(commits) == 1 else f", in {len(commits)} commits."
+    if first.status == "gone":
+        home = f" from {first.was}" if first.kind != "path" and len({mend.stale.was for mend in row}) == 1 else ""
+        reason = f"{_listed(subjects)} {'is' if len(subjects) == 1 else 'are'} gone{home}{proof}"
+        return _several(subjects), "", reason
+    verb = "has moved to" if first.kind == "path" else "was renamed to"
+    if first.folder and len(subjects) > 1 and all(mend.stale.folder == first.folder for mend in row):
+        old, new = first.folder.split(" → ")
+        what = f"Files have moved from `{old}` to" if first.kind == "path" else f"`{old}` {verb}"
+        return old, new, f"{what} `{new}`{proof}"
+    fates = list({(mend.subject, mend.stale.now): mend for mend in row}.values())
+    if len(fates) == 1 and first.status == "moved" and len(first.parts) < 2:
+        return subjects[0], first.now or "", f"`{subjects[0]}` {verb} `{first.now}`{proof}"
+    said = [f"`{mend.subject}` {mend.stale.fate}" for mend in fates[:_NAMES_SHOWN]]
+    more = f"; and {len(fates) - _NAMES_SHOWN} more" * (len(fates) > _NAMES_SHOWN)
+    return _several(subjects), first.now or "" if len(fates) == 1 else "", f"{'; '.join(said)}{more}{proof}"
+
+
+def _several(subjects: list[str]) -> str:
+    return subjects[0] if len(subjects) == 1 else f"{subjects[0]} and {len(subjects) - 1} more"
+
+
+def _listed(subjects: list[str]) -> str:
+    names = [f"`{subject}`" for subject in subjects]
+    if len(names) > _NAMES_SHOWN:
+        names[_NAMES_SHOWN - 1 :] = [counted(len(names) - _NAMES_SHOWN + 1, "more name")]
+    return " and ".join(filter(None, (", ".join(names[:-1]), names[-1])))
 
 
 def _mostly_gone(note: Note, freshness: Freshness, decided: Mapping[str, str]) -> Iterator[Finding]:
     gone = [
-        each
-        for each in freshness.stale
-        if each.status == "gone" and history_key(note.memory, each.claim, each.name) not in decided
+        stale
+        for stale in freshness.stale
+        if stale.status == "gone" and history_key(note.memory, stale.claim, stale.name) not in decided
     ]
-    names = {each.name for each in gone}
+    names = {stale.name for stale in gone}
     citing = sum("`" in claim.text or any(name in claim.text for name in names) for claim in note.claims)
-    is_mostly = len(names) >= _MOSTLY * freshness.cited and len(_claims(gone)) >= citing / 2
+    is_mostly = len(names) >= _MOSTLY * freshness.cited and len({stale.claim for stale in gone}) >= citing / 2
     if len(names) >= _FEWEST_GONE and is_mostly and note.memory.retirable:
         reason = f"Of the {freshness.cited} names that it cites, {len(names)} are gone from the project."
-        evidence = tuple(dict.fromkeys(NoteQuote(each.ref, each.claim, each.line) for each in gone))
+        evidence = tuple(dict.fromkeys(NoteQuote(stale.ref, stale.claim, stale.line) for stale in gone))
         finding = about([note.memory], categories.MOSTLY_GONE, Origin("mostly-gone"), reason, "mostly gone")
         yield replace(finding, evidence=evidence, unsure=True, confidence=0.8 * len(names) / freshness.cited)
 
 
-def _why_moved(group: list[StaleCitation]) -> str:
-    first = group[0]
-    old, new = first.folder.split(" → ") if _is_whole_folder(group) else (_subject(first), first.now)
-    return f"`{old}` {'has moved to' if first.kind == 'path' else 'was renamed to'} `{new}` ({first.proof})."
-
-
-def _why_gone(group: list[StaleCitation]) -> str:
-    first, names = group[0], [f"`{name}`" for name in dict.fromkeys(map(_subject, group))]
-    if len(names) > _NAMES_SHOWN:
-        names[_NAMES_SHOWN - 1 :] = [counted(len(names) - _NAMES_SHOWN + 1, "more name")]
-    listed = " and ".join(filter(None, (", ".join(names[:-1]), names[-1])))
-    home = f" from {first.was}" if first.kind != "path" and len({each.was for each in group}) == 1 else ""
-    return f"{listed} {'is' if len(names) == 1 else 'are'} gone{home} ({first.proof})."
-
-
-def _is_whole_folder(group: list[StaleCitation]) -> bool:
-    return len({each.was for each in group}) > 1 and bool(group[0].folder)
-
-
-def _subject(citation: StaleCitation) -> str:
-    """One file may be cited by its name in one note, and by its whole path in another."""
-    return citation.was if citation.kind == "path" else citation.name
-
-
-def _claims(group: list[StaleCitation]) -> set[tuple[str, str]]:
-    return {(each.ref, each.claim) for each in group}
+def _grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
+    groups = defaultdict(list)
+    for item in items:
+        groups[key(item)].append(item)
+    return groups

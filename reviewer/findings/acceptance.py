@@ -1,10 +1,12 @@
 """What deciding a proposal writes. The diff that is shown comes from this same plan."""
 
+from reviewer.disk.changeset import naming
 from reviewer.errors import Refused, Stale
 from reviewer.findings.proposal import Proposal
 from reviewer.findings.remedies.lookup import remedy_for
 from reviewer.ledger.marks import DECISION, TALLY, to_json
 from reviewer.ledger.operations import Quote
+from reviewer.markdown.document import read_document
 from reviewer.memory.model import Memory
 from reviewer.stash.notes import SHORT_NOTE, claims_of
 from reviewer.stash.stash import Stash
@@ -18,6 +20,8 @@ def plan_for(stash: Stash, proposal: Proposal, lock: bool = False) -> Plan:
     reason = f"{finding.reason} ({finding.origin.by}) {proposal.policy}".strip()
     plan = Plan(stash, "accept", f"Accepted: {proposal.headline}", reason)
     add_acceptance(plan, proposal, lock)
+    if proposal.case.drafted_by != "you":
+        _require_whole_markdown(plan, proposal)
     return plan.settle()
 
 
@@ -44,6 +48,21 @@ def add_acceptance(plan: Plan, proposal: Proposal, lock: bool = False) -> None:
         _count(plan, proposal, "accepted")
     else:
         add_decision(plan, proposal, "accepted")
+
+
+def _require_whole_markdown(plan: Plan, proposal: Proposal) -> None:
+    """Refuse a plan that breaks a fence, a table, emphasis, brackets or HTML. A person's own wording is theirs."""
+    from reviewer.markdown.soundness import what_breaks
+
+    # A merge may bring in what was broken in the other note already.
+    merged = [plan.stash.document(memory).body for memory in proposal.losers if proposal.kind == "merge"]
+    for change in plan.changes():
+        if change.before is None or change.after is None:
+            continue
+        with naming(change.path):
+            before, after = read_document(change.before).body, read_document(change.after).body
+        if before != after and (broken := what_breaks(after, [before, *merged])):
+            raise Refused(f"{change.path}: this edit would leave {broken}. Word it yourself, or reject it.")
 
 
 def add_decision(plan: Plan, proposal: Proposal, decision: str) -> None:

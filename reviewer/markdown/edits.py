@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable
 
 from reviewer.markdown.claims import Claim, flat, split_claims, split_once
-from reviewer.markdown.matching import LineMatcher
+from reviewer.markdown.diff import LineMatcher
 
 _MARKER = re.compile(r"\s*(?:>\s*)*(?:(?:[-*+•]|\d+[.)]|#{1,6})\s+(?:\[.\]\s+)?)?")
 _BARE_LABEL = re.compile(

@@ -24,7 +24,7 @@ _MARKDOWN = re.compile(
 _MEM = re.compile(r"(?<![\w:/-])mem:([\w/.-]*\w)(?![\w/.-]*[*<{/])")
 _AS_AN_EXAMPLE = re.compile(r"(?:\be\.g\.,?|\bsuch as|\blike|\bfor example,?)\s+`?$")
 _SAID_TO_BE_MISSING = re.compile(
-    r"\W{0,3}(?:not (?:yet )?written|(?:yet )?to be written|to write|if (?:present|it exists)|planned)\b"
+    r"\W{0,3}(?:not (?:yet )?written|(?:yet )?to be written|to write|if (?:present|(?:it|that \w+) exists)|planned)\b"
 )
 _NOT_A_FILE = re.compile(r"^[a-zA-Z][\w+.-]*:|^[/~]|^www\.|[{}<>$*…]|\.\.\.|^[^./]*$")
 
@@ -66,5 +66,6 @@ def links_in(claim: Claim) -> list[Link]:
 
 
 def is_said_to_be_missing(claim: Claim, link: Link) -> bool:
-    """Tell whether the words after a link say that its target may not be there, as in "(not yet written)"."""
-    return bool(_SAID_TO_BE_MISSING.match(claim.text, link.span[1]))
+    """Tell whether a link is only quoted, or is followed by words such as "(not yet written)"."""
+    is_quoted = claim.text.count('"', 0, link.span[0]) % 2
+    return bool(is_quoted or _SAID_TO_BE_MISSING.match(claim.text, link.span[1]))

@@ -1,5 +1,6 @@
 """Follow a file that left the project through its renames, rewrites and splits."""
 
+import os
 import posixpath
 import re
 from collections import Counter, defaultdict
@@ -9,6 +10,7 @@ from typing import NamedTuple
 from reviewer.project.history import Change, History
 from reviewer.project.objects import blob_id, read_blobs
 from reviewer.project.tree import Endings, Tree, folders_of, is_code
+from reviewer.project.words import name_parts
 
 # git pairs files that are half alike, which any two short ones may be. Under another name it takes more.
 _LIKENESS_UNDER_NEW_NAME = 70
@@ -17,10 +19,12 @@ _EMPTY_BLOBS = (blob_id(b"", like="0" * 40), blob_id(b"", like="0" * 64))
 # Shares of a file's telling lines.
 _MOST_OF_IT, _SHARE_OF_NAMESAKE, _SHARE_OF_A_PART, _SHARE_OF_ALL_PARTS = 0.6, 0.25, 0.12, 0.5
 _FEWEST_LINES = 3
+_MOST_TELLING_NAMESAKES = 2  # a name that more files have is a common one
 _SHORTEST_LINE = 12
 _MOST_FILES_WITH_A_LINE = 2  # a line that more files gained in one commit is boilerplate
 _MOST_FILES_READ = 800  # of one commit
 _IMPORT = re.compile(rb"(?:import|from|use|using|#include|package)\b")
+_PROGRAMS = set(".bat .c .cjs .cpp .go .java .js .jsx .kt .mjs .pl .ps1 .psm1 .py .rb .rs .sh .swift .ts .tsx".split())
 _ENTRY_FILES = ("mod", "index", "__init__")
 
 
@@ -28,7 +32,7 @@ class Fate(NamedTuple):
     now: str  # empty: deleted
     commit: int | None
     parts: tuple[str, ...] = ()  # where it was split: the files that have its lines, the largest share first
-    sure: bool = True  # False where it went into a file that was there before, and is only a part of that
+    sure: bool = True  # False where a reader should look: it was rewritten, or is only a part of its new file
 
 
 class Moves:
@@ -92,8 +96,9 @@ class Moves:
         step = Fate(self._renamed_to(change), change.commit)
         if by_content and (not step.now or 0 < change.likeness < _LIKENESS_OF_A_WHOLE):
             step = self._by_content(change, step.now)
-        if not step.now:
-            return step
+        if not step.now:  # with a namesake about, it may live on unrecognised
+            namesakes = 0 if is_entry_file(path) else len(self._tree.endings.matching(_name(path)))
+            return step._replace(sure=not 0 < namesakes <= _MOST_TELLING_NAMESAKES)
         onward = [self.of_file(part, by_content) for part in step.parts or [step.now]]
         alive = [fate for fate in onward if fate.now]
         if not alive:
@@ -110,7 +115,8 @@ class Moves:
         if len(arrived) > 1 and (beside := self._moved_with_neighbours(change, arrived)):
             return beside
         if self._twins[change.commit, change.old_blob] > 1:
-            return self._moved_with_neighbours(change, arrived)
+            respelled = (path for path in arrived if path.casefold() == change.old_path.casefold())
+            return self._moved_with_neighbours(change, arrived) or next(respelled, "")
         if _name(change.new_path) == name:
             return change.new_path
         if change.likeness >= _LIKENESS_UNDER_NEW_NAME and change.old_blob not in _EMPTY_BLOBS:
@@ -132,13 +138,7 @@ class Moves:
     def _by_content(self, change: Change, renamed: str) -> Fate:
         """Return where the file's lines went in the commit that took it away."""
         lines = _telling_lines(dict(read_blobs(self._tree.root, [change.old_blob])).get(change.old_blob, b""))
-        gained = self._lines_gained(change.commit)
-        counts = Counter(path for line in lines for path in gained.get(line, ()))
-        shares = {
-            path: count / len(lines)
-            for path, count in sorted(counts.items(), key=lambda item: (-item[1], item[0]))
-            if count >= _FEWEST_LINES and is_code(path) == is_code(change.old_path)
-        }
+        shares = self._shares(change, lines)
         parts = tuple(path for path, share in shares.items() if share >= _SHARE_OF_A_PART)
         if len(parts) > 1 and sum(map(shares.__getitem__, parts)) >= _SHARE_OF_ALL_PARTS:
             return Fate(renamed or parts[0], change.commit, tuple(dict.fromkeys(filter(None, (renamed, *parts)))))
@@ -151,7 +151,38 @@ class Moves:
             if is_namesake or shares[path] >= _MOST_OF_IT:
                 is_new = path in self._arrivals.get((change.commit, _name(path)), [])
                 return Fate(path, change.commit, sure=is_new and is_namesake)
-        return Fate(self._earlier_copy(change, lines), change.commit)
+        if copy := self._earlier_copy(change, lines):
+            return Fate(copy, change.commit)
+        return Fate(self._rewritten_as(change), change.commit, sure=False)
+
+    def _shares(self, change: Change, lines: set[bytes]) -> dict[str, float]:
+        """Return the share of a file's lines that each other file gained, the largest first."""
+        gained, by_path = self._lines_gained(change.commit), defaultdict(set)
+        for line in lines:
+            for path in gained.get(line, ()):
+                by_path[path].add(line)
+
+        def rank(path: str) -> tuple[int, bool, int, str]:
+            shared = os.path.commonprefix([path.casefold(), change.old_path.casefold()])
+            return -len(by_path[path]), path != change.new_path, -len(shared), path
+
+        shares, unclaimed = {}, set(lines)
+        for path in sorted(by_path, key=rank):
+            own = by_path[path] & unclaimed  # a second copy of the same lines is no part of a split
+            if len(own) >= _FEWEST_LINES and is_code(path) == is_code(change.old_path):
+                shares[path] = len(own) / len(lines)
+                unclaimed -= own
+        return dict(sorted(shares.items(), key=lambda item: -item[1]))
+
+    def _rewritten_as(self, change: Change) -> str:
+        """Return the file that may do the same job in another language, as `sync_all.py` for `Sync-All.ps1`."""
+        old = change.old_path
+        added = (other.new_path for other in self._history.by_commit[change.commit] if not other.old_path)
+        for candidates in (added, self._tree.files):
+            same = [path for path in candidates if _is_port(old, path)]
+            if same:
+                return max(same, key=lambda path: (len(os.path.commonprefix([path, old])), -len(path)))
+        return ""
 
     def _became_folder(self, change: Change, shares: dict[str, float]) -> tuple[str, ...]:
         """Return the files of a new folder `shape/` that took the place of `shape.rs`."""
@@ -281,6 +312,16 @@ class Moves:
 def is_entry_file(path: str) -> bool:
     """Tell whether a file stands for its folder, as `mod.rs`, `index.ts` and `__init__.py` do."""
     return _stem(path) in _ENTRY_FILES
+
+
+def _is_port(old: str, new: str) -> bool:
+    if _name(old)[:1].lower() != _name(new)[:1].lower() or not (is_code(old) and is_code(new)):
+        return False
+    (old_stem, old_ending), (new_stem, new_ending) = posixpath.splitext(_name(old)), posixpath.splitext(_name(new))
+    words = name_parts(old_stem)
+    is_telling = len(words) > 1 or posixpath.dirname(old) == posixpath.dirname(new)
+    is_script = {old_ending, new_ending} <= _PROGRAMS and old_ending != new_ending
+    return is_script and is_telling and words == name_parts(new_stem)
 
 
 def _telling_lines(data: bytes) -> set[bytes]:

@@ -81,7 +81,8 @@ _REACH = 200
 _COMMIT_ENTRY = re.compile(r"[\s|`*(\[-]*(?:commit\W+)?(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{7,40}\b", re.I)
 _DATED_ENTRY = re.compile(rf"[\s|*(\[]*{DATE}")
 _LOG_LABEL = re.compile(
-    rf"""[\W_]*(?:{DATE}|session\ \#?\d|(?:(?:recent|key|session|work|commit|version|change|update|revision)\ ?)?
+    rf"""[\W_]*(?:{DATE}|session\ \#?\d|(?:historical|formerly|previously)\b
+    |(?:(?:recent|key|session|work|commit|version|change|update|revision)\ ?)?
     (?:changelog|history|log|commits?|timeline|changes(?:\ made)?|evidence|incident|what\ (?:happened|was\ done|changed)
     |files?\ (?:changed|modified|created|touched)|completed(?:\ work|\ tasks)?|done|before|origin)[\s*]*(?:[:(]|$))""",
     re.I | re.X,
@@ -130,9 +131,11 @@ def stance_of(body: str, claim: Claim, citation: Citation) -> Stance:
     clause = re.split(r"[;—]", before)[-1] + re.split(r"[;—]", after)[0]
     if claim.kind != "code" and _PAST_TENSE.search(clause) and not _PRESENT_TENSE.search(clause):
         return "history"
+    if claim.kind == "code":  # it may be an example, or a program's output
+        return "doubtful"
     if _EXAMPLE.search(before[-60:]) or _EXAMPLE.search(claim.nearest_context) or re.search(DATE, words):
         return "doubtful"
-    return "doubtful" if _PAST_TENSE.search(clause) else "present"
+    return "doubtful" if _PAST_TENSE.search(clause) or _LOG_LABEL.match(plain(claim.text[:80])) else "present"
 
 
 def speaks_of_a_change(claim: Claim) -> bool:

@@ -16,7 +16,7 @@ def new_name_of_symbol(name: str, versions: Versions) -> str | None:
     One alike line may be chance, as where a function is deleted and another added. So its definition
     must be as it was, and most of its uses too: a list that became its own opposite is no rename.
     """
-    new_name = _only_stand_in(name, versions)
+    new_name = stand_in_for(name, versions)
     if new_name is None or not any(defines(new, new_name) for _, new in versions):
         return None
     kept = used = 0
@@ -66,7 +66,7 @@ def _shape(line: str, name: str) -> str:
 
 def new_name_of_script(name: str, versions: Versions) -> str | None:
     """Return the name of a new script with the same command, or None."""
-    new_name = _only_stand_in(name, versions)
+    new_name = stand_in_for(name, versions)
     if new_name is None:
         return None
     entry = re.compile(rf"{whole(name)}\"?\s*(?::\s*\"|=)\s*\S")
@@ -74,7 +74,7 @@ def new_name_of_script(name: str, versions: Versions) -> str | None:
     return new_name if has_command or _keeps_what_follows(name, new_name, versions) else None
 
 
-def _only_stand_in(name: str, versions: Versions) -> str | None:
+def stand_in_for(name: str, versions: Versions) -> str | None:
     """Return the one new word that stands in its place, on lines that are otherwise the same."""
     found = {each for old, new in versions for each in _stand_ins(name, old, new)}
     if len(found) != 1:

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from reviewer.markdown.matching import LineMatcher
+from reviewer.markdown.diff import LineMatcher
 from reviewer.project.git import git
 from reviewer.project.history import Commit, History
 from reviewer.project.manifests import is_manifest, is_the_projects_own

@@ -15,23 +15,37 @@ from reviewer.checks import (
     relative_dates,
     repeats,
     returned,
+    sync_copies,
     upkeep,
 )
 from reviewer.findings.finding import Finding
 
 Detector = Callable[[ScanContext], Iterable[Finding]]
 
+
+def _apart_from_copies(detect: Detector) -> Detector:
+    """Leave a sync tool's conflict copies to their own check, so that none is taken for a newer note."""
+
+    def filtered(context: ScanContext) -> Iterable[Finding]:
+        for finding in detect(context):
+            if not any(sync_copies.original_of(ref, context.stash) for ref in finding.refs):
+                yield finding
+
+    return filtered
+
+
 DETECTORS: tuple[Detector, ...] = (
     hazards.detect,  # first, so that `submit` knows of each secret before another finding quotes it
     returned.detect,  # before the pairs, which would offer to overwrite the person's correction
+    sync_copies.detect,
     citations.detect,
     dead_links.detect,
-    note_pairs.detect,
-    repeats.detect,
-    claim_pairs.detect,
-    index_hooks.detect,
-    overtaken.detect,
-    called_outdated.detect,
+    _apart_from_copies(note_pairs.detect),
+    _apart_from_copies(repeats.detect),
+    _apart_from_copies(claim_pairs.detect),
+    _apart_from_copies(index_hooks.detect),
+    _apart_from_copies(overtaken.detect),
+    _apart_from_copies(called_outdated.detect),
     upkeep.detect,
     relative_dates.detect,
 )

@@ -1,7 +1,8 @@
 """The edits that mend a stale citation: a swap, a short mark beside the name, or the cut of a whole item."""
 
+import posixpath
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from reviewer.markdown.edits import is_whole_item
 from reviewer.project.citations import CODE_SPAN
@@ -14,6 +15,7 @@ _TREE_DRAWING = re.compile(r"[├└│]|[|`+]--")
 _REFERENCE = re.compile(r"\s*\[[^\]]+\]:\s+$")
 _LINE_NUMBER = re.compile(r":\d")
 _AFTER_A_NAME = re.compile(r"(?::[\d,–-]*\d|::\w+|\(\)|/)?")
+_GOES_ON = re.compile(r"['’/|<-]\S|\w|:\d|\s\(|\slines? \d|\s--?\w")  # a mark here would split what belongs together
 _NAMES = r"§(?:\s*(?:[,/+&]|and)\s*§)*"
 _LABEL = r"(?:\*\*[^*]{1,40}\*\*:?|[^\W\d_][\w ]{0,30}:)"
 # What an item may say beside its names, which stand as §: what they are, or a few words that lead up to them.
@@ -28,7 +30,22 @@ _SAYS_MORE = re.compile(
 )
 
 
-def applied(text: str, edits: Iterable[TextEdit]) -> str:
+def swapped(in_claim: Sequence[Cited], new: Mapping[str, str]) -> str:
+    """Return the text of the claim in which these names stand, with the new ones in their places."""
+    edits = (swap(cited, new[cited.citation.name]) for cited in in_claim if cited.citation.name in new)
+    return _applied(in_claim[0].claim.text, filter(None, edits))
+
+
+def marked(in_claim: Sequence[Cited], remarks: Mapping[str, str]) -> str:
+    """Return the text of the claim in which these names stand, with its remark after each, once."""
+    edits = []
+    for name, remark in remarks.items():
+        marks = (mark(cited, remark) for cited in in_claim if cited.citation.name == name)
+        edits += list(filter(None, marks))[:1]
+    return _applied(in_claim[0].claim.text, edits)
+
+
+def _applied(text: str, edits: Iterable[TextEdit]) -> str:
     """Return a claim's text with these edits. Of two that overlap, the later one counts."""
     limit = len(text)
     for start, end, new in sorted(edits, reverse=True):
@@ -49,6 +66,8 @@ def swap(cited: Cited, replacement: str, was_split: bool = False) -> TextEdit | 
         return None
     if was_split and (_LINE_NUMBER.match(text, end) or (is_command and replacement.endswith("/"))):
         return None
+    if is_command and posixpath.splitext(replacement)[1] != posixpath.splitext(cited.citation.name)[1]:
+        return None  # a program in another language is started in another way
     if " " not in replacement or " " in cited.citation.name:
         return start, end, replacement
     if _REFERENCE.match(text, line_start, start):
@@ -71,7 +90,7 @@ def mark(cited: Cited, remark: str) -> TextEdit | None:
     if text[:start].endswith("**") and text.startswith("**", end):
         end += 2
     is_in_quotes = text.count('"', 0, start) % 2 or text.count("[", 0, start) > text.count("]", 0, start)
-    if is_in_quotes or re.match(r"['’/|<-]\S|\w|:\d", text[end : end + 2]):
+    if is_in_quotes or _GOES_ON.match(text, end):
         return None
     return end, end, remark
 
@@ -81,7 +100,7 @@ def says_nothing_else(gone: Sequence[Cited]) -> bool:
     claim, places = gone[0].claim, {_whole_name(cited) for cited in gone}
     if None in places or gone[0].header_line or not is_whole_item(gone[0].source, claim):
         return False
-    rest = applied(claim.text, [(*place, "§") for place in places if place])
+    rest = _applied(claim.text, [(*place, "§") for place in places if place])
     return bool(_ONLY_ABOUT_NAMES.fullmatch(rest)) and not _SAYS_MORE.search(rest) and not re.search(MARK, rest)
 
 

@@ -129,7 +129,8 @@ class LinkTargets:
             by_git = self._by_a_former_name(places[0])
         answers = [answer for answer in (by_git, by_name) if answer]
         best = max(answers, key=lambda answer: (bool(answer.now), answer.sure), default=DeadLink(asked))
-        return best._replace(target=best.target or asked, sure=best.sure or not best.now, places=tuple(inside))
+        is_sure = best.sure if best.now else by_name is None
+        return best._replace(target=best.target or asked, sure=is_sure, places=tuple(inside))
 
     def _whereabouts(self, path: str) -> DeadLink | None:
         """Ask git where a file went. It is cached, since reading a long history takes more time than all else here."""
@@ -162,11 +163,14 @@ class LinkTargets:
             return None
         namesakes = self._by_name.get(_loosely(place.stem)) or self._by_bare_name.get(name, [])
         is_sure = bool(namesakes) and (place.is_relative_to(self._memory_root) or self._repository is None)
-        if not namesakes and "-" in name:  # any other prefix
-            namesakes = [ref for key, refs in self._by_bare_name.items() if key.endswith(f"-{name}") for ref in refs]
+        namesakes = namesakes or [
+            ref for key, refs in self._by_bare_name.items() if _is_like(name, key) for ref in refs
+        ]
         found = [ref for ref in dict.fromkeys(namesakes) if ref in stash.memories and ref != memory.ref]
         nearby = [ref for ref in found if posixpath.dirname(ref) == posixpath.dirname(memory.ref)]
-        return self._leading_to((nearby or found)[0], is_sure) if len(nearby or found) == 1 else None
+        if len(nearby or found) == 1:
+            return self._leading_to((nearby or found)[0], is_sure)
+        return DeadLink("", sure=False) if found else None  # it may mean any of them
 
     def _leading_to(self, ref: str, sure: bool) -> DeadLink:
         file = self._stash.file_of(self._stash.memories[ref])
@@ -219,6 +223,12 @@ def _files_below(root: Path) -> Iterator[str]:
 def _loosely(name: str) -> str:
     last = unicodedata.normalize("NFC", name).rpartition("/")[2].removeprefix("memory:")
     return re.sub(r"[\W_]+", "-", last.casefold()).strip("-")
+
+
+def _is_like(name: str, other: str) -> bool:
+    """Tell whether one name has all the words of another, as where a prefix or a word was added."""
+    fewer, more = sorted((set(name.split("-")), set(other.split("-"))), key=len)
+    return fewer <= more and (len(fewer) > 1 or other.partition("-")[2] == name) and len(more) <= 2 * len(fewer)
 
 
 def _bare(name: str) -> str:

@@ -183,7 +183,7 @@ class _Note:
             among_live=cited.claim in self._live,
             confirmed=history.commits[asked.confirmed] if history and asked.confirmed is not None else None,
             parts=tuple(map(repository.from_project, proof.parts)),
-            doubtful=proof.status != "moved" and (cited.stance == "doubtful" or speaks_of_a_change(cited.claim)),
+            doubtful=_is_doubtful(cited, proof),
             code=proof.code,
         )
 
@@ -234,6 +234,13 @@ def _without_what_the_note_knows(ref: str, answered: list[tuple[_Asked, Proof]])
         return any(cited.also_cites(name) for name in (proof.replacement, proof.now) if name)
 
     return [(asked, proof) for asked, proof in answered if proof.status == "holds" or not is_known(asked.cited, proof)]
+
+
+def _is_doubtful(cited: Cited, proof: Proof) -> bool:
+    """Tell whether the line may be right as it is. A new place for a file does no harm even in an example."""
+    if proof.status == "moved":
+        return False
+    return proof.late or cited.stance == "doubtful" or speaks_of_a_change(cited.claim)
 
 
 def _subject(cited: Cited, proof: Proof) -> str:

@@ -4,8 +4,8 @@ import pytest
 
 from reviewer.markdown.claims import split_claims
 from reviewer.markdown.edits import without_emptied_labels
+from reviewer.markdown.link_edits import without_dead_links
 from reviewer.markdown.links import links_in
-from reviewer.markdown.pointers import without_dead_links
 from reviewer.markdown.soundness import what_breaks
 
 TABLE = "| a | b |\n|-|-|\n| 1 | 2 |\n| 3 | 4 |\n"

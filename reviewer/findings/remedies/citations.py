@@ -1,6 +1,7 @@
-"""Repoint a name that has moved. Cut or mark a claim that cites one that is gone."""
+"""Write the new name or value in place of a stale one. Mark a name that is gone, or cut the item that it fills."""
 
 import os
+import posixpath
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
@@ -11,6 +12,7 @@ from reviewer.findings.keys import history_key
 from reviewer.findings.proposal import Kind, Proposal
 from reviewer.findings.remedies.in_place import InPlace, Spot
 from reviewer.findings.state import ResolvedAnchor
+from reviewer.markdown.claims import Claim
 from reviewer.markdown.document import Document
 from reviewer.text.plain_words import plain_words
 from reviewer.writes.plan import Plan
@@ -22,52 +24,71 @@ if TYPE_CHECKING:  # its patterns take long to compile
 class _ByCitation(InPlace):
     """A claim is known by its plain words, which stay when another of its names is mended."""
 
-    def mended(self, finding: Finding, anchor: Anchor, cited: "list[Cited]") -> str:
+    has_hunks = True
+
+    def mended(self, anchor: Anchor, in_claim: "list[Cited]") -> str:
+        """Return the new text of the claim in which these names stand."""
         raise NotImplementedError
+
+    def still_stale(self, named: "list[Cited]") -> "list[Cited]":
+        return [cited for cited in named if not cited.is_said_to_be_gone]
 
     def spots(self, finding: Finding, anchors: list[Anchor], document: Document) -> Iterator[Spot]:
         from reviewer.stash.cited import cited_in
 
-        exact = {each.text: each for each in anchors}
-        known = {(plain_words(each.text), name): each for each in anchors for name in each.values}
-        names = {name for _, name in known}
+        exact = {(anchor.text, name): anchor for anchor in anchors for name in anchor.values}
+        alike = {(plain_words(text), name): anchor for (text, name), anchor in exact.items()}
+        names = {name for _, name in exact}
         by_claim = defaultdict(list)
-        for each in cited_in(document):
-            name = each.citation.name
-            if name in names and (plain_words(each.claim.text), name) in known and not each.is_said_to_be_gone:
-                by_claim[each.claim].append(each)
-        for claim, cited in by_claim.items():
-            anchor = exact.get(claim.text) or known[plain_words(claim.text), cited[0].citation.name]
+        found_by: dict[Claim, Anchor] = {}
+        for cited in self.still_stale([cited for cited in cited_in(document) if cited.citation.name in names]):
+            text, name = cited.claim.text, cited.citation.name
+            if anchor := exact.get((text, name)) or alike.get((plain_words(text), name)):
+                by_claim[cited.claim].append(cited)
+                found_by.setdefault(cited.claim, anchor)
+        for claim, in_claim in by_claim.items():
+            anchor = found_by[claim]
+            becomes = self.mended(anchor, in_claim)
             now = anchor._replace(
                 text=claim.text,
-                in_header=bool(cited[0].header_line),
-                values=tuple(dict.fromkeys(each.citation.name for each in cited)),
+                in_header=bool(in_claim[0].header_line),
+                values=tuple(dict.fromkeys(cited.citation.name for cited in in_claim)),
+                becomes=becomes,
+                fixed=becomes == claim.text,
             )
-            yield Spot(now._replace(becomes=self.mended(finding, anchor, cited)), claim._replace(line=cited[0].line))
+            yield Spot(now, claim._replace(line=in_claim[0].line), anchor)
 
     def keys(self, finding: Finding, placed: ResolvedAnchor) -> list[str]:
         return [history_key(placed.memory, placed.anchor.text, name) for name in placed.anchor.values]
 
 
-class Repoint(_ByCitation):
+class Swap(_ByCitation):
+    """Writes a new value."""
+
+    is_rewordable = True
+    is_drafted_unasked = False
+
+    def mended(self, anchor: Anchor, in_claim: "list[Cited]") -> str:
+        from reviewer.stash.citation_edits import swapped
+
+        return swapped(in_claim, dict(anchor.mends))
+
+
+class Repoint(Swap):
+    is_rewordable = False
+
     def kind(self, finding: Finding) -> Kind:
         return "repoint"
-
-    def mended(self, finding: Finding, anchor: Anchor, cited: "list[Cited]") -> str:
-        text, offset = cited[0].claim.text, cited[0].claim.start
-        limit, mends = len(text), {old: new for each in finding.anchors for old, new in each.mends}
-        for citation in sorted((each.citation for each in cited), key=lambda each: -each.start):
-            start, end = citation.start - offset, citation.end - offset
-            if end <= limit:
-                text, limit = text[:start] + mends[citation.name] + text[end:], start
-        return text
 
 
 class MovePath(Repoint):
     def add_to(self, plan: Plan, proposal: Proposal) -> None:
         now, project = proposal.finding.now, plan.stash.project
-        if project and not os.path.lexists(project / now):
+        if now and project and not os.path.lexists(project / now):
             raise Stale(f"{now} is not in the project any more. Scan again.")
+        for old in (old for anchor in proposal.finding.anchors for old, _ in anchor.mends):
+            if project and "/" in old.strip("./") and os.path.isfile(project / old.lstrip("/")):
+                raise Stale(f"{old} is in the project again. Scan again.")
         super().add_to(plan, proposal)
 
 
@@ -75,17 +96,22 @@ class Gone(_ByCitation):
     is_rewordable = True
     is_drafted_unasked = False
 
-    def mended(self, finding: Finding, anchor: Anchor, cited: "list[Cited]") -> str:
-        from reviewer.text import status
+    def still_stale(self, named: "list[Cited]") -> "list[Cited]":
+        """Leave out every mention of a name that the note calls gone anywhere, since one mark is enough."""
+        called_gone = {_last_part(cited) for cited in named if cited.stance == "gone"}
+        return [cited for cited in super().still_stale(named) if _last_part(cited) not in called_gone]
 
-        if anchor.becomes == "":
+    def mended(self, anchor: Anchor, in_claim: "list[Cited]") -> str:
+        from reviewer.stash.citation_edits import marked, says_nothing_else
+
+        if anchor.becomes == "" and says_nothing_else(in_claim):
             return ""
-        names = [f"`{name}`" for name in dict.fromkeys(each.citation.name for each in cited)]
-        since = f" since {finding.commit.id[:7]}" if finding.commit else ""
-        return status.marked(
-            cited[0].claim.text, f"{', '.join(names)} {'is' if len(names) == 1 else 'are'} gone{since}"
-        )
+        return marked(in_claim, dict(anchor.mends))
 
     def cautions(self, finding: Finding, edited: list[Anchor]) -> list[str]:
-        cuts = any(each.becomes == "" for each in edited)
-        return ["A whole claim is cut. To keep it as history, reject this."] * cuts
+        cuts = any(anchor.becomes == "" for anchor in edited)
+        return ["A whole item is cut. To keep it as history, reject this."] * cuts
+
+
+def _last_part(cited: "Cited") -> str:
+    return posixpath.basename(cited.citation.name.rstrip("/"))

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from reviewer.errors import Refused, Stale
 from reviewer.findings.case import Case
 from reviewer.findings.finding import Anchor, Finding, NoteQuote
+from reviewer.findings.hunks import PlacedHunk
 from reviewer.findings.problem import Problem
 from reviewer.findings.proposal import Edit, Kind, Proposal
 from reviewer.findings.remedies.remedy import NewBody, Remedy, write_body
@@ -16,7 +17,8 @@ from reviewer.findings.state import CurrentState, ResolvedAnchor
 from reviewer.ledger.marks import CONFIRMED, DECISION
 from reviewer.markdown.claims import Claim, flat
 from reviewer.markdown.document import Document
-from reviewer.markdown.edits import with_claims
+from reviewer.markdown.edits import with_claims, without_emptied_labels
+from reviewer.markdown.passages import Hunk
 from reviewer.memory.model import Memory
 from reviewer.stash.stash import Stash
 from reviewer.text.visible import named
@@ -28,10 +30,19 @@ NOTHING_TO_EDIT = "No proposal rewrites this text, so accepting keeps it as it i
 class Spot(NamedTuple):
     anchor: Anchor  # with the text as it is now, and what that becomes
     claim: Claim
+    found_by: Anchor | None = None  # the finding's own anchor for this place
+
+
+class _Place(NamedTuple):
+    placed: ResolvedAnchor
+    line: int
+    number: int  # of its anchor in the finding, from 1
 
 
 class InPlace(Remedy):
     """A subclass gives `spots` and `keys`. Locked text is named in the proposal, and left as it is."""
+
+    has_hunks = False  # each of several places can be left out. Its anchors then say what they become
 
     def spots(self, finding: Finding, anchors: list[Anchor], document: Document) -> Iterable[Spot]:
         """Return where these anchors of one note stand in it now."""
@@ -49,56 +60,58 @@ class InPlace(Remedy):
 
     def resolve(self, case: Case, present: CurrentState) -> Proposal | None:
         finding = case.finding
-        standing = [
-            (placed, line)
-            for placed, line in self.standing(finding, present.stash)
-            if not all(key in present.decided for key in self.keys(finding, placed))
+        places = [
+            place
+            for place in self._places(finding, present.stash)
+            if not all(key in present.decided for key in self.keys(finding, place.placed))
         ]
-        if not standing:
+        if not places:
             return None
-        places = [placed for placed, _ in standing]
-        memories = tuple(dict.fromkeys(each.memory for each in places))
-        edited = [each.anchor for each in places if each.editable]
+        resolved = [place.placed for place in places]
+        # Where no edit is plainly right, a model may still have worded one.
+        edited = [placed.anchor for placed in resolved if placed.editable or _is_worded(case, placed)]
         if case.body is not None:
             kind: Kind = "revise"
             cautions = []
         else:
             kind = self.kind(finding) if edited else "keep"
             cautions = self.cautions(finding, edited) if edited else [NOTHING_TO_EDIT]
-        quotes = (NoteQuote(placed.anchor.ref, placed.anchor.text, line) for placed, line in standing)
+        quotes = (NoteQuote(placed.anchor.ref, placed.anchor.text, line) for placed, line, _ in places)
         proofs = (item for item in finding.evidence if not isinstance(item, NoteQuote))
         return Proposal(
             case._replace(finding=replace(finding, evidence=(*quotes, *proofs))),
             kind,
-            memories,
-            policy=_locked_remark(places),
+            tuple(dict.fromkeys(placed.memory for placed in resolved)),
+            policy=_locked_remark(resolved),
             edits=tuple(Edit(anchor, anchor.text) for anchor in edited),
-            keys=tuple(dict.fromkeys(key for each in places for key in self.keys(finding, each))),
+            keys=tuple(dict.fromkeys(key for placed in resolved for key in self.keys(finding, placed))),
             cautions=tuple(cautions),
+            hunks=_hunks(case, places) if self.has_hunks else (),
         )
 
-    def standing(self, finding: Finding, stash: Stash) -> Iterator[tuple[ResolvedAnchor, int]]:
-        """Yield each place that still needs the mend, with its line. Only changed notes are read again."""
-        lines = {(each.ref, each.text): each.line for each in finding.quotes}
+    def _places(self, finding: Finding, stash: Stash) -> Iterator[_Place]:
+        """Yield each place that still needs the mend. Only changed notes are read again."""
+        lines, numbers = {(quote.ref, quote.text): quote.line for quote in finding.quotes}, _numbers(finding)
         for ref, anchors in _by_ref(finding.anchors).items():
             memory = stash.memories.get(ref)
             if memory is None or not memory.current:
                 continue
-            if all(each.text_hash == memory.text_hash and (ref, each.text) in lines for each in anchors):
-                yield from ((ResolvedAnchor(each, memory), lines[ref, each.text]) for each in anchors)
+            if all(anchor.text_hash == memory.text_hash and (ref, anchor.text) in lines for anchor in anchors):
+                for anchor in anchors:
+                    yield _Place(ResolvedAnchor(anchor, memory), lines[ref, anchor.text], numbers[anchor])
             else:
-                found = self.spots(finding, anchors, stash.document(memory))
-                yield from ((ResolvedAnchor(each.anchor, memory), each.claim.line) for each in found)
+                for spot in self.spots(finding, anchors, stash.document(memory)):
+                    yield _Place(ResolvedAnchor(spot.anchor, memory), spot.claim.line, numbers.get(spot.found_by, 0))
 
     def new_body(self, proposal: Proposal, stash: Stash) -> NewBody | None:
         """Return the new body of the first note. Once that is accepted, the proposal returns with the rest."""
         if (written := proposal.case.body) is not None:
             return NewBody(proposal.case.choice.body_of, written, [])
-        memory = next((each for each in proposal.memories if not each.hot), None)
+        memory = next((memory for memory in proposal.memories if not memory.hot), None)
         if memory is None:
             return None
         plan = Plan(stash, "draft")
-        self._edit(plan, proposal.case, memory)
+        self._edit(plan, proposal.case, [memory])
         return NewBody(memory.ref, plan.document(stash.host.path_of(memory.ref)).body, [])
 
     def require_unchanged(self, plan: Plan, proposal: Proposal) -> None:
@@ -114,27 +127,26 @@ class InPlace(Remedy):
         elif proposal.kind == "keep":
             for key in proposal.keys:
                 plan.set_mark(DECISION, key, "rejected")
+        elif proposal.hunks and not any(hunk.taken for hunk in proposal.hunks):
+            raise Refused("No hunk is taken. Take one, or reject the proposal.")
         else:
-            for memory in proposal.memories:
-                self._edit(plan, proposal.case, memory)
+            self._edit(plan, proposal.case, proposal.memories)
 
-    def _edit(self, plan: Plan, case: Case, memory: Memory) -> None:
-        finding, document = case.finding, plan.document(plan.host.path_of(memory.ref))
-        anchors = [each for each in finding.anchors if each.ref == memory.ref]
-        spots = [each for each in self.spots(finding, anchors, document) if self._is_open(plan, finding, each, memory)]
-        mended = ((each, case.corrections.get(each.anchor.text, each.anchor.becomes or "")) for each in spots)
-        if in_body := [(each.claim, text) for each, text in mended if not each.anchor.in_header]:
-            body = with_claims(document.body, in_body)
-            if not body.strip():
-                raise Refused(f"{memory.ref}: nothing would be left of it. Archive the memory instead.")
-            plan.set_body(memory.ref, body)
-        for spot in spots:
-            if spot.anchor.in_header and plan.stash.settings.states != "ledger":
-                plan.set_fields(memory.ref, {"description": spot.anchor.becomes})
+    def _edit(self, plan: Plan, case: Case, memories: Iterable[Memory]) -> None:
+        """Make the mend in these notes. A place that the person left out is kept as if they had rejected it."""
+        finding, numbers, anchors = case.finding, _numbers(case.finding), _by_ref(case.finding.anchors)
+        for memory in memories:
+            document = plan.document(plan.host.path_of(memory.ref))
+            spots = self.spots(finding, anchors[memory.ref], document)
+            spots = [spot for spot in spots if self._is_open(plan, case, ResolvedAnchor(spot.anchor, memory))]
+            left = [spot for spot in spots if numbers.get(spot.found_by) in case.choice.left]
+            _write(plan, case, memory.ref, document, [spot for spot in spots if spot not in left])
+            for key in (key for spot in left for key in self.keys(finding, ResolvedAnchor(spot.anchor, memory))):
+                plan.set_mark(DECISION, key, "rejected")
 
-    def _is_open(self, plan: Plan, finding: Finding, spot: Spot, memory: Memory) -> bool:
-        placed = ResolvedAnchor(spot.anchor, memory)
-        return placed.editable and not all(plan.mark(DECISION, key) for key in self.keys(finding, placed))
+    def _is_open(self, plan: Plan, case: Case, placed: ResolvedAnchor) -> bool:
+        is_decided = all(plan.mark(DECISION, key) for key in self.keys(case.finding, placed))
+        return (placed.editable or _is_worded(case, placed)) and not is_decided
 
     def problems(self, proposal: Proposal, stash: Stash) -> Iterator[Problem]:
         """Yield one problem for each note, with its lines."""
@@ -148,6 +160,48 @@ class InPlace(Remedy):
             if finding.commit and (commit := _locked_at(stash, stash.memories[ref], quotes)):
                 message += f" You locked it at {commit[:7]}."
             yield Problem(category.check, ref, message, "proposal", proposal.id, category.warning)
+
+
+def _write(plan: Plan, case: Case, ref: str, document: Document, spots: list[Spot]) -> None:
+    if in_body := [(spot.claim, _wording(case, spot.anchor)) for spot in spots if not spot.anchor.in_header]:
+        body = with_claims(document.body, in_body)
+        if not body.strip():
+            raise Refused(f"{ref}: nothing would be left of it. Archive the memory instead.")
+        if not all(text for _, text in in_body) and (tidied := without_emptied_labels(document.body, body)).strip():
+            body = tidied
+        plan.set_body(ref, body)
+    for spot in spots:
+        if spot.anchor.in_header and plan.stash.settings.states != "ledger":
+            plan.set_fields(ref, {"description": _wording(case, spot.anchor)})
+
+
+def _wording(case: Case, anchor: Anchor) -> str:
+    return case.corrections.get(anchor.text, anchor.becomes or "")
+
+
+def _is_worded(case: Case, placed: ResolvedAnchor) -> bool:
+    return placed.anchor.text in case.corrections and not (placed.locked or placed.memory.outside)
+
+
+def _hunks(case: Case, places: list[_Place]) -> tuple[PlacedHunk, ...]:
+    """Return a hunk for each place that is edited, if there are several."""
+    edited = {place.number: place for place in places if place.placed.editable or _is_worded(case, place.placed)}
+    hunks = tuple(
+        PlacedHunk(
+            number,
+            Hunk(placed.anchor.text, _wording(case, placed.anchor)),
+            start=0,
+            line=line,
+            taken=number not in case.choice.left,
+            ref=placed.anchor.ref,
+        )
+        for placed, line, number in edited.values()
+    )
+    return hunks if len(hunks) > 1 or case.choice.left else ()
+
+
+def _numbers(finding: Finding) -> dict[Anchor | None, int]:
+    return {anchor: number for number, anchor in enumerate(finding.anchors, 1)}
 
 
 def _locked_at(stash: Stash, memory: Memory, quotes: list[NoteQuote]) -> str:
@@ -166,5 +220,5 @@ def _by_ref(anchors: Iterable[Anchor]) -> dict[str, list[Anchor]]:
 
 
 def _locked_remark(places: list[ResolvedAnchor]) -> str:
-    locked = list(dict.fromkeys(each.memory.ref for each in places if each.locked))
+    locked = list(dict.fromkeys(placed.memory.ref for placed in places if placed.locked))
     return f"In {named(locked)} it is locked, and stays as it is." if locked else ""

@@ -1,7 +1,9 @@
-"""Take a dead link out of a "See …", and leave every other sentence that holds one as it is."""
+"""The edits that mend a dead link: lead it on, or take out the "See …" that it stands in."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping, Sequence
+from pathlib import PurePosixPath
+from urllib.parse import unquote
 
 from reviewer.markdown.claims import Claim
 from reviewer.markdown.edits import is_whole_item
@@ -11,7 +13,8 @@ from reviewer.markdown.links import Link, links_in
 _LIVE, _DEAD = "\ue000", "\ue001"
 _ITEM = rf"[{_LIVE}{_DEAD}](?:\s+\([^(){_LIVE}{_DEAD}]{{1,60}}\))?"
 _JOINT = r"(?:\s*[,;·+&/|]\s*(?:and\s+)?|\s+and\s+|\s+)"
-_LEAD = r"(?:\*\*)?(?:see(?: also)?|also see|related(?: to| notes| memories)?|links?|refs?|cf\.)(?::?\*\*)?:?\s+"
+_SEE = r"(?:see(?: also)?|also see|related(?: to| notes| memories)?|links?|refs?|cf\.)"
+_LEAD = rf"(?:{_SEE}|\*\*{_SEE}:?\*\*):?\s+"
 _LIST = rf"(?P<items>{_ITEM}(?:{_JOINT}{_ITEM})*)"
 _FOR_MORE = r"(?:\s+for\s+[^.;:()`\ue000\ue001]{1,60})?"
 _POINTERS = (
@@ -22,6 +25,29 @@ _POINTERS = (
 _LABELLED = re.compile(rf"(?:\*\*)?[^\W\d_][^:`{_LIVE}{_DEAD}]{{0,30}}:(?:\*\*)?\s+{_DEAD}\.?")
 _GLOSSED = re.compile(rf"(?:\*\*)?{_DEAD}(?:\*\*)?(?::|\s+[—–-]+)\s+[^`{_LIVE}{_DEAD}]{{1,80}}")
 _GIVES_A_RULE = re.compile(r"\b(?:never|always|must|don.t|do not)\b", re.I)
+
+
+def led_on(text: str, dead: Sequence[Link], mends: Mapping[str, str]) -> str:
+    """Return a claim with its links' new targets. One in backticks is a path, and replaces the whole link."""
+    for link in reversed(dead):
+        new = mends.get(link.target, link.target)
+        start, end = link.span if new.startswith("`") else (link.start, link.start + len(link.target))
+        if new.startswith("`") and text[start - 1 : start] == "`":
+            new = new.strip("`")
+        elif new.startswith("`") and link.label != link.target:
+            new = f"{link.label} ({new})"
+        text = text[:start] + new + text[end:]
+        if link.form == "markdown":  # a label that only repeats the file's name follows it
+            labels = dict(zip(_spellings(link.target), _spellings(new), strict=True))
+            label = labels.get(link.label.strip("`"), link.label.strip("`"))
+            head = text[link.span[0] : start].replace(link.label.strip("`"), label, 1)
+            text = text[: link.span[0]] + head + text[start:]
+    return text
+
+
+def _spellings(target: str) -> tuple[str, ...]:
+    path = PurePosixPath(unquote(target))
+    return path.stem, str(path).lstrip("./"), str(path), path.name
 
 
 def without_dead_links(body: str, claim: Claim, dead: Collection[Link]) -> str:
