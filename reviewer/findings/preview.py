@@ -40,6 +40,10 @@ def preview(proposal: Proposal, stash: Stash) -> Preview:
         shown = _of_plan(proposal, stash)
     except Refused as error:
         shown = Preview(cautions=[f"It cannot be accepted as it is. {error}"])
+    except Exception as error:  # a model may have written anything, and the queue must open all the same
+        if not proposal.case.drafted_by:
+            raise
+        shown = Preview(cautions=[f"Its draft cannot be read ({type(error).__name__}). Ask for another, or reject it."])
     cautions = [
         *([_UNSURE_BY_SOURCE.get(proposal.finding.origin.source, UNSURE)] if proposal.unsure else []),
         *proposal.cautions,

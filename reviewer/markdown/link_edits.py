@@ -37,7 +37,7 @@ def led_on(text: str, dead: Sequence[Link], mends: Mapping[str, str]) -> str:
         elif new.startswith("`") and link.label != link.target:
             new = f"{link.label} ({new})"
         text = text[:start] + new + text[end:]
-        if link.form == "markdown":  # a label that only repeats the file's name follows it
+        if link.form == "markdown" and not link.label.isalpha():  # a label that only repeats the file's name follows it
             labels = dict(zip(_spellings(link.target), _spellings(new), strict=True))
             label = labels.get(link.label.strip("`"), link.label.strip("`"))
             head = text[link.span[0] : start].replace(link.label.strip("`"), label, 1)

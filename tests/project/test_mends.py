@@ -3,7 +3,9 @@
 import pytest
 
 from reviewer.cli.demo import build_demo
-from reviewer.errors import Stale
+from reviewer.errors import Refused, Stale
+from reviewer.findings.case import Choice, Draft
+from reviewer.findings.submit import adjust
 from tests.support.projects import source
 from tests.support.stashes import only
 
@@ -39,9 +41,7 @@ def test_mends_that_share_a_claim_go_in_together_and_leave_its_other_names_prova
     review = scanned()
     assert review.findings.accept_all("repoint").skipped == ()
     review.accept(next(each for each in review.proposals() if "fax" in each.fact))
-    assert stash.read("note").startswith(
-        "`app/main.py` calls `src/post.py`, `src/fax.py` and `src/pager.py` (Outdated:"
-    )
+    assert stash.read("note").startswith("`app/main.py` calls `src/post.py`, `src/fax.py` (removed in ")
     project.commit("Mend the memory")
     assert verified() == {"src/pager.py": None}
 
@@ -66,18 +66,154 @@ def test_locked_text_is_named_and_never_rewritten(project, stash, scanned):
     assert [each.ref for each in review.verify()] == ["hot", "sealed"]
 
 
-def test_a_gone_name_cuts_a_short_claim_marks_a_fuller_one_and_spares_a_record(project, stash, scanned):
-    body = "- Faxes go by `src/fax.py`.\n- `src/main.py` calls `src/fax.py`.\n- Fixed a leak in `src/fax.py`."
-    project.commit("Start", FILES, note=body)
+@pytest.mark.parametrize(
+    "before, after",
+    [
+        ("- Faxes go by `src/fax.py`.\n- Be brief.", "- Be brief."),
+        ("Hello.\n\n## Files\n\n- **Fax**: `src/fax.py` — the sender", "Hello."),
+        ("| a | b |\n|-|-|\n| `src/fax.py` | Dials |\n| c | d |", "| a | b |\n|-|-|\n| c | d |"),
+        ("- `src/fax.py`: overview. Confirmed 3 May.", "- `src/fax.py`§: overview. Confirmed 3 May."),
+        ("Never send twice (`src/fax.py`).\n\nHello.", "Never send twice (`src/fax.py`§).\n\nHello."),
+        ("- `src/fax.py` — never dial at night\n- b", "- `src/fax.py`§ — never dial at night\n- b"),
+        ("1. `src/fax.py`\n2. Wait.", "1. `src/fax.py`§\n2. Wait."),
+        ("- `src/fax.py`\n  - It dials.", "- `src/fax.py`§\n  - It dials."),
+        (
+            "`src/main.py` calls **`src/fax.py:3`**. So `fax.py` waits.",
+            "`src/main.py` calls **`src/fax.py:3`**§. So `fax.py` waits.",
+        ),
+        ("Start it with `python src/fax.py --now`.", None),
+        ("# `src/fax.py`\n\nHello.", None),
+    ],
+)
+def test_a_gone_name_takes_its_whole_item_or_gets_one_mark_or_no_edit(project, stash, scanned, before, after):
+    project.commit("Start", FILES, note=before)
     gone = project.commit("Drop the fax", {"src/fax.py": None})
     review = scanned()
-    assert review.findings.accept_all().operation is None
+    proposal = only(review.proposals())
+    assert (proposal.kind, proposal.unsure) == ("revise" if after else "keep", False)
+    review.accept(proposal)
+    assert stash.read("note") == (after or before).replace("§", f" (removed in {gone[:7]})") + "\n"
+    assert (review.verify(), review.proposals(), scanned().proposals()) == ([], [], [])
+
+
+def test_a_removed_subsystem_is_one_row_whose_hunks_can_be_left(project, stash, scanned, run):
+    notes = {name: f"The {name} queue is emptied by `src/{name}.py` at night." for name in ("fax", "mail", "pager")}
+    project.commit("Start", FILES, **notes)
+    project.commit("Drop", dict.fromkeys(f"src/{name}.py" for name in notes))
+    proposal = only(of(scanned(), "gone-name"))
+    assert [(hunk.number, hunk.ref) for hunk in proposal.hunks] == [(1, "fax"), (2, "mail"), (3, "pager")]
+    run("accept", proposal.id, "--leave", "1,2,3", status=1)
+    run("accept", proposal.id, "--leave", "2")
+    assert ["removed in" in stash.read(name) for name in notes] == [True, False, True]
+    assert run("verify").data == [] and of(scanned(), "gone-name") == []
+
+
+def test_many_causes_in_one_note_are_one_row(project, stash, scanned):
+    names = ["fax", "mail", "pager", "main"]
+    project.commit("Start", FILES, note="\n".join(f"- The {name} is in `src/{name}.py`." for name in names))
+    for name in names:
+        project.commit(f"Move the {name}", move={f"src/{name}.py": f"{name}/{name}.py"})
+    review = scanned()
     review.accept(only(review.proposals()))
-    marked = f"- `src/main.py` calls `src/fax.py` (Outdated: `src/fax.py` is gone since {gone[:7]})."
-    assert stash.read("note") == f"{marked}\n- Fixed a leak in `src/fax.py`.\n"
+    assert "src/" not in stash.read("note")
+
+
+@pytest.mark.parametrize(
+    "before, after",
+    [
+        ("[ref]: ../../src/net/pool.py", "[ref]: <../../the net/pool.py>"),
+        ("```sh\npython src/net/pool.py\n```", '```sh\npython "the net/pool.py"\n```'),
+        (
+            "Try `cat 'src/net/pool.py'` and `cat src/net/pool.py`.",
+            "Try `cat 'the net/pool.py'` and `cat \"the net/pool.py\"`.",
+        ),
+        ("It is `src/net/pool.py`, or src/net/pool.py.", "It is `the net/pool.py`, or `the net/pool.py`."),
+    ],
+)
+def test_a_new_path_keeps_its_way_up_and_is_quoted_where_it_has_a_space(project, stash, scanned, before, after):
+    project.commit("Start", FILES, note=before)
+    project.commit("Move", move={"src/net": "the net"})
+    scanned().findings.accept_all()
+    assert stash.read("note") == f"{after}\n"
+
+
+def test_a_changed_value_is_written_in_bulk_only_where_nothing_else_hangs_on_it(project, stash, scanned):
+    code = "MAX_ROWS = {}\nWAIT_MS = {}\n"
+    project.commit("Start", {"a.py": code.format(500, 3000)}, a="`MAX_ROWS` is 500.", b="`WAIT_MS` is 3000, so 3 s.")
+    project.commit("Raise", {"a.py": code.format(800, 9000)})
+    review = scanned()
+    review.findings.accept_all()
+    assert (stash.read("a"), only(review.proposals()).refs) == ("`MAX_ROWS` is 800.\n", ["b"])
+
+
+def test_a_dead_link_is_led_to_the_note_that_it_means_and_the_rest_of_a_folder_is_one_row(project, stash, scanned):
+    project.commit(
+        "Start",
+        {".gitignore": "private/\n"},
+        feedback_tone="Be brief.",
+        a="Ferries leave hourly. See [[tone]], [[lost-one]].",
+        b="Tickets are blue (see [[lost-two]]). This refines [[lost-three]].",
+        c="Keys are in [the safe](private/keys.md).",
+    )
+    review = scanned()
+    assert [proposal.kind for proposal in review.proposals()] == ["repoint", "revise"]
+    review.accept(review.proposals()[0])
+    review.accept(only(review.proposals()))
+    assert stash.read("a") == "Ferries leave hourly. See [[feedback_tone]].\n"
+    assert stash.read("b") == "Tickets are blue. This refines [[lost-three]].\n"
     assert only(review.proposals()).kind == "keep"
+
+
+def test_obsidian_finds_an_attachment_anywhere_in_its_vault(project, scanned):
+    files = {".claude/memory/.obsidian/app.json": "{}", ".claude/memory/pictures/2026/Quay.jpg": "x"}
+    project.commit("Start", files, a="The quay: ![](quay.jpg) and ![](2026/Quay.jpg), but not ![](pier.jpg) here.")
+    assert "pier.jpg" in only(scanned().proposals()).fact
+
+
+@pytest.mark.parametrize("suffix", [" (Kim's conflicted copy 2026-03-04)", ".sync-conflict-20260304-101500-ABCDEF2"])
+def test_a_conflict_copy_is_merged_into_the_real_note(stash, scanned, suffix):
+    stash.write("tides", "High tide is at noon.\n\nLow tide is at six.\n")
+    stash.write(f"tides{suffix}", "High tide is at noon.\n\nSpring tides flood the slip.\n\nLow tide is at six.\n")
+    review = scanned()
+    assert only(review.proposals()).detector == "sync-copy"
+    review.findings.accept_all()
+    assert stash.read("tides") == "High tide is at noon.\n\nSpring tides flood the slip.\n\nLow tide is at six.\n"
+    assert [memory.ref for memory in review.memories() if memory.current] == ["tides"]
+
+
+def test_a_conflict_copy_that_went_its_own_way_is_a_guess_and_loses_no_line(stash, scanned):
+    stash.write("tides", "- Moor at the quay.\n- High tide is at noon.\n")
+    stash.write("tides (conflicted copy 2026-03-04)", "- Moor at the quay.\n- High tide is at one.\n")
+    review = scanned()
+    assert only(review.proposals()).unsure
     review.accept(only(review.proposals()))
-    assert (review.verify(), review.proposals()) == ([], [])
+    assert stash.read("tides") == "- Moor at the quay.\n- High tide is at noon.\n- High tide is at one.\n"
+
+
+@pytest.mark.parametrize("draft", ["```\nIt dials.", "**It dials.", "It dials (twice.", "<details>It dials."])
+def test_a_models_draft_that_breaks_markdown_is_refused_but_the_persons_own_is_not(project, stash, scanned, draft):
+    line = "Orders are dialled by `src/fax.py` at night."
+    project.commit("Start", FILES, note=f"{line}\n\n## Rules\n\nBe brief.")
+    project.commit("Drop", {"src/fax.py": None})
+    review = scanned()
+    proposal = only(review.proposals())
+    proposal = adjust(review.queue, proposal, Choice(), Draft("a model", corrections={line: draft}))
+    assert any("would leave" in warning for warning in proposal.warnings)
+    with pytest.raises(Refused, match="note.md: this edit would leave"):
+        review.accept(proposal)
+    review.accept(adjust(review.queue, proposal, Choice(body=draft, body_of="note")))
+    assert stash.read("note") == f"{draft}\n"
+
+
+@pytest.mark.parametrize("draft", ["a\rb", "a\r\nb", "a\0b", "---\nname: [\n---\nText", "\ufeff", "\n"])
+def test_no_stored_draft_stops_the_stash_from_opening(project, scanned, run, draft):
+    line = "Orders are dialled by `src/fax.py` at night."
+    project.commit("Start", FILES, note=line)
+    project.commit("Drop", {"src/fax.py": None})
+    review = scanned()
+    adjust(review.queue, only(review.proposals()), Choice(), Draft("a model", corrections={line: draft}))
+    run("reject", only(run("proposals").data)["id"])
+    assert run("proposals").data == []
 
 
 def test_keeping_a_claim_as_history_is_remembered_until_it_changes(project, stash, scanned, run):
@@ -93,14 +229,17 @@ def test_keeping_a_claim_as_history_is_remembered_until_it_changes(project, stas
 
 def test_a_draft_edits_one_note_and_the_proposal_returns_with_the_rest(project, stash, scanned):
     project.commit("Start", FILES, a="Send by `src/fax.py`. Be brief.", b="Hello. The sender is `src/fax.py`.")
-    project.commit("Drop", {"src/fax.py": None})
+    gone = project.commit("Drop", {"src/fax.py": None})
     review = scanned()
     review.findings.decisions.set_draft(only(review.proposals()), "Send by mail. Be brief.")
     review.scan()
     review.accept(only(review.proposals()))
     assert only(review.proposals()).refs == ["b"]
     review.accept(only(review.proposals()))
-    assert (stash.read("a"), stash.read("b")) == ("Send by mail. Be brief.\n", "Hello.\n")
+    assert (stash.read("a"), stash.read("b")) == (
+        "Send by mail. Be brief.\n",
+        f"Hello. The sender is `src/fax.py` (removed in {gone[:7]}).\n",
+    )
 
 
 def test_a_note_that_is_mostly_about_gone_things_can_be_deprecated(project, scanned):
@@ -148,4 +287,4 @@ def test_a_mark_stays_inside_its_claim_however_that_ends(project, stash, scanned
     project.commit("Drop", {"src/fax.py": None})
     review = scanned()
     review.accept(only(review.proposals()))
-    assert (review.proposals(), review.verify(), stash.read("note").count("Outdated")) == ([], [], 1)
+    assert (review.proposals(), review.verify(), stash.read("note").count("removed in")) == ([], [], 1)

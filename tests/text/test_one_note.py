@@ -154,10 +154,12 @@ def test_only_links_that_lead_nowhere_are_named(stash, scanned):
     )
     stash.add("a", f"{live}\n\n{no_links}\n\nAsk [[broker|the broker]] or [him](lost.md), as `mem:worker_pool` says.")
     review = scanned()
-    assert [each.kind for each in review.check(strict=True)] == ["dead_link"] * 3 and review.check() == []
+    assert [each.kind for each in review.check(strict=True)] == ["dead_link"] * 2 and review.check() == []
     while review.proposals():
         review.accept(review.proposals()[0])
-    assert stash.read("a").endswith(f"{no_links}\n\nAsk the broker or him, as `mem:deep/worker_pool` says.\n")
+    assert stash.read("a").endswith(
+        f"{no_links}\n\nAsk [[broker|the broker]] or [him](lost.md), as `mem:deep/worker_pool` says.\n"
+    )
 
 
 @pytest.mark.parametrize(

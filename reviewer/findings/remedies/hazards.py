@@ -7,7 +7,7 @@ from reviewer.errors import Refused
 from reviewer.findings.case import Case
 from reviewer.findings.finding import Anchor, Finding
 from reviewer.findings.proposal import Proposal
-from reviewer.findings.remedies.in_place import InPlace, Spot
+from reviewer.findings.remedies.in_place import InPlace, Place, Spot
 from reviewer.findings.state import CurrentState, ResolvedAnchor
 from reviewer.markdown.claims import Claim, flat, split_claims
 from reviewer.markdown.document import Document
@@ -18,7 +18,7 @@ from reviewer.writes.plan import Plan
 
 
 class _Hazard(InPlace):
-    def standing(self, finding: Finding, stash: Stash) -> Iterator[tuple[ResolvedAnchor, int]]:
+    def standing(self, finding: Finding, stash: Stash) -> Iterator[Place]:
         """Yield each hazard with its line: in a note of any state, and even in a file that cannot be read as one."""
         from reviewer.stash.hazards import body_start, hazards_in, quote_of, text_of
 
@@ -32,7 +32,7 @@ class _Hazard(InPlace):
                     or _is_sealed(memory, text[start:], hazard.start - start, hazard.end - start)
                 )
                 anchor = Anchor(memory.ref, memory.text_hash, quote_of(text, hazard), fixed=fixed)
-                yield ResolvedAnchor(anchor, memory), hazard.line
+                yield Place(ResolvedAnchor(anchor, memory), hazard.line)
 
     def spots(self, finding: Finding, anchors: list[Anchor], document: Document) -> Iterator[Spot]:
         from reviewer.stash.hazards import hazards_in

@@ -24,7 +24,7 @@ from reviewer.stash.stash import Stash
 from reviewer.text.visible import named
 from reviewer.writes.plan import Plan
 
-NOTHING_TO_EDIT = "No proposal rewrites this text, so accepting keeps it as it is and ends the warning."
+NOTHING_TO_EDIT = "No edit is plainly right, so reword it or audit the note. Accepting keeps it and ends the warning."
 
 
 class Spot(NamedTuple):
@@ -33,10 +33,10 @@ class Spot(NamedTuple):
     found_by: Anchor | None = None  # the finding's own anchor for this place
 
 
-class _Place(NamedTuple):
+class Place(NamedTuple):
     placed: ResolvedAnchor
     line: int
-    number: int  # of its anchor in the finding, from 1
+    number: int = 0  # of its anchor in the finding, from 1
 
 
 class InPlace(Remedy):
@@ -62,14 +62,13 @@ class InPlace(Remedy):
         finding = case.finding
         places = [
             place
-            for place in self._places(finding, present.stash)
+            for place in self.standing(finding, present.stash)
             if not all(key in present.decided for key in self.keys(finding, place.placed))
         ]
         if not places:
             return None
         resolved = [place.placed for place in places]
-        # Where no edit is plainly right, a model may still have worded one.
-        edited = [placed.anchor for placed in resolved if placed.editable or _is_worded(case, placed)]
+        edited = [placed.anchor for placed in resolved if placed.editable]
         if case.body is not None:
             kind: Kind = "revise"
             cautions = []
@@ -89,7 +88,7 @@ class InPlace(Remedy):
             hunks=_hunks(case, places) if self.has_hunks else (),
         )
 
-    def _places(self, finding: Finding, stash: Stash) -> Iterator[_Place]:
+    def standing(self, finding: Finding, stash: Stash) -> Iterator[Place]:
         """Yield each place that still needs the mend. Only changed notes are read again."""
         lines, numbers = {(quote.ref, quote.text): quote.line for quote in finding.quotes}, _numbers(finding)
         for ref, anchors in _by_ref(finding.anchors).items():
@@ -98,10 +97,10 @@ class InPlace(Remedy):
                 continue
             if all(anchor.text_hash == memory.text_hash and (ref, anchor.text) in lines for anchor in anchors):
                 for anchor in anchors:
-                    yield _Place(ResolvedAnchor(anchor, memory), lines[ref, anchor.text], numbers[anchor])
+                    yield Place(ResolvedAnchor(anchor, memory), lines[ref, anchor.text], numbers[anchor])
             else:
                 for spot in self.spots(finding, anchors, stash.document(memory)):
-                    yield _Place(ResolvedAnchor(spot.anchor, memory), spot.claim.line, numbers.get(spot.found_by, 0))
+                    yield Place(ResolvedAnchor(spot.anchor, memory), spot.claim.line, numbers.get(spot.found_by, 0))
 
     def new_body(self, proposal: Proposal, stash: Stash) -> NewBody | None:
         """Return the new body of the first note. Once that is accepted, the proposal returns with the rest."""
@@ -146,7 +145,7 @@ class InPlace(Remedy):
 
     def _is_open(self, plan: Plan, case: Case, placed: ResolvedAnchor) -> bool:
         is_decided = all(plan.mark(DECISION, key) for key in self.keys(case.finding, placed))
-        return (placed.editable or _is_worded(case, placed)) and not is_decided
+        return placed.editable and not is_decided
 
     def problems(self, proposal: Proposal, stash: Stash) -> Iterator[Problem]:
         """Yield one problem for each note, with its lines."""
@@ -179,13 +178,9 @@ def _wording(case: Case, anchor: Anchor) -> str:
     return case.corrections.get(anchor.text, anchor.becomes or "")
 
 
-def _is_worded(case: Case, placed: ResolvedAnchor) -> bool:
-    return placed.anchor.text in case.corrections and not (placed.locked or placed.memory.outside)
-
-
-def _hunks(case: Case, places: list[_Place]) -> tuple[PlacedHunk, ...]:
+def _hunks(case: Case, places: list[Place]) -> tuple[PlacedHunk, ...]:
     """Return a hunk for each place that is edited, if there are several."""
-    edited = {place.number: place for place in places if place.placed.editable or _is_worded(case, place.placed)}
+    edited = {place.number: place for place in places if place.placed.editable}
     hunks = tuple(
         PlacedHunk(
             number,

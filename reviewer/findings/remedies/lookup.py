@@ -6,12 +6,13 @@ from functools import cache
 from importlib import import_module
 
 from reviewer.errors import Refused
-from reviewer.findings.case import Case
+from reviewer.findings.case import Case, Draft
 from reviewer.findings.categories import Category
 from reviewer.findings.proposal import Edit, Proposal
 from reviewer.findings.remedies.in_place import InPlace
 from reviewer.findings.remedies.remedy import Remedy
 from reviewer.findings.state import CurrentState
+from reviewer.markdown.encoding import with_newline
 from reviewer.stash.stash import Stash
 
 
@@ -28,17 +29,35 @@ def resolve(case: Case, state: CurrentState) -> Proposal | None:
     remainder = state.readings.remainder(case, state.decided, isinstance(remedy, InPlace))
     if remainder is None:
         return None
-    case = _without_stale_bodies(remainder, state.stash)
+    case = _with_plain_line_ends(_without_stale_bodies(remainder, state.stash))
     try:
         proposal = remedy.resolve(case, state)
     except Refused:
         return None
+    except Exception:  # a model may have written anything, and the queue must open all the same
+        if case.draft == Draft():
+            raise
+        return resolve(case._replace(draft=Draft()), state)
     if proposal is None or not (drafted := case.corrections):
         return proposal
     edits = (
         Edit(edit.anchor, drafted[edit.anchor.text]) if edit.anchor.text in drafted else edit for edit in proposal.edits
     )
     return replace(proposal, edits=tuple(edits))
+
+
+def _with_plain_line_ends(case: Case) -> Case:
+    """Give a draft the line ends that every body has in memory. A lone CR would be a line to the parser alone."""
+    draft = case.draft
+    if draft == Draft():
+        return case
+    return case._replace(
+        draft=draft._replace(
+            body=draft.body and with_newline(draft.body, "\n"),
+            corrections={old: with_newline(new, "\n") for old, new in draft.corrections.items()},
+            hunks=tuple(hunk._replace(new=with_newline(hunk.new, "\n")) for hunk in draft.hunks),
+        )
+    )
 
 
 def _without_stale_bodies(case: Case, stash: Stash) -> Case:
