@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable
 
-from reviewer.markdown.claims import Claim, flat, split_claims, split_once
+from reviewer.markdown.claims import Claim, split_claims
 from reviewer.markdown.diff import LineMatcher
 
 _MARKER = re.compile(r"\s*(?:>\s*)*(?:(?:[-*+•]|\d+[.)]|#{1,6})\s+(?:\[.\]\s+)?)?")
@@ -88,33 +88,6 @@ def with_lines_of(body: str, other: str) -> str:
         if any(line.strip() and line not in known for line in added):
             merged += added
     return "\n".join(merged) + "\n"
-
-
-def put_back(text: str, old_body: str, body: str) -> str:
-    """Bring back a claim of `old_body` that `body` has lost or changed, and keep every other edit."""
-    from rapidfuzz import fuzz
-
-    old, new = split_once(old_body), split_once(body)
-    position = next(n for n, claim in enumerate(old) if flat(claim.text) == flat(text))
-    lost, present = old[position], {flat(claim.text): claim for claim in new}
-    if flat(text) in present:
-        return body
-    known = {flat(claim.text) for claim in old}
-    rewritten = [claim for claim in new if flat(claim.text) not in known and claim.heading == lost.heading]
-    closest = max(rewritten, key=lambda claim: fuzz.ratio(claim.text, text), default=None)
-    if closest and fuzz.ratio(closest.text, text) >= 70:
-        return with_claims(body, [(closest, lost.text)])
-    before = next((claim for claim in reversed(old[:position]) if flat(claim.text) in present), None)
-    after_at = present[flat(before.text)].end if before else 0
-    if before and before.block == lost.block:
-        return f"{body[:after_at]} {lost.text}{body[after_at:]}"
-    marker = old_body[old_body.rfind("\n", 0, lost.block) + 1 : lost.block]
-    entry = marker + (lost.text if lost.start == lost.block or marker.strip() else lost.text.lstrip())
-    gap = "\n" if marker.strip() or lost.kind == "row" else "\n\n"
-    if not before:
-        return f"{entry}{gap}{body}" if body.strip() else f"{entry}\n"
-    line_end = body.find("\n", after_at) % (len(body) + 1)
-    return f"{body[:line_end]}{gap}{entry}{body[line_end:]}"
 
 
 def _cut(body: str, claim: Claim) -> str:
