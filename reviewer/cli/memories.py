@@ -28,6 +28,7 @@ marking = stack(refs_argument, force_option, reason_option)
 line_option = click.option(
     "--line", type=click.IntRange(1), metavar="N", help="Only the claim on this line of the file."
 )
+section_option = click.option("--section", is_flag=True, help="With --line: the whole section that the line is in.")
 successor_options = stack(
     click.option("--by", metavar="REF", help="The memory that replaces it."),
     click.option("--new", metavar="TEXT", default="", help="Write a new memory as the successor."),
@@ -82,6 +83,12 @@ def _only(refs: tuple[str, ...]) -> str:
     return refs[0]
 
 
+def _named(line: int | None) -> int:
+    if line is None:
+        raise click.UsageError("--section needs --line, with a line of that section.")
+    return line
+
+
 def _mark(memory: Memory) -> str:
     return {"intact": "sealed", "broken": "BROKEN"}.get(memory.seal, "hot" if memory.hot else "")
 
@@ -131,10 +138,14 @@ def _audit_lines(review: Review, memory: Memory, tally: "Tally") -> Iterator[str
 @commands.command()
 @refs_argument
 @line_option
+@section_option
 @reason_option
 @with_review
-def lock(review: Review, as_json: bool, refs: tuple[str, ...], line: int | None, reason: str) -> None:
+def lock(review: Review, as_json: bool, refs: tuple[str, ...], line: int | None, section: bool, reason: str) -> None:
     """Confirm memories: make them hot, and seal their content."""
+    if section:
+        report_outcome(review.locks.lock_section(_only(refs), _named(line), reason), as_json)
+        return
     outcome = review.lock_claim(_only(refs), line, reason) if line else review.lock(*refs, reason=reason)
     report_outcome(outcome, as_json)
 
@@ -142,10 +153,14 @@ def lock(review: Review, as_json: bool, refs: tuple[str, ...], line: int | None,
 @commands.command()
 @refs_argument
 @line_option
+@section_option
 @reason_option
 @with_review
-def unlock(review: Review, as_json: bool, refs: tuple[str, ...], line: int | None, reason: str) -> None:
+def unlock(review: Review, as_json: bool, refs: tuple[str, ...], line: int | None, section: bool, reason: str) -> None:
     """Open memories to proposals again."""
+    if section:
+        report_outcome(review.locks.unlock_section(_only(refs), _named(line), reason), as_json)
+        return
     outcome = review.unlock_claim(_only(refs), line, reason) if line else review.unlock(*refs, reason=reason)
     report_outcome(outcome, as_json)
 
@@ -153,6 +168,7 @@ def unlock(review: Review, as_json: bool, refs: tuple[str, ...], line: int | Non
 @commands.command()
 @successor_options
 @line_option
+@section_option
 @marking
 @with_review
 def contradict(
@@ -160,13 +176,16 @@ def contradict(
     as_json: bool,
     refs: tuple[str, ...],
     line: int | None,
+    section: bool,
     by: str | None,
     new: str,
     force: bool,
     reason: str,
 ) -> None:
     """Mark memories as wrong, with or without a successor."""
-    if line:
+    if section:
+        report_outcome(review.locks.contradict_section(_only(refs), _named(line), by, new, force, reason), as_json)
+    elif line:
         report_outcome(review.contradict_claim(_only(refs), line, by, new, force, reason), as_json)
     else:
         report_outcome(review.contradict(*refs, by=by, new=new, force=force, reason=reason), as_json)

@@ -222,14 +222,18 @@ class _BlockReader:
             return "heading"
         if bare[0] in "-*_" and bare.count(bare[0]) > 2 and not bare.strip(f"{bare[0]} "):
             return "rule"
-        is_wrapped_number = above and above is self._paragraph and (opening[3] or "")[:-1] not in ("", "1")
-        if opening[3] and not is_wrapped_number:
+        if opening[3] and not self._is_wrapped_number(opening, above):
             return "item"
         if above and _table_of(above):
             return "row"
         if "|" in bare and "-" in below and not below.strip(" \t>|:-") and _cells(below) == _cells(bare):
             return "head"
         return "row" if bare[0] == "|" else "text"
+
+    def _is_wrapped_number(self, opening: re.Match[str], above: Block | None) -> bool:
+        """Within prose, only a list that counts from 1 can start. Any other number just happens to start its line."""
+        is_within = not self._items or len(opening[1].expandtabs(4)) >= self._items[-1].level
+        return bool(above and above.kind in ("item", "text") and is_within and opening[3][:-1] not in ("", "1"))
 
     def _add(self, block: Block, opening: re.Match[str], above: Block | None) -> None:
         if block.kind == "heading":

@@ -10,6 +10,7 @@ from reviewer.findings.finding import Finding, NoteQuote
 from reviewer.findings.proposal import Proposal
 from reviewer.findings.queue import Queue
 from reviewer.findings.remedies.conflict import deadlock
+from reviewer.ledger.claim_locks import spans_in_place
 from reviewer.ledger.marks import CLAIM_SEAL, UNSEEN, Unseen, sealed_claims
 from reviewer.markdown.claims import Claim, flat
 from reviewer.markdown.encoding import as_text
@@ -141,7 +142,7 @@ def _placed(finding: Finding, memory: Memory, page: Paragraphs, proposal: Propos
 def _locked(stash: Stash, memory: Memory, page: Paragraphs) -> Iterator[Remark]:
     for sealed in sealed_claims(stash.ledger.mark(CLAIM_SEAL, memory.ref)) if memory.sealed_claims else ():
         when = spoken_day(sealed.at, stash.settings.clock())
-        claims = page.claims_saying(sealed.text)
+        claims = list(filter(None, map(page.claim_at, spans_in_place(sealed, page.body))))
         yield from (Remark("locked", f"You locked it {when}. A change to it will show.", claim) for claim in claims)
         if not claims:
             yield Remark("unsafe", f"A claim that you locked {when} has been changed: “{sealed.text}”")

@@ -71,6 +71,12 @@ CASES = {
         PORTS.replace("The mail", "~~The mail").replace("25.", "25.~~ The mail relay uses 587."),
         None,
     ),
+    "wrapped at a number": (
+        "- It is set (on line\n  41) once.\n  Keep it so.\n",
+        3,
+        "- It is set (on line\n  41) once.\n",
+        None,
+    ),
     "sentence cut": (PROSE, 1, "Builds are cached. Lint runs last.\n", None),
 }
 

@@ -35,6 +35,7 @@ async def test_a_section_is_locked_edited_and_cut(harbour, sit):
         await read(person)
         await person.press("j", "s", "l")
         assert person.review.memory("guide").sealed_claims == ("North", "It takes ferries.", "It has a crane.")
+        assert "■▌ ## North" in person.sees and "has been changed" not in person.sees
         await person.press("x")
         assert "holds locked text. Really cut it?" in person.reads
         await person.press("n", "l", "e", *["backspace"] * 6)

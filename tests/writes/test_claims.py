@@ -47,3 +47,13 @@ def test_check_finds_a_conflict_that_was_written_after_the_last_scan(stash, run)
     run("scan", "--judge", "builtin")
     stash.add_conflict()
     assert only(run("check", status=1).data["findings"])["kind"] == "pending_conflict"
+
+
+def test_a_section_is_named_by_any_of_its_lines(stash, run):
+    stash.write("harbour", NOTE + "\n# Town\n\nIt is small.\n")
+    run("lock", "harbour", "--line", "4", "--section")
+    assert "holds locked text" in run("contradict", "harbour", "--line", "1", "--section", status=1).stderr
+    run("unlock", "harbour", "--line", "1", "--section")
+    run("contradict", "harbour", "--line", "1", "--section")
+    assert stash.read("harbour") == "# Town\n\nIt is small.\n"
+    run("lock", "harbour", "--section", status=2)

@@ -1,0 +1,44 @@
+"""Locks that the project has outdated, and claims that are worth locking."""
+
+import pytest
+
+from tests.support.stashes import only
+
+CODE = "TIMEOUT_SECONDS = 30\nRETRIES = 3\nMODE = 'strict'\n"
+FACTS = "- `TIMEOUT_SECONDS` is 30.\n- A failed call is tried again.\n- Lunch is at noon.\n"
+
+
+@pytest.fixture
+def review(project, open_review):
+    project.commit("Add the client", {"client.py": CODE}, MEMORY=FACTS.rstrip())
+    return open_review(project.stash.root)
+
+
+def verify(review, line, code_line):
+    verdict = {
+        "ref": "MEMORY",
+        "line": line,
+        "verdict": "holds",
+        "evidence": [{"path": "client.py", "line": code_line}],
+    }
+    assert review.audit.submit([verdict], by="a reader").taken == 1
+
+
+def test_a_locked_claim_whose_evidence_changes_is_stale(project, review):
+    verify(review, 2, 2)
+    review.lock_claim("MEMORY", 2)
+    project.commit("Fail at once", {"client.py": CODE.replace("RETRIES = 3\n", "")})
+    problem = only(review.check(strict=True))
+    assert (problem.kind, "client.py" in problem.message, review.check()) == ("stale_lock", True, [])
+
+
+def test_corrected_claims_and_verified_ones_that_are_always_loaded_are_suggested(review):
+    verify(review, 2, 2)
+    review.contradict_claim("MEMORY", 3, new="Lunch is at one.")
+    assert [(row.line, row.text) for row in review.locks.suggestions()] == [
+        (3, "Lunch is at one."),
+        (2, "A failed call is tried again."),
+    ]
+    assert sum(line.startswith("worth locking") for line in review.locks.before_a_run()) == 2
+    review.locks.lock_suggested()
+    assert (review.locks.suggestions(), [row.line for row in review.locks.listed()]) == ([], [2, 3])
