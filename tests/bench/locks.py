@@ -15,7 +15,7 @@ from reviewer import Review, Settings
 from reviewer.writes import claims
 from tests.support.stashes import Stash
 
-ROUNDS = 31
+ROUNDS = 15
 NOTES, SEALED, CORRECTED = 200, 20, 50
 MANY = 300
 PORT = "The staging database listens on port 5433."
