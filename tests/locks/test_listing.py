@@ -2,6 +2,7 @@
 
 import pytest
 
+from reviewer.locks.listing import locks_to_reread
 from tests.support.stashes import only
 
 CODE = "TIMEOUT_SECONDS = 30\nRETRIES = 3\nMODE = 'strict'\n"
@@ -28,7 +29,7 @@ def test_a_locked_claim_whose_evidence_changes_is_stale(project, review):
     verify(review, 2, 2)
     review.lock_claim("MEMORY", 2)
     project.commit("Fail at once", {"client.py": CODE.replace("RETRIES = 3\n", "")})
-    problem = only(review.check(strict=True))
+    problem = only(list(locks_to_reread(review.stash)))
     assert (problem.kind, "client.py" in problem.message, review.check()) == ("stale_lock", True, [])
 
 
