@@ -132,6 +132,7 @@ ACTIONS = (
             Action("condense", "C", "condense", "Have Ollama cut the note down to what holds now", _ROWS),
             Action("redraft", "o", "draft", "Have Ollama word the edit, with a line of guidance", ("proposals",)),
             Action("projects", "0", "projects", "Switch to another project's memory"),
+            Action("acknowledge", "x", "acknowledge", "Let only new findings stop `reviewer run`", ("check",)),
             Action("close", "left z", "close", "Close the reader", (READER,)),
             Action("next_page", "space", "page", "Read on, a page at a time", (READER,)),
             Action("previous_page", "b", "page back", "Go a page back", (READER,)),

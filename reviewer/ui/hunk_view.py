@@ -35,11 +35,8 @@ class HunkLayout:
         if verdict := placed.verdict:
             flags = placed.flags
             why = [quoted(verdict.why)] if verdict.why else []
-            parts = [
-                why,
-                *_sides(placed, flags, folded, word_key),
-                _remarks(flags if placed.hunk.new else [], not folded),
-            ]
+            remarks = _remarks(flags if placed.hunk.new else [], not folded)  # a cut drops all, as its diff shows
+            parts: list[Iterable[Block]] = [why, *_sides(placed, flags, folded, word_key), remarks]
             self._parts = [_rows(blocks, width) for blocks in parts]
             self._evidence = _rows((block for item in verdict.evidence for block in evidence_blocks(item)), width)
         else:
@@ -73,21 +70,14 @@ def hunk_at(proposal: Proposal, claim: Claim | None) -> PlacedHunk | None:
 
 
 def hunk_diff(placed: PlacedHunk) -> list[Block]:
-    """Return a reader's hunk without its reason and evidence."""
+    """Return a reader's hunk without its reason and evidence, but with what the guard warns of."""
     old, new = _sides(placed, placed.flags, True, "There, e")
-    return [*old, *new]
+    return [*old, *new, *_remarks([flag for flag in placed.flags if flag.change == "invents"], False)]
 
 
 def _heading(placed: PlacedHunk) -> Content:
-    state = (
-        "your wording"
-        if placed.is_own and placed.taken
-        else "taken"
-        if placed.taken
-        else "left"
-        if placed.has_edit
-        else "no wording"
-    )
+    taken = "your wording" if placed.is_own else "taken"
+    state = taken if placed.taken else "left" if placed.has_edit else "no wording"
     title = line((f"Hunk {placed.number}, {f'{placed.ref} '.lstrip()}line {placed.line}: {state}", HEADING))
     if verdict := placed.verdict:
         locked = "Locked, and wrong" if placed.passage and placed.passage.locked else "Wrong"

@@ -30,15 +30,7 @@ class Arrangement:
         self.findings: Counter[str] = Counter()
         self.freshness: Mapping[str, Freshness] = {}
         self.columns = Columns()
-        self._tallies: Mapping[str, Tally] | None = None
-        self._found_width = self._read_width = 0
-
-    def set_tallies(self, tallies: "Mapping[str, Tally] | None") -> None:
-        """Take the count of each note's verdicts, and make the two columns as wide as these need."""
-        if tallies is not self._tallies:
-            self._tallies, distinct = tallies, set((tallies or {}).values())
-            self._found_width = max((found_cell(tally).cell_length for tally in distinct), default=0)
-            self._read_width = 1 + max(read_cell(tally).cell_length for tally in (None, *distinct))
+        self.tallies: Mapping[str, Tally] | None = None
 
     def __str__(self) -> str:
         return f"by {'folder' if self.columns.in_folder else 'state'} · sorted by {self.sort}"
@@ -59,17 +51,15 @@ class Arrangement:
     def figures(self, memory: Memory) -> Content:
         """Return a row's proposals, what readers found in the note, and how much of it they have read."""
         count = self.findings[memory.ref]
-        proposals = line((f"●{count}" if count else "", WARNING))
-        cells = [_right_aligned(proposals, 3 if self.findings else 0)]
+        cells = [line((f"●{count}" if count else "", WARNING))]
         if self.sort == "freshness":
             known = self.freshness.get(memory.ref, Freshness())
             lost = known.cited - known.holding
-            cells.append(_right_aligned(line((f"{lost} of {known.cited} stale" if lost else "", WARNING)), 14))
-        elif self._tallies is not None:
-            tally, is_audited = self._tallies.get(memory.ref), memory.current and not memory.parent
-            cells.append(_right_aligned(found_cell(tally) if tally else line(), self._found_width))
-            cells.append(_right_aligned(read_cell(tally) if is_audited else line(), self._read_width))
-        return line(*cells)
+            cells.append(line((f"{lost} of {known.cited} names stale" if lost else "", WARNING)))
+        elif self.tallies is not None and memory.current and not memory.parent:
+            tally = self.tallies.get(memory.ref)
+            cells += [found_cell(tally) if tally else line(), read_cell(tally)]
+        return line(*(line("  ", cell) for cell in cells if cell))
 
     def _rank(self) -> Callable[[Memory], Any]:
         if self.sort == "findings":
@@ -83,14 +73,10 @@ class Arrangement:
         return lambda memory: -(memory.since or 0)
 
     def _rank_by_wrong(self, memory: Memory) -> tuple[int, int]:
-        tally = (self._tallies or {}).get(memory.ref)
+        tally = (self.tallies or {}).get(memory.ref)
         return (-tally.wrong, -tally.due) if tally else (0, 0)
 
     def _rank_by_unread(self, memory: Memory) -> float:
         """A note that was never counted is wholly unread. A spent one needs no reading."""
-        tally = (self._tallies or {}).get(memory.ref)
+        tally = (self.tallies or {}).get(memory.ref)
         return -inf if tally is None else 0 if tally.spent else -tally.to_read
-
-
-def _right_aligned(cell: Content, width: int) -> Content:
-    return line(" " * (1 + width - cell.cell_length), cell) if width else cell

@@ -1,7 +1,6 @@
 """The Check tab: what to settle before a long run, each finding one key from its fix."""
 
-from collections.abc import Iterator
-from functools import partial
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from textual.content import Content
@@ -44,6 +43,7 @@ class CheckPane(Pane[Problem]):
         super().__init__(controller)
         self.checked = False
         self._total: Tally | None = None
+        self._acknowledged: set[Problem] = set()
         self._checking = self._check_again = False
 
     def key_of(self, item: Problem) -> str:
@@ -51,7 +51,8 @@ class CheckPane(Pane[Problem]):
 
     def row(self, item: Problem, width: int) -> Content:
         name = _NAMES.get(item.kind) or item.kind.replace("_", " ")
-        kind = (f" {name} (warning)", MUTED) if item.warning else (f" {name}", f"bold {WARNING}")
+        remark = "acknowledged" if item in self._acknowledged else "warning" if item.warning else ""
+        kind = (f" {name} ({remark})", MUTED) if remark else (f" {name}", f"bold {WARNING}")
         return line(kind, f"  {item.ref}  ", quoted(item.message[:_LONGEST_REASON], MUTED))
 
     def describe(self, item: Problem) -> Iterator[Block]:
@@ -96,10 +97,16 @@ class CheckPane(Pane[Problem]):
         self._total = total
         if self._check_again:
             self.reload()
-        self.controller.background.in_turn(partial(self.review.check, strict=True), self._arrived)
+        self.controller.background.in_turn(self._check, self._arrived)
 
-    def _arrived(self, problems: list[Problem]) -> None:
-        self.checked = True
+    def _check(self) -> tuple[list[Problem], list[Problem]]:
+        """Return all findings, and those of them that are acknowledged."""
+        problems = self.review.check(strict=True)
+        return problems, self.review.locks.sort_for_run(_failing(problems)).acknowledged
+
+    def _arrived(self, found: tuple[list[Problem], list[Problem]]) -> None:
+        problems, acknowledged = found
+        self.checked, self._acknowledged = True, set(acknowledged)
         self.show_items(problems)
         self.controller.display.recount()  # catching up may have added proposals
         if not self.controller.scanning:
@@ -119,9 +126,17 @@ class CheckPane(Pane[Problem]):
         else:
             await controller.perform(lambda force: review.reports.fix(problem, force))
 
+    async def do_acknowledge(self) -> None:
+        self.require_item()
+        await self.controller.perform(lambda _: self.review.locks.acknowledge(_failing(self.items)))
+
     def do_read(self) -> None:
         self.controller.display.read(self.review.memory(self.require_item().ref))
 
     async def do_both_true(self) -> None:
         problem = self.require_item()
         await self.controller.perform(lambda _: self.review.reports.dismiss_conflict(problem))
+
+
+def _failing(problems: Iterable[Problem]) -> list[Problem]:
+    return [problem for problem in problems if not problem.warning]

@@ -116,7 +116,7 @@ class MemoriesPane(MemoryPane[Heading | Memory]):
         if self.controller.loaded:
             self._arrangement.findings = self.review.reading.proposal_counts()
             self._arrangement.freshness = self.controller.freshness
-            self._arrangement.set_tallies(None if self.moment else self.controller.tallies)
+            self._arrangement.tallies = None if self.moment else self.controller.tallies
         if self._at_start:
             self._to_first_memory()
         else:

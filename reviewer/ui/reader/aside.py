@@ -69,14 +69,15 @@ def _beside_verdict(remarks: "list[Remark]", status: "ClaimStatus | None") -> "l
 def _mend(controller: Controller, proposal: "Proposal", remark: "Remark") -> Iterator[Block]:
     accept, reject = controller.keys.key("accept"), controller.keys.key("reject")
     placed = hunk_at(proposal, remark.claim)
-    if placed and len(proposal.hunks) > 1:
-        yield line((f"{accept} opens this among the note's {len(proposal.hunks)} corrections:", ACCENT))
-        yield from (*hunk_diff(placed), BLANK)
+    if placed and proposal.case.body is None and (placed.has_edit or len(proposal.hunks) > 1):
+        among = f"{accept} opens this among the note's {len(proposal.hunks)} corrections:"
+        keys = among if len(proposal.hunks) > 1 else f"{accept} writes this, and {reject} rejects it:"
+        yield from (line((keys, ACCENT)), *hunk_diff(placed), BLANK)
         return
     preview = controller.review.findings.decisions.preview(proposal)
     yield from (line((f"! {warning}", WARNING)) for warning in preview.warnings[: 0 if placed else 2])
     keys = f"{accept} writes this, and {reject} rejects it:" if preview.changes else f"{reject} rejects it."
-    if placed and not placed.has_edit:
+    if placed and not preview.changes:
         keys = f"The reader gave no wording. {controller.keys.key('edit')} edits the claim, and {keys}"
     yield from (line((keys, ACCENT)), *diff_blocks(preview.changes, preview.flags), BLANK)
 

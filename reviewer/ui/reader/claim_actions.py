@@ -17,11 +17,11 @@ from reviewer.ui.hunks import Hunks
 from reviewer.ui.panes.memory_pane import edit_in_editor
 from reviewer.ui.prose import quoted
 from reviewer.ui.purge import start_purge
-from reviewer.ui.reader.reader import Reader
+from reviewer.ui.reader.searching import SearchingReader
 from reviewer.ui.text import ACCENT, BAD, BLANK, GOOD, MUTED, Block, Hanging, line
 
 
-class ClaimReader(Reader):
+class ClaimReader(SearchingReader):
     def _own(self) -> Memory:
         if self.shown.outside:
             raise Refused(f"{self.shown.ref} is outside this stash, so it is only read here.")

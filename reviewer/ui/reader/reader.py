@@ -1,4 +1,4 @@
-"""Reading a note: moving, searching and following links. What changes a claim is in `claim_actions`."""
+"""Reading a note: moving, and following links. See also `searching`, and `claim_actions` for what changes a claim."""
 
 import re
 from collections.abc import Iterator
@@ -7,12 +7,11 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from textual.app import ComposeResult
 from textual.containers import Container
-from textual.widgets import Input, Static
+from textual.widgets import Static
 
 from reviewer.errors import Refused
 from reviewer.markdown.claims import Claim
 from reviewer.memory.model import Memory
-from reviewer.review import Filter
 from reviewer.text.visible import counted
 from reviewer.ui.actions import READER
 from reviewer.ui.controller import Controller
@@ -43,8 +42,6 @@ class Reader(View):
 
     def __init__(self, controller: Controller) -> None:
         super().__init__(controller)
-        self.field = self._search_field = Input(placeholder="Search this note", compact=True)
-        self._search_field.display = False
         self.note = NoteView(self._cursor_moved)
         self.aside = TextPane()
         self.memory: Memory | None = None
@@ -56,16 +53,11 @@ class Reader(View):
         self._code: tuple[Claim | None, list[Excerpt]] = None, []
         self._looks_up_code = False
         self._trail: list[_Spot] = []
-        self._search_from = self._match = 0
-        self._match_cursor: Claim | None = None  # where the last match put the cursor
-        self._is_beside_match = False  # that match is in no claim
-        self._typed = ""
         self._aside_shows: object = None
 
     def compose(self) -> ComposeResult:
         yield self._tally
         yield Container(self.note, self.aside, classes="reading")
-        yield self._search_field
 
     def start(
         self, memory: Memory, line_number: int = 0, pattern: re.Pattern[str] | None = None, quote: str = ""
@@ -76,10 +68,7 @@ class Reader(View):
         page = self.review.reading.page(memory)
         match = pattern.search(page.text, page.body_start) if pattern else None
         place = match.start() if match else page.place_of(quote, line_number) or page.start_of_line(line_number)
-        self._match, self._typed = place, ""
         self._load(memory, place)
-        if match:
-            self._put_cursor_on_match(place)
 
     @property
     def shown(self) -> Memory:
@@ -89,12 +78,6 @@ class Reader(View):
     def require_claim(self) -> Claim:
         if self.note.claim is None:
             raise Refused(f"This note has no claim. {self.key('edit_file')} opens it in your editor.")
-        if self._is_beside_match and self.note.claim is self._match_cursor:
-            self._is_beside_match = False
-            raise Refused(
-                f"The match is in no claim: {self.key('edit_file')} edits the whole note. "
-                f"Press the key again for the claim on line {self.note.claim.line}."
-            )
         return self.note.claim
 
     def to_audit(self) -> list[str]:
@@ -121,7 +104,7 @@ class Reader(View):
     def _load(self, memory: Memory, place: int, top: Row | None = None) -> None:
         if self.memory is None or memory.ref != self.memory.ref:
             self._mentions = None
-        self.memory, self.remarks, self._is_beside_match = memory, [], False
+        self.memory, self.remarks = memory, []
         self.verdicts.clear()
         self.note.show(self.review.reading.page(memory), place, top)
         self._read_remarks()
@@ -140,9 +123,13 @@ class Reader(View):
 
     def _show_marks(self) -> None:
         """Give each claim the sign of its most pressing remark, or else of its verdict."""
-        judged = {claim: status for claim, status in self.verdicts.by_claim.items() if status.reading}
-        self.note.signs = {claim: verdict_sign(status) for claim, status in judged.items()}
-        self.note.signs |= {mark.claim: sign_of(mark.kind) for mark in pressing_first(self.remarks)[::-1] if mark.claim}
+        statuses = self.verdicts.by_claim.items()
+        signs = [(remark.claim, sign_of(remark.kind)) for remark in pressing_first(self.remarks) if remark.claim]
+        signs += [(claim, verdict_sign(status)) for claim, status in statuses if needs_attention(status)]
+        self.note.signs = {}
+        for claim, sign in signs:
+            self.note.signs.setdefault(claim, sign)
+        self.note.settled = {claim: verdict_sign(status) for claim, status in statuses if status.reading}
         self._tally.update(tally_line(self.verdicts.tally) if self.verdicts.tally else "", layout=False)
         self.note.border_title = line(
             (f" {self.shown.ref}  ", "bold"), status_line(self.shown, self.controller.now), " "
@@ -242,57 +229,12 @@ class Reader(View):
         self.note.go_to(len(self.note.page.text))
 
     def do_next_finding(self, direction: int = 1) -> None:
-        marked = {remark.claim for remark in self.remarks if remark.claim}
-        marked |= {claim for claim, status in self.verdicts.by_claim.items() if needs_attention(status)}
-        if not marked:
+        if not self.note.signs:
             raise Refused("No claim of this note is marked as wrong, due, disputed, stale, locked or new.")
-        self._jump(sorted(claim.start for claim in marked), self.note.place, direction)
+        self._jump(sorted(claim.start for claim in self.note.signs), self.note.place, direction)
 
     def do_previous_finding(self) -> None:
         self.do_next_finding(-1)
-
-    def do_filter(self) -> None:
-        self._search_field.display, self._search_from = True, self.note.place
-        self._search_field.value = self._typed = ""
-        self.screen.set_focus(self._search_field)
-
-    def on_input_changed(self) -> None:
-        if self._search_field.display and self._search_field.value != self._typed:
-            self._typed = self._search_field.value
-            self.note.pattern = Filter.phrase(self._typed)
-            self.note.redraw()
-            self.note.go_to(self._search_from)  # a match of the first letters is none of the whole
-            self._go_to_match(self._search_from - 1, 1)
-
-    def submit(self) -> None:
-        self.on_input_changed()
-        self._search_field.display = False
-
-    def do_next_match(self, direction: int = 1) -> None:
-        if self.note.pattern is None:
-            raise Refused(f"Press {self.key('filter')} to search first.")
-        is_on_match = self.note.claim == self._match_cursor
-        self._go_to_match(self._match if is_on_match else self.note.place, direction)
-
-    def do_previous_match(self) -> None:
-        self.do_next_match(-1)
-
-    def _go_to_match(self, after: int, direction: int) -> None:
-        pattern, say = self.note.pattern, self.controller.display.say
-        places = [each.start() for each in pattern.finditer(self.note.page.text)] if pattern else []
-        if not places:
-            say("No match in this note." if pattern else "")
-            return
-        number = self._jump(places, after, direction)
-        say(f"Match {number + 1:,} of {len(places):,}. {self.key('next_match')} goes to the next.")
-        self._put_cursor_on_match(places[number])
-
-    def _put_cursor_on_match(self, place: int) -> None:
-        """The keys must act on what was found, and not on the claim that follows it."""
-        self._go_to(place)
-        self._match, self._match_cursor = place, (claim := self.note.claim)
-        is_before = claim is not None and "\n" in self.note.page.text[place : claim.start]
-        self._is_beside_match = claim is not None and (is_before or claim.end <= place)
 
     def _go_to(self, place: int) -> None:
         self.note.go_to(place)
@@ -357,10 +299,7 @@ class Reader(View):
         self.do_close()
 
     def do_escape(self) -> None:
-        if self._search_field.display or (self._typed and self.note.pattern):
-            self._search_field.display, self.note.pattern = False, None
-            self.note.redraw()
-        elif self.note.claim and self.note.claim.kind == "heading":
+        if self.note.claim and self.note.claim.kind == "heading":
             self.note.go_to(self.note.claim.start)
         elif self.shows_evidence:
             self.do_evidence()
@@ -368,5 +307,4 @@ class Reader(View):
             self.do_close()
 
     def do_close(self) -> None:
-        self._search_field.display = False
         self.controller.display.close_reader()

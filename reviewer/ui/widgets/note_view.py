@@ -52,7 +52,8 @@ class NoteView(Widget, can_focus=False):
         self.top = Row(0, 0)
         self.shows_source = False
         self.pattern: re.Pattern[str] | None = None
-        self.signs: dict[Claim, Content] = {}
+        self.signs: dict[Claim, Content] = {}  # the most pressing first
+        self.settled: dict[Claim, Content] = {}  # signs that say that nothing is amiss
         self.auto_links = False
         self._moved = moved
         self._laid: dict[int, _Laid] = {}
@@ -183,12 +184,17 @@ class NoteView(Widget, can_focus=False):
         start, end = breaks[row.number], breaks[row.number + 1]
         text = shown.piece(start, start + len(shown.text[start:end].rstrip(" ")), marks)
         lead = shown.lead.truncate(self._width // 2)
-        sign = (
-            next((self.signs[each] for each in self._claims_of(row) if each in self.signs), " ") if self.signs else " "
-        )
-        return line(
-            sign, ("▌" if cursor else " ", "$primary"), " ", " " * lead.cell_length if row.number else lead, text
-        )
+        bar = ("▌" if cursor else " ", "$primary")
+        return line(self._sign_of(row), bar, " ", " " * lead.cell_length if row.number else lead, text)
+
+    def _sign_of(self, row: Row) -> Content | str:
+        """Return the most pressing sign of a row's claims. One that reassures must be true of all of them."""
+        claims = list(self._claims_of(row)) if self.signs or self.settled else []
+        if any(claim in self.signs for claim in claims):
+            return next(sign for claim, sign in self.signs.items() if claim in claims)
+        if claims and all(claim in self.settled for claim in claims):
+            return min((self.settled[claim] for claim in claims), key=lambda sign: sign.plain == "✓")
+        return " "
 
     def _claims_of(self, row: Row) -> Iterator[Claim]:
         paragraph = self._laid_at(row.origin).paragraph
