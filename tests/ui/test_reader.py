@@ -211,3 +211,20 @@ async def test_random_keys_pastes_and_resizes_break_nothing_and_all_can_be_undon
             if event.operation and event.status == "done" and event.kind not in ("undo", "redo"):
                 person.review.undo(event.operation)
     assert harbour.snapshot() == before
+
+
+@pytest.mark.parametrize(
+    ("typed", "shown"),
+    [("harbour", "Edit the heading"), ("pier", "The match is in no claim"), ("tickle", "Ferries sail daily.")],
+    ids=["heading", "header", "no match"],
+)
+async def test_a_key_after_a_search_never_acts_on_the_claim_beside_the_match(stash, sit, typed, shown):
+    stash.write(
+        "a", "---\ndescription: The pier\n---\nFerries sail daily.\n\n## Harbour\n\n- Tickets are sold aboard.\n"
+    )
+    async with sit(size=(80, 24)) as person:
+        await person.press("z", "/")
+        await person.type(typed)
+        await person.press("e")
+        foot = " ".join(person.sees.split("\n")[-8:])
+        assert shown in foot and "Tickets" not in foot
