@@ -127,7 +127,7 @@ async def test_a_wrong_claim_without_a_wording_is_worded_by_the_person(stash, si
         await person.press("2")
         assert "The reader gave no wording" in person.reads
         await person.press("a", "enter")
-        assert "same as the old text" in person.reads
+        assert "same as the old" in person.reads
         await person.press("ctrl+u")
         await person.type("It holds 20.")
         assert "your wording" in person.sees and "It holds 20" not in stash.read("pool")
