@@ -120,7 +120,7 @@ def _remarks(flags: Sequence["Flag"], in_full: bool) -> Iterator[Block]:
     if invented := [f"“{flag.text}”" for flag in flags if flag.change == "invents"]:
         warning = f"Neither the claim nor the evidence has {', '.join(invented)}."
         yield Hanging(line(("! ", f"bold {WARNING}")), line((warning, WARNING)))
-    if dropped := [quoted(flag.text) for flag in flags if flag.change == "drops"]:
+    if dropped := list(map(quoted, dict.fromkeys(flag.text for flag in flags if flag.change == "drops"))):
         shown = dropped if in_full else [text.truncate(_LONGEST_DROP, ellipsis=True) for text in dropped]
         listed = ", ".join(f"“{text.plain}”" for text in shown)
         yield Hanging(line(("· ", MUTED)), line((f"It drops {listed}.", MUTED)), wraps=in_full)

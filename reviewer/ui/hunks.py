@@ -13,7 +13,7 @@ from reviewer.ui import drafting
 from reviewer.ui.controller import Controller
 from reviewer.ui.dialogs import STEPS, Dialog
 from reviewer.ui.hunk_view import HunkLayout, shared_out
-from reviewer.ui.text import BAD, BLANK, GOOD, MUTED, WARNING, Block, line
+from reviewer.ui.text import ACCENT, BAD, BLANK, GOOD, MUTED, WARNING, Block, line
 from reviewer.ui.widgets.text_pane import TextPane
 
 _DOTS_AROUND = 12  # hunks to each side of the one in view
@@ -124,8 +124,12 @@ class Hunks(Dialog):
         return [layout.rows(min(height, layout.least + extra)) for layout, extra in zip(layouts, extras, strict=True)]
 
     def _blocks(self) -> Iterator[Block]:
-        for place, rows in enumerate(self._page()):
+        page = self._page()
+        for place, rows in enumerate(page):
             yield from (line(("  " if place else "▌ ", "$primary"), row) for row in rows)
+        if sum(map(len, page)) < self._pane.size.height:
+            later = len(self._hunks) - self._at - len(page)
+            yield line((f"  {later} more: space goes on." if later else "  That is the last hunk.", ACCENT))
 
 
 def open_hunks(controller: Controller, proposal: Proposal, number: int = 0) -> None:

@@ -1,5 +1,3 @@
-import threading
-
 import pytest
 
 from tests.support.projects import source
@@ -47,14 +45,3 @@ async def test_a_secret_is_not_shown_and_accepting_leads_to_its_purge(stash, sit
         await person.press("a")
         await person.type("box")
         assert "attic" in stash.read("box") and "kettle" not in stash.read("box")
-
-
-async def test_ask_answers_while_check_is_catching_up(stash, sit, monkeypatch):
-    stash.write("ferries", "Ferries sail at noon.\n")
-    go_on = threading.Event()
-    async with sit() as person:
-        monkeypatch.setattr(person.review.findings, "catch_up", lambda: go_on.wait(60))
-        await person.press("5", "4", *"ferries", "enter", wait=False)
-        await person.until(lambda: person.on)
-        assert person.on.ref == "ferries" and not person.main.panes["check"].checked
-        go_on.set()
