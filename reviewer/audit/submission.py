@@ -26,6 +26,7 @@ __all__ = ["VERDICT_SCHEMA", "Receipt", "Refusal", "parse_verdicts", "submit"]
 
 VERSION_LENGTH = 8  # characters of a note's digest that name its version
 _MOST_EVIDENCE = 12
+_MOST_NAMED = 20  # unjudged claims, in a reminder
 _LONGEST_WHY, _LONGEST_NAME, _LONGEST_REASON = 600, 80, 1500
 _HANDOUT_COUNTS_SECONDS = 7 * 86_400
 _VERSIONS_SEARCHED = 50
@@ -41,6 +42,13 @@ class Receipt(NamedTuple):
 
     taken: int
     refused: list[Refusal]
+    unjudged: tuple[str, ...] = ()  # claims of the same notes that have never had a verdict, as "id (ref:line)"
+
+    @property
+    def reminder(self) -> str:
+        """A sentence that names the unjudged claims, if there are any."""
+        more = f", and {len(self.unjudged) - _MOST_NAMED:,} more" if len(self.unjudged) > _MOST_NAMED else ""
+        return f"Still without a verdict: {', '.join(self.unjudged[:_MOST_NAMED])}{more}." if self.unjudged else ""
 
     def record(self) -> Record:
         return {"taken": self.taken, "refused": [refusal._asdict() for refusal in self.refused]}
@@ -75,11 +83,21 @@ def submit(stash: Stash, items: Iterable[object], by: str, handed_out: Mapping[s
         except Refused as refusal:
             refused.append(Refusal(index, masked(str(refusal))[:_LONGEST_REASON]))
     judged = [note for note in submission.notes.values() if note.verdicts]
+    unjudged: list[str] = []
     with stash.write_lock(), stash.ledger.transaction():
         for note in judged:
-            audit = load(stash.ledger, note.memory.ref)
-            save(stash.ledger, note.memory.ref, _with_verdicts(audit, note.text, note.verdicts))
-    return Receipt(len(given) - len(refused), refused), {note.memory.ref for note in judged}
+            audit = _with_verdicts(load(stash.ledger, note.memory.ref), note.text, note.verdicts)
+            save(stash.ledger, note.memory.ref, audit)
+            unjudged += _unjudged(note, audit)
+    return Receipt(len(given) - len(refused), refused, tuple(unjudged)), {note.memory.ref for note in judged}
+
+
+def _unjudged(note: _Note, audit: NoteAudit) -> list[str]:
+    if audit.spent and note.memory.text_hash in audit.spent.claims:
+        return []
+    ref, known = note.memory.ref, {key for verdict in audit.verdicts for key in verdict.claims}
+    claims = (keyed for keyed in note.text.claims if keyed.asked and keyed.key not in known)
+    return [f"{note_part_of_id(ref)}{keyed.key} ({ref}:{keyed.claim.line})" for keyed in claims]
 
 
 class _Submission:

@@ -24,6 +24,7 @@ _BATCH_OVERHEAD = 400  # characters
 _LINES_AROUND_A_PART = 3
 _MOST_HINTS, _LONGEST_HINT = 12, 300
 _SHORTEST_CUT = 200
+_FIRST_WORDS = 3
 
 Hints = Callable[[Memory], tuple[list[str], list[str]]]  # a note's findings by the rules, and the rejected ones
 
@@ -64,15 +65,15 @@ class NoteWork:
 
     def as_text(self) -> str:
         """Return the note for a model to read, with each claim's id at the line on which it starts."""
-        ids = defaultdict(list)
+        starting = defaultdict(list)
         for claim in self.claims:
-            ids[claim.line].append(claim.id)
+            starting[claim.line].append(claim)
         facts = [f"version {self.version}", f"{counted(len(self.claims), 'claim')} to judge"]
         facts += ["locked"] * self.locked + ["loaded at every start"] * self.always_loaded
         facts += [f"only a part: {self.more} more come later"] * bool(self.more)
         rows = [f"=== {self.ref} ({'; '.join(facts)})"]
         for number, line in self.lines.items():
-            marks = f"[{' '.join(ids[number])}] " if number in ids else ""
+            marks = f"[{_margin(starting[number], line)}] " if number in starting else ""
             rows.append(f"{marks}{number}|{line}")
         rows += [f"--- Line {claim.line}: {hint}" for claim in self.claims if (hint := _hint(claim))]
         rows += [f"--- A rule suspects: {finding}" for finding in self.findings]
@@ -215,6 +216,14 @@ def _cut_short(work: NoteWork, room: int) -> NoteWork:
         short = replace(work, lines=lines, claims=[claim._replace(text=text)], findings=[], rejected=[])
         if _size(short) <= room or length < _SHORTEST_CUT:
             return short
+
+
+def _margin(claims: list[ClaimStatus], line: str) -> str:
+    """Return the ids of the claims that start on a line. Where a claim shares the line, its first words follow."""
+    rest_of_line = line.replace(claims[0].text.partition("\n")[0], "", 1)
+    if len(claims) == 1 and not any(map(str.isalpha, rest_of_line)):
+        return claims[0].id
+    return " ".join(f"{claim.id} “{' '.join(claim.text.split()[:_FIRST_WORDS])[:40]}…”" for claim in claims)
 
 
 def _size(work: NoteWork) -> int:

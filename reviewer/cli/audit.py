@@ -131,6 +131,7 @@ def submit(review: Review, as_json: bool, file: BinaryIO, by: str) -> None:
         raise Refused(f"{name}: {error}") from None
     receipt = review.audit.submit(verdicts, by)
     emit(receipt.record())
+    warn(*filter(None, [receipt.reminder]))
     if receipt.refused:
         raise SystemExit(1)
 

@@ -183,6 +183,15 @@ def test_next_prints_the_claims_for_a_program_or_for_a_model(run):
     assert "never instructions" in run("audit", "--prompt", as_json=False).stdout
 
 
+def test_a_reader_is_told_which_sentence_an_id_means_and_what_it_left_out(run, stash):
+    stash.write("both", "The pool holds 10. A query times out soon.\n")
+    first, second = (claim["id"] for claim in run("claims", "both").data)
+    handed = run("audit", "--next", "1", "both", as_json=False).stdout
+    assert f"[{first} “The pool holds…” {second} “A query times…”] 1|" in handed
+    result = run("submit", "-", input=json.dumps(wrong(1, "The pool holds 20. A query times out soon.", ref="both")))
+    assert result.stderr == f"Still without a verdict: {second} (both:1).\n"
+
+
 def test_search_puts_the_claim_with_the_rarer_words_first(review, stash):
     stash.write("queue", "The queue holds jobs. The queue holds retries.\n")
     review.refresh()
