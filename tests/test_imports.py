@@ -1,0 +1,11 @@
+"""The shape of the source. `lint-imports` checks the layers; this checks inside them."""
+
+from graphlib import TopologicalSorter
+
+import grimp
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    graph = grimp.build_graph("reviewer", cache_dir=None)
+    imports = {module: graph.find_modules_directly_imported_by(module) for module in graph.modules}
+    assert len(list(TopologicalSorter(imports).static_order())) == len(graph.modules)
