@@ -59,6 +59,8 @@ class TakenBackClaims(Generic[T]):
 
     def _compare(self, claim: str, ref: str, correction: T) -> Return[T] | None:
         said, old, new = _words(claim), _words(correction.old), _words(correction.new)
+        if next(iter(old)) not in said and next(iter(new), "") not in said:  # it has another subject
+            return None
         if list(said) == list(new):
             return None
         if list(said) == list(old):
@@ -71,7 +73,7 @@ class TakenBackClaims(Generic[T]):
         mended = _swapped(claim, said[dropped[0]], new[added[0]]) if is_swap else correction.new
         if _is_near(said, old, dropped if new else None):
             return Return(correction, "near", mended)
-        if " ".join(correction.new.split()) in self._locked and added and _gives_old_value(said, new, dropped):
+        if added and _gives_old_value(said, new, dropped) and " ".join(correction.new.split()) in self._locked:
             return Return(correction, "old value", mended)
         return None
 
