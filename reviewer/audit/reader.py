@@ -1,5 +1,6 @@
 """The interface of a reader, and the loop that has one read batch after batch."""
 
+import os
 import threading
 import time
 from collections import Counter
@@ -15,6 +16,7 @@ from reviewer.audit.submission import Receipt
 from reviewer.audit.verdict import NoteAudit, Record, load
 from reviewer.audit.work import Batch, NoteWork
 from reviewer.errors import ModelError, ModelUnavailable, OutOfTime, ReviewerError
+from reviewer.ledger import audits
 from reviewer.markdown.claims import flat
 from reviewer.memory.model import Memory
 from reviewer.progress import Report, silent
@@ -151,6 +153,7 @@ class _Run:
         self._result = AuditReport(reader.name)
         self._done_with: set[str] = set()  # notes that are not handed out again
         self._answered: set[str] = set()  # ids of claims, and refs of spent notes
+        self._given: dict[tuple[str, str], str] = {}  # the latest verdict, by ref and claim
         self._fruitless = self._failed = 0  # batches in a row
         self._done = self._total = 0
 
@@ -204,6 +207,7 @@ class _Run:
         if not batch.notes:
             self._result.stopped = f"Other readers hold {counted(batch.held, 'note')}."
             return False
+        audits.tie_to_process(self.desk.stash.ledger, os.getpid(), batch.notes[0].ref)
         all_passed = [work.ref for work in batch.notes if not work.claims]
         self._done_with.update(all_passed)
         self.desk.release(all_passed)
@@ -248,12 +252,13 @@ class _Run:
             for key in verdict.claims
             if key not in earlier or (earlier[key].at, earlier[key].evidence) != (verdict.at, verdict.evidence)
         }
-        words = Counter(fresh.values())
         is_spent = after.spent is not None and after.spent != before.spent
-        result.read += len(fresh)
-        result.holds += words["holds"]
-        result.wrong += words["wrong"]
-        result.spent += is_spent
+        self._given |= {(work.ref, key): word for key, word in fresh.items()}
+        if is_spent:
+            self._given[work.ref, ""] = "spent"
+        words = Counter(self._given.values())
+        result.read = len(self._given) - words["spent"]
+        result.holds, result.wrong, result.spent = words["holds"], words["wrong"], words["spent"]
         # A claim whose verdict is due again at once must not keep the audit going for ever.
         answered = {claim.id for claim in work.claims if claim.key in fresh or claim.id in self.passed} - self._answered
         answered |= {work.ref} - self._answered if is_spent else set()

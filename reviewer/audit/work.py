@@ -132,6 +132,7 @@ def hand_out(
     room = None if max_chars is None else max_chars - _BATCH_OVERHEAD
     notes: list[NoteWork] = []
     with stash.write_lock():
+        audits.free_abandoned(stash.ledger, _is_alive)
         held = audits.held(stash.ledger, verdicts.now)
         # A note that has changed is free again, since its reader's line numbers are no longer taken.
         free = [memory for memory in queue if held.get(memory.ref) != memory.digest]
@@ -148,6 +149,12 @@ def hand_out(
         audits.hand_out(stash.ledger, handouts)
     left = len(free) - sum(not work.more for work in notes)
     return Batch(notes, left, len(queue) - len(free), str(code.project) if code else "", code.head if code else "")
+
+
+def _is_alive(pid: int) -> bool:
+    import psutil
+
+    return psutil.pid_exists(pid)
 
 
 def _needs_reading(tally: Tally) -> bool:

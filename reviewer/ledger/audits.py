@@ -1,12 +1,13 @@
 """What readers have said of each note, as text, and which notes are handed out to them."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from reviewer.ledger.database import Ledger
 
 _SEARCHED = "searched for corrections"  # a fact: up to which version
+_RUNNING = "running audits"  # a fact: by process id, when its last batch was handed out
 _AMONG = "(SELECT value FROM json_each(?))"
 
 
@@ -94,6 +95,22 @@ def held(ledger: Ledger, now: float) -> dict[str, str]:
 
 def hand_out(ledger: Ledger, handouts: Iterable[Handout]) -> None:
     ledger.many("INSERT OR REPLACE INTO handouts VALUES (?, ?, ?, ?)", handouts)
+
+
+def tie_to_process(ledger: Ledger, pid: int, ref: str) -> None:
+    """Note that the batch with this note is held only for as long as a process lives."""
+    with ledger.transaction():
+        at = ledger.value("SELECT at FROM handouts WHERE ref = ?", ref)
+        ledger.set_fact(_RUNNING, (ledger.fact(_RUNNING) or {}) | {str(pid): at})
+
+
+def free_abandoned(ledger: Ledger, is_alive: Callable[[int], bool]) -> None:
+    """Free the batches of audits whose process has ended."""
+    for pid in [pid for pid in ledger.fact(_RUNNING) or {} if not is_alive(int(pid))]:
+        with ledger.transaction():
+            running = ledger.fact(_RUNNING)
+            ledger.rows("UPDATE handouts SET held_until = 0 WHERE at = ?", running.pop(pid, None))
+            ledger.set_fact(_RUNNING, running)
 
 
 def hold(ledger: Ledger, refs: Iterable[str], until: float) -> None:

@@ -65,6 +65,11 @@ def test_unanswered_claims_come_again_while_the_reader_advances(review):
     assert (review.audit.run(reader, "pool").left, reader.seen) == (0, ["pool"] * 4)
 
 
+def test_a_verdict_that_is_given_again_counts_once(review):
+    report = review.audit.run(reader := Scripted(lambda task: task.submit([wrong(6, NEW_SIZE), holds(7)])), "pool")
+    assert (reader.seen, report.read, report.holds, report.wrong) == (["pool", "pool"], 2, 1, 1)
+
+
 def test_a_reader_that_gives_nothing_is_not_asked_for_ever(review):
     report = review.audit.run(reader := Scripted(lambda task: None))
     assert (len(reader.seen), report.failed, report.left) == (3, True, 5)
