@@ -8,8 +8,6 @@ if TYPE_CHECKING:
     from reviewer.audit.reader import Reader
     from reviewer.stash.stash import Stash
 
-SERVER_NAME = "reviewer"  # what an agent calls our MCP server
-
 
 def make_reader(stash: "Stash", name: str, confirm: "Callable[[str], bool] | None" = None) -> "Reader":
     """Return the reader that runs an agent. The first time, `confirm` puts a question to the person."""

@@ -7,9 +7,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from reviewer.agents import SERVER_NAME
 from reviewer.agents.withheld import Withheld
 from reviewer.settings import AgentSettings
+
+SERVER_NAME = "reviewer"  # what an agent calls our MCP server
 
 
 class Session(NamedTuple):

@@ -7,8 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from reviewer.agents import SERVER_NAME
-from reviewer.agents.agent import Agent, Ending, Launch, Session, json_events
+from reviewer.agents.agent import SERVER_NAME, Agent, Ending, Launch, Session, json_events
 from reviewer.agents.withheld import escaped
 from reviewer.errors import Refused, cause_of
 from reviewer.markdown.encoding import as_text

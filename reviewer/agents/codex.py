@@ -2,8 +2,7 @@
 
 import json
 
-from reviewer.agents import SERVER_NAME
-from reviewer.agents.agent import Agent, Ending, Launch, Session, json_events
+from reviewer.agents.agent import SERVER_NAME, Agent, Ending, Launch, Session, json_events
 
 _FLAGS = (
     "--json",

@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from reviewer.agents import SERVER_NAME
+from reviewer.agents.agent import SERVER_NAME
 from reviewer.disk import files
 from reviewer.disk.changeset import naming
 from reviewer.disk.folder import Folder
