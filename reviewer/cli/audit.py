@@ -5,7 +5,7 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, BinaryIO
+from typing import TYPE_CHECKING, BinaryIO, get_args
 
 import click
 
@@ -15,6 +15,7 @@ from reviewer.errors import Refused, Unreadable
 from reviewer.markdown.claims import flat
 from reviewer.markdown.encoding import decode
 from reviewer.review import Review
+from reviewer.settings import JudgeChoice
 from reviewer.text.visible import counted, one_line
 
 if TYPE_CHECKING:
@@ -39,7 +40,7 @@ def _print_prompt(context: click.Context, parameter: click.Parameter, wanted: bo
 @click.argument("refs", metavar="[REF]...", nargs=-1)
 @click.option("--model", help="The Ollama model that reads. Default: the best that is installed.")
 @click.option("--host", help="The Ollama server. Default: OLLAMA_HOST, then the config file.")
-@click.option("--judge", type=click.Choice(["auto", "ollama"]), help="With ollama, the model reads without a trial.")
+@click.option("--judge", type=click.Choice(get_args(JudgeChoice)), help="With ollama, the model reads without a trial.")
 @click.option("--agent", metavar="NAME", help="The coding agent that reads: claude, codex, or one from the config.")
 @click.option("--yes", is_flag=True, help="Confirm that notes and code may go to that agent's provider.")
 @click.option("--budget", type=click.FloatRange(min=0), metavar="SECONDS", help="Stop then. A later audit goes on.")
