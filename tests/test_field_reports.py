@@ -169,15 +169,15 @@ def test_the_librarian_443_an_old_proposal_never_overwrites_a_hand_edit(stash, r
     assert stash.read("two") == edited
 
 
-def test_ollama_17427_a_long_note_goes_as_the_claims_in_question_within_the_context(stash, ollama, scanned):
-    stash.add_conflict()
-    filler = "\n".join(f"- Service number {number} keeps its own settings file." for number in range(900))
-    stash.add("old", f"{filler}\n- {PORT.format(5433)}", "2026-01-01")
-    scanned(judge="ollama", context_tokens=2048)
-    request = ollama.chats[0]
-    assert request["options"]["num_ctx"] == 2048
-    assert sum(len(message["content"].encode()) for message in request["messages"]) < 2048 / 2 * 3
-    assert PORT.format(5433) in asked(request)
+def test_ollama_17427_a_long_note_is_asked_about_claim_by_claim_within_the_context(stash, ollama, open_review):
+    filler = "\n".join(f"- Service number {number} keeps its own settings file." for number in range(90))
+    stash.add("old", f"{PORT.format(5433)}\n\n{filler}", "2026-01-01")
+    ollama.reply, review = lambda request: "No", open_review(judge="ollama", context_tokens=2048)
+    assert review.audit.run(review.audit.reader()).ranked == 91
+    for request in ollama.chats:
+        assert request["options"]["num_ctx"] == 2048
+        assert sum(len(message["content"].encode()) for message in request["messages"]) < 2048 / 2 * 3
+    assert PORT.format(5433) in asked(ollama.chats[0])
 
 
 def test_ollama_15502_a_reply_that_loops_is_capped_and_counted_as_failed(stash, ollama, open_review):

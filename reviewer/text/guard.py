@@ -46,9 +46,13 @@ def invented_values(sources: Sequence[str], draft: str) -> list[str]:
 
 
 def _is_spelled_in(source: str, value: Flag) -> bool:
-    """A number counts by its digits, since code gives its unit in a name: `HOLD_MINUTES = 25`."""
-    parts = _DIGITS.findall(value.text) if value.what == "number" else []
-    return all(re.search(rf"(?<!\w){re.escape(part)}(?!\d)", source) for part in parts or [value.text.strip("`")])
+    """Tell whether a value only looks new: "25 minutes" from `HOLD_MINUTES = 25`, or "read/write" from its words."""
+    parts = [value.text.strip("`")]
+    if value.what == "number":
+        parts = _DIGITS.findall(value.text) or parts
+    elif value.text.replace("/", "").isalpha():
+        parts = [word for word in value.text.split("/") if len(word) > 1]
+    return all(re.search(rf"(?<!\w){re.escape(part)}(?!\d)", source) for part in parts)
 
 
 def _lacking(change: Change, text: str, other: str) -> list[Flag]:

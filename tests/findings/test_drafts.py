@@ -209,7 +209,7 @@ def test_a_merge_that_invents_a_number_is_dropped_and_the_plain_union_stays(stas
     ollama.reply = lambda request: "The webhook is retried 5 times, 30 seconds apart."
     review = scanned(judge="ollama")
     proposal = only(review.proposals())
-    assert (proposal.case.drafted_by, review.last_scan().failed, len(ollama.chats)) == ("", 0, 2)
+    assert (proposal.case.drafted_by, review.findings.last_scan().failed, len(ollama.chats)) == ("", 0, 2)
     with pytest.raises(ModelError, match="invented “30 seconds”"):
         review.drafts.redraft(proposal)
 

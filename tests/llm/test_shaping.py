@@ -64,6 +64,12 @@ def test_a_value_from_the_evidence_or_the_guidance_is_no_invention(writer, ollam
     assert "25" in writer._replace(guidance="It is 25 now.").correction("Seats are held for 10 minutes.", ["x"])
 
 
+@pytest.mark.parametrize("draft", ["Open it read/write.", "Open it to read 5 times.", "[b]Open[/b] it."])
+def test_another_spelling_is_no_invention(writer, ollama, draft):
+    ollama.reply = lambda request: draft
+    assert writer.merge("Open it to read or write.", "Open it five times.") == draft
+
+
 @pytest.mark.parametrize("draft", ["make check\nmake dist", "```\nmake check\nmake dist\n```"])
 def test_a_corrected_code_block_keeps_its_fence(writer, ollama, draft):
     ollama.reply = lambda request: draft

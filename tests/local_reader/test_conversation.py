@@ -230,8 +230,9 @@ def test_text_of_the_project_cannot_open_a_turn_of_its_own(audit, ollama, shop):
     assert "im_start" in sent and "<|" not in sent and "<tool_call>" not in sent
 
 
-def test_a_killed_audit_loses_no_verdict_and_a_restart_reads_the_rest(shop, ollama):
-    command = [sys.executable, "-m", "reviewer", "audit", "--judge", "ollama", "--json", "--stash", shop.stash.root]
+def test_a_killed_audit_loses_no_verdict_and_a_restart_reads_the_rest(shop, ollama, home):
+    (home / "config.toml").write_text('judge = "ollama"\n')
+    command = [sys.executable, "-m", "reviewer", "audit", "--json", "--stash", shop.stash.root]
     killed = subprocess.Popen(command)
 
     def kill(turn):
@@ -241,6 +242,7 @@ def test_a_killed_audit_loses_no_verdict_and_a_restart_reads_the_rest(shop, olla
 
     ollama.reply = on_db(calling(WRONG), kill)
     assert killed.wait(120) != 0
+    subprocess.run([*command, "--release"], check=True)
     ollama.reply = shrugging
     report = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
     assert (report["read"], report["left"], report["reader"]) == (2, 0, "stub:latest")
