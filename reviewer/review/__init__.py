@@ -3,9 +3,9 @@
 from typing import TYPE_CHECKING
 
 from reviewer.findings.facts import cause_of, fact_of, verb_of
+from reviewer.findings.hunks import PlacedHunk, hunks_summary
 from reviewer.findings.problem import Problem
 from reviewer.findings.proposal import KINDS, Proposal
-from reviewer.findings.remedies.condense import PlacedHunk, hunks_summary
 from reviewer.hosts.discovery import Candidate, akm_lock_files, find_akm_stash, find_candidates, find_project_stashes
 from reviewer.hosts.hooks import HOOK_SCOPES, HookSettings
 from reviewer.hosts.host import Shelved

@@ -6,7 +6,7 @@ from itertools import islice
 
 from reviewer.errors import Refused
 from reviewer.findings.case import Case
-from reviewer.findings.hunks import PlacedHunk, hunks_summary
+from reviewer.findings.hunks import PlacedHunk
 from reviewer.findings.proposal import Proposal
 from reviewer.findings.remedies.remedy import NewBody, Remedy, write_body
 from reviewer.findings.state import CurrentState
@@ -16,8 +16,6 @@ from reviewer.memory.model import Memory
 from reviewer.stash.notes import claims_of
 from reviewer.stash.stash import Stash
 from reviewer.writes.plan import Plan
-
-__all__ = ["Condense", "PlacedHunk", "hunks_summary", "placed_hunks"]
 
 
 class Condense(Remedy):
