@@ -17,6 +17,10 @@ def changes(stash: Stash) -> Iterator[Problem]:
             yield Problem("broken_seal", change.ref, message, "changes")
         elif change.seal_broken:
             yield Problem("broken_seal", change.ref, f"You locked it, and it has since been {change.kind}.", "changes")
+        elif change.lifted:
+            what = f"“{change.lifted[0][:80]}”" if change.lifted[0] else "it"
+            message = f"Someone else has taken the lock on {what} out of the shared file."
+            yield Problem("lock_removed", change.ref, message, "changes", warning=True)
         else:
             message = f"It has been {change.kind} since you last looked."
             if change.stopped:

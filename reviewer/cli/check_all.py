@@ -1,4 +1,4 @@
-"""`check --all`: the same check on every stash, with one exit code."""
+"""`check --all`: the same check on every stash, with one exit code. It also reads `--format`."""
 
 import functools
 from pathlib import Path
@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 from click.core import ParameterSource
 
+from reviewer.cli.check_formats import FOR_TOOLS, FORMATS, print_problems
 from reviewer.cli.config import load_config
 from reviewer.cli.options import SETTING_FLAGS, Command
 from reviewer.cli.output import Progress, emit, say, warn
@@ -19,13 +20,17 @@ from reviewer.text.visible import counted, one_line
 if TYPE_CHECKING:
     from reviewer.review.audit import Tally
 
-_GOES_WITH_ALL = {"every", "as_json", "strict", "layout", "states"}
+_GOES_WITH_ALL = {"every", "as_json", "style", "strict", "layout", "states"}
 
 
 def or_all(check: Command) -> Command:
     @click.option("--all", "every", is_flag=True, help="Check every stash that the start screen lists.")
+    @click.option("--format", "style", type=click.Choice(FORMATS), help="github: annotations. Default: text.")
     @functools.wraps(check)
     def run(every: bool, **given: Any) -> None:
+        if given["as_json"] and given["style"] not in (None, "json"):
+            raise click.UsageError(f"--json and --format {given['style']} ask for different output. Leave one out.")
+        given["as_json"] |= given["style"] == "json"
         if not every:
             check(**given)
             return
@@ -33,9 +38,39 @@ def or_all(check: Command) -> Command:
         for option in (each for each in context.command.params if each.name not in _GOES_WITH_ALL):
             if context.get_parameter_source(option.name or "") == ParameterSource.COMMANDLINE:
                 raise click.UsageError(f"{option.opts[0]} is for one stash. Leave it out, or leave out --all.")
-        _check_all({name: given.get(name) for name in SETTING_FLAGS}, given["strict"], given["as_json"])
+        flags = {name: given.get(name) for name in SETTING_FLAGS}
+        if given["style"] in FOR_TOOLS:
+            _check_repository(flags, given["strict"], given["style"])
+        else:
+            _check_all(flags, given["strict"], given["as_json"])
 
     return run
+
+
+def _check_repository(flags: dict[str, Any], strict: bool, style: str) -> None:
+    """Check the stashes below the working folder. Others have no path that a tool could annotate."""
+    here = Path.cwd().resolve()
+    every = [stash.path for stash in Stashes(flags).all()]
+    paths = [path for path in every if path.is_relative_to(here)]
+    if not paths:
+        raise ReviewerError(
+            "No stash was found below this folder. Run it at the repository's root, or use --stash DIR."
+        )
+    warn(*(one_line(f"Left out, since it is not below this folder: {path}") for path in every if path not in paths))
+    problems, has_failed = [], False
+    for path in paths:
+        try:
+            with Review(path, load_config(path, **flags).settings, report=Progress()) as review:
+                problems += review.sharing.placed(review.check(strict=True))
+                warn(*review.notices())
+        except BadSetting:
+            raise
+        except (ReviewerError, OSError) as error:
+            has_failed = True
+            warn(one_line(f"reviewer: {path} was not checked. {error}"))
+    print_problems(style, problems, strict)
+    if has_failed or any(strict or not problem.warning for problem in problems):
+        raise SystemExit(1)
 
 
 def _check_all(flags: dict[str, Any], strict: bool, as_json: bool) -> None:

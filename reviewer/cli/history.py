@@ -73,6 +73,7 @@ def changes(review: Review, as_json: bool, refs: tuple[str, ...], seen: bool, ta
     else:
         for record in (change_record(review, change) for change in found):
             seal = "  SEAL BROKEN" if record["seal_broken"] else f"  {record['stopped'] or ''}".upper().rstrip()
+            seal = "  LOCK REMOVED" if record["lock_removed"] else seal
             origin = f"{record['renamed_from']} to " if record["renamed_from"] else ""
             say([one_line(f"{record['kind']} {origin}{record['ref']}  (noticed {record['at']}){seal}")])
             say_diff(record["diff"])

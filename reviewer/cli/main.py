@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from reviewer import __version__
-from reviewer.cli import agents, asking, audit, drafts, history, launch, locks, memories, proposals, reports
+from reviewer.cli import agents, asking, audit, drafts, history, launch, locks, memories, proposals, reports, sharing
 from reviewer.cli.output import warn
 from reviewer.errors import BadSetting, NeedsConfirmation, ReviewerError, cause_of
 
@@ -23,6 +23,7 @@ _SECTIONS = {
     "Questions": asking,
     "Reports": reports,
     "Locks that hold": locks,
+    "Teams": sharing,
 }
 
 

@@ -115,6 +115,7 @@ def change_record(review: Review, change: Change) -> Record:
         "renamed_from": change.renamed_from or None,
         "seal_broken": change.seal_broken,
         "stopped": change.stopped or None,
+        "lock_removed": bool(change.lifted),
         "diff": unified(review.history.diff_of_change(change)),
     }
 

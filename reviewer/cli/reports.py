@@ -6,6 +6,7 @@ from dataclasses import asdict
 import click
 
 from reviewer.cli.check_all import or_all
+from reviewer.cli.check_formats import FOR_TOOLS, print_problems
 from reviewer.cli.options import model_options, with_review
 from reviewer.cli.output import emit, say, warn
 from reviewer.cli.records import citation_record, problem_record
@@ -21,7 +22,7 @@ commands = click.Group()
 @click.option("--since", metavar="REV", help="Treat what was hot at this commit as sealed.")
 @or_all
 @with_review
-def check(review: Review, as_json: bool, mend: bool, strict: bool, since: str | None) -> None:
+def check(review: Review, as_json: bool, style: str, mend: bool, strict: bool, since: str | None) -> None:
     """List what to settle before a long run. Exits 1 if there is anything."""
     every = review.check(strict=True, since=since)
     if mend and (mendable := [each for each in every if each.fix == "host"]):
@@ -32,7 +33,10 @@ def check(review: Review, as_json: bool, mend: bool, strict: bool, since: str | 
     findings, warnings = [each for each in every if not each.warning], [each for each in every if each.warning]
     ok = not (every if strict else findings)
     claims = review.audit.total()
-    if as_json:
+    if style in FOR_TOOLS:
+        print_problems(style, review.sharing.placed(every), strict)
+        warn(*[claims.unread_remark] * bool(claims.to_read))
+    elif as_json:
         emit(
             {
                 "ok": ok,

@@ -11,6 +11,7 @@ from reviewer.disk.folder import Folder, is_searched
 from reviewer.errors import Refused, Unreadable
 from reviewer.hosts.budget import Budget, Limit
 from reviewer.hosts.index_entries import INDEX_NAME, lists_notes
+from reviewer.hosts.record import SHARED_NAME
 from reviewer.markdown.document import Document, read_document
 from reviewer.markdown.encoding import as_text
 from reviewer.markdown.splice import Fields
@@ -99,6 +100,11 @@ class Host:
     def memory_folder_in(cls, folder: Folder) -> str:
         """Refs start below it."""
         return ""
+
+    @property
+    def shared_file(self) -> str:
+        """The path of the file of shared decisions. It has no Markdown ending, so no agent loads it."""
+        return self._prefix + SHARED_NAME
 
     @property
     def program(self) -> HostProgram | None:

@@ -2,12 +2,18 @@
 
 import os
 
+SHARED_NAME = ".reviewer-shared"  # the file of a team's decisions, which stands among the notes
 _NAME = "layout"
 
 
 def state_beside(root: str) -> str:
     """Return the state folder, from a stash's root, for a host that reads every file below that root."""
     return f"../.reviewer-{os.path.basename(root)}"
+
+
+def shared_beside(root: str) -> str:
+    """Return the file of shared decisions, from a stash's root, for such a host."""
+    return f"../{SHARED_NAME}-{os.path.basename(root)}"
 
 
 def recorded_layout(state_folder: str) -> tuple[str, str] | None:

@@ -7,7 +7,18 @@ from typing import Any, NamedTuple
 from reviewer.ledger import audits, findings, operations
 from reviewer.ledger.database import Ledger
 from reviewer.ledger.decisions import CORRECTION
-from reviewer.ledger.marks import CLAIM_SEAL, HELD, PIN, SEAL, UNSEEN, Sealed, Unseen, sealed_claims, to_json
+from reviewer.ledger.marks import (
+    ACKNOWLEDGED,
+    CLAIM_SEAL,
+    HELD,
+    PIN,
+    SEAL,
+    UNSEEN,
+    Sealed,
+    Unseen,
+    sealed_claims,
+    to_json,
+)
 from reviewer.ledger.operations import PURGED, Operation
 
 Blank = Callable[[str, str | None], str]  # takes a text, and the ref that it belongs to
@@ -66,7 +77,8 @@ def forget(ledger: Ledger, refs: list[str], paths: list[str]) -> None:
         ledger.rows(f"DELETE FROM {table} WHERE key IN (SELECT value FROM json_each(?))", keys)
     of_them = f"json_extract({{}}, '$[0]') IN {_REFS}"
     for table, column in (("marks", "value"), ("mark_changes", "before"), ("mark_changes", "after")):
-        ledger.rows(f"DELETE FROM {table} WHERE kind = '{CORRECTION}' AND {of_them.format(column)}", names)
+        for kind in (CORRECTION, ACKNOWLEDGED):  # each starts with its note's ref
+            ledger.rows(f"DELETE FROM {table} WHERE kind = '{kind}' AND {of_them.format(column)}", names)
     ledger.rows(f"DELETE FROM marks WHERE kind = '{PIN}' AND value IN {_REFS}", names)
     ledger.rows(f"DELETE FROM mark_changes WHERE kind = '{PIN}' AND (before IN {_REFS} OR after IN {_REFS})", names)
 

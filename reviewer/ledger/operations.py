@@ -13,7 +13,9 @@ PENDING, DONE, UNDONE, ROLLED_BACK = "pending", "done", "undone", "rolled back"
 PURGED = "purged"  # it wrote a memory that was purged, so it cannot be turned
 
 _VISIBLE = f"status IN ('{DONE}', '{UNDONE}')"
-_ORDINARY = "kind NOT IN ('undo', 'redo', 'purge')"
+SHARED = "shared"  # a kind of operation: the decisions of others were read from the shared file
+
+_ORDINARY = f"kind NOT IN ('undo', 'redo', 'purge', '{SHARED}')"
 
 
 class Quote(NamedTuple):

@@ -8,7 +8,7 @@ from reviewer.findings.finding import Finding
 from reviewer.findings.problem import Problem
 from reviewer.findings.queue import Queue
 from reviewer.findings.state import ResolvedAnchor
-from reviewer.ledger.marks import ACKNOWLEDGED
+from reviewer.ledger.marks import ACKNOWLEDGED, to_json
 from reviewer.markdown.claims import flat
 from reviewer.memory.digests import fingerprint
 from reviewer.stash.stash import Stash
@@ -54,9 +54,12 @@ def acknowledge(stash: Stash, problems: RunProblems) -> Plan:
     """Plan to make these, and no others, the acknowledged problems. The grave ones are left out, and named."""
     known = problems.open + problems.acknowledged
     summary = f"Acknowledged {counted(len(known), 'finding')}" if known else "Cleared the acknowledged findings"
-    plan, keys = Plan(stash, "acknowledge", summary), {problems.keys[problem] for problem in known}
-    for key in keys | stash.ledger.mark_keys(ACKNOWLEDGED):
-        plan.set_mark(ACKNOWLEDGED, key, "yes" if key in keys else None)
+    plan, by_key = Plan(stash, "acknowledge", summary), {problems.keys[problem]: problem for problem in known}
+    for key in stash.ledger.mark_keys(ACKNOWLEDGED) - by_key.keys():
+        plan.set_mark(ACKNOWLEDGED, key, None)
+    for key, problem in by_key.items():  # the words are for those who read the shared file
+        about = to_json([problem.ref, f"{problem.kind}: {problem.message}"])
+        plan.set_mark(ACKNOWLEDGED, key, plan.mark(ACKNOWLEDGED, key) or about)
     plan.notes += [f"This still stops a run: {problem.kind} in {problem.ref}." for problem in problems.grave]
     return plan
 

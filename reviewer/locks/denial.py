@@ -6,7 +6,7 @@ from contextlib import closing, suppress
 
 from reviewer.ledger.attempts import Attempt
 from reviewer.ledger.marks import SealedClaim
-from reviewer.ledger.seal_reader import SealReader
+from reviewer.ledger.shared_seals import SharedSeals, Sources
 from reviewer.locks.quotes import day, quoted
 from reviewer.locks.tool_call import ToolInput, text_after, text_below_header, text_of
 from reviewer.markdown.encoding import as_text
@@ -15,9 +15,9 @@ _MOST_QUOTES = 5
 _KEPT = "This call changed nothing. The attempt is kept for them to review; if the fact is wrong, they can be told so."
 
 
-def reason_to_deny(ledger: str, ref: str, file: str, call: ToolInput) -> str:
+def reason_to_deny(sources: Sources, ref: str, file: str, call: ToolInput) -> str:
     """Empty to abstain. A denied attempt is recorded."""
-    with closing(SealReader(ledger)) as reader:
+    with closing(SharedSeals(sources)) as reader:
         seal, claims = reader.seals(ref).get(ref), reader.claim_seals(ref).get(ref, [])
         if not seal and not claims:
             return ""
@@ -39,8 +39,8 @@ def reason_to_deny(ledger: str, ref: str, file: str, call: ToolInput) -> str:
         else:
             return ""
         with suppress(sqlite3.OperationalError):  # a busy or read-only ledger still knows what is sealed
-            reader.add_attempt(ref, Attempt("denied", time.time(), old, new, [claim.text for claim in claims]))
-            return f"{reason} {_KEPT}"
+            if reader.add_attempt(ref, Attempt("denied", time.time(), old, new, [claim.text for claim in claims])):
+                return f"{reason} {_KEPT}"
         return reason
 
 

@@ -7,9 +7,12 @@ import json
 import os
 import sys
 
+from reviewer.hosts.record import SHARED_NAME, recorded_layout, shared_beside, state_beside
+
 _LEDGERS = ((".akm/reviewer", "memories"), (".reviewer", ""))  # with the folder of memories, unless one is recorded
 _TOOLS = ("Write", "Edit", "MultiEdit")
 _EVENTS = ("PreToolUse", "PostToolUse")
+_NOT_THE_AGENTS = "This file holds the team's locks and decisions. Only `reviewer` writes it, when a person decides."
 
 
 def main() -> None:
@@ -28,33 +31,57 @@ def _answer(data: bytes) -> dict[str, str] | None:
         return None
     call = event["tool_input"]
     file = os.path.realpath(os.path.join(event.get("cwd", ""), os.path.expanduser(call["file_path"])))
+    if name == "PreToolUse" and os.path.basename(file) == SHARED_NAME:
+        return _denial(_NOT_THE_AGENTS)
     if not file.lower().endswith((".md", ".markdown", ".mdx", ".mdc")):
         return None
-    for ledger, ref in _stashes_of(file):
+    for files, ref in _stashes_of(file):
+        from reviewer.ledger.shared_seals import Sources
+
         if name == "PreToolUse":
             from reviewer.locks.denial import reason_to_deny
 
-            if reason := reason_to_deny(ledger, ref, file, call):
-                return {"hookEventName": name, "permissionDecision": "deny", "permissionDecisionReason": reason}
+            if reason := reason_to_deny(Sources(*files), ref, file, call):
+                return _denial(reason)
         else:
             from reviewer.locks.reminder import reminder
 
-            if context := reminder(ledger, ref, file, call):
+            if context := reminder(Sources(*files), ref, file, call):
                 return {"hookEventName": name, "additionalContext": context}
     return None
 
 
-def _stashes_of(file: str) -> list[tuple[str, str]]:
-    """Each ledger above the file, with the file's ref in it. A store and the folder around it may each have one."""
-    found, root = [], file
-    while root != (root := os.path.dirname(root)):
-        for state_folder, memory_folder in (*_LEDGERS, (f"../.reviewer-{os.path.basename(root)}", "")):  # Codex's
-            if os.path.isfile(ledger := os.path.join(root, state_folder, "ledger.sqlite")):
-                from reviewer.hosts.record import recorded_layout
+def _stashes_of(file: str) -> list[tuple[tuple[str, str, str], str]]:
+    """Return the ledger, shared file and notes' folder of each stash that holds the file, with its ref there.
 
+    A store and the folder around it may each be a stash.
+    """
+    places: list[tuple[str, str]] = []  # a ledger, or none in a fresh clone, and the folder of its notes
+    root = file
+    while root != (root := os.path.dirname(root)):
+        for state_folder, memory_folder in (*_LEDGERS, (state_beside(root), "")):
+            if os.path.isfile(ledger := os.path.join(root, state_folder, "ledger.sqlite")):
                 recorded = recorded_layout(os.path.dirname(ledger))
-                below = os.path.join(root, recorded[1] if recorded else memory_folder, "")
-                path = file.removeprefix(below).replace(os.sep, "/")
-                if file.startswith(below) and "/." not in f"/{path.rpartition('/')[0]}":
-                    found.append((ledger, path.removesuffix(".md")))
+                places.append((ledger, os.path.join(root, recorded[1] if recorded else memory_folder, "")))
+        if _shared_file_in(root):
+            places.append(("", os.path.join(root, "")))
+    with_ledger = {notes for ledger, notes in places if ledger}
+    found = []
+    for ledger, notes in places:
+        path = file.removeprefix(notes).replace(os.sep, "/")
+        if (
+            (ledger or notes not in with_ledger)
+            and file.startswith(notes)
+            and "/." not in f"/{path.rpartition('/')[0]}"
+        ):
+            found.append(((ledger, _shared_file_in(os.path.dirname(notes)), notes), path.removesuffix(".md")))
     return found
+
+
+def _shared_file_in(folder: str) -> str:
+    paths = (os.path.join(folder, name) for name in (SHARED_NAME, shared_beside(folder)))
+    return next(filter(os.path.isfile, paths), "")
+
+
+def _denial(reason: str) -> dict[str, str]:
+    return {"hookEventName": "PreToolUse", "permissionDecision": "deny", "permissionDecisionReason": reason}

@@ -17,6 +17,7 @@ from reviewer.ledger.marks import ATTEMPT, CLAIM_SEAL, SEAL, SealedClaim
 from reviewer.locks.breaches import Breach, Breaches
 from reviewer.locks.git_steps import GitSteps
 from reviewer.locks.pacing import Pace
+from reviewer.locks.shared_guard import SharedGuard
 from reviewer.memory.digests import digest_of
 from reviewer.stash.changes import Change, list_changes
 from reviewer.stash.run_lock import RunLock
@@ -52,6 +53,7 @@ class Keeper:
         self._stamps: dict[str, int] = {}
         self._breaches = Breaches(stash)
         self._git = GitSteps(stash.folder.root)
+        self._shared = SharedGuard(stash, self._git)
         self._left_to_git: dict[
             str, dict[SealedClaim | None, str]
         ] = {}  # each broken lock, with the blob that broke it
@@ -89,6 +91,7 @@ class Keeper:
             self._try(
                 [], lambda: self._unpublished.update(commit(repoint_index(self._stash, self._moved_back)).changed)
             )
+        is_shared_whole = self._try([self._shared.path], self._put_back_shared_file)
         self._lock.release()
         self._publisher.shutdown()
         if self._unpublished:
@@ -97,13 +100,18 @@ class Keeper:
         cause = self._failures.get("", "It was changed before the run.")
         broken = self._breaches.find()
         by_git = [ref for ref, breach in broken.items() if breach.lost <= self._left_to_git.get(ref, {}).keys()]
+        left = [ref for ref in broken if ref not in by_git] + [self._shared.path] * (not is_shared_whole)
         return RunReport(
             [change for change in list_changes(self._stash) if change.at >= self._started and not change.seal_broken],
             dict(sorted(self._counts.items())),
             sorted(ref for ref, pace in self._paces.items() if pace.fought),
-            {ref: self._failures.get(ref, cause) for ref in broken if ref not in by_git},
+            {ref: self._failures.get(ref, cause) for ref in left},
             by_git,
         )
+
+    def _put_back_shared_file(self) -> None:
+        if self._shared.put_back():
+            self._counts[self._shared.path] += 1
 
     def _watch(self) -> None:
         for paths in watch(self._stash.folder.root, self._stash.state_folder, self._stop):

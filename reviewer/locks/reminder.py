@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import closing
 from typing import NamedTuple
 
-from reviewer.ledger.seal_reader import SealReader
+from reviewer.ledger.shared_seals import SharedSeals, Sources
 from reviewer.locks.quotes import day, quoted
 from reviewer.locks.skim import skim
 from reviewer.locks.tool_call import ToolInput, text_of, text_written
@@ -62,9 +62,9 @@ class _Rivals:
         ]
 
 
-def reminder(ledger: str, ref: str, file: str, call: ToolInput) -> str:
+def reminder(sources: Sources, ref: str, file: str, call: ToolInput) -> str:
     """Return what to tell the agent of the text that it has just written. Empty where there is nothing."""
-    with closing(SealReader(ledger)) as reader:
+    with closing(SharedSeals(sources)) as reader:
         seals, corrections = list(_seals(reader, ref)), reader.corrections()
         if not seals and not corrections:
             return ""
@@ -84,7 +84,7 @@ def reminder(ledger: str, ref: str, file: str, call: ToolInput) -> str:
     return " ".join([f"What was just written to {file} may be at odds with {matter}.", *told]) if told else ""
 
 
-def _seals(reader: SealReader, written_ref: str) -> Iterator[_Seal]:
+def _seals(reader: SharedSeals, written_ref: str) -> Iterator[_Seal]:
     for ref, seal in reader.seals().items():
         if ref != written_ref:
             yield _Seal(ref, as_text(reader.content(seal.digest)))

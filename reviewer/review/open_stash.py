@@ -1,11 +1,12 @@
 """Opening and closing a stash, and the one way to write to it."""
 
+import os
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import partial
+from functools import cached_property, partial
 from os import PathLike
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from reviewer.disk.watching import watch
 from reviewer.errors import Refused, ReviewerError
@@ -18,6 +19,9 @@ from reviewer.settings import Settings
 from reviewer.stash.stash import Stash
 from reviewer.writes.commit import commit
 from reviewer.writes.plan import Plan
+
+if TYPE_CHECKING:
+    from reviewer.sharing.sync import Sync
 
 Target = str | Memory  # a Memory is also a promise: the action is refused if its file has changed since
 _MOST_NOTES_SEARCHED_AT_ONCE = 3000  # in a larger stash, a correction's repeats wait for the next scan or audit
@@ -40,6 +44,7 @@ class OpenStash:
         self.report = report
         self.done: list[tuple[str, Outcome]] = []  # this sitting's operations, by kind
         self._background = background
+        self._has_read_all = False
         self._to_follow_up: set[str] = set()
         self._to_publish: set[str] = set()
         self.on_purge: list[Callable[[], None]] = []  # each drops what a part has read
@@ -53,6 +58,7 @@ class OpenStash:
         self.close()
 
     def close(self) -> None:
+        self.exchange_shared()  # verdicts are stored without a plan
         self.publish()
         self.stash.close()
 
@@ -60,6 +66,8 @@ class OpenStash:
         """Catch up with the disk: all of it, or the paths that `watch` named."""
         progress = partial(self.report, "Reading files") if paths is None else None
         self.stash.refresh(paths, progress)
+        self._has_read_all |= paths is None
+        self.exchange_shared()
         if paths is None:
             self.queue.recheck_evidence()
         if paths is None and erasing.unfinished(self.stash.ledger) and not self.read_only:
@@ -67,6 +75,22 @@ class OpenStash:
 
             finish_interrupted(self.stash)
             self.drop_what_was_read()
+
+    @property
+    def is_shared(self) -> bool:
+        """Whether the stash has a file of shared decisions."""
+        return os.path.lexists(self.root / self.stash.host.shared_file)
+
+    @cached_property
+    def shared(self) -> "Sync":
+        from reviewer.sharing.sync import Sync
+
+        return Sync(self.stash, self.queue.findings)
+
+    def exchange_shared(self) -> None:
+        """Bring the ledger and the file of shared decisions into step, if there is one."""
+        if self._has_read_all and self.is_shared:
+            self.shared.catch_up()
 
     def notices(self) -> list[str]:
         """What the person should be told, such as a rolled-back operation. Each is returned once."""
@@ -84,6 +108,7 @@ class OpenStash:
             self.done.append((plan.kind, outcome))
             self._to_publish |= set(outcome.changed)
             self._to_follow_up |= refs
+            self.exchange_shared()
         if not self._background:
             self.follow_up()
         return outcome

@@ -40,6 +40,7 @@ class Purging(Part):
             outcome = purge(self._stash, survey(self._stash, ref, text, line))
         finally:
             self._opened.drop_what_was_read()
+        self._opened.exchange_shared()
         self._opened.done.append(("purge", outcome))
         return outcome
 

@@ -28,6 +28,7 @@ class Reports(Part):
 
     def check(self, strict: bool = False, since: str | None = None) -> list[Problem]:
         """What fails the check: with `strict`, warnings too. What was hot at the commit `since` counts as sealed."""
+        from reviewer.locks.listing import locks_to_reread
         from reviewer.locks.since import broken_since
         from reviewer.review.check import problems
 
@@ -35,6 +36,7 @@ class Reports(Part):
         self._queue.recheck_evidence()
         broken = [] if since is None else list(broken_since(self._stash, since))
         found = [*problems(self._stash, self._queue, self._opened.report), *self._failing_pins()]
+        found += locks_to_reread(self._stash) if strict else ()
         named = {each.ref for each in found if each.kind == "broken_seal"}
         found = [*(each for each in broken if each.ref not in named), *found]
         self._opened.report("", 0, 0)

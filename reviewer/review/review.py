@@ -23,6 +23,7 @@ from reviewer.review.purging import Purging
 from reviewer.review.reading import Reading
 from reviewer.review.reports import Reports
 from reviewer.review.search import Search
+from reviewer.review.sharing import Sharing
 from reviewer.scan.report import ScanReport
 from reviewer.settings import Settings
 from reviewer.stash.freshness import Freshness, StaleCitation
@@ -56,6 +57,7 @@ class Review(OpenStash):
         self.purging = Purging(self)
         self.reading = Reading(self)
         self.search = Search(self)
+        self.sharing = Sharing(self)
         self.reports = Reports(self, self.notes, self.findings, self.search)
 
     def memories(self, query: str = "", as_of: float | None = None, known_at: float | None = None) -> list[Memory]:
@@ -122,7 +124,8 @@ class Review(OpenStash):
         return self.findings.decisions.reject(self.findings.named(targets), both_true, reason, force)
 
     def check(self, strict: bool = False, since: str | None = None) -> list[Problem]:
-        return self.reports.check(strict, since)
+        self.exchange_shared()  # after a run: what a pull brought meanwhile
+        return [*self.sharing.problems(), *self.reports.check(strict, since)]
 
     def verify(self) -> list[StaleCitation]:
         return self.code.verify()

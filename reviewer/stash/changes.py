@@ -7,7 +7,9 @@ from typing import Literal, NamedTuple
 from reviewer.errors import Refused, ReviewerError
 from reviewer.ledger import versions
 from reviewer.ledger.attempts import Attempt, attempts_in
-from reviewer.ledger.marks import ATTEMPT, SEAL, UNSEEN, Sealed, SealedClaim, Unseen
+from reviewer.ledger.claim_locks import lock_key
+from reviewer.ledger.lifted import LIFTED, lifted_in
+from reviewer.ledger.marks import ATTEMPT, CLAIM_SEAL, SEAL, UNSEEN, Sealed, SealedClaim, Unseen, sealed_claims
 from reviewer.markdown.diff import FileChange
 from reviewer.markdown.encoding import as_text
 from reviewer.memory.summary import summarise
@@ -27,6 +29,7 @@ class Change(NamedTuple):
     renamed_from: str = ""
     claims: tuple[SealedClaim, ...] = ()  # where the seal was on single claims: those that are gone
     attempt: Attempt | None = None  # where the change was put back or denied, so that the file does not have it
+    lifted: tuple[str, ...] = ()  # locks that someone else took out of the shared file: claims, or "" for the whole
 
     @property
     def stopped(self) -> str:
@@ -34,12 +37,14 @@ class Change(NamedTuple):
 
     @property
     def key(self) -> str:
-        """A memory can have an edit that stands, and attempts that do not."""
+        """A memory can have an edit that stands, attempts that do not, and locks that were removed."""
+        if self.lifted:
+            return f"{self.ref}\n\n"
         return f"{self.ref}\n{self.attempt.target}" if self.attempt else self.ref
 
 
 def list_changes(stash: Stash) -> list[Change]:
-    """Broken seals first, then attempts on seals, then deletions, then the newest."""
+    """Broken seals first, then removed locks and attempts on seals, then deletions, then the newest."""
     found = {}
     for ref, value in stash.ledger.marks(UNSEEN).items():
         unseen = Unseen(*json.loads(value))
@@ -47,13 +52,30 @@ def list_changes(stash: Stash) -> list[Change]:
         is_rename = unseen.renamed_from and unseen.after
         found[ref] = change._replace(kind="renamed", renamed_from=unseen.renamed_from) if is_rename else change
     found |= {change.ref: change for change in broken_seals(stash)}
-    every = [*found.values(), *stopped_changes(stash)]
-    return sorted(every, key=lambda c: (not c.seal_broken, not c.attempt, c.kind != "deleted", -c.at, c.ref))
+    every = [*found.values(), *stopped_changes(stash), *lifted_locks(stash)]
+    return sorted(
+        every, key=lambda c: (not c.seal_broken, not (c.lifted or c.attempt), c.kind != "deleted", -c.at, c.ref)
+    )
 
 
 def count_changes(stash: Stash) -> int:
     unseen = stash.ledger.mark_keys(UNSEEN)
-    return len(unseen.union(change.ref for change in broken_seals(stash))) + len(stopped_changes(stash))
+    edited = unseen.union(change.ref for change in broken_seals(stash))
+    return len(edited) + len(stopped_changes(stash)) + len(lifted_locks(stash))
+
+
+def lifted_locks(stash: Stash) -> list[Change]:
+    """Return the locks that someone else removed, but not those that have been set again."""
+    found = []
+    for ref, value in stash.ledger.marks(LIFTED).items():
+        lifted, memory = lifted_in(value), stash.memories.get(ref)
+        assert lifted
+        texts = [""] if lifted.seal and not (memory and memory.seal) else []
+        held = {lock_key(lock) for lock in sealed_claims(stash.ledger.mark(CLAIM_SEAL, ref))}
+        texts += [lock.text for lock in lifted.claims if lock_key(lock) not in held]
+        digest = (memory.digest or None) if memory else None
+        found += [Change(ref, "unlocked", lifted.at, digest, digest, lifted=tuple(texts))] if texts else []
+    return found
 
 
 def stopped_changes(stash: Stash) -> list[Change]:
@@ -107,6 +129,9 @@ def _kind(stash: Stash, ref: str, before: str | None, after: str | None) -> Chan
 
 
 def diff_of(stash: Stash, change: Change) -> FileChange:
+    if change.lifted:
+        locks = (f"lock on {change.ref}: {text or 'the whole note'}\n" for text in change.lifted)
+        return FileChange(stash.host.shared_file, "".join(locks).encode(), b"")
     if attempt := change.attempt:
         wanted = None if attempt.wanted is None else attempt.wanted.encode()
         return FileChange(stash.host.path_of(change.ref), attempt.kept.encode(), wanted)

@@ -19,7 +19,7 @@ from reviewer.memory.states import State
 from reviewer.stash.changes import Change
 from reviewer.stash.stash import Stash
 from reviewer.text.visible import named
-from reviewer.writes import actions
+from reviewer.writes import actions, lifted
 from reviewer.writes.plan import Plan
 from reviewer.writes.put_back import with_locks_restored
 
@@ -33,6 +33,9 @@ def mark_seen(stash: Stash, changes: Sequence[Change]) -> Plan:
     )
     plan = Plan(stash, "seen", f"{verb} {named([change.ref for change in changes])}")
     for change in _drop_attempts(plan, changes):
+        if change.lifted:
+            lifted.add_let_go(plan, change.ref)
+            continue
         _expect(plan, change)
         plan.set_mark(UNSEEN, change.ref, None)
         if change.claims:
@@ -64,7 +67,10 @@ def revert(stash: Stash, changes: Sequence[Change]) -> Plan:
         plan.summary = f"Gave {named([c.ref for c in changes])} the earlier name"
     elif all(change.attempt for change in changes):
         plan.summary = f"Kept {named([c.ref for c in changes])} as sealed"
-    changes = _drop_attempts(plan, changes)
+    elif all(change.lifted for change in changes):
+        plan.summary = f"Locked {named([c.ref for c in changes])} again"
+    unlocked = [change.ref for change in changes if change.lifted]
+    changes = [change for change in _drop_attempts(plan, changes) if not change.lifted]
     for change in changes:
         _expect(plan, change)
         if change.before is None:
@@ -79,7 +85,9 @@ def revert(stash: Stash, changes: Sequence[Change]) -> Plan:
             _rename_back(plan, change)
         elif change.before is not None and not (change.claims and change.after):
             _write_version(plan, change.ref, change.before)
-    return plan.checked()
+    for ref in unlocked:
+        lifted.add_lock_again(plan, ref)
+    return plan.settle() if plan.has_touched else plan.checked()
 
 
 def take(stash: Stash, change: Change) -> Plan:

@@ -9,7 +9,7 @@ from reviewer.disk.folder import Folder
 from reviewer.hosts.budget import Limit
 from reviewer.hosts.host import Memories, body_of
 from reviewer.hosts.others.kinds import InHome
-from reviewer.hosts.record import state_beside
+from reviewer.hosts.record import shared_beside, state_beside
 from reviewer.markdown.claims import flat, split_claims
 from reviewer.memory.digests import fingerprint
 from reviewer.memory.model import Memory
@@ -37,6 +37,12 @@ class CodexHost(InHome):
         if can_move_out or os.path.isdir(root / beside):
             # Codex has its consolidation model read a diff of every file in this folder, binary or ignored.
             self.state_folder = beside
+            folder.beside.add(self.shared_file)
+
+    @property
+    def shared_file(self) -> str:
+        is_inside = self.state_folder == InHome.state_folder
+        return super().shared_file if is_inside else shared_beside(str(self.folder.root))
 
     @classmethod
     def recognises(cls, folder: Folder) -> bool:

@@ -30,6 +30,7 @@ class ChangesPane(DiffPane[Change]):
             (f"{age(item.at, self.controller.now):>4} ", MUTED),
             (f"{item.kind:<9}", _KIND_STYLES.get(item.kind, WARNING)),
             ("LOCK BROKEN " if item.seal_broken else "", f"bold {BAD}"),
+            ("LOCK REMOVED " if item.lifted else "", f"bold {WARNING}"),
             (f"{item.stopped.upper()} " if item.stopped else "", f"bold {WARNING}"),
             f"{item.renamed_from} → {item.ref}" if item.renamed_from else item.ref,
         )
@@ -48,11 +49,14 @@ class ChangesPane(DiffPane[Change]):
         if item.seal_broken:
             keep = "lock it as it is now" if item.after else "let it go"
             yield line((f"You had locked it. Press {revert} to restore that text, or {seen} to {keep}.", BAD))
+        elif item.lifted:
+            advice = f"Press {revert} to lock it again, or {seen} to let it go."
+            yield line((f"Someone else took its lock out of the shared file. {advice}", WARNING))
         else:
             back = _WAYS_BACK.get(item.kind, "restore the earlier version")
             yield line((f"Press {seen} to mark it as seen, or {revert} to {back}.", MUTED))
         yield BLANK
-        if item.before != item.after:
+        if item.before != item.after or item.lifted:
             yield from diff_blocks([self.review.history.diff_of_change(item)], folded=self.folds_context)
 
     def _describe_stopped(self, item: Change) -> Iterator[Block]:

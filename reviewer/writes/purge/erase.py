@@ -6,7 +6,7 @@ from functools import partial
 
 from reviewer.disk import files
 from reviewer.errors import Refused, ReviewerError, Stale, cause_of
-from reviewer.ledger import erasing, renames, versions
+from reviewer.ledger import erasing, renames, shared_file, versions
 from reviewer.ledger.database import LEDGER_NAME
 from reviewer.ledger.erasing import Blanked
 from reviewer.ledger.marks import CLAIM_SEAL
@@ -19,7 +19,7 @@ from reviewer.stash.stash import Stash
 from reviewer.text.visible import counted, named
 from reviewer.writes.commit import commit
 from reviewer.writes.plan import Plan
-from reviewer.writes.purge import places
+from reviewer.writes.purge import places, shared
 from reviewer.writes.purge.erasure import Erasure
 from reviewer.writes.purge.texts import is_blank
 
@@ -59,6 +59,7 @@ def file_plan(stash: Stash, erasure: Erasure) -> Plan:
             plan.write(path, erasure.eraser(stash.host.ref_of(path)).blank_file(data))
             if plan.seen[path] != data:
                 raise Stale(f"{path}: it changed on disk just now, so nothing was written. Try again.")
+    shared.add_shared_files(plan, erasure)
     return plan
 
 
@@ -159,11 +160,15 @@ def _blank_contents(stash: Stash, erasure: Erasure) -> dict[str, Blanked]:
     """A file that still holds the text keeps its present version, which would only be recorded again."""
     live = {digest_of(data): summarise("", data).content_hash for _, data in _holders(stash, erasure)}
     of_owner = {version.digest for version in versions.of_ref(stash.ledger, erasure.owner)}
+    of_shared_files = {digest for path, digest in erasing.written(stash.ledger) if shared_file.NAME in path}
     blanked = {}
 
     def blank(digest: str, data: bytes) -> bytes:
         eraser = erasure.eraser(erasure.owner if digest in of_owner else None)
-        if digest in live or (clean := eraser.blank_file(data)) == data:
+        if digest in live:
+            return data
+        is_shared = digest in of_shared_files
+        if (clean := shared.cleaned(stash, erasure, data) if is_shared else eraser.blank_file(data)) == data:
             return data
         was, now = summarise("", data).content_hash, summarise("", clean)
         # A seal on a version that says what the file still says must stay intact.

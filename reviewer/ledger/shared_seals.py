@@ -1,0 +1,113 @@
+"""The locks and corrections that the hook must honour: the ledger's, and those of a shared file that it lacks.
+
+In a fresh clone there is no ledger yet, and after a pull the file is ahead of it.
+"""
+
+import os
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from reviewer.ledger import shared_file
+from reviewer.ledger.attempts import Attempt
+from reviewer.ledger.decisions import Correction, return_key
+from reviewer.ledger.marks import Sealed, SealedClaim
+from reviewer.ledger.seal_reader import SealReader
+from reviewer.ledger.shared_file import CORRECTION, LOCK, NOTE_LOCK, REJECTED, REMOVED, Record
+from reviewer.markdown.limits import MAX_FILE_BYTES
+
+_IN_ITS_FILE = "file:"  # starts the digest of a version that only the note itself can give
+
+
+class Sources(NamedTuple):
+    """Where one stash keeps its locks. Either file may be missing."""
+
+    ledger: str
+    shared: str
+    notes: str  # the folder that refs start below
+
+
+def claim_lock(record: Record, at: float) -> SealedClaim:
+    fields = record.fields
+    place = tuple(fields["under"]) if "under" in fields else None
+    return SealedClaim(fields["text"], "", at, place, *(fields.get(name, "") for name in ("is", "lead", "code")))
+
+
+class SharedSeals:
+    """It answers as a `SealReader` does. A lock that either source has holds, so editing the file lifts none."""
+
+    def __init__(self, sources: Sources) -> None:
+        self._sources = sources
+        self._ledger = SealReader(sources.ledger) if os.path.isfile(sources.ledger) else None
+        self._data = _read(sources.shared)
+
+    def close(self) -> None:
+        if self._ledger:
+            self._ledger.close()
+
+    def seals(self, ref: str | None = None) -> dict[str, Sealed]:
+        seals = self._ledger.seals(ref) if self._ledger else {}
+        for record in self._shared(NOTE_LOCK, ref):
+            known = seals.get(record.ref)
+            if known is None or not known.digest or known.content_hash != record.fields["hash"]:
+                shared = Sealed(_IN_ITS_FILE + record.ref, record.fields["hash"])
+                if self._is_intact(record.ref, shared):
+                    seals[record.ref] = shared
+        return seals
+
+    def claim_seals(self, ref: str | None = None) -> dict[str, list[SealedClaim]]:
+        locks = self._ledger.claim_seals(ref) if self._ledger else {}
+        known = {(key, lock.text, lock.place) for key, some in locks.items() for lock in some}
+        for record in (record for record in self._shared(LOCK, ref) if "text" in record.fields):
+            lock = claim_lock(record, _moment(record.fields["on"]))._replace(digest=_IN_ITS_FILE + record.ref)
+            if (record.ref, lock.text, lock.place) not in known:
+                locks.setdefault(record.ref, []).append(lock)
+        return locks
+
+    def corrections(self) -> list[Correction]:
+        shared = ((record.ref, record.fields) for record in self._shared(CORRECTION))
+        corrections = [Correction(ref, fields["old"], fields["new"], _moment(fields["at"])) for ref, fields in shared]
+        corrections += self._ledger.corrections() if self._ledger else []
+        return list({correction.old: correction for correction in corrections}.values())
+
+    def is_allowed_back(self, claim: str) -> bool:
+        if self._ledger and self._ledger.is_allowed_back(claim):
+            return True
+        return bool(self._data) and return_key(claim) in {record.id for record in self._shared(REJECTED)}
+
+    def sealed_at(self, ref: str) -> float | None:
+        moments = (_moment(record.fields["on"]) for record in self._shared(NOTE_LOCK, ref))
+        return next(moments, None) or (self._ledger.sealed_at(ref) if self._ledger else None)
+
+    def content(self, digest: str) -> bytes | None:
+        if not digest.startswith(_IN_ITS_FILE):
+            return self._ledger.content(digest) if self._ledger else None
+        path = os.path.join(self._sources.notes, digest.removeprefix(_IN_ITS_FILE))
+        return _read(f"{path}.md") or _read(path)
+
+    def add_attempt(self, ref: str, attempt: Attempt) -> bool:
+        """Return False where there is no ledger to keep it in."""
+        if self._ledger:
+            self._ledger.add_attempt(ref, attempt)
+        return self._ledger is not None
+
+    def _is_intact(self, ref: str, sealed: Sealed) -> bool:
+        from reviewer.memory.summary import summarise
+
+        return summarise(ref, self.content(sealed.digest) or b"").content_hash == sealed.content_hash
+
+    def _shared(self, kind: str, ref: str | None = None) -> list[Record]:
+        if not self._data:
+            return []
+        records = shared_file.parse(self._data, (kind, REMOVED), ref).decisions
+        return list(records.values())
+
+
+def _read(path: str) -> bytes:
+    if not os.path.isfile(path) or os.path.islink(path):
+        return b""
+    with open(path, "rb") as file:
+        return file.read(MAX_FILE_BYTES)
+
+
+def _moment(text: str) -> float:
+    return datetime.fromisoformat(text).replace(tzinfo=UTC).timestamp()
