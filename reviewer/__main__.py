@@ -1,5 +1,6 @@
 """The entry point."""
 
+import atexit
 import gc
 import os
 import sys
@@ -15,6 +16,9 @@ def main() -> None:
         return _describe(sys.argv[1])
     if sys.argv[1:2] == ["hook"] and not {"-h", "--help"} & set(sys.argv):
         from reviewer.locks.hook import main as run_command  # it has no time to load the others
+
+        gc.disable()
+        atexit.register(_leave_at_once)
     else:
         from reviewer.cli.main import main as run_command
 
@@ -22,6 +26,15 @@ def main() -> None:
         run_command()
     finally:
         gc.freeze()  # nor need they be collected on the way out
+
+
+def _leave_at_once() -> None:
+    """End the hook without taking its modules apart. It has closed all that it opened, and always exits with 0."""
+    try:
+        sys.stdout.flush()
+        sys.stderr.flush()
+    finally:
+        os._exit(0)
 
 
 def _describe(flag: str) -> None:

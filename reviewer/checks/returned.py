@@ -69,13 +69,14 @@ def _finding(context: ScanContext, note: Note, claim: Claim, found: Return[Corre
     )
     old, new = (f"“{flat(text)[:_LONGEST_QUOTE]}”" for text in (correction.old, correction.new))
     decision = f"replaced {old} with {new}{', which is locked' * is_locked}" if correction.new else f"cut {old}"
+    decision += "" if decision.endswith(".”") else "."
     outcome = {"same": "It is back.", "near": "It is back in other words.", "old value": "This gives the old value."}
     return Finding(
         identify(f"returned {correction_key(correction.old)}", [anchor]),
         categories.OLD_VALUE if is_locked else categories.RETURNED,
         Origin("returned-claim"),
         (anchor,),
-        f"On {day(correction.at)}, in {correction.ref}, you {decision}. {outcome[found.likeness]}",
+        f"On {day(correction.at)}, in {correction.ref}, you {decision} {outcome[found.likeness]}",
         evidence=(quote(note, claim),),
         unsure=found.likeness != "same",
         confidence={"same": 1.0, "near": 0.95, "old value": 0.9}[found.likeness],

@@ -6,11 +6,12 @@ from typing import Literal, NamedTuple
 
 from reviewer.audit.status import ClaimStatus, Verdicts
 from reviewer.errors import Refused
+from reviewer.findings.keys import history_key
 from reviewer.findings.problem import Problem
 from reviewer.ledger import audits
 from reviewer.ledger.claim_locks import claims_holding
 from reviewer.ledger.decisions import corrections
-from reviewer.ledger.marks import CLAIM_SEAL, SEAL, sealed_claims
+from reviewer.ledger.marks import CLAIM_SEAL, DECISION, SEAL, sealed_claims
 from reviewer.markdown.claims import flat
 from reviewer.memory.dates import day
 from reviewer.memory.model import Memory
@@ -103,6 +104,8 @@ def _why_stale(stash: Stash, memories: list[Memory]) -> dict[str, dict[str, str]
     reasons: dict[str, dict[str, str]] = {}
     for ref, freshness in Verifier(stash).of(memories).items():
         for stale in freshness.stale:
+            if stash.ledger.mark(DECISION, history_key(stash.memories[ref], stale.claim, stale.name)):
+                continue  # the person has chosen to keep it
             reasons.setdefault(ref, {}).setdefault(flat(stale.claim), f"{stale.name} {stale.fate} ({stale.proof}).")
     for claim in _outdated_readings(stash, memories):
         reasons.setdefault(claim.ref, {}).setdefault(flat(claim.text), _why_due(claim))

@@ -25,6 +25,19 @@ def verify(review, line, code_line):
     assert review.audit.submit([verdict], by="a reader").taken == 1
 
 
+def test_a_locked_value_that_a_commit_changes_is_named_with_that_commit(project, review):
+    review.lock_claim("MEMORY", 1)
+    assert (review.check(strict=True), only(review.locks.listed()).state) == ([], "intact")
+    commit = project.commit("Wait longer", {"client.py": CODE.replace("30", "90")})[:7]
+    message = only(review.check(strict=True)).message
+    assert all(text in message for text in ("is now 90", "locked", commit))
+    row = only(review.locks.listed())
+    assert (row.line, row.state, commit in row.why) == (1, "stale", True)
+    assert any(line.startswith("stale lock") for line in review.locks.before_a_run())
+    review.reject(only(review.proposals()))
+    assert only(review.locks.listed()).state == "intact"
+
+
 def test_a_locked_claim_whose_evidence_changes_is_stale(project, review):
     verify(review, 2, 2)
     review.lock_claim("MEMORY", 2)
