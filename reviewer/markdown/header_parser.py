@@ -10,7 +10,6 @@ from typing import Any
 import yaml
 
 from reviewer.errors import Unreadable
-from reviewer.markdown import header_parser as masking
 from reviewer.markdown.header import Entry, Header, Value
 from reviewer.markdown.limits import MAX_ALIASED_VALUES, MAX_HEADER_CHARS, MAX_HEADER_DEPTH
 
@@ -34,13 +33,13 @@ _INLINE_VALUE = re.compile(r"([ \t]*(?:- )?([\w.-][\w. -]*):[ \t]+)([^\s].*)", r
 def parse_header(text: str) -> Header:
     if len(text) > MAX_HEADER_CHARS:
         raise Unreadable(f"Its header is over {MAX_HEADER_CHARS // 1024} KB. Move long text into the body.")
-    masked = masking.mask_prose(text)
+    masked = mask_prose(text)
     try:
         return _Builder(masked, masked != text).header()
     except yaml.YAMLError:
         pass
     try:
-        return _Builder(masking.mask_broken_values(masked, _is_valid), True).header()
+        return _Builder(mask_broken_values(masked, _is_valid), True).header()
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         where = f" near line {mark.line + 2}" if mark else ""
@@ -118,7 +117,7 @@ class _Builder:
         if isinstance(event, yaml.ScalarEvent):
             assert event.end_mark
             self._end = event.end_mark.index
-            value = masking.unmask(event.value) if self._masked else event.value
+            value = unmask(event.value) if self._masked else event.value
         elif isinstance(event, yaml.AliasEvent):
             return self._alias(event, depth)
         else:
