@@ -242,7 +242,6 @@ def test_a_killed_audit_loses_no_verdict_and_a_restart_reads_the_rest(shop, olla
 
     ollama.reply = on_db(calling(WRONG), kill)
     assert killed.wait(120) != 0
-    subprocess.run([*command, "--release"], check=True)
     ollama.reply = shrugging
     report = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
     assert (report["read"], report["left"], report["reader"]) == (2, 0, "stub:latest")
