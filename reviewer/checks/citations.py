@@ -63,7 +63,9 @@ def _mends(context: ScanContext, note: Note, freshness: Freshness) -> list[_Mend
     mends = []
     for stale in freshness.stale:
         cited = next(cited for cited in places[stale.line, stale.name] if cited.claim.text == stale.claim)
-        mends.append(_Mend(stale, note.memory, cited, None, stale.sure and not stale.doubtful))
+        # A variable in a snippet may be the snippet's own.
+        is_local = stale.kind == "symbol" and citation_edits.is_inside_code(cited)
+        mends.append(_Mend(stale, note.memory, cited, None, stale.sure and not (stale.doubtful or is_local)))
     gone = [mend for mend in mends if mend.stale.status == "gone"]
     return [_swapped(mend) for mend in mends if mend.stale.status != "gone"] + _cut_or_marked(note, gone)
 

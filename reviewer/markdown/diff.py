@@ -72,14 +72,23 @@ def _replaced(old: list[str], new: list[str]) -> Iterator[DiffLine]:
     old_spans: list[list[Span]] = [[] for _ in old]
     new_spans: list[list[Span]] = [[] for _ in new]
     if old and new and len(old_words) + len(new_words) < _MAX_WORDS:
-        for step in Indel.opcodes([word[0] for _, word in old_words], [word[0] for _, word in new_words]):
-            if step.tag != "equal":
-                for row, word in old_words[step.src_start : step.src_end]:
-                    _extend(old_spans[row], word.span())
-                for row, word in new_words[step.dest_start : step.dest_end]:
-                    _extend(new_spans[row], word.span())
+        steps = Indel.opcodes([word[0] for _, word in old_words], [word[0] for _, word in new_words])
+        edits = [step for step in steps if step.tag != "equal"]
+        _mark(old_spans, old_words, [(step.src_start, step.src_end) for step in edits])
+        _mark(new_spans, new_words, [(step.dest_start, step.dest_end) for step in edits])
     yield from (DiffLine("-", line, tuple(spans)) for line, spans in zip(old, old_spans, strict=True))
     yield from (DiffLine("+", line, tuple(spans)) for line, spans in zip(new, new_spans, strict=True))
+
+
+def _mark(spans: list[list[Span]], words: list[tuple[int, re.Match[str]]], stretches: list[Span]) -> None:
+    """Mark these stretches of words. A line that only lacks words gets an empty span beside their place."""
+    for start, end in stretches:
+        for row, word in words[start:end]:
+            _extend(spans[row], word.span())
+    for start, end in stretches:
+        if start == end and words:
+            row, word = words[max(0, start - 1)]
+            spans[row] = spans[row] or [(word.start(), word.start())]
 
 
 def _extend(spans: list[Span], span: Span) -> None:

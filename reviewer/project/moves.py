@@ -175,14 +175,23 @@ class Moves:
         return dict(sorted(shares.items(), key=lambda item: -item[1]))
 
     def _rewritten_as(self, change: Change) -> str:
-        """Return the file that may do the same job in another language, as `sync_all.py` for `Sync-All.ps1`."""
+        """Return a file that is named with the same words, as `sync_all.py` is for `Sync-All.ps1`."""
         old = change.old_path
-        added = (other.new_path for other in self._history.by_commit[change.commit] if not other.old_path)
-        for candidates in (added, self._tree.files):
-            same = [path for path in candidates if _is_port(old, path)]
-            if same:
-                return max(same, key=lambda path: (len(os.path.commonprefix([path, old])), -len(path)))
-        return ""
+        words, endings = tuple(name_parts(_stem(old))), _PROGRAMS if _ending(old) in _PROGRAMS else {_ending(old)}
+        ports = [
+            path
+            for path in self._by_words.get(words, [])
+            if _ending(path) in endings
+            and _name(path) != _name(old)
+            and (len(words) > 1 or posixpath.splitext(path)[0] == posixpath.splitext(old)[0])
+            and not self._is_older(path, old)
+        ]
+        return max(ports, key=lambda path: (len(os.path.commonprefix([path, old])), -len(path)), default="")
+
+    def _is_older(self, path: str, other: str) -> bool:
+        """Tell whether a file came no later than another, and so is its sibling rather than its successor."""
+        ours, theirs = self._history.lineage(path), self._history.lineage(other)
+        return bool(ours and theirs) and ours[0].commit <= theirs[0].commit
 
     def _became_folder(self, change: Change, shares: dict[str, float]) -> tuple[str, ...]:
         """Return the files of a new folder `shape/` that took the place of `shape.rs`."""
@@ -285,6 +294,14 @@ class Moves:
         return found
 
     @cached_property
+    def _by_words(self) -> dict[tuple[str, ...], list[str]]:
+        """The files of the working tree, by the words of their names."""
+        found = defaultdict(list)
+        for path in self._tree.files:
+            found[tuple(name_parts(_stem(path)))].append(path)
+        return found
+
+    @cached_property
     def _arrivals(self) -> dict[tuple[int, str], list[str]]:
         """The paths that each commit added, by their last part."""
         found = defaultdict(list)
@@ -314,16 +331,6 @@ def is_entry_file(path: str) -> bool:
     return _stem(path) in _ENTRY_FILES
 
 
-def _is_port(old: str, new: str) -> bool:
-    if _name(old)[:1].lower() != _name(new)[:1].lower() or not (is_code(old) and is_code(new)):
-        return False
-    (old_stem, old_ending), (new_stem, new_ending) = posixpath.splitext(_name(old)), posixpath.splitext(_name(new))
-    words = name_parts(old_stem)
-    is_telling = len(words) > 1 or posixpath.dirname(old) == posixpath.dirname(new)
-    is_script = {old_ending, new_ending} <= _PROGRAMS and old_ending != new_ending
-    return is_script and is_telling and words == name_parts(new_stem)
-
-
 def _telling_lines(data: bytes) -> set[bytes]:
     lines = (line.strip() for line in data.splitlines())
     return {line for line in lines if len(line) >= _SHORTEST_LINE and not _IMPORT.match(line)}
@@ -331,6 +338,10 @@ def _telling_lines(data: bytes) -> set[bytes]:
 
 def _name(path: str) -> str:
     return path.rpartition("/")[2]
+
+
+def _ending(path: str) -> str:
+    return posixpath.splitext(path)[1]
 
 
 def _stem(path: str) -> str:

@@ -96,8 +96,12 @@ _STATUS_FINISHED = re.compile(rf"^[\s*>#-]*status\W{{1,8}}{_FINISHED}\b", re.I |
 _PLAN = re.compile(r"(?<![a-z])(?:plan|roadmap|phase|migration|refactor\w*|implementation|summary)(?![a-z])", re.I)
 _LOG_NAME = re.compile(r"20\d\d[-_]?[01]\d[-_]?[0-3]\d|(?<![a-z])(?:session[-_]?\d|changelog|journal|postmortem)", re.I)
 _PAST_TENSE = re.compile(r"\b(?:was|were|had|did|didn.t|wasn.t|lived|existed|assumed|originally|at the time)\b", re.I)
+# "`a.py` included the step", or "the call site used `a.py`". The name stands as NUL.
+_DID_SOMETHING = re.compile(
+    r"\0[\s)*]+[a-z]{2,}[^e\W]ed (?:§|an?\b|the\b|this\b)|(?<!\bis)(?<!\bare)(?<!\bthe) (?:used|called|ran) \0"
+)
 _PRESENT_TENSE = re.compile(r"\b(?:is|are|has|have|must|should|now|always|never|use|see)\b", re.I)
-_EXAMPLE = re.compile(r"\b(?:e\.g\.|examples?|such as|for instance)(?!\w)", re.I)
+_EXAMPLE = re.compile(r"\b(?:e\.g\.|examples?|such as|like|for instance)(?!\w)", re.I)
 _TOP_OF_A_NOTE = 600  # characters
 
 
@@ -127,11 +131,13 @@ def stance_of(body: str, claim: Claim, citation: Citation) -> Stance:
         return "history"
     if _SUCCESSOR.search(before):  # in "A was replaced by B", B is said to be there
         return "present"
-    words = f"{before} § {after}"
+    words = f"{before}\0{after}"
     clause = re.split(r"[;—]", before)[-1] + re.split(r"[;—]", after)[0]
     if claim.kind != "code" and _PAST_TENSE.search(clause) and not _PRESENT_TENSE.search(clause):
         return "history"
     if claim.kind == "code":  # it may be an example, or a program's output
+        return "doubtful"
+    if _DID_SOMETHING.search(words):
         return "doubtful"
     if _EXAMPLE.search(before[-60:]) or _EXAMPLE.search(claim.nearest_context) or re.search(DATE, words):
         return "doubtful"

@@ -20,7 +20,7 @@ _NAMES = r"§(?:\s*(?:[,/+&]|and)\s*§)*"
 _LABEL = r"(?:\*\*[^*]{1,40}\*\*:?|[^\W\d_][\w ]{0,30}:)"
 # What an item may say beside its names, which stand as §: what they are, or a few words that lead up to them.
 _ONLY_ABOUT_NAMES = re.compile(
-    rf"(?:{_LABEL}\s+)?\**{_NAMES}\**(?:(?::|\s+[—–-]+)\s+(?:[^\s§]+\s*){{1,10}})?\.?"
+    rf"(?:{_LABEL}\s+)?\**{_NAMES}\**(?:(?::|\s+[—–-]+)\s+(?:[^\s§]++\s*+){{1,10}})?\.?"
     rf"|(?:[^\s§:]+\s+){{1,4}}{_NAMES}\.?"
     rf"|\|\s*{_NAMES}\s*\|[^|§]{{0,80}}\|"
 )
@@ -93,6 +93,11 @@ def mark(cited: Cited, remark: str) -> TextEdit | None:
     if is_in_quotes or _GOES_ON.match(text, end):
         return None
     return end, end, remark
+
+
+def is_inside_code(cited: Cited) -> bool:
+    """Tell whether a name is only a part of a longer piece of code."""
+    return _whole_name(cited) is None
 
 
 def says_nothing_else(gone: Sequence[Cited]) -> bool:

@@ -18,6 +18,7 @@ from reviewer.memory.model import Memory
 from reviewer.memory.refs import is_markdown
 from reviewer.project.history import Commit
 from reviewer.project.repository import Repository
+from reviewer.project.tree import Endings
 from reviewer.stash.stash import Stash
 
 _CACHE_KIND = "whereabouts"
@@ -87,7 +88,8 @@ class LinkTargets:
         if _loosely(name) in self._by_name:
             return True
         last = posixpath.basename(name).casefold()
-        return f"{last}.md" in self._file_names or ("." in last and last in self._file_names)
+        is_file = f"{last}.md" in self._file_names or ("." in last and last in self._file_names)
+        return is_file or self._is_in_vault(name)
 
     def _dead_path(self, memory: Memory, target: str) -> DeadLink | None:
         folder, path = self._stash.file_of(memory).parent, unquote(target)
@@ -106,8 +108,8 @@ class LinkTargets:
 
     def _is_in_vault(self, path: str) -> bool:
         """Tell whether Obsidian would find it: it takes any file of the vault whose path ends so."""
-        ending = f"/{unicodedata.normalize('NFC', path).casefold()}"
-        return any(file.endswith((ending, f"{ending}.md")) for file in self._vault_files)
+        ending = unicodedata.normalize("NFC", path).casefold()
+        return bool(self._vault.matching(ending) or self._vault.matching(f"{ending}.md"))
 
     def _inside(self, places: list[Path]) -> list[str]:
         return [place.relative_to(self._root).as_posix() for place in places if place.is_relative_to(self._root)]
@@ -139,7 +141,7 @@ class LinkTargets:
 
     def _by_a_former_name(self, place: Path) -> DeadLink | None:
         """Follow the one deleted note that had this name, but for a prefix or other separators."""
-        meant = [path for path in self._former_notes if _bare(Path(path).stem) == _bare(place.stem)]
+        meant = self._former_notes.get(_bare(place.stem), [])
         nearby = [path for path in meant if self._root / posixpath.dirname(path) == place.parent]
         return self._whereabouts((nearby or meant)[0]) if len(nearby or meant) == 1 else None
 
@@ -163,14 +165,20 @@ class LinkTargets:
             return None
         namesakes = self._by_name.get(_loosely(place.stem)) or self._by_bare_name.get(name, [])
         is_sure = bool(namesakes) and (place.is_relative_to(self._memory_root) or self._repository is None)
-        namesakes = namesakes or [
-            ref for key, refs in self._by_bare_name.items() if _is_like(name, key) for ref in refs
-        ]
+        namesakes = namesakes or [ref for other in self._names_like(name) for ref in self._by_bare_name[other]]
         found = [ref for ref in dict.fromkeys(namesakes) if ref in stash.memories and ref != memory.ref]
         nearby = [ref for ref in found if posixpath.dirname(ref) == posixpath.dirname(memory.ref)]
         if len(nearby or found) == 1:
             return self._leading_to((nearby or found)[0], is_sure)
         return DeadLink("", sure=False) if found else None  # it may mean any of them
+
+    def _names_like(self, name: str) -> list[str]:
+        """Return the notes' names that have all the words of this one, or whose words it has."""
+        with_word, by_rarest_word = self._names_by_word
+        words = name.split("-")
+        longer = min((with_word.get(word, []) for word in words), key=len)
+        shorter = (other for word in words for other in by_rarest_word.get(word, []))
+        return [other for other in (*longer, *shorter) if _is_like(name, other)]
 
     def _leading_to(self, ref: str, sure: bool) -> DeadLink:
         file = self._stash.file_of(self._stash.memories[ref])
@@ -194,24 +202,38 @@ class LinkTargets:
         return dict(found)
 
     @cached_property
-    def _former_notes(self) -> list[str]:
-        """The notes that git has seen leave the stash."""
+    def _names_by_word(self) -> tuple[dict[str, list[str]], dict[str, list[str]]]:
+        """The notes' names under each of their words, and under their rarest word alone."""
+        with_word, by_rarest_word = defaultdict(list), defaultdict(list)
+        for name in self._by_bare_name:
+            for word in set(name.split("-")):
+                with_word[word].append(name)
+        for name in self._by_bare_name:
+            by_rarest_word[min(name.split("-"), key=lambda word: len(with_word[word]))].append(name)
+        return with_word, by_rarest_word
+
+    @cached_property
+    def _former_notes(self) -> dict[str, list[str]]:
+        """The notes that git has seen leave the stash, by their names without a prefix."""
         folder = next((f"{path}/".removeprefix("./") for path in self._inside([self._memory_root])), None)
         former = folder is not None and self._cached(f"\0{folder}", lambda repository: repository.former_files(folder))
-        return [path for path in former or () if is_markdown(path)]
+        found = defaultdict(list)
+        for path in filter(is_markdown, former or ()):
+            found[_bare(Path(path).stem)].append(path)
+        return found
 
     @cached_property
     def _file_names(self) -> set[str]:
         in_project = self._repository.files if self._repository else ()
-        files = (*_files_below(self._stash.folder.root), *self._vault_files, *in_project)
+        files = (*_files_below(self._stash.folder.root), *in_project)
         return {posixpath.basename(file).casefold() for file in files}
 
     @cached_property
-    def _vault_files(self) -> list[str]:
+    def _vault(self) -> Endings:
         """The files of the Obsidian vault that the stash lies in, if it does."""
         root = self._stash.folder.root
         vault = next((folder for folder in (root, *root.parents) if os.path.isdir(folder / ".obsidian")), None)
-        return [unicodedata.normalize("NFC", file).casefold() for file in _files_below(vault)] if vault else []
+        return Endings(unicodedata.normalize("NFC", file).casefold() for file in (_files_below(vault) if vault else ()))
 
 
 def _files_below(root: Path) -> Iterator[str]:

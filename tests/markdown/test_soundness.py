@@ -3,6 +3,7 @@
 import pytest
 
 from reviewer.markdown.claims import split_claims
+from reviewer.markdown.diff import FileChange, word_diff
 from reviewer.markdown.edits import without_emptied_labels
 from reviewer.markdown.link_edits import without_dead_links
 from reviewer.markdown.links import links_in
@@ -84,3 +85,9 @@ def test_a_dead_link_goes_with_its_whole_pointer_or_stays(text, left):
 )
 def test_a_label_goes_with_the_last_thing_below_it(before, after, left):
     assert without_emptied_labels(before, after) == (left or after)
+
+
+def test_a_line_that_only_lacks_words_says_where_so_that_a_folded_diff_shows_the_place():
+    old, new = word_diff(FileChange("a.md", b"Call `a.py` at night.", b"Call `a.py` (since removed) at night."))
+    ((start, end),) = old.changed
+    assert start == end and old.text[:start].startswith("Call `a.py") and new.changed

@@ -149,3 +149,20 @@ def test_history_is_left_alone_but_an_everyday_word_hides_nothing(project, verif
     project.commit("Start", {"old/a.py": source("a"), "b.py": source("b")}, note=body)
     project.commit("Move", move={"old": "new"})
     assert verified() == ({"old/a.py": "new/a.py"} if is_reported else {})
+
+
+def test_a_script_that_was_rewritten_in_another_language_is_a_guess_and_no_command_is_edited(project, stash, scanned):
+    body = "Rosters come from `tools/Sync-Crew.ps1`.\n\nStart it with `pwsh tools/Sync-Crew.ps1 -All`."
+    project.commit("Start", {"tools/Sync-Crew.ps1": source("ps")}, note=body)
+    project.commit("Port", {"tools/Sync-Crew.ps1": None, "tools/sync_crew.py": source("python")})
+    review = scanned()
+    assert only(review.proposals()).unsure
+    review.accept(only(review.proposals()))
+    assert stash.read("note") == body.replace("Sync-Crew.ps1", "sync_crew.py", 1) + "\n"
+
+
+def test_two_copies_of_a_moved_file_are_no_split(project, verified):
+    project.commit("Start", {"Kit/draw.py": functions(*SHAPES)}, note="See `Kit/draw.py`.")
+    changed = functions(*SHAPES[:3], "draw_arc")
+    project.commit("Move", {"Kit/draw.py": None, "Kit/new/draw.py": changed, "mirror/draw.py": changed})
+    assert verified() == {"Kit/draw.py": "Kit/new/draw.py"}
