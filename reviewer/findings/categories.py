@@ -68,6 +68,12 @@ EXPIRED = Category("expired", "states.ArchiveExpired")
 UNWANTED = Category("unwanted", "states.Archive")
 REVIVABLE = Category("revivable", "states.Revive")
 
+# What makes the memory smaller.
+_slimming = partial(Category, heading="Can be made smaller", warning=True)
+INDEX_TOO_LONG = Category("index-too-long", "slimming.FitIndex", "Indexes over their limit", harm=5)
+LONG_INDEX_LINES = _slimming("long-index-lines", "slimming.ShortenLines", check="long_index_lines")
+PROMOTED_CHAT = _slimming("promoted-chat", "slimming.CutChat", check="promoted_chat")
+
 # What a person asked for, or a host proposes.
 PROMOTION = Category("promotion", "notes.Promote")
 REWRITE = Category("rewrite", "notes.Rewrite")
