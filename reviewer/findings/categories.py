@@ -68,6 +68,14 @@ EXPIRED = Category("expired", "states.ArchiveExpired")
 UNWANTED = Category("unwanted", "states.Archive")
 REVIVABLE = Category("revivable", "states.Revive")
 
+# What never reaches an agent.
+_undelivered = partial(Category, heading="Never reaches the agent", harm=4, warning=True)
+DEAD_IMPORT = _undelivered("dead-import", "undelivered.MendImport", check="dead_import")
+IGNORED_RULE = _undelivered("ignored-rule", "undelivered.RenameRule", check="ignored_rule")
+CUT_OFF = _undelivered("cut-off", "undelivered.MoveCutText", check="over_budget")
+STRAY_STORE = _undelivered("stray-store", "stray_stores.AdoptNotes", check="stray_store")
+MIRRORS = _undelivered("mirrors", "mirrors.Align", check="mirrors_differ")
+
 # What makes the memory smaller.
 _slimming = partial(Category, heading="Can be made smaller", warning=True)
 INDEX_TOO_LONG = Category("index-too-long", "slimming.FitIndex", "Indexes over their limit", harm=5)
