@@ -17,7 +17,7 @@ from reviewer.ui.verdict_view import evidence_blocks
 from reviewer.ui.widgets.note_view import line_breaks
 
 if TYPE_CHECKING:
-    from reviewer.review import Flag
+    from reviewer.review import Flag, Preview
 
 _LEAST_EVIDENCE_ROWS = 3  # a place, and two lines from it
 _LONGEST_DROP = 40
@@ -56,6 +56,11 @@ class HunkLayout:
             evidence = _best_evidence(self._placed, room - sum(shares), width)
             heading = [*heading[:-1], line(heading[-1], (f"  {self._unfold_key} shows all", FAINT)).truncate(width)]
         return [*heading, *chain.from_iterable(parts[:-1]), *evidence, *parts[-1]]
+
+
+def obstacle(preview: "Preview") -> str:
+    """Return why a proposal cannot be accepted as it is, if it would write nothing."""
+    return preview.cautions[-1] if preview.cautions and not preview.changes else ""
 
 
 def hunk_at(proposal: Proposal, claim: Claim | None) -> PlacedHunk | None:
@@ -132,7 +137,7 @@ def _best_evidence(placed: PlacedHunk, room: int, width: int) -> list[Content]:
     about = f"{placed.verdict.why} {placed.hunk.new or placed.hunk.old}"
     sizes = {item: len(_rows(evidence_blocks(item), width)) for item in placed.verdict.evidence}
     items = sorted(sizes, key=lambda item: len(evidence_blocks(item)) == 1)[
-        : max(1, (room + 2) // _LEAST_EVIDENCE_ROWS)
+        : max(1, (room + 1) // _LEAST_EVIDENCE_ROWS)
     ]
     rows: list[Content] = []
     for item, share in zip(items, shared_out(room, [sizes[item] for item in items]), strict=True):

@@ -9,15 +9,17 @@ from textual.widgets import Static
 
 from reviewer.errors import Refused, ReviewerError
 from reviewer.review import PlacedHunk, Proposal, hunks_summary
+from reviewer.text.visible import visible
 from reviewer.ui import drafting
 from reviewer.ui.controller import Controller
 from reviewer.ui.dialogs import STEPS, Dialog
-from reviewer.ui.hunk_view import HunkLayout, shared_out
+from reviewer.ui.hunk_view import HunkLayout, obstacle, shared_out
 from reviewer.ui.text import ACCENT, BAD, BLANK, GOOD, MUTED, WARNING, Block, line
 from reviewer.ui.widgets.text_pane import TextPane
 
 _DOTS_AROUND = 12  # hunks to each side of the one in view
 _BAR_WIDTH = 2
+_SMALL_PAGE = 24  # rows
 _HINTS = {
     "correct": "y take  n leave  e word  space next page  j k move  a accept  r reject all",
     "condense": "y take  n leave  f leave flagged  o ask again  j k move  J K scroll  a accept",
@@ -78,6 +80,8 @@ class Hunks(Dialog):
             await self.finish(partial(drafting.ask_again, controller, self._proposal, reopen, current.number))
         elif key == "a" and self._job == "correct" and not any(placed.taken for placed in self._hunks):
             raise Refused("No hunk is taken. Take or word one, or press r to keep the note as it is.")
+        elif key == "a" and (reason := obstacle(review.findings.decisions.preview(self._proposal))):
+            raise Refused(reason)
         elif key in ("a", "r"):
             decide = review.accept if key == "a" else review.reject
             self.close()
@@ -113,10 +117,10 @@ class Hunks(Dialog):
         """Return the rows of each hunk that is on this page."""
         width, height = self._pane.text_width - _BAR_WIDTH, self._pane.size.height
         layouts: list[HunkLayout] = []
-        spare = height
+        spare, for_evidence = height, max(0, height - _SMALL_PAGE) // 4  # a tall page shows more of each quote
         for placed in self._hunks[self._at :]:
             layout = HunkLayout(placed, width, self._folded)
-            if layouts and layout.least > spare:
+            if layouts and layout.least > spare - len(layouts) * for_evidence:
                 break
             layouts.append(layout)
             spare -= layout.least
@@ -148,6 +152,8 @@ async def word_hunk(
 
     if placed.verdict is None:
         raise Refused("Only a reader's correction is worded here. Under Proposals, the whole draft can be edited.")
+    if visible(placed.hunk.new) != placed.hunk.new:
+        raise Refused("It holds invisible characters. Open the note in your editor instead.")
     title = f"Line {placed.line}: what is true instead? An empty text cuts the claim."
     await controller.open(ClaimEditor(title, placed.hunk.new, keep, stays_on_refusal=True))
 

@@ -11,7 +11,7 @@ from reviewer.review import Proposal, fact_of, hunks_summary, verb_of
 from reviewer.text.visible import counted
 from reviewer.ui.controller import Controller
 from reviewer.ui.diff_view import diff_blocks
-from reviewer.ui.hunk_view import HunkLayout
+from reviewer.ui.hunk_view import HunkLayout, obstacle
 from reviewer.ui.memory_rows import short_name
 from reviewer.ui.memory_view import status_line
 from reviewer.ui.prose import quoted
@@ -96,16 +96,20 @@ def _fact(proposal: Proposal, room: int) -> Content:
 def corrections_detail(controller: Controller, proposal: Proposal, size: Size, folded: bool) -> Iterator[Block]:
     """Yield a note's corrections. While `folded`, each is fitted to a pane of this size."""
     key, hunks = controller.keys.key, proposal.hunks
-    if len(hunks) > 1:
-        taken = sum(placed.taken for placed in hunks)
+    preview, taken = controller.review.findings.decisions.preview(proposal), sum(placed.taken for placed in hunks)
+    advice = []
+    if taken and obstacle(preview):
+        advice.append(line((f"A hunk must be worded or left first. {key('accept')} says why.", WARNING)))
+    elif len(hunks) > 1:
         keys = f"{key('open')} goes through the {len(hunks)} hunks; {key('accept')} writes the {taken} taken."
-        yield Hanging(BLANK, line((keys, ACCENT)), wraps=False)
-    room = size.height - (len(hunks) > 1)
+        advice.append(line((keys, ACCENT)))
+    yield from (Hanging(BLANK, text, wraps=False) for text in advice)
+    room = size.height - len(advice)
     for placed in hunks:
         layout = HunkLayout(placed, size.width, folded, key("edit_draft"), key("context"))
         yield from layout.rows(min(room, layout.least + _MORE_EVIDENCE_ROWS))
         yield BLANK
-    yield from (line((text, MUTED)) for text in controller.review.findings.decisions.preview(proposal).cautions)
+    yield from (line((text, MUTED)) for text in (*preview.cautions, *preview.notes))
 
 
 def spent_detail(controller: Controller, proposal: Proposal, preview: "Preview") -> Iterator[Block]:

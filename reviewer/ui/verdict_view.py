@@ -90,10 +90,13 @@ def verdict_line(status: "ClaimStatus") -> Content:
     )
 
 
-def verdict_blocks(status: "ClaimStatus", now: float, with_evidence: bool = True) -> Iterator[Block]:
-    """Yield a claim's verdict, and below it the evidence and when it was given."""
-    yield Hanging(verdict_sign(status) + " ", verdict_line(status))
-    if (reading := status.reading) and with_evidence:
+def verdict_heading(status: "ClaimStatus") -> Block:
+    return Hanging(verdict_sign(status) + " ", verdict_line(status))
+
+
+def verdict_grounds(status: "ClaimStatus", now: float) -> Iterator[Block]:
+    """Yield the evidence for a claim's verdict, and when it was given."""
+    if reading := status.reading:
         if status.due_because:
             yield line((f"Before that, {reading.by} said: {reading.verdict}. The evidence as it was then:", MUTED))
         for evidence in status.evidence:

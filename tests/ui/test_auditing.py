@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import sys
+import threading
 
 import psutil
 import pytest
@@ -88,6 +89,19 @@ async def test_with_no_model_an_audit_offers_to_pull_one(sit, agent, ollama):
         await person.until(lambda: "Download" in person.sees)
         await person.press("y")
         assert "Press A to audit with it" in person.reads
+
+
+@posix_only
+async def test_an_audit_stops_while_the_model_gives_no_answer(sit, agent, ollama, open_review):
+    asked, go_on = threading.Event(), threading.Event()
+    ollama.reply = lambda request: asked.set() or go_on.wait(120) and ""
+    async with sit(judge="auto") as person:
+        await person.press("A")
+        await person.press("enter", wait=False)
+        await person.until(asked.is_set)
+        await person.press("A")
+        assert "The audit was stopped" in person.reads and open_review().audit.release() == 0
+    go_on.set()
 
 
 @pytest.mark.parametrize(

@@ -301,7 +301,6 @@ class MemoriesPane(MemoryPane[Heading | Memory]):
             self._query, self._at_start = query.strip(), False
             self._pattern = Filter.pattern(self._query)
             self._folded.clear()
-            self.set_class(bool(self._pattern), "-searching")
             self._release()
             self._show_matches()
 

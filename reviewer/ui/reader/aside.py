@@ -12,7 +12,7 @@ from reviewer.ui.memory_view import lock_explained
 from reviewer.ui.prose import quoted
 from reviewer.ui.remark_view import STYLES, sign_of
 from reviewer.ui.text import ACCENT, BLANK, CODE, FAINT, HEADING, MUTED, WARNING, Block, Hanging, line, marked
-from reviewer.ui.verdict_view import needs_attention, verdict_blocks
+from reviewer.ui.verdict_view import needs_attention, verdict_grounds, verdict_heading
 
 if TYPE_CHECKING:
     from reviewer.review import Excerpt, Mention, Proposal, Remark
@@ -26,8 +26,8 @@ _LONGEST_CODE_LINE = 160
 
 def brief(controller: Controller, remarks: "list[Remark]", status: "ClaimStatus | None") -> Iterator[Block]:
     if status:
-        yield from verdict_blocks(status, controller.now, with_evidence=False)
-    for remark in _beside_verdict(remarks, status):
+        yield from (verdict_heading(status), BLANK)
+    for remark in (remark for remark in remarks if not (status and remark.kind == "wrong")):
         yield from _remark(remark, _RIVALS_IN_BRIEF)
     has_mend = any(remark.proposal for remark in remarks)
     if has_mend or (status and status.evidence):
@@ -38,18 +38,19 @@ def brief(controller: Controller, remarks: "list[Remark]", status: "ClaimStatus 
 def evidence(
     controller: Controller, code: "list[Excerpt]", remarks: "list[Remark]", status: "ClaimStatus | None"
 ) -> Iterator[Block]:
-    """Yield all that is known of a claim. A finding comes before a verdict that has nothing against it."""
+    """Yield all that is known of a claim. A rule's proposal comes before a verdict that has none."""
     proposal = next((remark.proposal for remark in remarks if remark.proposal), None)
-    is_verdict_first = status is not None and (not remarks or needs_attention(status))
-    if status and is_verdict_first:
-        yield from verdict_blocks(status, controller.now)
-    for remark in remarks:
-        if remark in _beside_verdict(remarks, status):
-            yield from _remark(remark, len(remark.rivals))
+    own = [remark for remark in remarks if status and remark.kind == "wrong"]
+    verdict = []
+    if status:  # the diff stands before the evidence, which can be long, since `accept` counts on its being in view
+        mend = _mend(controller, proposal, own[0]) if proposal and own and own[0].proposal is proposal else ()
+        verdict = [verdict_heading(status), *mend, *verdict_grounds(status, controller.now)]
+    findings: list[Block] = []
+    for remark in (remark for remark in remarks if remark not in own):
+        findings += _remark(remark, len(remark.rivals))
         if proposal and remark.proposal is proposal:
-            yield from _mend(controller, proposal, remark)
-    if status and not is_verdict_first:
-        yield from verdict_blocks(status, controller.now)
+            findings += (*_mend(controller, proposal, remark), BLANK)
+    yield from (*verdict, *findings) if own or not proposal else (*findings, *verdict)
     if not remarks and not status:
         yield from (line(("No finding is about this claim.", MUTED)), BLANK)
     for excerpt in code:
@@ -59,11 +60,8 @@ def evidence(
 def header_verdicts(controller: Controller, statuses: "list[ClaimStatus]") -> Iterator[Block]:
     for status in (status for status in statuses if status.reading):
         yield line(("In the header", HEADING), (f"  line {status.line}", FAINT))
-        yield from verdict_blocks(status, controller.now, with_evidence=needs_attention(status))
-
-
-def _beside_verdict(remarks: "list[Remark]", status: "ClaimStatus | None") -> "list[Remark]":
-    return [remark for remark in remarks if not (status and remark.kind == "wrong")]
+        yield verdict_heading(status)
+        yield from verdict_grounds(status, controller.now) if needs_attention(status) else [BLANK]
 
 
 def _mend(controller: Controller, proposal: "Proposal", remark: "Remark") -> Iterator[Block]:
@@ -72,14 +70,14 @@ def _mend(controller: Controller, proposal: "Proposal", remark: "Remark") -> Ite
     if placed and proposal.case.body is None and (placed.has_edit or len(proposal.hunks) > 1):
         among = f"{accept} opens this among the note's {len(proposal.hunks)} corrections:"
         keys = among if len(proposal.hunks) > 1 else f"{accept} writes this, and {reject} rejects it:"
-        yield from (line((keys, ACCENT)), *hunk_diff(placed), BLANK)
+        yield from (line((keys, ACCENT)), *hunk_diff(placed))
         return
     preview = controller.review.findings.decisions.preview(proposal)
     yield from (line((f"! {warning}", WARNING)) for warning in preview.warnings[: 0 if placed else 2])
     keys = f"{accept} writes this, and {reject} rejects it:" if preview.changes else f"{reject} rejects it."
     if placed and not preview.changes:
         keys = f"The reader gave no wording. {controller.keys.key('edit')} edits the claim, and {keys}"
-    yield from (line((keys, ACCENT)), *diff_blocks(preview.changes, preview.flags), BLANK)
+    yield from (line((keys, ACCENT)), *diff_blocks(preview.changes, preview.flags))
 
 
 def _code(excerpt: "Excerpt") -> Iterator[Block]:

@@ -153,7 +153,7 @@ class Reader(View):
         remark = verdict_line(status) if status else line()
         if here and not (status and here[0].kind == "wrong"):
             remark = line((f"{here[0].kind.capitalize()}: ", STYLES[here[0].kind]), quoted(here[0].message))
-        if note.claim and note.claim.kind == "heading" and (note.section or not here):
+        if note.claim and note.claim.kind == "heading" and (note.section or not remark):
             lines = note.section.text.count("\n") + 1 if note.section else 1
             what = f"The section, {counted(lines, 'line')}" if note.section else "The heading alone"
             keys = f"{self.key('lock')} locks, {self.key('edit')} edits, {self.key('archive')} cuts"
