@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from reviewer.errors import Refused, ReviewerError
+from reviewer.findings.finding import CodeQuote
 from reviewer.findings.keys import pair_key
 from reviewer.findings.proposal import Proposal
 from reviewer.ledger.marks import DECISION
@@ -18,6 +19,8 @@ if TYPE_CHECKING:
     from reviewer.findings.deciding import Decisions
     from reviewer.findings.listing import Listing
     from reviewer.scan.questions import Question
+
+__all__ = ["CodeQuote", "Findings"]
 
 
 class Findings(Part):

@@ -8,6 +8,7 @@ from textual.geometry import Size
 
 from reviewer.memory.model import Memory
 from reviewer.review import Proposal, fact_of, hunks_summary, verb_of
+from reviewer.review.findings import CodeQuote
 from reviewer.text.visible import counted
 from reviewer.ui.controller import Controller
 from reviewer.ui.diff_view import diff_blocks
@@ -15,7 +16,7 @@ from reviewer.ui.hunk_view import HunkLayout, obstacle
 from reviewer.ui.memory_rows import short_name
 from reviewer.ui.memory_view import status_line
 from reviewer.ui.prose import quoted
-from reviewer.ui.text import ACCENT, BAD, BLANK, FAINT, GOOD, MARKED, MUTED, WARNING, Block, Hanging, line, places
+from reviewer.ui.text import ACCENT, BAD, BLANK, CODE, FAINT, GOOD, MARKED, MUTED, WARNING, Block, Hanging, line, places
 from reviewer.ui.verdict_view import evidence_blocks
 
 if TYPE_CHECKING:
@@ -128,9 +129,17 @@ def proposal_detail(controller: Controller, proposal: Proposal, preview: "Previe
     finding, case, keys = proposal.finding, proposal.case, controller.keys
     yield quoted(finding.reason, "bold")
     warnings = preview.warnings
+    for code in [evidence for evidence in finding.evidence if isinstance(evidence, CodeQuote)][:_QUOTES_SHOWN]:
+        yield Hanging(
+            line(("> ", FAINT)),
+            line((f"{code.path}:{code.line}  ", f"bold {CODE}"), (code.text.strip()[:_LONGEST_QUOTE], CODE)),
+        )
     if case.body is None and (hunks := controller.review.drafts.hunks(proposal)):
-        warnings = [hunks_summary(hunks), *preview.cautions]
-        yield line((f"{keys.key('open')} goes through its hunks, each with what the guard says of it.", ACCENT))
+        is_mend = bool(hunks[0].ref)  # a rule's, of which the guard says nothing
+        if not (is_mend and all(placed.taken for placed in hunks)):
+            warnings = [hunks_summary(hunks), *preview.cautions]
+        guard = "" if is_mend else ", each with what the guard says of it"
+        yield line((f"{keys.key('open')} goes through its hunks{guard}.", ACCENT))
     for warning in warnings[:_WARNINGS_SHOWN]:
         yield Hanging(line(("! ", f"bold {WARNING}")), line((warning, WARNING)))
     if len(warnings) > _WARNINGS_SHOWN:
