@@ -171,6 +171,7 @@ def _field_value(field: str, new: str) -> str:
 
 def _checked(note: NoteText, placed: PlacedCorrection) -> PlacedCorrection:
     """Refuse a correction that changes nothing, or that would damage the note."""
+    from reviewer.markdown.soundness import what_breaks
     from reviewer.stash.hazards import hazards_in
 
     old, new, scope, _ = placed.correction
@@ -191,4 +192,6 @@ def _checked(note: NoteText, placed: PlacedCorrection) -> PlacedCorrection:
         raise Refused("This would cut the whole note. If nobody needs it, give it the verdict `spent`.")
     if body.lstrip().startswith(("---", "+++", "{")) and not note.body[: placed.start].strip():
         raise Refused("The new wording cannot start a header. Correct only the note's text.")
+    if broken := what_breaks(body, [note.body]):  # accepting would be refused, with the note's other corrections
+        raise Refused(f"This would leave {broken}. Replace the lines that hold both ends, or keep each end.")
     return placed

@@ -198,3 +198,14 @@ async def test_check_shows_each_reason_whole_and_counts_the_unread(sit, audited)
         assert person.sees.count("wrong claim (acknowledged)") == 2
         await person.press("j", "enter")
         assert person.main.tab == "proposals"
+
+
+async def test_a_wording_that_would_break_the_note_is_refused_while_it_is_typed(stash, sit, audited):
+    audited(wrong(6))
+    async with sit(size=SMALL) as person:
+        await person.press("2", "e", "ctrl+u")
+        await person.type("It holds 20 (at most.")
+        assert "a bracket without its partner" in person.reads
+        await person.type(")")
+        await person.press("a")
+        assert "- It holds 20 (at most.)" in stash.read("pool")
