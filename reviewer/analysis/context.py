@@ -15,6 +15,7 @@ from reviewer.findings import categories
 from reviewer.findings.finding import Finding, Origin, identify
 from reviewer.memory.model import Memory, is_later
 from reviewer.progress import Report
+from reviewer.project.agent_files import is_for_a_subfolder
 from reviewer.stash.claim_dates import ClaimDates
 from reviewer.stash.notes import Note, load_notes
 from reviewer.stash.stash import Stash
@@ -57,10 +58,10 @@ class ScanContext:
     def scopes(self) -> list[Scope]:
         grouped: defaultdict[str, list[Note]] = defaultdict(list)
         for note in self.notes:
-            grouped[note.memory.shared_scope].append(note)
-        return [
-            Scope(notes, self._traits) for notes in grouped.values() if not all(note.memory.outside for note in notes)
-        ]
+            # What holds in one folder of the project does not dispute what holds elsewhere.
+            if not (note.memory.is_instructions and is_for_a_subfolder(note.ref)):
+                grouped[note.memory.shared_scope].append(note)
+        return [Scope(notes, self._traits) for notes in grouped.values() if any(note.memory.in_stash for note in notes)]
 
     def of(self, memories: Sequence[Memory]) -> "ScanContext":
         return ScanContext(self.stash, memories, self.embeddings, self.judges, self.decided, self.report, self.verifier)

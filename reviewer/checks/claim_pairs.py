@@ -63,7 +63,7 @@ def _takes_part(passage: Passage) -> bool:
 
 
 def _may_conflict(a: Passage, b: Passage) -> bool:
-    if "standing" not in (a.claim.role, b.claim.role) or (a.note.memory.outside and b.note.memory.outside):
+    if "standing" not in (a.claim.role, b.claim.role) or not (a.note.memory.in_stash or b.note.memory.in_stash):
         return False
     if a.lists == b.note.ref or b.lists == a.note.ref or _are_judged_as_notes(a, b):
         return False
@@ -112,7 +112,7 @@ def _is_worth_a_guess(a: Passage, b: Passage, dispute: Dispute) -> bool:
 
     The exceptions are a note that says nothing else, and two amounts in one file.
     """
-    notes = [passage.note for passage in (a, b) if not passage.note.memory.outside]
+    notes = [passage.note for passage in (a, b) if passage.note.memory.in_stash]
     if all(note.short for note in notes) or any(len(note.claims) == 1 for note in notes):
         return True
     return a.note is b.note and dispute.rule == "rival-number" and dispute.values[0][0][0].isdigit()

@@ -17,7 +17,7 @@ from reviewer.stash.notes import Note
 
 def detect(context: ScanContext) -> Iterator[Finding]:
     for scope in context.scopes:
-        lines = (line for line in scope.passages if line.lists in scope.of_note and not line.note.memory.outside)
+        lines = (line for line in scope.passages if line.lists in scope.of_note and line.note.memory.in_stash)
         yield from context.each(lines, partial(_against, context, scope))
 
 

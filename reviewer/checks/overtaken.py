@@ -35,7 +35,7 @@ def see(stale: Passage, by: Passage) -> str:
 
 
 def _still_stands(passage: Passage) -> bool:
-    if passage.claim.role != "standing" or passage.note.memory.outside:
+    if passage.claim.role != "standing" or not passage.note.memory.in_stash:
         return False
     return not status.is_marked(passage.text) and not status.announces_change(passage.text)
 

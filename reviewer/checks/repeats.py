@@ -23,7 +23,7 @@ _EMPHASIS = re.compile(r"\b(?:always|please|the|an?)\b |[,，.。!]+(?=\s|$|[^\x
 def detect(context: ScanContext) -> Iterator[Finding]:
     for scope in context.scopes:
         for passages in scope.of_note.values():
-            if len(passages) > 1 and not (note := passages[0].note).memory.outside:
+            if len(passages) > 1 and (note := passages[0].note).memory.in_stash:
                 yield from context.guarded([note.ref], _in_note, context, note, passages) or ()
 
 

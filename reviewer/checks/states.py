@@ -32,7 +32,7 @@ def memories(stash: Stash) -> Iterator[Problem]:
     now = stash.settings.clock()
     for _, memory in sorted(stash.memories.items()):
         if memory.state == State.UNKNOWN:
-            yield Problem("unreadable", memory.ref, " ".join(memory.problems))
+            yield Problem("unreadable", memory.ref, " ".join(memory.problems), warning=memory.is_instructions)
         if memory.successors:
             yield from _link_problems(stash, memory)
         if memory.current and memory.expired(now):

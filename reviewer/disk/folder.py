@@ -15,6 +15,7 @@ from reviewer.memory.refs import is_markdown
 
 UNTRUSTED = 0
 _SKIPPED_FOLDERS = {"node_modules", "__pycache__"}
+_NO_PROJECT = "It is a file of the project, which was not found. Name the project with --project."
 _CLOCK_GRAIN_NS = 2_000_000_000  # the coarsest in common use, FAT's
 
 
@@ -23,9 +24,31 @@ class Folder:
         self.root = root
         self._prefix = os.path.join(root, "")
         self.beside: set[str] = set()  # a host's own files that may be written all the same, each as `../name`
+        self.project: Folder | None = None
+        self.instruction_paths: dict[str, str] = {}  # by ref, which is the path in the project
+        self.instruction_refs: dict[str, str] = {}  # by path
+
+    def admit(self, ref: str) -> None:
+        """Let one instruction file of the project be read and written, wherever the project lies."""
+        path = self.path_to(ref)
+        self.instruction_refs[path], self.instruction_paths[ref] = ref, path
+
+    def path_to(self, ref: str) -> str:
+        """Return the path from the root to a file of the project."""
+        if self.project is None:
+            return f"../{ref}"
+        place = self.project.root / ref
+        try:
+            return os.path.relpath(place, self.root).replace(os.sep, "/")
+        except ValueError:  # on another drive
+            return place.as_posix()
 
     def locate(self, path: str) -> Path:
         """The real place of `path`, refused where a `..` or a symlink would lead elsewhere."""
+        if ref := self.instruction_refs.get(path):
+            if self.project is None:
+                raise Refused(f"{ref}: {_NO_PROJECT}")
+            return self.project.locate(ref)
         if path in self.beside and path.startswith("../"):
             return Folder(self.root.parent).locate(path.removeprefix("../"))
         parts = path.split("/")
@@ -41,7 +64,9 @@ class Folder:
 
     def read(self, path: str) -> bytes | None:
         """None where there is no such file."""
-        place = self._prefix + path
+        place = self._place(path)
+        if path in self.instruction_refs and (cause := self._why_out_of_reach(place)):
+            raise Unreadable(cause)
         try:
             status = os.lstat(place)
             if stat.S_ISLNK(status.st_mode):
@@ -58,11 +83,11 @@ class Folder:
             raise Unreadable(f"It cannot be opened: {cause_of(error)}. Check its permissions.") from None
 
     def attributes(self, path: str) -> Attributes | None:
-        return attributes.read(self._prefix + path)
+        return attributes.read(self._place(path))
 
     def stamp(self, path: str) -> int:
         try:
-            return _stamp(os.lstat(self._prefix + path), time.time_ns())
+            return _stamp(os.lstat(self._place(path)), time.time_ns())
         except OSError:
             return UNTRUSTED
 
@@ -90,6 +115,18 @@ class Folder:
                         yield prefix + name, _stamp(entry.stat(follow_symlinks=False), now)
                     except OSError:
                         yield prefix + name, UNTRUSTED
+
+    def _place(self, path: str) -> str:
+        ref = self.instruction_refs.get(path)
+        return self.project._prefix + ref if ref and self.project else self._prefix + path
+
+    def _why_out_of_reach(self, place: str) -> str:
+        """Return why an instruction file may not be read. No walk has vouched for the folders that lead to it."""
+        if self.project is None:
+            return _NO_PROJECT
+        folder = os.path.dirname(place)
+        is_direct = os.path.normcase(os.path.realpath(folder)) == os.path.normcase(folder)
+        return "" if is_direct else "A symlink leads to its folder, and is not followed."
 
 
 @lru_cache(maxsize=1024)

@@ -169,8 +169,8 @@ class Decisions:
             return f"{ref} is not part of this proposal, which is about {', '.join(proposal.refs[:3])}."
         if proposal.finding.category.favoured is not None or proposal.finding.category is REPEATED_CLAIM:
             return "The texts themselves say which side holds. If they are wrong, reject the proposal."
-        if outside := next((memory for memory in proposal.memories if memory.outside), None):
-            return f"{outside.ref} is outside this stash, so no proposal edits it. Edit it yourself."
+        if outside := next((memory for memory in proposal.memories if not memory.in_stash), None):
+            return f"{outside.ref} is outside this stash, and gives way to no note. Edit it yourself."
         if hot := next((memory for memory in proposal.memories if memory.hot), None):
             return (
                 f"{hot.ref} is locked, and no proposal retires a locked memory. Unlock it, or contradict it yourself."

@@ -27,7 +27,7 @@ class _Unlocked(CurrentState):
 
 def wins_by_lock(proposal: Proposal) -> bool:
     winner = proposal.winner
-    if winner is None or winner.outside or proposal.finding.relation != "conflict":
+    if winner is None or not winner.in_stash or proposal.finding.relation != "conflict":
         return False
     return any(ResolvedAnchor(anchor, winner).locked for anchor in proposal.winning)
 
@@ -43,7 +43,7 @@ def plan_for(stash: Stash, queue: Queue, proposal: Proposal, force: bool) -> Pla
     if swapped is None or not swapped.winning or swapped.winning[0].side != rival.side:
         raise Refused(f"The locked claim cannot be changed from here. Contradict it in {locked.ref}.")
     plan = Plan(stash, "contradict", f"Overruled {locked.ref} by {rival.ref}", finding.reason)
-    for memory in (each for each in proposal.memories if not each.outside):
+    for memory in (each for each in proposal.memories if each.in_stash):
         plan.expect(memory)
     plan.evidence += [Quote(each.ref, each.text) for each in finding.quotes]
     remedy_for(finding.category).add_to(plan, swapped)

@@ -30,6 +30,11 @@ class ResolvedAnchor(NamedTuple):
     def editable(self) -> bool:
         return not (self.locked or self.memory.outside or self.anchor.fixed)
 
+    @property
+    def may_lose(self) -> bool:
+        """Whether it may give way to another text that repeats or disputes it."""
+        return self.editable and self.memory.in_stash
+
 
 class CurrentState(NamedTuple):
     stash: Stash

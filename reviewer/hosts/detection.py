@@ -11,6 +11,7 @@ from reviewer.hosts.others.codex import CodexHost
 from reviewer.hosts.others.letta import LettaHost
 from reviewer.hosts.others.serena import SerenaHost
 from reviewer.hosts.others.small import ClineHost, GeminiHost, HermesHost, OpenClawHost
+from reviewer.hosts.project import ProjectHost
 from reviewer.hosts.record import record_layout, recorded_layout, state_beside
 from reviewer.settings import Settings
 
@@ -44,6 +45,8 @@ def root_for(named: Path, settings: Settings) -> Path:
 
 
 def host_for(folder: Folder, settings: Settings) -> Host:
+    if ProjectHost.recognises(folder):
+        return ProjectHost(folder, settings)
     name, memory_folder = recorded_layout(_state_of(folder.root)) or ("", "")
     chosen = _detected(folder, name) if settings.layout == "auto" else _BY_NAME[settings.layout]
     is_recorded = chosen.name == name and memory_folder in ("", "memories")
@@ -52,7 +55,7 @@ def host_for(folder: Folder, settings: Settings) -> Host:
 
 def keep_layout(host: Host) -> None:
     """Call it once the state folder is there. akm's own tells its layout, and a plain folder may yet get an index."""
-    if host.name not in (Host.name, AkmHost.name):
+    if host.name not in (Host.name, AkmHost.name, ProjectHost.name):
         record_layout(str(host.folder.root / host.state_folder), host.name, host.memory_folder)
 
 

@@ -9,11 +9,14 @@ from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
+from reviewer.disk.folder import Folder
 from reviewer.hosts.akm import config as akm_config
 from reviewer.hosts.claude_code.places import auto_memory_of
 from reviewer.hosts.claude_code.settings import config_folder
 from reviewer.hosts.detection import name_of_host
+from reviewer.hosts.project_stash import PROJECT_STASH
 from reviewer.memory.refs import is_markdown
+from reviewer.project.agent_files import has_instructions
 
 find_akm_stash = akm_config.find_stash
 akm_lock_files = akm_config.lock_files
@@ -56,11 +59,24 @@ class Candidate(NamedTuple):
 
 def find_candidates(environment: Mapping[str, str], home: Path, here: Path) -> list[Candidate]:
     """The memory of the project around `here` first, then all other memory on this machine."""
-    return _usable(chain(_of_project(environment, home, here), _elsewhere(environment, home, here)))
+    own = _usable(_of_project(environment, home, here))
+    everywhere = _usable(chain(own, _elsewhere(environment, home, here)))
+    return everywhere if own else [*_instructions_alone(home, here), *everywhere]
 
 
 def find_project_stashes(environment: Mapping[str, str], home: Path, here: Path) -> list[Path]:
-    return [each.path for each in _usable(_of_project(environment, home, here))]
+    """Return the memory folders of the project around `here`, or else the stash of its instruction files."""
+    found = _usable(_of_project(environment, home, here)) or _instructions_alone(home, here)
+    return [candidate.path for candidate in found]
+
+
+def _instructions_alone(home: Path, here: Path) -> list[Candidate]:
+    """Return the stash for a project without a memory folder. Its folder is made only when it is opened."""
+    project = project_around(here, home)
+    was_opened = os.path.isfile(project / PROJECT_STASH / "ledger.sqlite")
+    if project == home or not (was_opened or has_instructions(Folder(project))):
+        return []
+    return [Candidate(f"Instruction files of {project.name}", project / PROJECT_STASH)]
 
 
 def _usable(places: Iterable[tuple[str, Path]]) -> list[Candidate]:

@@ -17,7 +17,7 @@ from reviewer.markdown.encoding import as_text
 from reviewer.markdown.splice import Fields
 from reviewer.memory.model import FileKind, Memory
 from reviewer.memory.refs import file_of, is_markdown, ref_of_file
-from reviewer.memory.summary import summarise
+from reviewer.memory.summary import summarise, summarise_instructions
 from reviewer.settings import Settings
 
 Memories = Mapping[str, Memory]
@@ -111,6 +111,8 @@ class Host:
         return None
 
     def path_of(self, ref: str) -> str:
+        if ref in self.folder.instruction_paths:
+            return self.folder.instruction_paths[ref]
         path = self._prefix + file_of(ref)
         if not path.endswith(".md") and os.path.lexists(self.folder.root / f"{path}.md"):
             return f"{path}.md"  # `a.mdx.md` has the ref `a.mdx` too
@@ -118,6 +120,8 @@ class Host:
 
     def ref_of(self, path: str) -> str | None:
         """None for a file that is not a memory."""
+        if path in self.folder.instruction_refs:
+            return self.folder.instruction_refs[path]
         if not path.startswith(self._prefix) or not is_markdown(path):
             return None
         ref = ref_of_file(path[len(self._prefix) :])
@@ -132,6 +136,8 @@ class Host:
         return False
 
     def summarise(self, ref: str, data: bytes) -> Memory:
+        if ref in self.folder.instruction_paths:
+            return summarise_instructions(ref, data)
         memory = summarise(ref, data, self.misreadings)
         return memory if (kind := self._kind_of(ref, data)) == "note" else memory._replace(kind=kind)
 

@@ -19,7 +19,7 @@ def open_ledger(folder: Folder, state_folder: str) -> tuple[Ledger, str]:
     """The ledger, and why it is read-only, if it is."""
     place = Path(os.path.normpath(folder.root / state_folder))
     _move_out(folder.root / _INSIDE, place)
-    read_only = _prepare(folder, state_folder)
+    read_only = prepare(folder, state_folder)
     is_new = not os.path.exists(place / LEDGER_NAME)
     was_lost = _is_lost(place)
     try:
@@ -37,7 +37,7 @@ def open_ledger(folder: Folder, state_folder: str) -> tuple[Ledger, str]:
 
 def bring_back(folder: Folder, state_folder: str, ledger: Ledger) -> None:
     """For a ledger whose file was deleted, emptied or replaced while it was open."""
-    if cause := _prepare(folder, state_folder):
+    if cause := prepare(folder, state_folder):
         raise LedgerError(f"{ledger.path} is gone and cannot be put back: {cause}.")
     was_emptied = ledger.path.exists() and not ledger.path.stat().st_size
     if ledger.reattach():
@@ -64,10 +64,10 @@ def _is_lost(place: Path) -> bool:
     return not has_content and any(os.path.exists(place / name) for name in ("write.lock", "cache.sqlite"))
 
 
-def _prepare(folder: Folder, state_folder: str) -> str:
-    """Return why it cannot be written, if so."""
+def prepare(folder: Folder, state_folder: str) -> str:
+    """Make a state folder that git ignores. Return why it cannot be written, if so."""
     if state_folder.startswith("../"):
-        return _prepare(Folder(folder.root.parent), state_folder.removeprefix("../"))
+        return prepare(Folder(folder.root.parent), state_folder.removeprefix("../"))
     place = folder.root / state_folder
     try:
         for name in (LEDGER_NAME, "write.lock", ".gitignore"):

@@ -86,6 +86,14 @@ def bodies_differ(ledger: Ledger, ref: str, one: str, other: str) -> bool:
     return bool(ledger.value(query, ref, one, other))
 
 
+def set_baseline(ledger: Ledger, clock: Callable[[], float], complete: bool, has_project: bool) -> None:
+    """Note when the first look began, and the kinds of file that it has finished with."""
+    baseline = ledger.fact(BASELINE)
+    done = {"complete": complete, "indexes": complete, "instructions": complete and has_project}
+    if baseline is None or any(is_done and not baseline.get(part) for part, is_done in done.items()):
+        ledger.set_fact(BASELINE, {"at": baseline["at"] if baseline else clock(), **done})
+
+
 def record(
     ledger: Ledger,
     files: list[FileState],
@@ -101,15 +109,17 @@ def record(
         return known
     baseline = ledger.fact(BASELINE)
     first_look = baseline is None or not baseline["complete"]
-    # A ledger from before indexes were versioned meets them now, and nobody added them.
+    # A ledger from before indexes or instruction files were versioned meets them now, and nobody added them.
     first_indexes = first_look or not baseline.get("indexes")
+    first_instructions = first_look or not baseline.get("instructions")
+    firsts = {"note": first_look, "instructions": first_instructions}
     added, unnoticed = [], set()
     for ref, memory, data in news:
         previous = known.get(ref)
         if memory is None or data is None:
             added.append((previous, Version(ref, now, operation, None, "", "", "", now, "")))
             continue
-        at_baseline = (first_look if memory.kind == "note" else first_indexes) and not previous and operation is None
+        at_baseline = firsts.get(memory.kind, first_indexes) and not previous and operation is None
         if at_baseline:
             unnoticed.add(ref)
         at = baseline["at"] if at_baseline and baseline else now

@@ -27,6 +27,7 @@ _PROSE = re.compile(rf"{_LINE_START}((?:{'|'.join(_PROSE_KEYS)}):[ \t]+)([^\s\"'
 _LOOKS_LIKE_SYNTAX = re.compile(r"^[`@*&!%\[{,?#-]|\s#|:(?:\s|$)")
 _SWALLOWED_KEY = re.compile(r"[\r\n][ \t]+(?:beliefState|captureMode|contradictedBy|supersededBy):")
 _ENTRY_START = re.compile(rf"{_LINE_START}(?=[^\s#-])", re.M)
+_BARE_GLOB = re.compile(r"([ \t]*- )(\*[*./].*)", re.S)  # as in a rule's `paths:`. YAML takes it for an alias
 _INLINE_VALUE = re.compile(r"([ \t]*(?:- )?([\w.-][\w. -]*):[ \t]+)([^\s].*)", re.S)
 
 
@@ -171,10 +172,12 @@ def mask_broken_values(text: str, is_valid: Callable[[str], bool]) -> str:
     """Each `key: text` line that YAML rejects. A broken list or map stays an error."""
 
     def mend(line: str) -> str:
+        if glob := _BARE_GLOB.fullmatch(line):
+            return glob[1] + glob[2].translate(_MASK_SYNTAX)
         found = _INLINE_VALUE.fullmatch(line)
         if not found or is_valid(line.lstrip(" -")):
             return line
-        if found[3][0] in "[{" and found[2] not in _PROSE_KEYS:
+        if found[3][0] in "[{" and found[2] not in (*_PROSE_KEYS, "globs"):
             return line
         return found[1] + found[3].translate(_MASK_SYNTAX)
 

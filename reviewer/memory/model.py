@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple, Protocol
 from reviewer.memory.states import CURRENT, State
 
 # An index lists notes. A main file holds facts of its own, and is loaded at every start.
-# Instructions and the notes of a neighbour, which is another agent, lie outside the stash and are only read.
+# Instructions are files of the project, such as its AGENTS.md. A neighbour's note is another store's, and only read.
 FileKind = Literal["note", "index", "main", "instructions", "neighbour"]
 DatedBy = Literal["header", "name", "text", "git", "first seen", "baseline", ""]
 Seal = Literal["", "intact", "broken"]
@@ -38,7 +38,17 @@ class Memory(NamedTuple):
 
     @property
     def outside(self) -> bool:
-        return self.kind in ("instructions", "neighbour")
+        """Whether it belongs to another store, so that nothing here may write it."""
+        return self.kind == "neighbour"
+
+    @property
+    def is_instructions(self) -> bool:
+        return self.kind == "instructions"
+
+    @property
+    def in_stash(self) -> bool:
+        """Whether it is one of the stash's own files. Only those give way where two texts repeat or disagree."""
+        return self.kind not in ("instructions", "neighbour")
 
     @property
     def retirable(self) -> bool:

@@ -45,6 +45,19 @@ def summarise(ref: str, data: bytes, misreadings: Callable[[Document], list[str]
         return unreadable(ref, f"Reading it failed ({type(error).__name__}: {error}). Please report this.", digest)
 
 
+def summarise_instructions(ref: str, data: bytes) -> Memory:
+    """Summarise an instruction file. Its agent loads it whatever its header says, so no mark there counts."""
+    read = summarise(ref, data)
+    is_unreadable = read.state == State.UNKNOWN and read.body_digest == read.digest[:20]
+    return Memory(
+        *read[:5],
+        state=State.UNKNOWN if is_unreadable else State.ACTIVE,
+        description=read.description,
+        problems=read.problems if is_unreadable else (),
+        kind="instructions",
+    )
+
+
 def retired_description(description: str, why: str, successor_files: str) -> str:
     advice = f"; read {successor_files} instead" if 0 < len(successor_files) <= 400 else ""
     return f"Retired ({why}{advice}). {description}".rstrip()

@@ -44,5 +44,5 @@ def _deadlocks(queue: Queue) -> Iterator[Problem]:
             seen.add(refs)
             why = "both are locked" if all(memory.hot for memory in pair) else "no proposal may change either"
             message = f"It disagrees with {refs[1]}, and {why}. {finding.reason}"
-            by_successor = refs[0] != refs[1] and pair[0].hot and not pair[1].outside
+            by_successor = refs[0] != refs[1] and pair[0].hot and pair[1].in_stash
             yield Problem("hot_conflict", refs[0], message, "successor" if by_successor else "edit", refs[1])

@@ -3,6 +3,7 @@
 import json
 from collections import Counter, defaultdict
 from dataclasses import dataclass
+from textwrap import shorten
 
 from reviewer.ledger.marks import TALLY
 from reviewer.memory.dates import DAY
@@ -13,6 +14,7 @@ from reviewer.stash.stash import Stash
 
 _AGES = (("under a week", 7), ("under a month", 30), ("under 6 months", 182), ("under a year", 365))
 _BAR = 24
+_MOST_CUT_OFF, _WIDEST = 5, 100  # lines of an index, and characters of each
 
 
 @dataclass(frozen=True)
@@ -39,11 +41,15 @@ class Health:
             lines.append(f"Proposals by {judge}: you accepted {accepted:,} of {total:,} ({accepted / total:.0%})")
         if self.index:
             lines += ["", "Index budget", *(f"  {line}" for line in self.index)]
-        return lines + [f"  cut off: {line}" for line in self.cut_off]
+        lines += [f"  cut off: {shorten(line, _WIDEST, placeholder='…')}" for line in self.cut_off[:_MOST_CUT_OFF]]
+        if len(self.cut_off) > _MOST_CUT_OFF:
+            lines.append(f"  and {len(self.cut_off) - _MOST_CUT_OFF:,} more; `reviewer health --json` lists them all.")
+        return lines
 
 
 def health(stash: Stash) -> Health:
-    memories, now = [m for m in list(stash.memories.values()) if m.kind != "index"], stash.settings.clock()
+    kinds = ("instructions",) if stash.is_instructions_alone else ("note", "main")
+    memories, now = [m for m in list(stash.memories.values()) if m.kind in kinds], stash.settings.clock()
     states, ages = Counter(m.state for m in memories), Counter(_age(m, now) for m in memories if m.current)
     decisions: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for judge, decision in map(json.loads, stash.ledger.marks(TALLY).values()):

@@ -18,14 +18,17 @@ if TYPE_CHECKING:
 
 
 class Notes(Part):
-    def listed(self, query: str, as_of: float | None, known_at: float | None, bodies: Bodies) -> list[Memory]:
+    def listed(
+        self, query: str, as_of: float | None, known_at: float | None, bodies: Bodies, instructions: bool = False
+    ) -> list[Memory]:
         """Return the memories that match a query, by state and then by ref. Only today's text is searched."""
         found = dict(self._stash.memories) if known_at is None else history.known_at(self._stash, known_at)
         if as_of is not None:
             found = history.true_at(self._stash, found, as_of)
         order = {state: position for position, state in enumerate(State)}
-        notes = (memory for memory in found.values() if memory.kind != "index")
-        ordered = sorted(notes, key=lambda memory: (order[memory.state], memory.ref))
+        instructions = instructions or self._stash.is_instructions_alone
+        notes = (memory for memory in found.values() if memory.kind != "index" and (instructions or memory.in_stash))
+        ordered = sorted(notes, key=lambda memory: (memory.is_instructions, order[memory.state], memory.ref))
         return filtered(ordered, query, bodies if as_of is None and known_at is None else None)
 
     def retire(

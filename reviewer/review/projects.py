@@ -5,12 +5,13 @@ from typing import NamedTuple
 
 from reviewer.disk.folder import Folder
 from reviewer.hosts.detection import host_for, root_for
+from reviewer.hosts.project_stash import PROJECT_STASH
 from reviewer.project.locate import project_of
 from reviewer.review.open_stash import OpenStash
 from reviewer.settings import Settings
 from reviewer.stash.changes import list_changes
 
-_SAYS_LITTLE = ("memory", "memories", "agent-memory", "agent-memory-local")
+_SAYS_LITTLE = ("memory", "memories", "agent-memory", "agent-memory-local", PROJECT_STASH)
 _LONGEST_SLUG = 30
 
 

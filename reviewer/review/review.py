@@ -60,8 +60,10 @@ class Review(OpenStash):
         self.sharing = Sharing(self)
         self.reports = Reports(self, self.notes, self.findings, self.search)
 
-    def memories(self, query: str = "", as_of: float | None = None, known_at: float | None = None) -> list[Memory]:
-        return self.notes.listed(query, as_of, known_at, self.reading.bodies)
+    def memories(
+        self, query: str = "", as_of: float | None = None, known_at: float | None = None, instructions: bool = False
+    ) -> list[Memory]:
+        return self.notes.listed(query, as_of, known_at, self.reading.bodies, instructions)
 
     def body(self, target: Target) -> str:
         return self.stash.document(self.memory(target)).body

@@ -118,7 +118,7 @@ class _Scan:
         failures = [text if count == 1 else f"{text} ({count} times)" for text, count in faults.items()]
         wordy = worth_condensing(context) if self._use_model else []
         return ScanReport(
-            sum(memory.kind != "index" for memory in self._stash.memories.values()),
+            sum(memory.in_stash and memory.kind != "index" for memory in self._stash.memories.values()),
             context.pairs_judged,
             judges.model.calls if judges.model else 0,
             context.all_hot,
@@ -195,7 +195,7 @@ def first_findings(context: ScanContext) -> list[Finding]:
 
 def _of_newest(context: ScanContext) -> list[Finding]:
     """Sure ones. Each batch is twice the last, and the scan reuses what was read."""
-    newest = sorted((each for each in context.memories if not each.outside), key=lambda each: -(each.since or 0))
+    newest = sorted((each for each in context.memories if each.in_stash), key=lambda each: -(each.since or 0))
     start, size = 0, _FIRST_BATCH
     while start < len(newest) // 2:
         part = context.of(newest[start : start + size])

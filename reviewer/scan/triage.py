@@ -33,7 +33,7 @@ def triage(findings: list[Finding], notes: Mapping[str, Note], present: CurrentS
     """Hold back the least confident guesses that exceed one for every `NOTES_PER_GUESS` notes."""
     guesses = [finding for finding in findings if is_rationed(finding, notes) and resolve(Case(finding), present)]
     guesses.sort(key=lambda guess: (-guess.confidence, guess.id))
-    room = sum(not note.memory.outside for note in notes.values()) // NOTES_PER_GUESS
+    room = sum(note.memory.in_stash for note in notes.values()) // NOTES_PER_GUESS
     warnings = (finding for finding in findings if finding.unsure and finding.category.warning)
     quota = max(1, room - sum(bool(resolve(Case(warning), present)) for warning in warnings))
     held_back = {guess.id for guess in guesses[quota:]}

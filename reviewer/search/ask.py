@@ -61,6 +61,7 @@ class Searcher:
         if as_of is not None:
             memories = _as_they_stood(stash, memories, as_of)
         memories = {ref: m for ref, m in memories.items() if _in_scope(m, scope) and not m.parent}
+        memories = {ref: m for ref, m in memories.items() if m.in_stash} or memories  # instructions are not recalled
         if read.view in ("current", "neutral"):  # an archived memory is only a way to its successor
             hidden = {ref for ref, m in memories.items() if m.state == State.ARCHIVED}
         else:

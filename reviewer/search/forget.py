@@ -34,7 +34,7 @@ def forget(stash: Stash, queue: Queue, searcher: Searcher, intent: str) -> tuple
     tokens = [token for token in tokenise(f"the {subject}") if token.kind in CONTENT]
     if not tokens:
         raise Refused(f"“{intent}” names nothing to forget. Say what it is about, such as “the old VPN”.")
-    memories = {ref: m for ref, m in dict(stash.memories).items() if not m.parent}
+    memories = {ref: m for ref, m in dict(stash.memories).items() if m.in_stash and not m.parent}
     weights = searcher.index.matches(memories, subject).weights
     weights = {key: weight for key, weight in weights.items() if key not in FRAMING} or weights
     exact = {token.key for token in tokens if is_value(token) or token.kind == "name"}

@@ -30,7 +30,7 @@ def likely_successors(stash: Stash, queue: Queue, old: list[Memory]) -> Successo
     memory = old[0]
     barred = {ref for each in old for ref in (each.ref, *(r for r, _ in walk(each.ref, stash.links.predecessors)))}
     current = [other for other in list(stash.memories.values()) if other.current and not other.parent]
-    able = [other for other in current if other.kind != "index" and other.ref not in barred]
+    able = [other for other in current if other.kind in ("note", "main") and other.ref not in barred]
     close = process.extract(_label(memory), list(map(_label, able)), scorer=fuzz.token_set_ratio, limit=_READ_CLOSELY)
     own = _keys(stash, memory)
     scores = {}

@@ -1,29 +1,25 @@
-"""What is compared with a stash but never written: the project's instructions, and other agents' stores."""
+"""The notes in a project's other stores, which are compared with a stash but never written."""
 
 import posixpath
+from collections.abc import Container
 from pathlib import Path
 
 from reviewer.disk.folder import Folder
-from reviewer.memory.model import FileKind, Memory
+from reviewer.memory.model import Memory
 from reviewer.memory.summary import summarise
-from reviewer.project.agent_files import instruction_files, memory_files
+from reviewer.project.agent_files import memory_files
 
 
 class Outside:
     """The ref of each is its path in the project. `own` is the folder of the stash's memories."""
 
-    def __init__(self, project: Path | None, own: Path) -> None:
+    def __init__(self, project: Path | None, own: Path, taken: Container[str]) -> None:
         self.memories: dict[str, Memory] = {}
         self.sources: dict[str, bytes] = {}
         if project is None:
             return
-        folder = Folder(project)
         inside = f"{own.relative_to(project).as_posix()}/".removeprefix("./") if own.is_relative_to(project) else "/"
-        self._add("instructions", {p: d for p, d in instruction_files(folder).items() if not p.startswith(inside)})
-        self._add("neighbour", memory_files(folder, inside))
-
-    def _add(self, kind: FileKind, files: dict[str, bytes]) -> None:
-        for path, data in files.items():
-            store = posixpath.dirname(path) if kind == "neighbour" else ""
-            self.memories[path] = summarise(path, data)._replace(kind=kind, store=store)
-            self.sources[path] = data
+        for path, data in memory_files(Folder(project), inside).items():
+            if path not in taken:
+                self.memories[path] = summarise(path, data)._replace(kind="neighbour", store=posixpath.dirname(path))
+                self.sources[path] = data

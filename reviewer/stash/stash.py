@@ -1,7 +1,6 @@
 """One open stash: its memories as they are on disk now, with what the ledger knows of them."""
 
 import os
-import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
@@ -12,21 +11,23 @@ from reviewer.disk.changeset import naming
 from reviewer.disk.folder import UNTRUSTED, Folder
 from reviewer.errors import BadSetting, Refused, ReviewerError, Unreadable
 from reviewer.hosts.detection import has_ledger, host_for, keep_layout, root_for
+from reviewer.hosts.project_stash import PROJECT_STASH
 from reviewer.ledger import file_attributes, renames, versions
 from reviewer.ledger.database import LedgerDamaged, LedgerError
 from reviewer.ledger.marked import with_marks
 from reviewer.ledger.marks import CLAIM_SEAL, HELD, SEAL
 from reviewer.ledger.state_folder import bring_back, open_ledger
-from reviewer.ledger.versions import BASELINE, FileState
+from reviewer.ledger.versions import FileState
 from reviewer.markdown.document import Document, read_document
 from reviewer.memory.links import Links
 from reviewer.memory.model import Memory
-from reviewer.memory.refs import is_markdown, ref_of_link
 from reviewer.memory.summary import unreadable
 from reviewer.project.git_dates import GitDates
 from reviewer.project.locate import project_of
 from reviewer.settings import Settings
 from reviewer.stash import recovery
+from reviewer.stash.instructions import Instructions
+from reviewer.stash.lookup import find_memory
 from reviewer.stash.outside import Outside
 from reviewer.stash.run_lock import is_run_on
 from reviewer.text.visible import visible
@@ -37,7 +38,7 @@ _FIRST_BATCH, _BATCH = 100, 1000
 
 class Stash:
     def __init__(self, root: Path, settings: Settings) -> None:
-        if not os.path.isdir(root):
+        if not _is_there(root):
             raise ReviewerError(f"{root}: there is no such folder. Name the folder that holds the memories.")
         if settings.project and not os.path.isdir(settings.project):
             raise BadSetting(f"{settings.project}: there is no such folder. Correct `project`, or leave it out.")
@@ -61,6 +62,7 @@ class Stash:
         self._preloaded = False
         self._told: set[str] = set()
         self._outside: Outside | None = None
+        self.instructions = Instructions(self.host, self.ledger, self.project, self._is_locked, bool(self.read_only))
 
     def close(self) -> None:
         self.ledger.close()
@@ -81,7 +83,7 @@ class Stash:
 
     def refresh(self, paths: Iterable[str] | None = None, progress: Progress | None = None) -> None:
         """Catch up with the disk: all of it, or the paths that a watcher named."""
-        if not os.path.isdir(self.folder.root):
+        if not _is_there(self.folder.root):
             self.warn_once(self._gone)
             self._announce(set())
             return
@@ -115,25 +117,7 @@ class Stash:
 
     def find(self, name: str) -> Memory:
         """By ref, link, path, `name:`, or a file name that only one memory has."""
-        prefix = f"{self.folder.root}{os.sep}"
-        for ref in (name, ref_of_link(name.removeprefix(prefix).removeprefix("./").replace(os.sep, "/"))):
-            if ref in self.memories:
-                return self.memories[ref]
-        if self.links.renamed.get(ref) in self.memories and self.host.place_for(ref, retired=True) != ref:
-            return self.memories[self.links.renamed[ref]]  # retiring it has moved it
-        wanted = unicodedata.normalize("NFC", ref)
-        refs = list(self.memories)
-        close = self.links.named(ref) or [
-            other for other in refs if f"/{unicodedata.normalize('NFC', other)}".endswith(f"/{wanted}")
-        ]
-        close = close or [other for other in refs if is_markdown(other) and other.rpartition(".")[0] == ref]
-        if len(close) == 1:
-            return self.memories[close[0]]
-        from rapidfuzz import process
-
-        close = close or [other for other, _, _ in process.extract(ref, refs, limit=3, score_cutoff=80)]
-        hint = f"Did you mean {' or '.join(close[:3])}?" if close else "`reviewer list` shows the refs."
-        raise Refused(f"{name}: no one memory has this ref. {hint}")
+        return find_memory(name, self.memories, self.links, self.host)
 
     @cached_property
     def project(self) -> Path | None:
@@ -148,15 +132,24 @@ class Stash:
     def outside(self) -> Outside:
         """Read on first use, and again after each full refresh."""
         if self._outside is None:
-            self._outside = Outside(self.project, self.folder.root / self.host.memory_folder)
+            self._outside = Outside(self.project, self.folder.root / self.host.memory_folder, self.memories)
         return self._outside
 
     def lookup(self, ref: str) -> Memory | None:
         """A memory of the stash, or a file outside it that it is compared with."""
         return self.memories.get(ref) or self.outside.memories.get(ref)
 
+    def is_instructions(self, ref: str) -> bool:
+        """Tell whether a ref names an instruction file of the project, even one that is gone."""
+        return ref in self.folder.instruction_paths
+
+    @property
+    def is_instructions_alone(self) -> bool:
+        """Whether it stands for a project that has no memory folder."""
+        return self.folder.root.name == PROJECT_STASH
+
     def file_of(self, memory: Memory) -> Path:
-        if memory.outside and self.project:
+        if not memory.in_stash and self.project:
             return self.project / memory.ref
         return self.folder.root / self.host.path_of(memory.ref)
 
@@ -183,7 +176,7 @@ class Stash:
         with self.ledger.threads_wait():
             if self.ledger.is_in_place():
                 return False
-            if not os.path.isdir(self.folder.root):
+            if not _is_there(self.folder.root):
                 raise Refused(self._gone)
             bring_back(self.folder, self.host.state_folder, self.ledger)
             keep_layout(self.host)
@@ -219,9 +212,15 @@ class Stash:
         stale, git = self._marked_elsewhere(), GitDates(self.folder.root, self.cache, self.warn_once)
         if paths is None:
             self._forget_outside()
+            if taken := self.instructions.take_over_locks():
+                self._update_marks(taken)
+                stale.update(taken)
             stale |= self._differing_from_disk(git)
         else:
             stale.update(filter(None, map(self.host.ref_of, paths)))
+            if self.instructions.changed(self.memories) or self.instructions.has_new_file():
+                stale |= self._differing_instructions()
+        stale -= self.instructions.dropped
         ordered, done = sorted(stale), 0
         while done < len(ordered):
             batch = ordered[done : done + _BATCH]
@@ -234,6 +233,20 @@ class Stash:
             self._update_renamed()
         if paths is None:
             self._set_baseline(complete=True)
+
+    def _differing_instructions(self) -> set[str]:
+        """Look for the project's instruction files again, and return those that have to be read."""
+        self.instructions.search()
+        if dropped := self.instructions.dropped & self.memories.keys():
+            for ref in dropped:
+                del self.memories[ref]
+            self.cache.store([], list(dropped))
+            self._announce(dropped)
+        self.instructions.register_locks()
+        return self.instructions.changed(self.memories)
+
+    def _is_locked(self, ref: str) -> bool:
+        return ref in self._marks[SEAL] or ref in self._marks[CLAIM_SEAL]
 
     def _forget_outside(self) -> None:
         known, self._outside = self._outside, None
@@ -255,7 +268,8 @@ class Stash:
             self.preload()
         self._set_baseline(complete=False)
         closed: list[str] = []
-        stale, missing = set(), set(self.memories)
+        instructions = self._differing_instructions()
+        stale, missing = set(), self.memories.keys() - self.folder.instruction_paths.keys()
         oddities: dict[str, str] = {}
         for path, stamp in self.folder.walk(self.host.memory_folder, closed):
             if (ref := self.host.ref_of(path)) is None:
@@ -279,7 +293,7 @@ class Stash:
             self._announce(set(oddities))
         if not self._matches_ledger:
             stale |= self._differing_from_ledger()
-        return stale | (missing - oddities.keys())
+        return stale | instructions | (missing - oddities.keys())
 
     def _differing_from_ledger(self) -> set[str]:
         """The cache and the ledger can each be lost, or be older than the other."""
@@ -299,11 +313,8 @@ class Stash:
         return {ref for ref in stale if ref not in self.memories or self.memories[ref].digest}
 
     def _set_baseline(self, complete: bool) -> None:
-        baseline = self.ledger.fact(BASELINE)
-        if baseline is None or (complete and not baseline.get("indexes")):
-            with suppress(LedgerError):
-                at = baseline["at"] if baseline else self.settings.clock()
-                self.ledger.set_fact(BASELINE, {"at": at, "complete": complete, "indexes": complete})
+        with suppress(LedgerError):
+            versions.set_baseline(self.ledger, self.settings.clock, complete, self.project is not None)
 
     def _absorb(self, refs: list[str], git: GitDates | None) -> None:
         stamps = {ref: self.folder.stamp(self.host.path_of(ref)) for ref in refs}  # before the read
@@ -343,12 +354,14 @@ class Stash:
             for ref in refs:
                 known.pop(ref, None)
             known.update(found)
+        self.instructions.register_locks()
 
     def _read_file(self, ref: str) -> FileState:
         try:
             data = self.folder.read(self.host.path_of(ref))
         except Unreadable as error:
-            return FileState(ref, unreadable(ref, str(error)), None)
+            memory = unreadable(ref, str(error))
+            return FileState(ref, memory._replace(kind="instructions") if self.is_instructions(ref) else memory, None)
         return FileState(ref, None if data is None else self.host.summarise(ref, data), data)
 
     def _put(self, memory: Memory) -> None:
@@ -363,3 +376,8 @@ class Stash:
     def warn_once(self, notice: str) -> None:
         if notice not in self.ledger.notices:
             self.ledger.notices.append(notice)
+
+
+def _is_there(root: Path) -> bool:
+    """A project's own stash is made when it is opened, so only the project has to be there."""
+    return os.path.isdir(root.parent if root.name == PROJECT_STASH else root)

@@ -1,6 +1,7 @@
 """Undo and redo are operations too: they write stored bytes, and are logged."""
 
 from reviewer.errors import Refused, Stale
+from reviewer.hosts.host import body_of
 from reviewer.ledger import operations, renames
 from reviewer.ledger.marks import SEAL
 from reviewer.ledger.operations import Operation
@@ -41,14 +42,17 @@ def _reverse(stash: Stash, operation: Operation, kind: str) -> Plan:
         found = plan.read(path)
         if found not in (expected, wanted):
             is_index = found is not None and stash.host.is_index_file(path)
-            wanted = reapply(expected or b"", wanted or b"", found or b"") if is_index else None
+            if is_index:
+                wanted = reapply(expected or b"", wanted or b"", found or b"")
+            else:
+                wanted = _merged_edit(expected, wanted, found)
             if wanted is None:
                 advice = "Put its line back as it was" if is_index else "Restore the earlier version from Changes"
                 raise Stale(
                     f"{path}: it was changed after operation {operation.id} ({operation.summary}), and {kind} would "
                     f"overwrite that. {advice} first, or pick another operation from the log."
                 )
-            if (ref := stash.host.ref_of(path)) and (index := plan.memory(ref)) and index.seal == "intact":
+            if (ref := stash.host.ref_of(path)) and (memory := plan.memory(ref)) and memory.seal == "intact":
                 merged_under_seal.append(ref)
         plan.write(path, wanted)
     for mark in operations.mark_changes_of(stash.ledger, operation.id):
@@ -60,6 +64,13 @@ def _reverse(stash: Stash, operation: Operation, kind: str) -> Plan:
     if operation.kind in AKM_KINDS and backwards:
         plan.notes.append("The file is back as it was. akm's own record still says accepted.")
     return plan.checked()
+
+
+def _merged_edit(expected: bytes | None, wanted: bytes | None, found: bytes | None) -> bytes | None:
+    """Return a note with an edit of its body turned, and all that was written since. None where the two overlap."""
+    if expected is None or wanted is None or found is None or body_of(expected) == body_of(wanted):
+        return None
+    return reapply(expected, wanted, found)
 
 
 def _writes_now(plan: Plan, operation: Operation) -> list[FileChange]:

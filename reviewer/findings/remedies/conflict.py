@@ -45,7 +45,7 @@ class Conflict(Remedy):
         if ruling.side:
             return _settlement(case, ruling, rivals, keys, self.may_supersede)
         everyone = [*rivals, *first]
-        if not rivals or not any(each.editable or _can_go_whole(each) for each in everyone):
+        if not rivals or not any(each.may_lose or _can_go_whole(each) for each in everyone):
             return None
         memories = _distinct([*first, *rivals])
         kind: Kind = "contradict" if len(memories) > 1 and any(map(_can_go_whole, everyone)) else "revise"
@@ -79,7 +79,7 @@ class Settled(Remedy):
     def resolve(self, case: Case, present: CurrentState) -> Proposal | None:
         finding = case.finding
         placed = next(iter(present.placed(finding.anchors)), None)
-        if placed is None or not (placed.editable and placed.memory.current):
+        if placed is None or not (placed.may_lose and placed.memory.current):
             return None
         anchor, memory = placed
         key = claims_key("conflict", memory, [anchor.text])
@@ -95,7 +95,8 @@ def deadlock(finding: Finding, present: CurrentState) -> tuple[Memory, Memory] |
         for rival in _undecided_rivals(one, [other], present):
             pair = (rival, _counterpart(one, rival))
             firm = all(
-                each.locked or each.memory.outside or each.anchor.side == finding.category.favoured for each in pair
+                each.locked or not each.memory.in_stash or each.anchor.side == finding.category.favoured
+                for each in pair
             )
             if firm and any(each.locked for each in pair):
                 older, newer = sorted(pair, key=lambda each: (not each.locked, _dated(each).since or 0))
@@ -137,7 +138,7 @@ def _choose(case: Case, sides: list[Side], present: CurrentState) -> Ruling:
         named = [each for each in side if each.memory.ref == case.winner]
         if named and side is not suggested.side and winning_text in ("", *(each.anchor.text for each in named)):
             rivals = (each for other in sides if other is not side for each in other)
-            if finding.category.favoured is None and any(each.editable or _can_go_whole(each) for each in rivals):
+            if finding.category.favoured is None and any(each.may_lose or _can_go_whole(each) for each in rivals):
                 return Ruling(side, f"{case.winner} was chosen, over the policy.")
     return suggested
 
@@ -154,7 +155,7 @@ def _suggest(finding: Finding, sides: list[Side], present: CurrentState) -> Ruli
     ruling = next((each for each in duels if each.side is not best), duels[0])
     if ruling.side is not best:
         return ruling._replace(side=None)
-    if all(each.memory.outside for side in sides if side is not best for each in side):
+    if not any(each.memory.in_stash for side in sides if side is not best for each in side):
         return Ruling(None, f"{ruling.why} The other is in another agent's store: open that to change it.")
     return ruling
 
@@ -199,7 +200,7 @@ def _settlement(
         if _is_replaced_whole(rival, winner, rivals, case.finding):
             in_time = is_later(_dated(winner), _dated(rival)) and may_supersede
             retirements[rival.memory.ref] = State.SUPERSEDED if in_time else State.CONTRADICTED
-        elif rival.editable:
+        elif rival.may_lose:
             edits.append(_correction(rival.anchor, _counterpart(ruling.side, rival).anchor))
         else:
             continue

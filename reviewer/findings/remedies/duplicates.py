@@ -68,7 +68,7 @@ class Repeat(Remedy):
         finding = case.finding
         standing = [each for each in present.placed(finding.anchors) if each.memory.current]
         kept = tuple(each.anchor for each in standing if each.anchor.side)
-        edits = tuple(Edit(each.anchor, "") for each in standing if not each.anchor.side and each.editable)
+        edits = tuple(Edit(each.anchor, "") for each in standing if not each.anchor.side and each.may_lose)
         if not kept or not edits:
             return None
         memory = standing[0].memory

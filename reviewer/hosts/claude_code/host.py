@@ -50,7 +50,7 @@ class ClaudeCodeHost(Host):
 
     def summarise(self, ref: str, data: bytes) -> Memory:
         memory = super().summarise(ref, data)
-        store = self._prefix_of(ref)[:-1]
+        store = "" if memory.is_instructions else self._prefix_of(ref)[:-1]
         return memory._replace(scope=f"store={store} {memory.scope}".strip(), store=store) if store else memory
 
     def takes_header(self, memory: Memory) -> bool:
@@ -217,6 +217,8 @@ class ClaudeCodeHost(Host):
     def _grouped(self, memories: Memories) -> dict[str, list[Memory]]:
         groups, prefixes = defaultdict(list), {}
         for memory in list(memories.values()):
+            if memory.is_instructions:
+                continue
             if (top := memory.ref[: memory.ref.find("/") + 1]) not in prefixes:
                 prefixes[top] = self._prefix_of(memory.ref)
             groups[prefixes[top]].append(memory)

@@ -79,7 +79,7 @@ class LettaHost(LoadsFiles):
         if f"{name}.md" == INDEX_NAME:
             raise Refused(f"{ref}: Letta needs this index in its folder. Contradict single lines of it.")
         if changes.read(folder + slash + INDEX_NAME) is not None:
-            store = Store(changes, folder + slash, memories.values())
+            store = Store(changes, folder + slash, [note for note in memories.values() if note.in_stash])
             if memory.current:
                 store.relist(memory._replace(ref=ref))
             else:
@@ -137,7 +137,8 @@ class LettaHost(LoadsFiles):
         self._commit(staged, advice)
 
     def _stage(self, paths: Collection[str]) -> list[str]:
-        if not os.path.exists(self.folder.root / ".git"):
+        paths = [path for path in paths if not path.startswith("../")]  # a project's instruction files are not Letta's
+        if not paths or not os.path.exists(self.folder.root / ".git"):
             return []
         pending = self._git("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--", *paths)
         if changed := [os.fsdecode(entry[3:]) for entry in pending.split(b"\0") if entry]:

@@ -88,4 +88,5 @@ class GeminiHost(ClaudeCodeHost):
         return parts[-1] == ".gemini" or (parts[-1] == "memory" and parts[-4:-2] == (".gemini", "tmp"))
 
     def ref_of(self, path: str) -> str | None:
-        return super().ref_of(path) if self.folder.root.name != ".gemini" or path == "GEMINI.md" else None
+        may_be_memory = self.folder.root.name != ".gemini" or path == "GEMINI.md"
+        return super().ref_of(path) if may_be_memory else self.folder.instruction_refs.get(path)
