@@ -54,7 +54,7 @@ ACTIONS = (
         "swap", "w", "winner", "Swap the winner, or pick one. Over a locked memory, it asks first", ("proposals",), True
     ),
     Action("accept_lock", "l", "accept+lock", "Accept, and lock the memory that stays", ("proposals",), True),
-    Action("edit_draft", "e", "edit", "Edit the draft in $EDITOR", ("proposals",)),
+    Action("edit_draft", "e", "edit", "Edit the draft in $EDITOR, or word a correction", ("proposals",)),
     Action("plain", "p", "plain", "Switch between the draft and the plain edit", ("proposals",)),
     Action("question", "/", "ask", "Type a question", ("ask",), True),
     Action("view", "v", "view", "Change the view: current, historical, transition, neutral", ("ask",), True),
@@ -84,7 +84,7 @@ ACTIONS = (
         "open",
         "enter",
         "open",
-        "Read the note, follow its chain if it has one, or fold a group",
+        "Read the note, follow its chain, go through a proposal's hunks, or fold a group",
         (*_LISTS, "ask", READER),
     ),
     Action("back", "backspace", "back", "Return along the links that you followed", ("memories", READER)),

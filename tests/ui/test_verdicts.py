@@ -156,7 +156,9 @@ async def test_a_spent_note_is_one_row_that_archives_it(sit, audited):
         await person.press("2")
         assert len(person.review.proposals()) == 1
         assert "Spent, says tester. The move is over." in person.reads and "POOL_SIZE = 20" in person.sees
-        await person.press("a")
+        await person.press("z", "i")
+        assert "The whole note is spent" in person.reads and "POOL_SIZE = 20" in person.sees
+        await person.press("z", "a")
         assert not person.review.memory("pool").current
 
 

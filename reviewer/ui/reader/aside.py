@@ -66,6 +66,9 @@ def header_verdicts(controller: Controller, statuses: "list[ClaimStatus]") -> It
 
 def _mend(controller: Controller, proposal: "Proposal", remark: "Remark") -> Iterator[Block]:
     accept, reject = controller.keys.key("accept"), controller.keys.key("reject")
+    if proposal.is_from_reader and not proposal.hunks:
+        yield line((f"The whole note is spent: {accept} archives it, and {reject} brings up its corrections.", ACCENT))
+        return
     placed = hunk_at(proposal, remark.claim)
     if placed and proposal.case.body is None and (placed.has_edit or len(proposal.hunks) > 1):
         among = f"{accept} opens this among the note's {len(proposal.hunks)} corrections:"
