@@ -99,7 +99,7 @@ def _on_neighbours(context: ScanContext, findings: list[Finding]) -> Iterator[Qu
             continue
         met.add(places)
         old, new = _by_age(context, a, b)
-        if old.claim.role == "standing" and not old.note.memory.outside and not status.is_marked(old.text):
+        if old.claim.role == "standing" and old.note.memory.in_stash and not status.is_marked(old.text):
             if cosine >= _REWORDED_FROM and _repeated(context, old, new):
                 yield Question("repeated", old, new)
             yield Question("outdated", old, new)
