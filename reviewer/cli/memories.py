@@ -39,15 +39,22 @@ successor_options = stack(
 @click.argument("query", nargs=-1)
 @time_options
 @click.option("--sort", type=click.Choice(["state", "freshness"]), default="state", help="Freshness: stalest first.")
+@click.option("--instructions", is_flag=True, help="With --json: list the project's instruction files too.")
 @with_review
 def list_memories(
-    review: Review, as_json: bool, query: tuple[str, ...], as_of: float | None, known_at: float | None, sort: str
+    review: Review,
+    as_json: bool,
+    query: tuple[str, ...],
+    as_of: float | None,
+    known_at: float | None,
+    sort: str,
+    instructions: bool,
 ) -> None:
     """List memories by belief state.
 
     QUERY takes fuzzy words, and terms such as beliefState:contradicted, captureMode:hot and tag:deploy.
     """
-    memories = review.memories(" ".join(query), as_of, known_at)
+    memories = review.memories(" ".join(query), as_of, known_at, instructions or not as_json)
     freshness = dict(review.code.stalest_first(memories)) if sort == "freshness" else {}
     memories = list(freshness or memories)
     tallies = {} if as_of or known_at else review.audit.tallies(only_read=True)

@@ -54,6 +54,7 @@ class Keeper:
         self._breaches = Breaches(stash)
         self._git = GitSteps(stash.folder.root)
         self._shared = SharedGuard(stash, self._git)
+        self._project_git = GitSteps(stash.project) if stash.project and stash.folder.instruction_paths else self._git
         self._left_to_git: dict[
             str, dict[SealedClaim | None, str]
         ] = {}  # each broken lock, with the blob that broke it
@@ -121,6 +122,7 @@ class Keeper:
         """Sealed files are looked at on each tick, since the system's events come late, or on some disks never."""
         stash = self._stash
         self._git.catch_up()
+        self._project_git.catch_up()
         stash.folder.root.mkdir(parents=True, exist_ok=True)
         if not stash.ledger.is_in_place():
             stash.refresh(())
@@ -133,6 +135,9 @@ class Keeper:
             stash.refresh()
         else:
             stash.refresh(changed.union(*filter(None, events)))
+
+    def _is_git_busy(self) -> bool:
+        return self._git.is_busy() or self._project_git.is_busy()
 
     def _has_changed(self, ref: str) -> bool:
         folder, path, memory = self._stash.folder, self._stash.host.path_of(ref), self._stash.memories.get(ref)
@@ -160,19 +165,20 @@ class Keeper:
 
         What the agent has only staged or committed waits until the run ends, so that its next step finds a clean tree.
         """
-        path, memory = self._stash.host.path_of(ref), self._stash.memories.get(ref)
+        memory, is_instructions = self._stash.memories.get(ref), self._stash.is_instructions(ref)
+        git, path = (self._project_git, ref) if is_instructions else (self._git, self._stash.host.path_of(ref))
         excused = {lock: blob for lock, blob in self._left_to_git.get(ref, {}).items() if lock in breach.lost}
         if breach.lost - excused.keys() and (memory is None or memory.digest):
-            blob = self._git.blob_known_to_git(path, memory and self._stash.source(memory))
+            blob = git.blob_known_to_git(path, memory and self._stash.source(memory))
             excused = excused if blob is None else dict.fromkeys(breach.lost, blob) | excused
         if is_last or self._stash.host.commits_each_write:
-            is_agents = self._git.is_agents_own if is_last else self._git.is_committed_by_agent
+            is_agents = git.is_agents_own if is_last else git.is_committed_by_agent
             excused = {lock: blob for lock, blob in excused.items() if not is_agents(path, blob)}
         self._left_to_git[ref] = excused
         return excused
 
     def _put_back_all(self, is_last: bool) -> None:
-        if not is_last and self._git.is_busy():
+        if not is_last and self._is_git_busy():
             return
         breaches = self._to_put_back(is_last)
         if breaches and (obstacle := self._stash.host.obstacle()):
@@ -198,7 +204,7 @@ class Keeper:
             # It may be a person's own edit, sealed by another reviewer a moment ago, or git may have moved on.
             self._stash.refresh([self._stash.host.path_of(ref) for ref in refs if self._has_changed(ref)])
             breaches = {ref: breach for ref, breach in self._to_put_back(is_last).items() if ref in refs}
-            if not breaches or (not is_last and self._git.is_busy()):
+            if not breaches or (not is_last and self._is_git_busy()):
                 return
             locks = {
                 ref: [lock for lock in self._breaches.locks_of(ref) if lock not in self._left_to_git[ref]]

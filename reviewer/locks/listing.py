@@ -15,6 +15,7 @@ from reviewer.ledger.marks import CLAIM_SEAL, DECISION, SEAL, sealed_claims
 from reviewer.markdown.claims import flat
 from reviewer.memory.dates import day
 from reviewer.memory.model import Memory
+from reviewer.project.agent_files import AT_THE_TOP
 from reviewer.stash.notes import claims_of
 from reviewer.stash.stash import Stash
 from reviewer.stash.verifier import Verifier
@@ -89,8 +90,12 @@ def _corrected(stash: Stash) -> Iterator[LockRow]:
                     yield LockRow(ref, claim.line, text, "suggested", f"You corrected it on {day(written[text])}.")
 
 
+def _is_always_loaded(stash: Stash, memory: Memory) -> bool:
+    return memory.ref in AT_THE_TOP if memory.is_instructions else stash.host.is_loaded_at_start(memory)
+
+
 def _verified(stash: Stash) -> Iterator[LockRow]:
-    loaded = (memory for _, memory in sorted(stash.memories.items()) if stash.host.is_loaded_at_start(memory))
+    loaded = (memory for _, memory in sorted(stash.memories.items()) if _is_always_loaded(stash, memory))
     for note in Verdicts(stash).of_all(memory for memory in loaded if memory.digest and not memory.seal):
         first_line = _body_of(stash, note.memory)[1]
         for claim in note.claims:

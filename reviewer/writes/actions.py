@@ -18,7 +18,7 @@ from reviewer.memory.summary import scopes_of
 from reviewer.stash.stash import Stash
 from reviewer.text.visible import named
 from reviewer.writes import corrections
-from reviewer.writes.plan import Plan
+from reviewer.writes.plan import Plan, refuse_instructions
 
 
 def start(stash: Stash, kind: str, done: str, memories: Sequence[Memory], reason: str = "") -> Plan:
@@ -93,6 +93,8 @@ def retire(
 
 
 def add_retirement(plan: Plan, ref: str, state: State, successor: str | None, absorbed: bool = False) -> None:
+    if successor:
+        refuse_instructions(plan.stash, successor, "the successor of a note")
     if (memory := plan.memory(ref)) and memory.kind == "index":
         raise Refused(f"{ref} is an index, which the agent loads whatever its state. Contradict single lines of it.")
     if memory and memory.kind == "main" and not plan.host.hides_retired:
@@ -174,6 +176,7 @@ def confirm_hot(memories: Sequence[Memory], verb: str, force: bool) -> None:
 
 
 def _write_successor(plan: Plan, old: Memory, text: str) -> str:
+    refuse_instructions(plan.stash, old.ref, "retired")
     text = text.strip()
     if not text:
         raise Refused("The new memory is empty. Write what is true instead.")

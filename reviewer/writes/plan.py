@@ -35,6 +35,12 @@ from reviewer.stash.stash import Stash
 MarkKey = tuple[str, str]
 
 
+def refuse_instructions(stash: Stash, ref: str, done: str) -> None:
+    """Refuse to do to an instruction file what only suits a note."""
+    if stash.is_instructions(ref):
+        raise Refused(f"{ref} is an instruction file of the project, and is never {done}. Edit its lines instead.")
+
+
 class Plan(Changeset):
     """Every file and mark that a plan reads is checked again at commit, so its rules still hold then."""
 
@@ -88,6 +94,8 @@ class Plan(Changeset):
         """Set belief keys, in the header or, where headers are to be left alone, in the ledger."""
         held = json.loads(self.mark(HELD, ref) or "{}")
         memory = self.memory(ref)
+        if fields.get(STATE_KEY) in RETIRED:
+            refuse_instructions(self.stash, ref, "retired")
         if memory is None or self.takes_header(memory):
             self.set_fields(ref, held | dict(fields), absorbed)
             self.set_mark(HELD, ref, None)
@@ -95,7 +103,7 @@ class Plan(Changeset):
             if self.tells_host:
                 self.touch(ref, absorbed)
             self.set_mark(HELD, ref, to_json(held | dict(fields)))
-        if self.tells_host and STATE_KEY in fields:
+        if self.tells_host and STATE_KEY in fields and not self.stash.is_instructions(ref):
             self._restated[ref] = fields[STATE_KEY] in RETIRED
 
     @property
@@ -104,12 +112,16 @@ class Plan(Changeset):
         return self.stash.settings.states != "ledger"
 
     def takes_header(self, memory: Memory) -> bool:
+        if memory.is_instructions:
+            return False
         is_forced = self.stash.settings.states == "header" and memory.kind != "index"
         return is_forced or (self.tells_host and self.host.takes_header(memory))
 
     def set_fields(self, ref: str, fields: Fields, absorbed: bool = False) -> None:
         path = self.touch(ref, absorbed=absorbed)
         with naming(path):
+            if not fields.keys() <= self.document(path).header.values.keys():
+                refuse_instructions(self.stash, ref, "given a header")
             self.save(path, with_fields(self.document(path), fields))
 
     def set_body(self, ref: str, body: str, replaced: tuple[tuple[str, str], ...] = ()) -> None:
@@ -189,7 +201,7 @@ class Plan(Changeset):
     def settle(self) -> "Plan":
         """Add what the host needs, carry seals over the person's own edits, and check the result."""
         after = {ref: memory for ref in self._touched if (memory := self.memory(ref))}
-        touched = [self._touched[ref]._replace(after=memory) for ref, memory in after.items()]
+        touched = [self._touched[ref]._replace(after=memory) for ref, memory in after.items() if memory.in_stash]
         self.host.follow_up(self, touched, ChainMap(after, self.stash.memories))
         self._touched.clear()
         moved = {old for old, _ in self.may_rename}

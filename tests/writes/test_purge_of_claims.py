@@ -79,14 +79,15 @@ def test_a_sealed_index_gives_up_its_line_and_keeps_its_undos(tmp_path, open_rev
     assert (stash.read("MEMORY"), review.history.changes()) == ("- [Other](other.md) — fine\n", [])
 
 
-def test_an_instruction_file_that_holds_the_text_is_named_and_left(tmp_path, open_review):
+def test_another_stores_note_that_holds_the_text_is_named_and_left(tmp_path, open_review):
     stash = Stash(tmp_path / "project/.claude/memory", "")
     stash.add("leak", f"The token is {SECRET}.")
-    (instructions := tmp_path / "project/CLAUDE.md").write_text(f"Use {SECRET}.")
+    neighbour = Stash(tmp_path / "project/.serena/memories", "")
+    neighbour.write("use", f"Use {SECRET}.")
     review = open_review(stash.root)
-    assert review.purging.purge("", "purge", text=SECRET).notes[-1].startswith("CLAUDE.md holds the text too")
-    assert SECRET in instructions.read_text()
-    with pytest.raises(Refused, match="only in CLAUDE.md"):
+    assert review.purging.purge("", "purge", text=SECRET).notes[-1].startswith(".serena/memories/use.md holds the")
+    assert SECRET in neighbour.read("use")
+    with pytest.raises(Refused, match="only in .serena"):
         review.purging.purge("", "purge", text=SECRET)
 
 

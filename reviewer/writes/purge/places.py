@@ -10,6 +10,7 @@ from pathlib import Path
 from reviewer.disk.files import is_temporary
 from reviewer.disk.folder import is_searched
 from reviewer.errors import ReviewerError, Unreadable
+from reviewer.hosts.project_stash import PROJECT_STASH, lock_holders
 from reviewer.hosts.record import state_beside
 from reviewer.ledger import erasing, versions
 from reviewer.ledger.database import LEDGER_NAME
@@ -22,10 +23,11 @@ _AKM_COPIES = (".akm/archive", ".akm/memory-cleanup", ".akm/proposals")
 
 
 def live_files(stash: Stash) -> Iterator[tuple[str, bytes]]:
-    for below in ("", *_AKM_COPIES):
-        for path, _ in stash.folder.walk(below, []):
-            with suppress(Unreadable):
-                yield path, stash.folder.read(path) or b""
+    walked = (path for below in ("", *_AKM_COPIES) for path, _ in stash.folder.walk(below, []))
+    instructions = (path for ref, path in list(stash.folder.instruction_paths.items()) if ref in stash.memories)
+    for path in dict.fromkeys(chain(walked, instructions)):
+        with suppress(Unreadable):
+            yield path, stash.folder.read(path) or b""
 
 
 def stored_digests(stash: Stash) -> list[tuple[str, str]]:
@@ -63,14 +65,16 @@ def other_state_folders(stash: Stash) -> list[Path]:
     """Those of stores below this folder, and of folders above it that were opened whole."""
     roots = [*(folder for folder, _ in _folders(stash)), *stash.folder.root.parents]
     names = ((root, name) for root in roots for name in (*_STATE_FOLDERS, state_beside(str(root))))
-    places = (Path(os.path.normpath(root / name)) for root, name in names)
+    places = dict.fromkeys(Path(os.path.normpath(root / name)) for root, name in names)
+    if stash.project:  # each stash of the project has versions of its instruction files
+        places = dict.fromkeys([*places, stash.project / PROJECT_STASH, *map(Path, lock_holders(str(stash.project)))])
     return [place for place in places if place != stash.state_folder and os.path.isfile(place / LEDGER_NAME)]
 
 
 def open_nested(stash: Stash, place: Path) -> Stash | None:
     """None unless it lies inside this stash, and can be written."""
     root = place.parent.parent if place.parent.name == ".akm" else place.parent / place.name.partition("-")[2]
-    if stash.folder.root not in root.parents:
+    if stash.folder.root not in root.parents or place.name == PROJECT_STASH:
         return None
     with suppress(ReviewerError):
         nested = Stash(root, replace(stash.settings, layout="auto"))

@@ -9,7 +9,7 @@ from reviewer.ledger import renames, versions
 from reviewer.markdown.encoding import as_text
 from reviewer.memory.digests import digest_of
 from reviewer.stash.stash import Stash
-from reviewer.writes.plan import Plan
+from reviewer.writes.plan import Plan, refuse_instructions
 from reviewer.writes.purge import places
 from reviewer.writes.purge.erasure import Erasure
 from reviewer.writes.purge.texts import BLANK, Eraser, claims_on_line, likely_secrets, phrases_of
@@ -47,6 +47,8 @@ def _of_line(stash: Stash, ref: str, line: int) -> Erasure:
 
 
 def _of_memory(stash: Stash, ref: str) -> Erasure:
+    if ref in stash.memories:  # the stored versions of one that is gone may be erased
+        refuse_instructions(stash, ref, "deleted")
     host, plan = stash.host, Plan(stash, "purge")
     refs = [ref, *(each.ref for each in list(stash.memories.values()) if each.parent == ref)]
     for each in refs:
