@@ -3,13 +3,13 @@
 from collections.abc import Container, Iterator
 
 from reviewer.ledger.decisions import Correction
-from reviewer.ledger.seal_reader import SealReader
+from reviewer.ledger.shared_seals import SharedSeals
 from reviewer.locks.quotes import day, quoted
 from reviewer.markdown.claims import Claim
 
 
 def returned_claims(
-    reader: SealReader, corrections: list[Correction], ref: str, written: list[Claim], locked: Container[str]
+    reader: SharedSeals, corrections: list[Correction], ref: str, written: list[Claim], locked: Container[str]
 ) -> Iterator[tuple[str, str]]:
     """Yield each written claim that undoes one of these corrections, with a sentence that tells the agent so."""
     text = " ".join(claim.text for claim in written).casefold()

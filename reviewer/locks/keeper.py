@@ -55,9 +55,8 @@ class Keeper:
         self._git = GitSteps(stash.folder.root)
         self._shared = SharedGuard(stash, self._git)
         self._project_git = GitSteps(stash.project) if stash.project and stash.folder.instruction_paths else self._git
-        self._left_to_git: dict[
-            str, dict[SealedClaim | None, str]
-        ] = {}  # each broken lock, with the blob that broke it
+        # By ref, each broken lock with the blob that broke it.
+        self._left_to_git: dict[str, dict[SealedClaim | None, str]] = {}
         self._moved_back: dict[str, str] = {}  # the agent's name for each
         self._paces: defaultdict[str, Pace] = defaultdict(Pace)
         self._counts: Counter[str] = Counter()

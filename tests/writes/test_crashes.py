@@ -20,7 +20,7 @@ from reviewer.stash import recovery
 from reviewer.writes import commit
 from tests.support.stashes import Stash, only, states
 
-RUNS = 1000
+RUNS = 1100  # at least twice the steps of the operations, so that each step both fails and is killed
 SETTINGS = Settings(judge="builtin", embeddings="lexical", clock=lambda: 1_800_000_000.0)
 WRITE_PATH = {module.__file__ for module in (commit, files, recovery)}
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs fork and SIGKILL")
