@@ -67,6 +67,7 @@ class Settings:
     akm: str = ""  # path of the akm program; empty: never run it
     project: str = ""  # the folder that the stash describes; empty: find it
     home: str = ""  # the person's, which is never taken for a project
+    agent_variables: Mapping[str, str] = field(default_factory=dict)  # those that say where an agent looks
     akm_locks: tuple[str, ...] = ()  # where akm may keep its lock on this stash, outside it
     probe_folder: str = ""  # where `doctor` keeps each model's result; empty: with the stash's state
     agents: Mapping[str, AgentSettings] = field(default_factory=dict)  # by the name that `audit --agent` takes

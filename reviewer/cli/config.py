@@ -20,6 +20,8 @@ from reviewer.settings import AgentSettings, Policy, Settings, require
 _OWN_KEYS = {"theme": str, "policy": dict, "agents": dict, "keys": dict, "stash": dict}
 _SETTING_KEYS = ("akm", "archive_after_days", "context_tokens", "embeddings", "host", "judge", "layout", "model",
                  "project", "states", "timeout_seconds")  # fmt: skip
+_AGENT_VARIABLES = ("CLAUDE_CONFIG_DIR", "CLAUDE_CODE_PROJECT_DIR_NAME", "CLAUDE_CODE_DISABLE_AUTO_MEMORY",
+                    "CODEX_HOME", "GEMINI_CLI_HOME")  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,7 @@ def load_config(stash: Path, **flags: str | None) -> Config:
         embeddings=os.path.expanduser(settings.embeddings),
         project=os.path.expanduser(settings.project),
         home=os.path.realpath(os.path.expanduser("~")),
+        agent_variables={name: os.environ[name] for name in _AGENT_VARIABLES if name in os.environ},
         probe_folder=str(user_data_path("reviewer", appauthor=False)),
         config_file=os.path.abspath(path),
         consent_folder=str(consent_folder()),

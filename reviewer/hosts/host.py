@@ -9,7 +9,7 @@ from typing import NamedTuple, Protocol
 from reviewer.disk.changeset import Changeset, Touched
 from reviewer.disk.folder import Folder, is_searched
 from reviewer.errors import Refused, Unreadable
-from reviewer.hosts.budget import Budget, Limit
+from reviewer.hosts.budget import Budget, Delivery, Limit
 from reviewer.hosts.index_entries import INDEX_NAME, lists_notes
 from reviewer.hosts.record import SHARED_NAME
 from reviewer.markdown.document import Document, read_document
@@ -17,6 +17,7 @@ from reviewer.markdown.encoding import as_text
 from reviewer.markdown.splice import Fields
 from reviewer.memory.model import FileKind, Memory
 from reviewer.memory.refs import file_of, is_markdown, ref_of_file
+from reviewer.memory.states import RETIRED
 from reviewer.memory.summary import summarise, summarise_instructions
 from reviewer.settings import Settings
 
@@ -76,6 +77,10 @@ class Host:
     """A host sets the facts that differ from a plain folder's, and overrides what facts cannot say."""
 
     name = "plain"
+    agent = "Any agent"  # as `loads` calls it
+    on_demand = "The agent reads it if a search finds it."  # why a note is not there from the start
+    topic_folder = ""  # where a new note goes, if the agent would not find one beside its main file
+    is_generated = False  # the host writes its files anew, so an edit does not last
     state_folder = ".reviewer"
     refs: re.Pattern[str] | None = None  # what alone is a memory, if not every Markdown file
     main_files: tuple[str, ...] = ()  # loaded at every start, so that no proposal retires one. Without `.md`
@@ -153,6 +158,22 @@ class Host:
         """Whether the agent is given this file at every start."""
         return memory.current and (memory.kind == "main" or f"{memory.ref}.md".rpartition("/")[2] == INDEX_NAME)
 
+    def agent_of(self, memory: Memory) -> str:
+        return self.agent
+
+    def deliveries(self, memories: Memories) -> dict[str, Delivery]:
+        """Return when the agent is given each of these files, by ref."""
+        return {ref: self._delivery(memory) for ref, memory in memories.items()}
+
+    def _delivery(self, memory: Memory) -> Delivery:
+        if self.is_loaded_at_start(memory):
+            return Delivery("start", "It is a start file of this memory.")
+        if memory.state not in RETIRED:
+            return Delivery("on demand", self.on_demand)
+        if self.hides_retired:
+            return Delivery("never", f"It is {memory.state}.")
+        return Delivery("on demand", f"It is {memory.state}, but a search can still find it.")
+
     def misreadings(self, document: Document) -> list[str]:
         return []
 
@@ -203,6 +224,10 @@ class Host:
 
     def budgets(self) -> list[Budget]:
         return [budget for _, budget in self._measured()]
+
+    def index_budget(self, path: str, data: bytes) -> Budget | None:
+        """Measure a version of an index against the host's limit. None for a file that has no such limit."""
+        return None
 
     def _measured(self) -> list[tuple[Limit, Budget]]:
         folder = self.folder.root / self.memory_folder

@@ -87,7 +87,7 @@ def test_check_finds_and_mends_dead_lines_orphans_and_lines_that_disagree(stash,
         ("index_disagrees", "dev/old"),
         ("orphan", "dev/orphan"),
     ]
-    assert run("check", "--mend").data == {"ok": True, "findings": [], "warnings": []}
+    assert run("check", "--mend").data == {"ok": True, "findings": [], "warnings": [], "unread": 4, "due": 0}
 
 
 def test_a_memory_file_that_is_no_index_is_a_memory(tmp_path, open_review):

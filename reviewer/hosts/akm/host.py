@@ -31,6 +31,7 @@ _ARCHIVE_KEYS = ("status", "superseded_at", "superseded_reason", "superseded_by"
 
 class AkmHost(Host):
     name = "akm"
+    agent = "akm"
     state_folder = ".akm/reviewer"
 
     @classmethod

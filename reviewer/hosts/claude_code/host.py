@@ -10,7 +10,7 @@ from itertools import islice
 from reviewer.disk.changeset import Changeset, Touched
 from reviewer.disk.folder import Folder, is_searched
 from reviewer.errors import Refused, Unreadable
-from reviewer.hosts.budget import Budget
+from reviewer.hosts.budget import Budget, Delivery
 from reviewer.hosts.claude_code.index import Index
 from reviewer.hosts.claude_code.notices import set_notice
 from reviewer.hosts.claude_code.store import Store
@@ -31,6 +31,8 @@ _SUB_INDEX_SHARE = 0.75  # of its lines
 
 class ClaudeCodeHost(Host):
     name = "claude-code"
+    agent = "Claude Code"
+    on_demand = "The index leads to it."
     has_load_limit = True
 
     @classmethod
@@ -52,6 +54,39 @@ class ClaudeCodeHost(Host):
         memory = super().summarise(ref, data)
         store = "" if memory.is_instructions else self._prefix_of(ref)[:-1]
         return memory._replace(scope=f"store={store} {memory.scope}".strip(), store=store) if store else memory
+
+    def is_loaded_at_start(self, memory: Memory) -> bool:
+        if memory.ref.rpartition("/")[2] not in ("MEMORY", "GEMINI"):
+            return False
+        return "/" not in memory.ref.removeprefix(self._prefix_of(memory.ref))
+
+    def agent_of(self, memory: Memory) -> str:
+        """Return the subagent whose store holds the file, or else the program."""
+        root = self.folder.root
+        subagent = memory.store or (root.name if root.parent.name.startswith("agent-memory") else "")
+        return f"{self.agent}: {subagent}" if subagent else self.agent
+
+    def deliveries(self, memories: Memories) -> dict[str, Delivery]:
+        found = super().deliveries(memories)
+        for prefix, group in self._grouped(memories).items():
+            waiting = [memory for memory in group if found[memory.ref].when == "on demand"]
+            with suppress(Refused):
+                if waiting:
+                    found |= self._out_of_reach(Store(Changeset(self.folder), prefix, group), waiting)
+        return found
+
+    def _out_of_reach(self, store: Store, memories: list[Memory]) -> Iterator[tuple[str, Delivery]]:
+        cut_at_line = store.main.budget().cut_at_line if self.has_load_limit else None
+        reached = store.reached(cut_at_line)
+        listed = store.reached() if cut_at_line else reached
+        for memory in (memory for memory in memories if memory.ref not in reached):
+            if memory.state in RETIRED:
+                why = f"It is {memory.state}, and no index lists it."
+            elif memory.ref in listed:
+                why = f"{INDEX_NAME} is cut off before the line that leads to it."
+            else:
+                why = f"Nothing leads to it from {INDEX_NAME}."
+            yield memory.ref, Delivery("never", why)
 
     def takes_header(self, memory: Memory) -> bool:
         return memory.kind == "note"
@@ -152,13 +187,11 @@ class ClaudeCodeHost(Host):
                 yield Fault("dead_index_line", ref, f"{where} points at a file that is not there.")
         if self.has_load_limit and (cut_off := store.main.budget().cut_off):
             message = f"The agent never loads its last {len(cut_off)} lines, from: {cut_off[0][:80]}"
-            yield Fault("index_cut_off", f"{prefix}MEMORY", f"{message}. Retire or merge notes.", mendable=False)
-        named, text = store.named(), "".join(line for index in store.indexes for line in index.lines)
-        for ref, memory in store.memories.items():
+            yield Fault("index_cut_off", f"{prefix}MEMORY", message, mendable=False)
+        notes = (ref for ref, memory in store.memories.items() if memory.current and memory.kind != "main")
+        for ref in store.unlisted(notes):
             file = file_of(ref.removeprefix(prefix))
-            if not memory.current or memory.kind == "main" or file == INDEX_NAME or _PUT_AWAY.search(file):
-                continue
-            if ref not in named and not (file in text and re.search(rf"(?<![\w(/-]){re.escape(file)}", text)):
+            if file != INDEX_NAME and not _PUT_AWAY.search(file):
                 yield Fault("orphan", ref, f"{INDEX_NAME} has no line for it, so the agent is not told of it.")
 
     def mend(self, changes: Changeset, faults: list[Fault], memories: Memories) -> None:
@@ -190,6 +223,10 @@ class ClaudeCodeHost(Host):
             with suppress(Unreadable):
                 found.append(Index(path, self.folder.read(path), lambda _: "").budget())
         return found
+
+    def index_budget(self, path: str, data: bytes) -> Budget | None:
+        is_limited = self.has_load_limit and path == self._prefix_of(path) + INDEX_NAME
+        return Index(path, data, lambda _: "").budget() if is_limited else None
 
     def index_lines(self, path: str, data: bytes, memories: list[Memory]) -> list[str]:
         if (ref := self.ref_of(path)) is None or self._kind_of(ref, data) == "note":

@@ -2,11 +2,12 @@
 
 import posixpath
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
-from reviewer.hosts.budget import Budget
+from reviewer.hosts.budget import Budget, estimate_tokens
+from reviewer.hosts.claude_code.sent import sent_lines, split_lines
 from reviewer.hosts.index_entries import Entry, Link, entries_in, is_row, links_in, without_entry
 from reviewer.markdown.encoding import UTF8, decode, newline_of
 from reviewer.memory.refs import file_of
@@ -42,16 +43,28 @@ class Index:
         self.path, self._resolve = path, resolve
         text, self._encoding = decode(data) if data else ("", UTF8)
         self._newline = newline_of(text)
-        self.lines: list[str] = re.findall(r"[^\r\n]*(?:\r\n|\n|\r)|[^\r\n]+", text)
+        self.lines: list[str] = split_lines(text)
+        self.missing_names: dict[str, str] = {}  # the ref of each bare name that means a note which is gone
 
     def entries(self, only: str = "") -> list[Listed]:
         found = ((row, entry) for row in self._prose_rows() for entry in entries_in(self.lines[row]))
-        listed = (Listed(row, self._resolve(entry.link), entry) for row, entry in found)
+        listed = (Listed(row, self._ref_of(entry.link), entry) for row, entry in found)
         return [each for each in listed if each.ref and only in ("", each.ref)]
 
     def named(self) -> dict[str, int]:
         """The row of each ref that it lists or mentions."""
         return {self._resolve(link): row for row in self._prose_rows() for link in links_in(self.lines[row].rstrip())}
+
+    def bare_names(self) -> list[list[Link]]:
+        """Return the entries that are only a file's name, grouped by the list or table that they stand in."""
+        blocks: list[list[Link]] = [[]]
+        for row in self._prose_rows():
+            line = self.lines[row]
+            if not line.strip() or line.startswith("#"):
+                blocks.append([])
+            elif "](" not in line and "[[" not in line:
+                blocks[-1] += (entry.link for entry in entries_in(line))
+        return [block for block in blocks if block]
 
     def hook_of(self, listed: Listed) -> str:
         start, end = self._hook_span(listed)
@@ -110,21 +123,37 @@ class Index:
                 written = written.replace(file_of(link.target), target, 1)
             self.lines[row] = line[: link.start] + written + line[link.end :]
 
+    def _ref_of(self, link: Link) -> str:
+        return self._resolve(link) or self.missing_names.get(link.target, "")
+
     def _link_to(self, ref: str) -> str:
         target = posixpath.relpath(f"/{file_of(ref)}", f"/{posixpath.dirname(self.path)}")
         return "".join(char if char.isprintable() and char not in " ()<>%#`|" else quote(char) for char in target)
 
     def budget(self) -> Budget:
-        lines = [self.lines[row] for row, _ in self._loaded_rows()]
-        filled = [row for row, line in enumerate(lines) if line.strip()]
+        """Return how much of Claude Code's limit the file uses, and what lies past it."""
+        lines = list(sent_lines(self.lines))
+        filled = [position for position, line in enumerate(lines) if line.text.strip()]
         lines = lines[filled[0] : filled[-1] + 1] if filled else []
-        size, cut_off = 0, []
-        for row, line in enumerate(lines):
-            size += len(line.encode("utf-16-le", "surrogatepass")) // 2
-            if line.strip() and (row >= MAX_LINES or size > MAX_SIZE):
-                cut_off.append(line.strip())
-        used = f"{len(lines)} of {MAX_LINES} lines, {size / 1000:.1f} of {MAX_SIZE // 1000} KB"
-        return Budget(self.path, used, bool(cut_off), tuple(cut_off))
+        size, given, lost = 0, [], []
+        for position, line in enumerate(lines):
+            text = line.text.rstrip() if line is lines[-1] else line.text
+            size += len(text.encode("utf-16-le", "surrogatepass")) // 2
+            if position < MAX_LINES and size - text.endswith("\n") <= MAX_SIZE:
+                given.append(text)
+            elif text.strip():
+                lost.append(line)
+        if lost and not given:
+            given.append(lost[0].text[:MAX_SIZE])
+        return Budget(
+            self.path,
+            f"{len(lines)} of {MAX_LINES} lines, {size / 1000:.1f} of {MAX_SIZE // 1000} KB",
+            bool(lost),
+            tuple(line.text.strip() for line in lost),
+            share=max(len(lines) / MAX_LINES, size / MAX_SIZE),
+            cut_lines=range(lost[0].row + 1, lost[-1].row + 2) if lost else range(0),
+            tokens=estimate_tokens("".join(given)),
+        )
 
     def encode(self) -> bytes:
         return self._encoding.encode("".join(self.lines))
@@ -134,7 +163,7 @@ class Index:
             self.lines[row - 1] += self._newline
         if row < len(self.lines) and not text.endswith(("\n", "\r")):
             text += self._newline
-        self.lines[row:row] = re.findall(r"[^\r\n]*(?:\r\n|\n|\r)|[^\r\n]+", text)
+        self.lines[row:row] = split_lines(text)
 
     def _hook_span(self, listed: Listed) -> tuple[int, int]:
         """In a table with one note to a row, the hook is the next cell."""
@@ -144,28 +173,7 @@ class Index:
         return cell.span(1) if cell else (entry.hook_start, entry.end)
 
     def _prose_rows(self) -> list[int]:
-        return [row for row, is_code in self._loaded_rows() if not is_code]
-
-    def _loaded_rows(self) -> Iterator[tuple[int, bool]]:
-        """Claude Code strips the header, and comments that are blocks of their own."""
-        lines, fence, row = self.lines, "", self._end_of_header()
-        last_closer = max((n for n, line in enumerate(lines) if "-->" in line), default=-1)
-        while row < len(lines):
-            text = lines[row].lstrip()
-            if not fence and text.startswith("<!--") and row <= last_closer:
-                row = next(n for n in range(row, len(lines)) if "-->" in lines[n])
-                if lines[row].rpartition("-->")[2].strip():
-                    yield row, False
-            else:
-                is_fence = text.startswith(fence or ("```", "~~~"))
-                yield row, bool(fence or is_fence)
-                fence = ("" if fence else text[:3]) if is_fence else fence
-            row += 1
-
-    def _end_of_header(self) -> int:
-        has_header = self.lines[1:] and self.lines[0].rstrip() == "---" and re.match(r"[\w-]+:", self.lines[1])
-        closers = (row + 1 for row, line in enumerate(self.lines) if row and line.rstrip() == "---")
-        return next(closers, 0) if has_header else 0
+        return [line.row for line in sent_lines(self.lines) if not line.is_code]
 
 
 def _on_one_line(text: str) -> str:

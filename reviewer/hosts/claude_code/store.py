@@ -1,17 +1,25 @@
 """One agent's notes, with the index and sub-indexes that list them."""
 
 import json
+import os
 import posixpath
+import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from functools import cache, partial
 
 from reviewer.disk.changeset import Changeset, naming
+from reviewer.errors import Refused, Unreadable
 from reviewer.hosts.claude_code.index import Index, Listed, Removed
 from reviewer.hosts.index_entries import INDEX_NAME, Link
 from reviewer.memory.model import Memory
 from reviewer.memory.refs import file_of, ref_of_file
 from reviewer.memory.states import RETIRED
+from reviewer.project.locate import project_of
+
+_HUB_LINKS = 3
+_FILE_NAME = re.compile(r"(?<![\w(/.-])[\w./-]{1,200}\.md\b")
 
 
 class Store:
@@ -33,7 +41,23 @@ class Store:
 
     def read(self, path: str, data: bytes | None) -> Index:
         with naming(path):
-            return Index(path, data, cache(partial(self._resolve, posixpath.dirname(path))))
+            index = Index(path, data, cache(partial(self._resolve, posixpath.dirname(path))))
+        index.missing_names = dict(self._missing_names(index))
+        return index
+
+    def _missing_names(self, index: Index) -> Iterator[tuple[str, str]]:
+        """Yield each bare file name that stands for a missing note, with its ref.
+
+        Such a name may mean a file of the project. It means a note where most names in its list or table do.
+        """
+        folder, root = posixpath.dirname(index.path), self._changes.folder.root
+        for links in index.bare_names():
+            missing = [link.target for link in links if not self._resolve(folder, link)]
+            if missing and len(links) > 2 * len(missing):
+                project = project_of(root) or root
+                for name in missing:
+                    if "/" not in name and not name.isupper() and not os.path.lexists(project / file_of(name)):
+                        yield name, posixpath.join(folder, name)
 
     def save(self) -> None:
         for index in self.indexes:
@@ -45,6 +69,43 @@ class Store:
 
     def named(self) -> set[str]:
         return {ref for index in self.indexes for ref in index.named()}
+
+    def unlisted(self, refs: Iterable[str]) -> list[str]:
+        """Return those of these notes that no index and no hub names."""
+        named = self._mentioned(self.indexes) | {ref_of_file(self.main.path)}
+        unnamed = [ref for ref in refs if ref not in named]
+        reached = self._through_hubs(named) if unnamed else named
+        return [ref for ref in unnamed if ref not in reached]
+
+    def reached(self, cut_at_line: int | None = None) -> set[str]:
+        """Return the notes that the main index leads to from above that line, even through sub-indexes and hubs."""
+        given = self.main.lines if cut_at_line is None else self.main.lines[: cut_at_line - 1]
+        index = self.read(self.main.path, "".join(given).encode(errors="replace"))
+        return self._through_hubs(self._mentioned([index]) - {ref_of_file(index.path)})
+
+    def _mentioned(self, indexes: list[Index]) -> set[str]:
+        """Return the notes that these indexes link to, or whose file they name in passing."""
+        names = {name for index in indexes for name in _FILE_NAME.findall("".join(index.lines))}
+        return {ref for index in indexes for ref in index.named()} | {self._prefix + ref_of_file(n) for n in names}
+
+    def _through_hubs(self, refs: set[str]) -> set[str]:
+        """Return these notes with all that hubs among them lead to. A hub lists notes, or links to several."""
+        reached, waiting = set(refs), list(refs)
+        while waiting:
+            memory = self.memories.get(waiting.pop())
+            if memory is None or not memory.current or file_of(memory.ref) == self.main.path:
+                continue
+            with suppress(Refused, Unreadable):
+                path = file_of(memory.ref)
+                data = self._changes.folder.read(path) or b""
+                if b".md" not in data and b"[[" not in data:
+                    continue
+                note = self.read(path, data)
+                linked = note.named().keys() & self.memories.keys()
+                if linked - reached and (len(linked) >= _HUB_LINKS or note.entries()):
+                    waiting += linked - reached
+                    reached |= linked
+        return reached
 
     def unlist(self, ref: str) -> bool:
         """A note that only this one's hook had named gets an entry of its own."""

@@ -35,6 +35,7 @@ class LettaHost(LoadsFiles):
     """A newer agent has a `MEMORY.md` in every folder. An older one has `system/` instead."""
 
     name = "letta"
+    agent = "Letta Code"
     takes_headers = False
     needs_description = True
     commits_each_write = True
@@ -96,7 +97,7 @@ class LettaHost(LoadsFiles):
         return super()._measured() + [
             (
                 Limit(path, limit, "characters", _REFUSES),
-                Budget(path, f"{size:,} of {limit:,} characters", size > limit),
+                Budget(path, f"{size:,} of {limit:,} characters", size > limit, share=size / limit),
             )
             for path, size, limit in used
         ]

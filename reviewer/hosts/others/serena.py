@@ -20,6 +20,8 @@ _IGNORED, _READ_ONLY = "ignored_memory_patterns", "read_only_memory_patterns"
 
 class SerenaHost(InHome):
     name = "serena"
+    agent = "Serena"
+    on_demand = "The agent is told its name, and may ask for it."
     hides_retired = True
 
     def __init__(self, folder: Folder, settings: Settings, memory_folder: str | None = None) -> None:

@@ -13,12 +13,14 @@ from reviewer.memory.model import Memory
 
 _HERMES_FULL = "Hermes refuses the agent's next addition"
 _OPENCLAW_CUTS = "OpenClaw leaves out its middle, so the agent is not given all of it"
+_OPENCLAW_LIMIT = Limit("", 20_000, "characters", _OPENCLAW_CUTS, ("../openclaw.json", "bootstrapMaxChars"), (0.7, 0.2))
 _OPENCLAW_FILES = ("MEMORY", "AGENTS", "SOUL", "TOOLS", "IDENTITY", "USER", "HEARTBEAT", "BOOTSTRAP")
 _CLINE_BANK = ("projectbrief", "productContext", "activeContext", "systemPatterns", "techContext", "progress")
 
 
 class HermesHost(InHome, LoadsFiles):
     name = "hermes"
+    agent = "Hermes"
     takes_headers = False
     main_files = ("MEMORY", "USER")
     refs = re.compile(r"(?:retired(?:-\d+)?/)?(?:MEMORY|USER)")
@@ -42,18 +44,23 @@ class HermesHost(InHome, LoadsFiles):
 
 class OpenClawHost(LoadsFiles):
     name = "openclaw"
+    agent = "OpenClaw"
+    topic_folder = "memory"
     main_files = _OPENCLAW_FILES
-    limits = tuple(
-        Limit(f"{name}.md", 20_000, "characters", _OPENCLAW_CUTS, ("../openclaw.json", "bootstrapMaxChars"))
-        for name in _OPENCLAW_FILES
-    )
+    limits = tuple(_OPENCLAW_LIMIT._replace(files=f"{name}.md") for name in _OPENCLAW_FILES)
 
     @classmethod
     def recognises(cls, folder: Folder) -> bool:
         root = folder.root
         has_memory = any(os.path.exists(root / name) for name in ("memory", "MEMORY.md", "IDENTITY.md"))
         is_workspace = root.parent.name.startswith(".openclaw") and root.name.startswith("workspace")
-        return is_workspace or (has_memory and os.path.isfile(root / "SOUL.md"))
+        if is_workspace or (has_memory and os.path.isfile(root / "SOUL.md")):
+            return True
+        has_start_files = all(os.path.isfile(root / name) for name in ("AGENTS.md", "MEMORY.md"))
+        return has_start_files and any(root.glob("memory/20??-??-??.md"))
+
+    def is_loaded_at_start(self, memory: Memory) -> bool:
+        return memory.current and memory.ref in self.main_files
 
     def takes_header(self, memory: Memory) -> bool:
         return memory.kind == "note"
@@ -61,6 +68,7 @@ class OpenClawHost(LoadsFiles):
 
 class ClineHost(LoadsFiles):
     name = "cline"
+    agent = "Cline"
     takes_headers = False
     main_files = _CLINE_BANK
     retired_ending = ".markdown"
@@ -80,6 +88,7 @@ class GeminiHost(ClaudeCodeHost):
     """A project's private memory has an index like Claude Code's. Of `.gemini` itself, only `GEMINI.md` is memory."""
 
     name = "gemini"
+    agent = "Gemini CLI"
     has_load_limit = False
 
     @classmethod

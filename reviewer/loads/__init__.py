@@ -1,0 +1,1 @@
+"""What each agent is given of a project: at the start, on demand, or never."""

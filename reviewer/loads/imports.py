@@ -1,0 +1,45 @@
+"""The `@path` imports of an instruction file, read as Claude Code reads them."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from reviewer.markdown.encoding import with_newline
+
+_IMPORT = re.compile(r"(?<!\S)@((?:[A-Za-z0-9._/-]|~/)(?:\\ |[^\s\\])*)")
+_AFTER_MARKDOWN = re.compile(r"(?<=\.md)[.,;:!?)]+$")
+# Claude Code imports only the endings that it knows as text. These are the others that people try.
+_NOT_TEXT = (".mdc", ".png", ".jpg", ".jpeg", ".gif", ".webp", ".pdf", ".zip", ".docx", ".xlsx")
+
+
+class Import(NamedTuple):
+    target: str  # as it is written, without the `@`
+    line: int
+
+    def file(self, importer: Path, home: Path) -> Path:
+        """Return where it leads. A relative path starts at the importing file's folder."""
+        path = self.target.replace("\\ ", " ")
+        start = Path(os.path.realpath(importer)).parent
+        return Path(os.path.normpath(home / path[2:] if path.startswith("~/") else start / path))
+
+    @property
+    def is_text(self) -> bool:
+        return not self.target.lower().endswith(_NOT_TEXT)
+
+
+def imports_in(text: str) -> Iterator[Import]:
+    """Yield each import that stands in prose. One in code or in a comment is inert."""
+    if not re.search(r"(?<!\w)@", text):
+        return
+    from markdown_it import MarkdownIt
+
+    text = with_newline(text, "\n")
+    lines = text.split("\n")
+    for block in MarkdownIt("commonmark").parse(text):
+        prose = (token.content for token in block.children or () if token.type == "text")
+        for written in (target for piece in prose for target in _IMPORT.findall(piece)):
+            first, end = block.map or (0, 0)
+            row = next((row for row in range(first, end) if f"@{written}" in lines[row]), first)
+            yield Import(_AFTER_MARKDOWN.sub("", written.partition("#")[0]), row + 1)
