@@ -12,7 +12,7 @@ from functools import cache, partial
 from reviewer.disk.changeset import Changeset, naming
 from reviewer.errors import Refused, Unreadable
 from reviewer.hosts.claude_code.index import Index, Listed, Removed
-from reviewer.hosts.index_entries import INDEX_NAME, Link
+from reviewer.hosts.index_entries import INDEX_NAME, Link, links_in
 from reviewer.memory.model import Memory
 from reviewer.memory.refs import file_of, ref_of_file
 from reviewer.memory.states import RETIRED
@@ -108,15 +108,32 @@ class Store:
         return reached
 
     def unlist(self, ref: str) -> bool:
-        """A note that only this one's hook had named gets an entry of its own."""
+        """Cut a note's entries. A note that only their hooks had named gets an entry in the same index."""
         named = self.named()
-        removed = [[*each, index.path] for index in self.indexes for each in index.remove(ref)]
+        removed = {index: lines for index in self.indexes if (lines := index.remove(ref))}
         if removed:
-            self._changes.keep(f"index:{ref}", json.dumps(removed))
-            for other in sorted((named - self.named() - {ref}) & self.memories.keys()):
-                if self.memories[other].current:
-                    self.main.append(other, self.memories[other].description)
+            kept = [[*line, index.path] for index, lines in removed.items() for line in lines]
+            self._changes.keep(f"index:{ref}", json.dumps(kept))
+        for index, lines in removed.items():
+            self._list_mentioned(index, lines, (named - self.named() - {ref}) & self.memories.keys())
         return bool(removed)
+
+    def _list_mentioned(self, index: Index, removed: list[Removed], unnamed: set[str]) -> None:
+        """List the notes that these lines mentioned. Where entries would take more room, their links share one line."""
+        folder = posixpath.dirname(index.path)
+        rows = (row for line in removed for row in line.text.splitlines())
+        links = {self._resolve(folder, link): row[link.start : link.end] for row in rows for link in links_in(row)}
+        refs = sorted(ref for ref in unnamed & links.keys() if self.memories[ref].current)
+        before = list(index.lines)
+        for ref in refs:
+            index.append(ref, self.memories[ref].description)
+        added = index.lines[len(before) :]
+        freed = sum(
+            len(line.text.encode(errors="replace")) - len(line.left.encode(errors="replace")) for line in removed
+        )
+        if len(added) > len(removed) or len("".join(added).encode(errors="replace")) > freed:
+            ending = added[0][len(added[0].rstrip("\r\n")) :]
+            index.lines[len(before) :] = ["- " + " ".join(links[ref] for ref in refs) + ending]
 
     def relist(self, memory: Memory) -> None:
         """Where it stood before it was retired, else at the end. No line that the agent loads is pushed out."""
