@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from reviewer.markdown.claims import Claim
@@ -72,6 +73,12 @@ def citations_in(claim: Claim) -> list[Citation]:
         citation._replace(start=claim.start + citation.start, beside=symbols if citation.kind == "path" else ())
         for citation in sorted(found, key=lambda citation: citation.start)
     ]
+
+
+@lru_cache(maxsize=16)
+def code_spans(text: str) -> tuple[re.Match[str], ...]:
+    """Return a text's code spans, whose second group is the code. Each name in a claim asks for them."""
+    return tuple(CODE_SPAN.finditer(text))
 
 
 def _blank(found: re.Match[str]) -> str:

@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 from reviewer.markdown.claims import Claim
 from reviewer.markdown.encoding import as_text
-from reviewer.memory.refs import is_markdown
 from reviewer.project.citations import citations_in
 from reviewer.project.git import git
+from reviewer.project.tree import is_code
 
 _MOST = 3
 _LINES_BEFORE, _LINES_SHOWN = 2, 7
@@ -30,7 +30,7 @@ class Excerpt(NamedTuple):
 
 
 def excerpts_for(project: Path, claim: Claim, moved: Mapping[str, str]) -> list[Excerpt]:
-    """`moved` says where a cited name is now."""
+    """Return the code around the places that a claim cites. `moved` says where a cited name is now."""
     found = (_excerpt(project, *place) for place in _places(project, claim, moved))
     return list(islice(filter(None, found), _MOST))
 
@@ -56,10 +56,10 @@ def _places(project: Path, claim: Claim, moved: Mapping[str, str]) -> Iterator[t
 
 
 def _uses(project: Path, symbol: str, within: str) -> list[tuple[str, int]]:
-    """Where it is defined comes first, and tests after the code."""
+    """Return the places of a symbol: where it is defined first, and tests after the code."""
     printed = git(project, "grep", "-nzIwF", "--no-color", "--no-textconv", "-e", symbol, "--", within) or b""
     rows = [row.split("\0", 2) for row in os.fsdecode(printed).split("\n")]
-    code = [row for row in rows if len(row) == 3 and row[1].isdigit() and not is_markdown(row[0])]
+    code = [row for row in rows if len(row) == 3 and row[1].isdigit() and is_code(row[0])]
     definition = re.compile(_DEFINES + re.escape(symbol))
 
     def rank(row: list[str]) -> tuple[bool, bool]:

@@ -4,7 +4,7 @@ import re
 from typing import Literal
 
 from reviewer.markdown.claims import CONTEXT_JOINT, Claim
-from reviewer.project.citations import CODE_SPAN, Citation
+from reviewer.project.citations import CODE_SPAN, Citation, code_spans
 from reviewer.text.plain_words import REMARK
 from reviewer.text.roles import DATE, plain, role_of
 
@@ -152,12 +152,19 @@ def speaks_of_a_change(claim: Claim) -> bool:
 
 def _around(text: str, start: int, end: int) -> tuple[str, str]:
     """Return the words before and after a name and its code span, with § for other names."""
-    for span in CODE_SPAN.finditer(text):
+    spans = code_spans(text)
+    # Only the nearby words count, but no span may be cut in two.
+    first = next((span.start() for span in spans if span.end() > start - 2 * _REACH), len(text))
+    first = max(0, min(first, start - 2 * _REACH))
+    last = max([end + 2 * _REACH, *(span.end() for span in spans if span.start() < end + 2 * _REACH)])
+    for span in spans:
         if span.start() <= start < span.end():
             command = text[span.start(2) : start]
-            before = f"{_masked(text[: span.start()])}{command if command.startswith(('rm ', 'mv ', 'git ')) else ''}"
-            return before[-_REACH:], _masked(text[span.end() :])[:_REACH]
-    return _masked(text[:start])[-_REACH:], _masked(re.sub(r"^:[\d–-]+", "", text[end:]))[:_REACH]
+            before = (
+                f"{_masked(text[first : span.start()])}{command if command.startswith(('rm ', 'mv ', 'git ')) else ''}"
+            )
+            return before[-_REACH:], _masked(text[span.end() : last])[:_REACH]
+    return _masked(text[first:start])[-_REACH:], _masked(re.sub(r"^:[\d–-]+", "", text[end:last]))[:_REACH]
 
 
 def _masked(text: str) -> str:

@@ -15,6 +15,7 @@ from reviewer.project.git import git
 from reviewer.project.objects import LARGEST_FILE, read_blobs
 
 _PROSE = (".md", ".markdown", ".mdx", ".mdc", ".rst", ".adoc", ".txt", ".log", ".jsonl", ".csv", ".patch", ".diff")
+_QUOTES_NOTES = (".reviewer-shared",)  # our own, with the very names that are looked for
 _NOT_WRITTEN = (".lock", "-lock.json", "-lock.yaml", ".sum", ".map", ".min.js", ".svg", ".png", ".jpg", ".gz", ".pdf")
 _STATE_FOLDER = re.compile(r"(?:^|/)\.(?:akm/)?reviewer/")  # our own, which every run changes
 _LIST = ("ls-files", "-z", "-t", "--stage", "--cached", "--others", "--exclude-standard")
@@ -23,7 +24,7 @@ _CLOCK_GRAIN_NS = 2_000_000_000
 
 def is_code(path: str) -> bool:
     """Tell whether a file counts as code. A name that lives on only in prose, a log or a lock file is gone."""
-    return not path.lower().endswith(_PROSE + _NOT_WRITTEN) or path.endswith("CMakeLists.txt")
+    return not path.lower().endswith(_PROSE + _NOT_WRITTEN + _QUOTES_NOTES) or path.endswith("CMakeLists.txt")
 
 
 class Endings:

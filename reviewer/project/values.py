@@ -106,8 +106,10 @@ class ValueProver:
     def _of_value(self, question: Question, then: dict[str, str]) -> Proof | None:
         changed = []
         for path, text in then.items():
+            if not any(_is_cited(setting, question, path) for setting in _settings_on(_lines_near(question, text))):
+                continue
             old = [setting for setting in _settings(text) if _is_cited(setting, question, path)]
-            now = _settings(self._text(path)) if old else ()
+            now = _settings(self._text(path))
             if any(_is_cited(setting, question, path) for setting in now):
                 return None
             changed += [(path, setting, new) for setting in old if (new := _counterpart(setting, _settings(text), now))]
@@ -242,6 +244,15 @@ def _settings_on(lines: Sequence[str]) -> Iterator[_Setting]:
             for found in _SETTING.finditer(line):
                 group = "number" if found["number"] else "string"
                 yield _Setting(found["name"], found[group], line[: found.start(group)].strip(), number, line.strip())
+
+
+def _lines_near(question: Question, text: str) -> list[str]:
+    """Return the few lines that could hold a cited value, which spares reading all the settings of a file."""
+    start = re.split(r"[,_]", question.name)[0]
+    if start not in text:
+        return []
+    words = [word.lower().removesuffix(".js") for word in question.beside]
+    return [line for line in text.split("\n") if start in line and any(word in line.lower() for word in words)]
 
 
 def _words_for(name: str) -> set[str]:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 
 from reviewer.markdown.edits import is_whole_item
-from reviewer.project.citations import CODE_SPAN
+from reviewer.project.citations import code_spans
 from reviewer.project.removal_phrases import MARK
 from reviewer.stash.cited import Cited
 
@@ -123,7 +123,7 @@ def _whole_name(cited: Cited) -> tuple[int, int] | None:
 
 def _span_around(cited: Cited) -> re.Match[str] | None:
     start, _ = _place(cited)
-    spans = CODE_SPAN.finditer(cited.claim.text) if cited.claim.kind != "code" else ()
+    spans = code_spans(cited.claim.text) if cited.claim.kind != "code" else ()
     return next((span for span in spans if span.start() <= start < span.end()), None)
 
 

@@ -64,6 +64,7 @@ def _in_description(document: Document) -> Iterator[Cited]:
         yield Cited(citation, claim._replace(line=number), text, number, line)
 
 
-def _citations(claim: Claim) -> list[Citation]:
+@lru_cache(maxsize=64)
+def _citations(claim: Claim) -> tuple[Citation, ...]:
     names = citations_in(claim)
-    return names + values_in(claim, names)
+    return (*names, *values_in(claim, names))

@@ -156,7 +156,11 @@ class InPlace(Remedy):
         for ref, quotes in by_ref.items():
             lines = list(dict.fromkeys(str(quote.line) for quote in quotes))
             message = f"Line{'s' * (len(lines) > 1)} {', '.join(lines)}: {finding.reason}"
-            if finding.commit and (commit := _locked_at(stash, stash.memories[ref], quotes)):
+            memory = stash.memories[ref]
+            locked = [quote for quote in quotes if memory.seal or flat(quote.text) in memory.sealed_claims]
+            if locked and category.check == "stale_citation":
+                message += _stale_lock(locked[0])
+            if finding.commit and (commit := _locked_at(stash, memory, quotes)):
                 message += f" You locked it at {commit[:7]}."
             yield Problem(category.check, ref, message, "proposal", proposal.id, category.warning)
 
@@ -197,6 +201,12 @@ def _hunks(case: Case, places: list[Place]) -> tuple[PlacedHunk, ...]:
 
 def _numbers(finding: Finding) -> dict[Anchor | None, int]:
     return {anchor: number for number, anchor in enumerate(finding.anchors, 1)}
+
+
+def _stale_lock(quote: NoteQuote) -> str:
+    from reviewer.text.secrets import masked
+
+    return f" The lock on “{masked(flat(quote.text))[:100]}” is stale."
 
 
 def _locked_at(stash: Stash, memory: Memory, quotes: list[NoteQuote]) -> str:
