@@ -41,7 +41,8 @@ class Moves:
         self._history = history
         self._uncommitted = {path for path in history.last_files if path not in tree.files}
         self.left = (history.departures.keys() - tree.files.keys()) | self._uncommitted  # files
-        self.past = Endings([*self.left, *(folders_of(self.left) - tree.folders)])  # files and folders
+        # Files and folders. They are sorted, so that every run picks the same one of several namesakes.
+        self.past = Endings(sorted(self.left | (folders_of(self.left) - tree.folders)))
         self._fates: dict[tuple[str, bool], Fate] = {}
         self._folder_fates: dict[tuple[str, int | None], Fate] = {}
         self._homes: dict[int, dict[str, Counter[str]]] = {}
@@ -320,7 +321,7 @@ class Moves:
     def _below(self) -> dict[str, list[str]]:
         """The files that have left, by each folder above them."""
         found = defaultdict(list)
-        for path in self.left:
+        for path in sorted(self.left):
             for folder in folders_of([path]):
                 found[folder].append(path)
         return found
