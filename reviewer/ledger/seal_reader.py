@@ -53,6 +53,10 @@ class SealReader:
             value = with_attempt(self._marks(ATTEMPT, ref).get(ref), attempt)
             self._connection.execute("INSERT OR REPLACE INTO marks VALUES (?, ?, ?)", [ATTEMPT, ref, value])
 
+    def fact(self, key: str) -> object:
+        row = self._connection.execute("SELECT value FROM facts WHERE key = ?", [key]).fetchone()
+        return row and json.loads(row[0])
+
     def _marks(self, kind: str, ref: str | None) -> dict[str, str]:
         query = "SELECT key, value FROM marks WHERE kind = ? AND key = coalesce(?, key)"
         return dict(self._connection.execute(query, [kind, ref]))

@@ -23,11 +23,11 @@ BY_KEY = (REJECTED, BOTH_TRUE, ACKNOWLEDGED)  # the id says it all: their ref an
 
 _TITLE = "# reviewer shared decisions, format "
 _HEADER = f"{_TITLE}{FORMAT}. Commit this file, and let `reviewer` edit it."
-_FOR_PEOPLE = ("about", "on", "rev")
+_DECIDE_NOTHING = ("about", "on", "rev", "crc")
 _CONFLICT_MARKERS = ("<<<<<<<", "|||||||", "=======", ">>>>>>>")
 
 # A shape is a type, a pattern, a tuple of choices, a list of one shape, or a dict of shapes. `?` marks an optional key.
-_HEX, _TIME = "[0-9a-f]{0,64}", r"[12]\d{3}-(0[1-9]|1[0-2])-([0-2]\d|3[01])(T\d\d:\d\d:\d\dZ)?"
+_HEX, _TIME = "[0-9a-f]{0,64}", r"[12]\d\d\d-\d\d-\d\d(?:T\d\d:\d\d:\d\dZ)?"
 _EVIDENCE = (
     {"path": str, "line": int, "end": int, "text": str, "digest": "[0-9a-f]{8,64}", "copies": int},
     {"commit": _HEX, "at": _TIME, "subject": str},
@@ -68,8 +68,8 @@ class Record(NamedTuple):
 
     @property
     def substance(self) -> str:
-        """What it decides, without what is only there to be read."""
-        fields = {name: value for name, value in self.fields.items() if name not in _FOR_PEOPLE}
+        """What it decides, without its date and description."""
+        fields = {name: value for name, value in self.fields.items() if name not in _DECIDE_NOTHING}
         return json.dumps(["" if self.kind in BY_KEY else self.ref, self.kind, fields], sort_keys=True)
 
     def line(self) -> str:
@@ -160,8 +160,11 @@ def with_texts(value: Any, change: Callable[[str], str]) -> Any:
 def _record(parts: list[str]) -> Record:
     ref, kind, key, text = parts
     record = Record(_unquoted(ref), kind, key, json.loads(text))
-    json.dumps(record, ensure_ascii=False).encode()  # an escape may spell half a character, which nothing can store
-    leads_out = kind in _SHAPES and ("\0" in record.ref or not {"", ".."}.isdisjoint(re.split(r"[/\\]", record.ref)))
+    if "\\u" in text:  # an escape may spell half a character, which nothing can store
+        json.dumps(record, ensure_ascii=False).encode()
+    leads_out = kind in _SHAPES and (
+        "\0" in record.ref or not {"", ".."}.isdisjoint(record.ref.replace("\\", "/").split("/"))
+    )
     if leads_out or not _fits(record.fields, {"rev?": int, **_SHAPES.get(kind, {})}):
         raise ValueError(kind)
     return record
@@ -190,6 +193,8 @@ def _rank(record: Record) -> tuple[int, bool, str, str]:
 
 def _quoted(ref: str) -> str:
     """Return a ref as one word that cannot be taken for a comment or a conflict marker."""
+    if ref.isascii() and ref.replace("/", "").replace("-", "").replace("_", "").isalnum():  # the hook's quick way
+        return ref
     odd = r"""[\s%\x00-\x1f\x7f-\x9f]|^[!"#<=>|]"""
     return re.sub(odd, lambda found: "".join(f"%{byte:02X}" for byte in found[0].encode()), ref)
 

@@ -4,17 +4,21 @@ In a fresh clone there is no ledger yet, and after a pull the file is ahead of i
 """
 
 import os
+import zlib
 from datetime import UTC, datetime
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from reviewer.ledger import shared_file
 from reviewer.ledger.attempts import Attempt
 from reviewer.ledger.decisions import Correction, return_key
 from reviewer.ledger.marks import Sealed, SealedClaim
 from reviewer.ledger.seal_reader import SealReader
-from reviewer.ledger.shared_file import CORRECTION, LOCK, NOTE_LOCK, REJECTED, REMOVED, Record
+from reviewer.markdown.encoding import as_text
 from reviewer.markdown.limits import MAX_FILE_BYTES
 
+if TYPE_CHECKING:  # the hook loads the parser only where the file has news
+    from reviewer.ledger.shared_file import Record
+
+READ_WHOLE = "shared: read whole"  # a fact: the checksum of the last shared file that the ledger has all of
 _IN_ITS_FILE = "file:"  # starts the digest of a version that only the note itself can give
 
 
@@ -26,7 +30,12 @@ class Sources(NamedTuple):
     notes: str  # the folder that refs start below
 
 
-def claim_lock(record: Record, at: float) -> SealedClaim:
+def checksum(data: bytes) -> str:
+    """Return a quick check that a file is the same, whatever its line ends. It guards against no forger."""
+    return f"{zlib.crc32(as_text(data).encode(errors='replace')):08x}"
+
+
+def claim_lock(record: "Record", at: float) -> SealedClaim:
     fields = record.fields
     place = tuple(fields["under"]) if "under" in fields else None
     return SealedClaim(fields["text"], "", at, place, *(fields.get(name, "") for name in ("is", "lead", "code")))
@@ -39,6 +48,8 @@ class SharedSeals:
         self._sources = sources
         self._ledger = SealReader(sources.ledger) if os.path.isfile(sources.ledger) else None
         self._data = _read(sources.shared)
+        if self._data and self._ledger and self._ledger.fact(READ_WHOLE) == checksum(self._data):
+            self._data = b""
 
     def close(self) -> None:
         if self._ledger:
@@ -46,25 +57,24 @@ class SharedSeals:
 
     def seals(self, ref: str | None = None) -> dict[str, Sealed]:
         seals = self._ledger.seals(ref) if self._ledger else {}
-        for record in self._shared(NOTE_LOCK, ref):
+        for record in self._shared("lock-note", ref):
             known = seals.get(record.ref)
-            if known is None or not known.digest or known.content_hash != record.fields["hash"]:
-                shared = Sealed(_IN_ITS_FILE + record.ref, record.fields["hash"])
-                if self._is_intact(record.ref, shared):
-                    seals[record.ref] = shared
+            is_known = known and known.digest and known.content_hash == record.fields["hash"]
+            if not is_known and self._is_intact(record):
+                seals[record.ref] = Sealed(_IN_ITS_FILE + record.ref, record.fields["hash"])
         return seals
 
     def claim_seals(self, ref: str | None = None) -> dict[str, list[SealedClaim]]:
         locks = self._ledger.claim_seals(ref) if self._ledger else {}
         known = {(key, lock.text, lock.place) for key, some in locks.items() for lock in some}
-        for record in (record for record in self._shared(LOCK, ref) if "text" in record.fields):
+        for record in (record for record in self._shared("lock", ref) if "text" in record.fields):
             lock = claim_lock(record, _moment(record.fields["on"]))._replace(digest=_IN_ITS_FILE + record.ref)
             if (record.ref, lock.text, lock.place) not in known:
                 locks.setdefault(record.ref, []).append(lock)
         return locks
 
     def corrections(self) -> list[Correction]:
-        shared = ((record.ref, record.fields) for record in self._shared(CORRECTION))
+        shared = ((record.ref, record.fields) for record in self._shared("correction"))
         corrections = [Correction(ref, fields["old"], fields["new"], _moment(fields["at"])) for ref, fields in shared]
         corrections += self._ledger.corrections() if self._ledger else []
         return list({correction.old: correction for correction in corrections}.values())
@@ -72,10 +82,10 @@ class SharedSeals:
     def is_allowed_back(self, claim: str) -> bool:
         if self._ledger and self._ledger.is_allowed_back(claim):
             return True
-        return bool(self._data) and return_key(claim) in {record.id for record in self._shared(REJECTED)}
+        return bool(self._data) and return_key(claim) in {record.id for record in self._shared("rejected")}
 
     def sealed_at(self, ref: str) -> float | None:
-        moments = (_moment(record.fields["on"]) for record in self._shared(NOTE_LOCK, ref))
+        moments = (_moment(record.fields["on"]) for record in self._shared("lock-note", ref))
         return next(moments, None) or (self._ledger.sealed_at(ref) if self._ledger else None)
 
     def content(self, digest: str) -> bytes | None:
@@ -90,16 +100,20 @@ class SharedSeals:
             self._ledger.add_attempt(ref, attempt)
         return self._ledger is not None
 
-    def _is_intact(self, ref: str, sealed: Sealed) -> bool:
-        from reviewer.memory.summary import summarise
+    def _is_intact(self, lock: "Record") -> bool:
+        data = self.content(_IN_ITS_FILE + lock.ref) or b""
+        if checksum(data) == lock.fields.get("crc"):
+            return True
+        from reviewer.memory.summary import summarise  # its header may only be laid out anew
 
-        return summarise(ref, self.content(sealed.digest) or b"").content_hash == sealed.content_hash
+        return bool(summarise(lock.ref, data).content_hash == lock.fields["hash"])
 
-    def _shared(self, kind: str, ref: str | None = None) -> list[Record]:
+    def _shared(self, kind: str, ref: str | None = None) -> "list[Record]":
         if not self._data:
             return []
-        records = shared_file.parse(self._data, (kind, REMOVED), ref).decisions
-        return list(records.values())
+        from reviewer.ledger.shared_file import REMOVED, parse
+
+        return list(parse(self._data, (kind, REMOVED), ref).decisions.values())
 
 
 def _read(path: str) -> bytes:

@@ -15,6 +15,7 @@ from reviewer.ledger import decisions, marks, operations, shared_file
 from reviewer.ledger.claim_locks import lock_key
 from reviewer.ledger.marks import Sealed, SealedClaim, sealed_claims
 from reviewer.ledger.shared_file import NO_NOTE, Record, with_texts
+from reviewer.ledger.shared_seals import checksum
 from reviewer.markdown.claims import flat
 from reviewer.memory.dates import day, timestamp
 from reviewer.memory.states import CAPTURE_KEY
@@ -109,7 +110,9 @@ class Publisher:
     def _described(self, record: Record) -> Record:
         if record.kind == shared_file.NOTE_LOCK:
             at = operations.last_marked_at(self._stash.ledger, marks.SEAL, record.ref)
-            return record._replace(fields={"on": day(at or self._stash.settings.clock()), **record.fields})
+            memory = self._stash.memories.get(record.ref)
+            crc = {"crc": checksum(self._stash.source(memory))} if memory and memory.seal == "intact" else {}
+            return record._replace(fields={"on": day(at or self._stash.settings.clock()), **record.fields, **crc})
         if record.kind == shared_file.VERDICT and (text := self._text(record.ref)):
             keys = (claim.partition(":")[0] for claim in record.fields["claims"])
             if about := " ".join(text.by_key[key].claim.text for key in keys if key in text.by_key):

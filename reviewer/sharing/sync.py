@@ -12,6 +12,7 @@ from reviewer.errors import Refused, ReviewerError, Stale, cause_of
 from reviewer.findings.finding import Finding
 from reviewer.ledger import shared_file
 from reviewer.ledger.shared_file import REMOVED, Record, SharedText, parse, render
+from reviewer.ledger.shared_seals import READ_WHOLE, checksum
 from reviewer.markdown.diff import FileChange
 from reviewer.markdown.limits import MAX_FILE_BYTES
 from reviewer.memory.digests import digest_of, fingerprint
@@ -64,6 +65,8 @@ class Sync:
                 with stash.write_lock():
                     if not self._exchange():
                         return
+            if linked := link_sealed_versions(stash):
+                stash.reload(linked)
             self._last_look = (stamp, self._ledger_state())
         except Stale:
             return
@@ -83,7 +86,7 @@ class Sync:
 
     def forget_agreement(self) -> None:
         """Make the next exchange join the two, and remove nothing from either."""
-        for fact in (AGREED, _IN_STEP):
+        for fact in (AGREED, _IN_STEP, READ_WHOLE):
             self.stash.ledger.set_fact(fact, None)
 
     def restore_agreement(self, agreed: Agreed) -> None:
@@ -117,14 +120,13 @@ class Sync:
             agreed |= {key: [ours.get(key, ""), theirs.get(key, "")] for key in incoming}
             stash.ledger.set_fact(AGREED, agreed)
         if outgoing:
-            data = self._send(data, text, {key: local.get(key) for key in outgoing})
-            theirs = hashes_of(parse(data).decisions)
+            data, written = self._send(data, text, {key: local.get(key) for key in outgoing})
+            theirs |= dict.fromkeys(written, "") | hashes_of({key: new for key, new in written.items() if new})
             agreed |= {key: [ours.get(key, ""), theirs.get(key, "")] for key in outgoing}
-        if linked := link_sealed_versions(stash):
-            stash.reload(linked)
         stash.ledger.set_fact(AGREED, {key: pair for key, pair in agreed.items() if any(pair)})
         if is_settled := not (is_held and changed_there):
             stash.ledger.set_fact(_IN_STEP, self._state(data))
+            stash.ledger.set_fact(READ_WHOLE, checksum(data))
         return is_settled
 
     def _file_wins(self, key: str, local: dict[str, Record], theirs: dict[str, str]) -> bool:
@@ -148,13 +150,13 @@ class Sync:
             agreed[key] = [after.get(key, ""), agreed.get(key, ("", ""))[1]]
         return after
 
-    def _send(self, data: bytes, text: SharedText, records: Edits) -> bytes:
-        """Write these decisions into the file, and return its content."""
+    def _send(self, data: bytes, text: SharedText, records: Edits) -> tuple[bytes, Edits]:
+        """Write these decisions into the file. Return its content, and the records that changed."""
         publisher, decisions = Publisher(self.stash, self._findings), text.decisions
         published = {key: record and publisher.published(record) for key, record in records.items()}
         edits = {key: new for key, new in published.items() if not _says_the_same(new, decisions.get(key))}
         if not edits:
-            return data
+            return data, edits
         change = FileChange(self.path, data, new := self._edited(data, text, edits, publisher))
         folder = self.stash.folder
         with self.stash.host.writing():
@@ -166,7 +168,7 @@ class Sync:
                 files.tidy(folder, [self.path])
         with suppress(Refused):  # the host's next commit takes it along
             self.stash.host.record([self.path])
-        return new
+        return new, edits
 
     def _edited(self, data: bytes | None, text: SharedText, edits: Edits, publisher: Publisher) -> bytes:
         committed = cache(lambda: parse(self.committed() or b"").records)
@@ -186,7 +188,7 @@ class Sync:
         return tuple(self.stash.ledger.rows(_LEDGER_STATE)[0])
 
     def _state(self, data: bytes) -> str:
-        return json.dumps([digest_of(data), *self._ledger_state()])
+        return json.dumps([digest_of(data), *self._ledger_state()[:-1]])  # an edit to a note decides nothing
 
 
 def hashes_of(records: dict[str, Record]) -> dict[str, str]:
