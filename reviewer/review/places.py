@@ -10,11 +10,14 @@ from reviewer.findings.problem import Problem
 from reviewer.findings.queue import Queue
 from reviewer.findings.state import with_current_line
 from reviewer.locks.acknowledging import sort_for_run
+from reviewer.markdown.encoding import as_text
 from reviewer.project.git import repository_of
+from reviewer.stash.changes import Change, broken_seals, diff_of
 from reviewer.stash.stash import Stash
 from reviewer.text.secrets import masked
 
 _LEADING_LINE = re.compile(r"Lines? (\d+)")
+_ALIKE = 60  # of 100, by their characters
 
 
 class PlacedProblem(NamedTuple):
@@ -30,11 +33,15 @@ def placed_problems(stash: Stash, queue: Queue, problems: Iterable[Problem]) -> 
     problems = list(problems)
     keys = sort_for_run(stash, queue, problems).keys
     findings = {proposal.id: proposal.finding for proposal in queue.pending()}
+    broken = {change.ref: change for change in broken_seals(stash)}
     root = repository_of(stash.folder.root) or stash.folder.root
     for problem in problems:
         file = _file_of(stash, problem.ref)
         top = root if file.is_relative_to(root) else repository_of(file.parent) or file.parent
-        line = _line_of(stash, problem, findings.get(problem.target))
+        if problem.kind == "broken_seal" and problem.ref in broken:
+            line = _changed_line(stash, broken[problem.ref])
+        else:
+            line = _line_of(stash, problem, findings.get(problem.target))
         path = file.relative_to(top).as_posix()
         yield PlacedProblem(problem.kind, masked(problem.message), problem.warning, path, line, keys[problem])
 
@@ -44,6 +51,19 @@ def _file_of(stash: Stash, ref: str) -> Path:
         return (stash.folder.root / ref).resolve()
     memory = stash.lookup(ref)
     return stash.file_of(memory) if memory else stash.folder.root / stash.host.path_of(ref)
+
+
+def _changed_line(stash: Stash, change: Change) -> int:
+    """Return the line that is most like the lost claim, or the first that differs from the locked version."""
+    from rapidfuzz import fuzz, process
+
+    _, before, after = diff_of(stash, change)
+    lines = as_text(after).split("\n")
+    if change.claims:
+        match = process.extractOne(change.claims[0].text, lines, scorer=fuzz.ratio, score_cutoff=_ALIKE)
+        return match[2] + 1 if match else 1
+    pairs = enumerate(zip(as_text(before).split("\n"), lines, strict=False), 1)
+    return next((number for number, (old, new) in pairs if old != new), 1)
 
 
 def _line_of(stash: Stash, problem: Problem, finding: Finding | None) -> int:

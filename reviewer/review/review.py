@@ -127,7 +127,8 @@ class Review(OpenStash):
 
     def check(self, strict: bool = False, since: str | None = None) -> list[Problem]:
         self.exchange_shared()  # after a run: what a pull brought meanwhile
-        return [*self.sharing.problems(), *self.reports.check(strict, since)]
+        found = self.reports.check(strict, since)
+        return [*self.sharing.problems(since, found), *found]
 
     def verify(self) -> list[StaleCitation]:
         return self.code.verify()

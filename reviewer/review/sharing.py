@@ -36,7 +36,12 @@ class Sharing(Part):
 
         return list(placed_problems(self._stash, self._queue, problems))
 
-    def problems(self) -> Iterator[Problem]:
-        """Yield the line of `check` for a shared file that is in conflict or damaged."""
+    def problems(self, since: str | None, found: Iterable[Problem]) -> Iterator[Problem]:
+        """Yield what `check` adds to `found`: a fault in the shared file, and the locks that it lost since a commit."""
         if self._opened.is_shared and (fault := self._opened.shared.fault()):
             yield Problem("shared_file", self._stash.host.shared_file, fault, "none")
+        if since is not None:
+            from reviewer.sharing.since import removed_since
+
+            named = {problem.ref for problem in found if problem.kind == "broken_seal"}
+            yield from (problem for problem in removed_since(self._stash, since) if problem.ref not in named)

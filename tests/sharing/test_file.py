@@ -6,6 +6,7 @@ import pytest
 
 from reviewer.ledger.shared_file import Record, parse, render
 from tests.sharing.test_travel import DROP, FRIDAY, WRONG, reject_all
+from tests.support.projects import Project
 from tests.support.stashes import Stash, holders
 
 PASSWORD = "Zx81Kq77LmPw"
@@ -135,3 +136,27 @@ def test_no_host_takes_it_for_memory(tmp_path, open_review, root, folder, layout
 def test_share_says_when_git_ignores_the_file(ana):
     ana.write({".gitignore": ".reviewer*\n"})
     assert "git ignores the file, because of .gitignore:1:.reviewer*" in ana.run("share").stderr
+
+
+def test_a_host_that_needs_a_clean_tree_gets_each_change_committed(tmp_path, open_review):
+    memory = Project(tmp_path / "memory")
+    memory.commit("Start", {"system/human.md": "---\ndescription: The user\n---\nThe user prefers tea.\n"})
+    review = open_review(memory.root)
+    review.sharing.start()
+    review.lock_claim("system/human", 4)
+    assert review.host_name == "letta" and not memory.git("status", "--porcelain")
+    assert "prefers tea" in memory.git("show", "HEAD:.reviewer-shared")
+
+
+def test_a_name_in_the_file_is_not_taken_for_code(ana, clone_of):
+    ana.commit("Add", jobs="`drain_queue` empties the queue.")
+    absent = {
+        "ref": "jobs",
+        "line": 1,
+        "verdict": "wrong",
+        "why": "It is gone.",
+        "evidence": [{"absent": "drain_queue"}],
+    }
+    ana.run("submit", "-", input=json.dumps([absent]))
+    ana.run("share")
+    assert [claim["verdict"] for claim in clone_of(ana).run("claims", "jobs").data] == ["wrong"]

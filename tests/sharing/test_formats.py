@@ -68,3 +68,26 @@ def test_it_finds_the_stash_from_the_root_of_the_repository(ana, monkeypatch, wo
     result = CliRunner().invoke(cli, ["check", *words] if words else entry[1:], catch_exceptions=False)
     assert result.exit_code == 1 and "pending_conflict" in result.stdout
     assert ana.is_clean()
+
+
+@pytest.mark.parametrize(("where", "line"), [(("--line", "10"), 10), ((), 14)])
+def test_a_broken_lock_is_annotated_where_it_was_edited(ana, clone_of, where, line):
+    ana.run("lock", "deploy", *where)
+    ana.run("share")
+    ana.commit("Lock")
+    ana.stash.write("deploy", ana.stash.read("deploy").replace("a Friday", "a Sunday"))
+    printed = clone_of(ana).run("check", "--format", "github", status=1, as_json=False).stdout
+    assert ana.stash.read("deploy").splitlines()[line - 1].endswith("Sunday.")
+    assert f"deploy.md,line={line},title=reviewer%3A broken_seal" in printed
+
+
+def test_since_names_a_lock_that_a_branch_removed_but_not_one_that_moved(ana, clone_of):
+    ana.run("lock", "deploy", "--line", "10")
+    ana.run("lock", "style", "--line", "1")
+    ana.run("share")
+    base = ana.commit("Lock")
+    ana.run("unlock", "deploy", "--line", "10")
+    ana.stash.path("style").rename(ana.stash.path("naming"))
+    ana.run("list")
+    found = clone_of(ana).run("check", "--since", base, status=1).data["findings"]
+    assert [problem["ref"] for problem in found if problem["kind"] == "broken_seal"] == ["deploy"]
