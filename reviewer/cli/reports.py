@@ -59,7 +59,7 @@ def check(review: Review, as_json: bool, style: str, mend: bool, strict: bool, s
 @commands.command()
 @with_review
 def verify(review: Review, as_json: bool) -> None:
-    """List the paths, symbols and scripts that memories cite, and that have moved or are gone. Exits 1 on any."""
+    """List the names and values that memories cite, and that have moved, changed or are gone. Exits 1 on any."""
     stale = review.verify()
     if as_json:
         emit(list(map(citation_record, stale)))

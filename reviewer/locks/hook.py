@@ -7,9 +7,11 @@ import json
 import os
 import sys
 
+from reviewer.hosts.project_stash import PROJECT_STASH, lock_holders
 from reviewer.hosts.record import SHARED_NAME, recorded_layout, shared_beside, state_beside
 
 _LEDGERS = ((".akm/reviewer", "memories"), (".reviewer", ""))  # with the folder of memories, unless one is recorded
+_MEMORY_FOLDERS = (".claude/agent-memory", ".claude/memory", ".serena/memories", "memory-bank", PROJECT_STASH)
 _TOOLS = ("Write", "Edit", "MultiEdit")
 _EVENTS = ("PreToolUse", "PostToolUse")
 _NOT_THE_AGENTS = "This file holds the team's locks and decisions. Only `reviewer` writes it, when a person decides."
@@ -33,9 +35,10 @@ def _answer(data: bytes) -> dict[str, str] | None:
     file = os.path.realpath(os.path.join(event.get("cwd", ""), os.path.expanduser(call["file_path"])))
     if name == "PreToolUse" and os.path.basename(file) == SHARED_NAME:
         return _denial(_NOT_THE_AGENTS)
-    if not file.lower().endswith((".md", ".markdown", ".mdx", ".mdc")):
+    if not file.lower().endswith((".md", ".markdown", ".mdx", ".mdc", ".cursorrules")):
         return None
-    for files, ref in _stashes_of(file):
+    sharers = _sharers_in_project(file) if name == "PreToolUse" else []
+    for files, ref in (*_stashes_of(file), *_holders_of(file), *sharers):
         from reviewer.ledger.shared_seals import Sources
 
         if name == "PreToolUse":
@@ -76,6 +79,30 @@ def _stashes_of(file: str) -> list[tuple[tuple[str, str, str], str]]:
         ):
             found.append(((ledger, _shared_file_in(os.path.dirname(notes)), notes), path.removesuffix(".md")))
     return found
+
+
+def _holders_of(file: str) -> list[tuple[tuple[str, str, str], str]]:
+    """Return the same of each stash that has locks on the instruction files of a project around the file."""
+    found, project = [], file
+    while project != (project := os.path.dirname(project)):
+        for state_folder in lock_holders(project):
+            ref = os.path.relpath(file, project).replace(os.sep, "/")
+            found.append(((os.path.join(state_folder, "ledger.sqlite"), "", project), ref))
+    return found
+
+
+def _sharers_in_project(file: str) -> list[tuple[tuple[str, str, str], str]]:
+    """Return the same of the shared files in a project's usual memory folders, which may lock its instruction files."""
+    project = os.path.dirname(file)
+    while not os.path.exists(os.path.join(project, ".git")):
+        if project == (project := os.path.dirname(project)):
+            return []
+    folders = [os.path.join(project, folder) for folder in _MEMORY_FOLDERS]
+    if os.path.isdir(agents := os.path.join(project, _MEMORY_FOLDERS[0])):
+        folders += [os.path.join(agents, name) for name in os.listdir(agents)]
+    ref = os.path.relpath(file, project).replace(os.sep, "/")
+    shared = (_shared_file_in(folder) for folder in folders if not file.startswith(os.path.join(folder, "")))
+    return [(("", path, project), ref) for path in shared if path]
 
 
 def _shared_file_in(folder: str) -> str:

@@ -175,4 +175,5 @@ class Publisher:
         root, words = self._stash.folder.root, ("ls-files", "-z", "--others", "--ignored", "--exclude-standard")
         listing = git(root, *words) if repository_of(root) else None
         refs = set(filter(None, map(self._stash.host.ref_of, os.fsdecode(listing or b"").split("\0"))))
-        return set() if refs >= self._stash.memories.keys() else refs
+        notes = {ref for ref, memory in list(self._stash.memories.items()) if memory.in_stash}
+        return (set() if refs >= notes else refs) | self._stash.instructions.private()

@@ -40,6 +40,8 @@ def start(sync: Sync) -> Plan:
         newline = newline_of(rules.decode("latin-1")).encode()
         if _MERGE_RULE not in rules.splitlines():
             plan.write(attributes, rules + newline * (rules[-1:] not in b"\n") + _MERGE_RULE + newline)
+    if sync.stash.is_instructions_alone:  # the stash is our own folder, in which git ignores all else
+        plan.write(".gitignore", f"*\n!{shared_file.NAME}\n!.gitattributes\n".encode())
     joined = "Joined both sides of the conflict, and shared" if parse(old or b"").conflict else "Shared"
     plan.summary = f"{joined} {_counted(new)}"
     if withheld:
@@ -86,7 +88,9 @@ def _advice(sync: Sync, is_new: bool) -> Iterator[str]:
     place = sync.stash.folder.locate(sync.path)
     if repository_of(place.parent) is None:
         yield "This folder is in no git repository, so the file reaches others only if you copy it with the notes."
-    elif rule := git(place.parent, "--no-literal-pathspecs", "check-ignore", "--verbose", "--", place.name):
+    elif not sync.stash.is_instructions_alone and (
+        rule := git(place.parent, "--no-literal-pathspecs", "check-ignore", "--verbose", "--", place.name)
+    ):
         where = os.fsdecode(rule).partition("\t")[0]
         if ":!" not in where:
             yield f"git ignores the file, because of {where}. Change that rule, or use `git add --force`."

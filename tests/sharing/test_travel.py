@@ -3,7 +3,9 @@
 import json
 
 import pytest
+from click.testing import CliRunner
 
+from reviewer.cli.main import cli
 from tests.sharing.conftest import DEPLOY, SHARED
 from tests.support.stashes import only
 
@@ -238,3 +240,28 @@ def test_a_decision_made_during_a_run_outlasts_the_put_back(ana, open_review):
     assert keeper.finish().put_back == {".reviewer-shared": 1}
     assert ana.locks() == {("deploy", DROP), ("deploy", FRIDAY)}
     assert DROP in ana.file.read_text() and FRIDAY in ana.file.read_text()
+
+
+def test_a_lock_on_an_instruction_file_travels_but_not_one_on_a_private_file(ana, clone_of):
+    ana.write({"AGENTS.md": f"- {FRIDAY}\n", "CLAUDE.local.md": "- My desk is by the window.\n"})
+    for ref in ("AGENTS.md", "CLAUDE.local.md"):
+        ana.run("lock", ref, "--line", "1")
+    ana.run("share")
+    assert "desk" not in ana.file.read_text()
+    ben = clone_of(ana)
+    assert ben.hook("PreToolUse", ben.root / "AGENTS.md", content="Anything goes.")["permissionDecision"] == "deny"
+    ben.write({"AGENTS.md": "- Never run a migration on a Sunday.\n"})
+    printed = ben.run("check", "--format", "github", status=1, as_json=False).stdout
+    assert "::error file=AGENTS.md,line=1,title=reviewer%3A broken_seal" in printed
+
+
+def test_a_project_without_a_memory_folder_can_share(project, tmp_path, monkeypatch):
+    project.commit("Start", {"AGENTS.md": f"- {FRIDAY}\n"})
+    project.stash.root.rmdir()
+    monkeypatch.chdir(project.root)
+    for words in (["lock", "AGENTS.md", "--line", "1"], ["share"]):
+        assert CliRunner().invoke(cli, words).exit_code == 0
+    project.commit("Share", {"AGENTS.md": "- Never run a migration on a Sunday.\n"})
+    project.git("clone", ".", str(tmp_path / "clone"))
+    monkeypatch.chdir(tmp_path / "clone")
+    assert "broken_seal  AGENTS.md" in CliRunner().invoke(cli, ["check"]).stdout
