@@ -15,6 +15,7 @@ from reviewer.ledger.audits import Handout
 from reviewer.markdown.claims import flat
 from reviewer.memory.model import Memory
 from reviewer.progress import Report
+from reviewer.project.agent_files import is_for_a_subfolder
 from reviewer.text.secrets import masked
 from reviewer.text.visible import counted
 
@@ -161,9 +162,13 @@ def _needs_reading(tally: Tally) -> bool:
     return bool(tally.to_read) and not tally.spent
 
 
+def _is_always_loaded(memory: Memory) -> bool:
+    return memory.kind != "note" and not (memory.is_instructions and is_for_a_subfolder(memory.ref))
+
+
 def _urgency(memory: Memory, tally: Tally) -> tuple[bool, bool, bool, int, bool, str]:
     is_locked = memory.hot or bool(memory.sealed_claims)
-    return not tally.echoes, memory.kind == "note", not is_locked, -tally.doubt, not tally.due, memory.ref
+    return not tally.echoes, not _is_always_loaded(memory), not is_locked, -tally.doubt, not tally.due, memory.ref
 
 
 def _work(note: NoteStatus, verdicts: Verdicts, hints: Hints, passed: Set[str]) -> NoteWork:
@@ -184,7 +189,7 @@ def _work(note: NoteStatus, verdicts: Verdicts, hints: Hints, passed: Set[str]) 
         {number: text.masked(line) for number, line in enumerate(text.lines, 1)},
         [claim for claim in note.claims if claim.needs_reading and claim.id not in passed],
         memory.hot,
-        memory.kind != "note",
+        _is_always_loaded(memory),
         safe(findings),
         safe(rejected),
     )

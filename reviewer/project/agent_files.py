@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
-from reviewer.disk.folder import Folder
+from reviewer.disk.folder import Folder, is_searched
 from reviewer.errors import Refused, Unreadable
 from reviewer.markdown.encoding import as_text
 from reviewer.project.git import git, repository_of
@@ -16,6 +16,7 @@ AT_THE_TOP = (*_IN_ANY_FOLDER, ".claude/CLAUDE.md", ".github/copilot-instruction
 _RULES = {".claude/rules": ".md", ".cursor/rules": ".mdc", ".github/instructions": ".instructions.md"}
 _STORES = (".claude/agent-memory", ".claude/agent-memory-local", ".claude/memory", ".serena/memories")
 _NOT_THE_PROJECTS = {".git", "node_modules"}
+_OWN_PART = re.compile(r"/(?:\.(?:claude|cursor)/rules/.*|\.claude/CLAUDE\.md|[^/]*)$")
 _CODE_OR_IMPORT = re.compile(r"```.*?```|`[^`\n]*`|(?<!\S)@([\w./-]+\.md)\b", re.S)
 
 
@@ -66,8 +67,9 @@ def _in_usual_places(project: Folder) -> Iterator[str]:
     with suppress(OSError):
         names.update(os.listdir(project.root))  # where case is ignored, `agents.md` would pass for `AGENTS.md`
     yield from (path for path in AT_THE_TOP if path.partition("/")[0] in names and os.path.isfile(project.root / path))
-    for folder, ending in _RULES.items():
-        yield from sorted(path for path, _ in project.walk(folder, []) if path.endswith(ending))
+    for folder in _RULES:  # a file with the wrong ending is meant as a rule too
+        paths = (path for path, _ in project.walk(folder, []) if may_be_instructions(path))
+        yield from sorted(path for path in paths if not path.lower().endswith("/readme.md"))
 
 
 def _nested(project: Folder) -> list[str]:
@@ -76,7 +78,12 @@ def _nested(project: Folder) -> list[str]:
         return []
     listing = git(project.root, "ls-files", "-z", "--cached", "--others", "--exclude-standard") or b""
     paths = (os.fsdecode(path) for path in listing.split(b"\0") if path.endswith((b".md", b".mdc")))
-    return sorted(path for path in paths if is_for_a_subfolder(path) and may_be_instructions(path))
+    return sorted(path for path in paths if is_for_a_subfolder(path) and _is_in_a_working_folder(path))
+
+
+def _is_in_a_working_folder(path: str) -> bool:
+    """An `AGENTS.md` in a hidden folder is mostly part of an installed skill, and not about this project."""
+    return is_searched(_OWN_PART.sub("", path, count=1))
 
 
 def _real_path(project: Folder, path: str) -> str:
