@@ -69,7 +69,21 @@ def _stash_of_project() -> Path:
     raise click.UsageError(f"No stash was named and {one_line(cause)}. Pass --stash DIR, or set REVIEWER_STASH.")
 
 
-def with_review(command: Command) -> Command:
+def _any_stash_of_project() -> Path:
+    found = find_project_stashes(os.environ, Path.home(), Path.cwd())
+    return found[0] if found else _default_stash()
+
+
+def _default_stash() -> Path:
+    return find_akm_stash(os.environ, Path.home()) or _stash_of_project()
+
+
+def with_any_review(command: Command) -> Command:
+    """As `with_review`, for a command on the whole project, which any of its memory folders leads to."""
+    return with_review(command, _any_stash_of_project)
+
+
+def with_review(command: Command, discover: Callable[[], Path] = _default_stash) -> Command:
     """Call the command with the open stash and `as_json`, then pass on what the core has to say."""
 
     @click.option("--stash", type=FOLDER, envvar="REVIEWER_STASH", help="Default: REVIEWER_STASH, else discovered.")
@@ -78,7 +92,7 @@ def with_review(command: Command) -> Command:
     @functools.wraps(command)
     def run(stash: Path | None, **given: Any) -> None:
         _require_text(given.values())
-        stash = stash or find_akm_stash(os.environ, Path.home()) or _stash_of_project()
+        stash = stash or discover()
         config = load_config(stash, **{name: given.pop(name, None) for name in SETTING_FLAGS})
         review = Review(stash, config.settings, report=Progress())
         try:

@@ -7,11 +7,22 @@ from pathlib import Path
 from typing import NamedTuple
 
 from reviewer.hosts.budget import Delivery
-from reviewer.hosts.claude_code.places import setting_values, stores_of_other_folders, why_unused
+from reviewer.hosts.claude_code.places import auto_memory_of, setting_values, stores_of_other_folders, why_unused
 from reviewer.hosts.claude_code.sent import header_values, sent_text
+from reviewer.hosts.claude_code.settings import config_folder
 from reviewer.markdown.encoding import as_text
 
-__all__ = ["AGENTS", "Agent", "Rules", "Surroundings", "header_values", "stores_of_other_folders", "why_unused"]
+# The rest of the core reaches Claude Code's places through this module.
+__all__ = [
+    "AGENTS",
+    "Agent",
+    "Rules",
+    "Surroundings",
+    "auto_memory_of",
+    "config_folder",
+    "stores_of_other_folders",
+    "why_unused",
+]
 
 
 class Surroundings(NamedTuple):

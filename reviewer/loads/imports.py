@@ -20,9 +20,12 @@ class Import(NamedTuple):
 
     def file(self, importer: Path, home: Path) -> Path:
         """Return where it leads. A relative path starts at the importing file's folder."""
-        path = self.target.replace("\\ ", " ")
         start = Path(os.path.realpath(importer)).parent
-        return Path(os.path.normpath(home / path[2:] if path.startswith("~/") else start / path))
+        return Path(os.path.normpath(home / self.path[2:] if self.path.startswith("~/") else start / self.path))
+
+    @property
+    def path(self) -> str:
+        return self.target.replace("\\ ", " ")
 
     @property
     def is_text(self) -> bool:
@@ -43,3 +46,8 @@ def imports_in(text: str) -> Iterator[Import]:
             first, end = block.map or (0, 0)
             row = next((row for row in range(first, end) if f"@{written}" in lines[row]), first)
             yield Import(_AFTER_MARKDOWN.sub("", written.partition("#")[0]), row + 1)
+
+
+def with_target(text: str, old: str, new: str) -> str:
+    """Return a text in which each import of `old` leads to `new`."""
+    return re.sub(rf"(?<![\w`])@{re.escape(old)}(?![\w/-]|\.\w)", lambda _: f"@{new}", text)

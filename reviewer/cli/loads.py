@@ -1,0 +1,53 @@
+"""The command that shows what each agent is given."""
+
+from collections.abc import Iterator
+from itertools import groupby
+
+import click
+
+from reviewer.cli.options import with_any_review
+from reviewer.cli.output import emit, say
+from reviewer.review import Review
+from reviewer.review.loads import LoadedFile, LoadGroup
+from reviewer.text.visible import counted, one_line
+
+commands = click.Group()
+
+_BAR_WIDTH = 20
+_FILES_SHOWN = 5  # of those that are not loaded at the start
+_WIDEST_PATH = 56
+
+
+@commands.command()
+@click.option("--full", is_flag=True, help="List every file, not only the largest of those outside the start.")
+@with_any_review
+def loads(review: Review, as_json: bool, full: bool) -> None:
+    """Show what each agent is given at the start, on demand or never."""
+    groups = review.loads.groups()
+    if as_json:
+        emit([file.record() for group in groups for file in group.files])
+        return
+    lines = []
+    for agent, own in groupby(groups, lambda group: group.agent):
+        lines += [agent, *(line for group in own for line in _group_lines(group, full)), ""]
+    say(map(one_line, [*lines, "A token counts as four bytes." if lines else "No agent is given any file here."]))
+
+
+def _group_lines(group: LoadGroup, full: bool) -> Iterator[str]:
+    verdicts = f"; of {counted(group.verdicts.claims, 'claim')}, {group.verdicts}" if group.verdicts.claims else ""
+    yield f"  {group.label.capitalize()}: {counted(group.tokens, 'token')} in {counted(len(group.files), 'file')}{verdicts}"
+    is_whole = full or group.when == "start"
+    shown = [file for place, file in enumerate(group.files) if is_whole or place < _FILES_SHOWN or file.is_over]
+    width = min(max(len(file.load.path) for file in shown), _WIDEST_PATH)
+    for file in shown:
+        yield from _file_lines(file, width)
+    if rest := len(group.files) - len(shown):
+        yield f"    {'':>7}  and {rest:,} more, which --full lists"
+
+
+def _file_lines(file: LoadedFile, width: int) -> Iterator[str]:
+    load = file.load
+    remark = load.why if load.when == "never" else file.verdicts or ""
+    yield f"    {load.tokens:>7,}  {load.path:<{width}}  {remark}".rstrip()
+    if load.budget:
+        yield f"    {'':>7}  {''.join(file.bar(_BAR_WIDTH))} {'; '.join(filter(None, (load.budget.used, file.cut)))}"

@@ -1,0 +1,128 @@
+"""Make text reach its agent: mend an import, rename a rule, or move what is cut off behind a pointer."""
+
+import posixpath
+from collections.abc import Iterator
+from itertools import count
+from typing import NamedTuple
+
+from reviewer.findings.case import Case
+from reviewer.findings.finding import Anchor, Finding
+from reviewer.findings.keys import claims_key
+from reviewer.findings.proposal import Kind, Proposal
+from reviewer.findings.remedies.in_place import InPlace, Spot
+from reviewer.findings.remedies.remedy import Remedy, whole_memory, write_body
+from reviewer.findings.state import CurrentState, ResolvedAnchor
+from reviewer.loads.imports import imports_in, with_target
+from reviewer.markdown.document import Document
+from reviewer.markdown.encoding import newline_of, with_newline
+from reviewer.stash.notes import claims_of
+from reviewer.writes.plan import Plan
+
+_ROOM_FOR_POINTER = 240  # bytes
+_LONGEST_TOPICS = 120  # bytes
+_CANNOT_MOVE = "No part of it can be moved, so shorten it by hand. Accepting changes no file, and ends the proposal."
+
+
+class MendImport(InPlace):
+    def spots(self, finding: Finding, anchors: list[Anchor], document: Document) -> Iterator[Spot]:
+        ((old, new),) = anchors[0].mends
+        offset = document.first_body_line - 1
+        lines = [imported.line + offset for imported in imports_in(document.body) if imported.target == old]
+        for claim in claims_of(document):
+            if f"@{old}" in claim.text and any(claim.line <= line <= claim.last_line for line in lines):
+                becomes = with_target(claim.text, old, new or old)
+                yield Spot(anchors[0]._replace(text=claim.text, becomes=becomes), claim, anchors[0])
+
+    def keys(self, finding: Finding, placed: ResolvedAnchor) -> list[str]:
+        return [claims_key(f"import {finding.subject}", placed.memory, [placed.memory.ref])]
+
+    def kind(self, finding: Finding) -> Kind:
+        return "repoint"
+
+
+class RenameRule(Remedy):
+    def resolve(self, case: Case, present: CurrentState) -> Proposal | None:
+        memory = whole_memory(case.finding, present)
+        key = claims_key("ignored rule", memory, [memory.ref]) if memory else ""
+        return Proposal(case, "repoint", (memory,), keys=(key,)) if memory and key not in present.decided else None
+
+    def add_to(self, plan: Plan, proposal: Proposal) -> None:
+        stash, memory = plan.stash, proposal.memories[0]
+        assert stash.project
+        path = stash.file_of(memory).with_name(proposal.finding.now).relative_to(stash.project).as_posix()
+        plan.move(memory.ref, _ref_for_new_file(plan, path))
+
+
+class _Cut(NamedTuple):
+    """The rows of a body that move, counted from 0, and the headings that they stand under or hold."""
+
+    start: int
+    end: int
+    under: str  # the whole line, or empty if they start with a heading
+    topics: list[str]
+
+
+class MoveCutText(Remedy):
+    """Only what the agent is not given anyway moves, so it loses nothing, and learns where the rest is."""
+
+    def resolve(self, case: Case, present: CurrentState) -> Proposal | None:
+        if (memory := whole_memory(case.finding, present)) is None:
+            return None
+        if memory.hot or not _cut_of(present.stash.document(memory), case.finding).start:
+            return Proposal(case, "keep", (memory,), cautions=(_CANNOT_MOVE,))
+        return Proposal(case, "revise", (memory,), policy="That text moves to a file of its own, behind a pointer.")
+
+    def add_to(self, plan: Plan, proposal: Proposal) -> None:
+        if proposal.kind == "keep":
+            return
+        memory = proposal.memories[0]
+        document = plan.stash.document(memory)
+        cut, lines = _cut_of(document, proposal.finding), document.body.split("\n")
+        is_of_project = not plan.host.topic_folder
+        stem = posixpath.join(plan.host.topic_folder, memory.ref.removesuffix(".md"))
+        paths = (f"{stem}-continued{f'-{number}' * (number > 1)}.md" for number in count(1))
+        refs = (_ref_for_new_file(plan, path) if memory.is_instructions else path.removesuffix(".md") for path in paths)
+        ref = next(ref for ref in refs if plan.read(plan.host.path_of(ref)) is None)
+        path = plan.host.path_of(ref)
+        moved = "\n".join([cut.under, "", *lines[cut.start : cut.end]]).strip("\n") + "\n"
+        plan.write(path, with_newline(moved, newline_of(document.text)).encode())
+        # As an import, it still reaches the agents that have no such limit and follow imports.
+        place = f"@{posixpath.basename(path)}" if is_of_project else f"`{path}`"
+        topics = ", ".join(cut.topics).encode()[:_LONGEST_TOPICS].decode(errors="ignore")
+        pointer = f"More{f' ({topics})' * bool(topics)} is in {place}: read that too."
+        above, below = "\n".join(lines[: cut.start]).rstrip("\n"), "\n".join(lines[cut.end :])
+        write_body(plan, memory.ref, f"{above}\n\n{pointer}\n\n{below}")
+
+
+def _ref_for_new_file(plan: Plan, path: str) -> str:
+    """Return the ref that a new file of the project will have, and let the plan write it."""
+    if (ref := plan.stash.instructions.ref_for(path)) is None:
+        plan.stash.folder.admit(path)
+    return ref or path
+
+
+def _cut_of(document: Document, finding: Finding) -> _Cut:
+    """Widen the lines that are cut off to whole blocks, with room for the pointer before them."""
+    from markdown_it import MarkdownIt
+
+    first, last = (int(line) - document.first_body_line for line in finding.anchors[0].values)
+    lines, tokens = document.body.split("\n"), MarkdownIt("commonmark").parse(document.body)
+    blocks = (token for token in tokens if not token.level or (token.level, token.type) == (1, "list_item_open"))
+    starts = sorted({token.map[0] for token in blocks if token.map})
+    headings = {
+        token.map[0]: tokens[position + 1].content
+        for position, token in enumerate(tokens)
+        if token.type == "heading_open" and token.map and not token.level
+    }
+    room = 0
+    while first > 0 and room < _ROOM_FOR_POINTER:
+        first -= 1
+        room += len(lines[first].encode()) + 1
+    earlier = [row for row in starts if row <= first]
+    while earlier[1:] and earlier[-2] in headings:
+        earlier.pop()
+    start = earlier[-1] if earlier[1:] else 0
+    end = next((row for row in starts if row > last), len(lines))
+    under = [] if start in headings else [row for row in headings if row < start][-1:]
+    topics = [headings[row] for row in (*under, *(row for row in headings if start <= row < end))]
+    return _Cut(start, end, "".join(lines[row] for row in under if lines[row].startswith("#")), topics)

@@ -1,0 +1,103 @@
+"""What each agent is given, and how much of that text a reader has checked."""
+
+from collections import Counter
+from typing import TYPE_CHECKING, NamedTuple
+
+from reviewer.review.audit import Audit
+from reviewer.review.open_stash import OpenStash, Part
+
+if TYPE_CHECKING:
+    from reviewer.loads.load import Load
+
+
+class ClaimCounts(NamedTuple):
+    """The number of claims in some text, and how many of them nobody vouches for."""
+
+    claims: int = 0
+    wrong: int = 0
+    due: int = 0
+    unread: int = 0
+
+    def __str__(self) -> str:
+        counts = [f"{count:,} {word}" for word, count in self._asdict().items() if count and word != "claims"]
+        return ", ".join(counts) or ("all read" if self.claims else "")
+
+
+class LoadedFile(NamedTuple):
+    load: "Load"
+    verdicts: ClaimCounts | None  # of the lines that the agent gets. None for a file that this stash does not hold
+
+    def record(self) -> dict[str, object]:
+        return self.load.record() | (self.verdicts._asdict() if self.verdicts else dict.fromkeys(ClaimCounts._fields))
+
+    @property
+    def cut(self) -> str:
+        """Where the agent's text ends, such as "cut at line 201", or "over" where nothing is cut."""
+        budget = self.load.budget
+        return f"cut at line {budget.cut_at_line:,}" if budget and budget.cut_lines else "over" * self.is_over
+
+    @property
+    def is_over(self) -> bool:
+        return bool(self.load.budget and self.load.budget.is_over)
+
+    def bar(self, width: int) -> tuple[str, str]:
+        """Return the used and the free part of a bar against the file's limit. Both are empty without a limit."""
+        if self.load.budget is None:
+            return "", ""
+        used = width if self.is_over else min(max(round(self.load.budget.share * width), 1), width)
+        return "█" * used, "░" * (width - used)
+
+
+class LoadGroup(NamedTuple):
+    """The files that one agent gets at one time."""
+
+    agent: str
+    when: str
+    files: list[LoadedFile]
+
+    @property
+    def tokens(self) -> int:
+        return sum(file.load.tokens for file in self.files)
+
+    @property
+    def verdicts(self) -> ClaimCounts:
+        return ClaimCounts(*map(sum, zip(*(file.verdicts for file in self.files if file.verdicts), strict=True)))
+
+    @property
+    def label(self) -> str:
+        return "at the start" if self.when == "start" else self.when
+
+
+class Loads(Part):
+    """Each method reads files, so keep it off a screen's thread."""
+
+    def __init__(self, opened: OpenStash, audit: Audit) -> None:
+        super().__init__(opened)
+        self._audit = audit
+
+    def groups(self) -> list[LoadGroup]:
+        """Return each agent's files: those of every start, then those on demand, then those that it never gets."""
+        from reviewer.loads.survey import survey
+
+        tallies, groups = self._audit.tallies(), dict[tuple[str, str], LoadGroup]()
+        for load in survey(self._stash):
+            verdicts = None
+            if load.ref in tallies:
+                tally = tallies[load.ref]
+                verdicts = ClaimCounts(tally.claims, tally.wrong, tally.due, tally.unread)
+            if verdicts and load.cut_lines:
+                verdicts = self._of_given_lines(load)
+            group = groups.setdefault((load.agent, load.when), LoadGroup(load.agent, load.when, []))
+            group.files.append(LoadedFile(load, verdicts))
+        return list(groups.values())
+
+    def start_tokens(self) -> dict[str, int]:
+        """Return what every start costs each agent."""
+        from reviewer.loads.survey import start_tokens
+
+        return start_tokens(self._stash)
+
+    def _of_given_lines(self, load: "Load") -> ClaimCounts:
+        given = [claim for claim in self._audit.claims(load.ref) if claim.line not in load.cut_lines]
+        counts = Counter(claim.verdict for claim in given if not claim.kept)
+        return ClaimCounts(len(given), counts["wrong"], counts["due"], counts["unread"])
