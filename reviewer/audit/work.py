@@ -12,10 +12,10 @@ from reviewer.audit.verdict import Record
 from reviewer.errors import Refused
 from reviewer.ledger import audits
 from reviewer.ledger.audits import Handout
+from reviewer.loads.survey import loaded_at_start
 from reviewer.markdown.claims import flat
 from reviewer.memory.model import Memory
 from reviewer.progress import Report
-from reviewer.project.agent_files import is_for_a_subfolder
 from reviewer.text.secrets import masked
 from reviewer.text.visible import counted
 
@@ -117,7 +117,8 @@ def waiting(verdicts: Verdicts, memories: Sequence[Memory], report: Report) -> l
     """Return the notes that have unread or due claims, the most urgent first."""
     tallies = tallies_of(verdicts, memories, report)
     unfinished = (memory for memory in memories if _needs_reading(tallies.get(memory.ref, Tally())))
-    return sorted(unfinished, key=lambda memory: _urgency(memory, tallies[memory.ref]))
+    at_start = loaded_at_start(verdicts.stash)
+    return sorted(unfinished, key=lambda memory: _urgency(memory, tallies[memory.ref], memory.ref in at_start))
 
 
 def hand_out(
@@ -132,13 +133,14 @@ def hand_out(
         raise Refused(f"Verdicts could not be kept: {stash.read_only}. Audit a copy.")
     room = None if max_chars is None else max_chars - _BATCH_OVERHEAD
     notes: list[NoteWork] = []
+    at_start = loaded_at_start(stash)
     with stash.write_lock():
         audits.free_abandoned(stash.ledger, _is_alive)
         held = audits.held(stash.ledger, verdicts.now)
         # A note that has changed is free again, since its reader's line numbers are no longer taken.
         free = [memory for memory in queue if held.get(memory.ref) != memory.digest]
         for memory in free[:count]:
-            work = _work(verdicts.of(memory), verdicts, hints, passed)
+            work = _work(verdicts.of(memory), verdicts, hints, passed, memory.ref in at_start)
             if room is not None:
                 if _size(work) > room and notes:
                     break
@@ -162,16 +164,12 @@ def _needs_reading(tally: Tally) -> bool:
     return bool(tally.to_read) and not tally.spent
 
 
-def _is_always_loaded(memory: Memory) -> bool:
-    return memory.kind != "note" and not (memory.is_instructions and is_for_a_subfolder(memory.ref))
-
-
-def _urgency(memory: Memory, tally: Tally) -> tuple[bool, bool, bool, int, bool, str]:
+def _urgency(memory: Memory, tally: Tally, is_at_start: bool) -> tuple[bool, bool, bool, int, bool, str]:
     is_locked = memory.hot or bool(memory.sealed_claims)
-    return not tally.echoes, not _is_always_loaded(memory), not is_locked, -tally.doubt, not tally.due, memory.ref
+    return not tally.echoes, not is_at_start, not is_locked, -tally.doubt, not tally.due, memory.ref
 
 
-def _work(note: NoteStatus, verdicts: Verdicts, hints: Hints, passed: Set[str]) -> NoteWork:
+def _work(note: NoteStatus, verdicts: Verdicts, hints: Hints, passed: Set[str], is_at_start: bool) -> NoteWork:
     memory, text = note.memory, note.text
     findings, rejected = hints(memory)
     for passage in (passage for passage in note.wrong if passage.kept):
@@ -189,7 +187,7 @@ def _work(note: NoteStatus, verdicts: Verdicts, hints: Hints, passed: Set[str]) 
         {number: text.masked(line) for number, line in enumerate(text.lines, 1)},
         [claim for claim in note.claims if claim.needs_reading and claim.id not in passed],
         memory.hot,
-        _is_always_loaded(memory),
+        is_at_start,
         safe(findings),
         safe(rejected),
     )

@@ -54,10 +54,13 @@ def last_scan(ledger: Ledger) -> ScanReport | None:
 
 
 def scan_signature(stash: Stash, verifier: "Verifier") -> str:
-    """Of all that the stored findings were worked out from."""
+    """Return a digest of all that the stored findings were worked out from."""
+    from reviewer.loads.signature import loads_signature
+
     every = (*stash.memories.values(), *stash.outside.memories.values())
     notes = sorted(f"{m.ref} {m.digest} {m.state} {m.scope} {m.hot} {m.seal} {m.sealed_claims}" for m in every)
-    return fingerprint(code_version(), verifier.signature(), *notes, *sorted(stash.ledger.mark_keys(CORRECTION)))
+    around = (verifier.signature(), loads_signature(stash, verifier.repository))
+    return fingerprint(code_version(), *around, *notes, *sorted(stash.ledger.mark_keys(CORRECTION)))
 
 
 def mark_scanned(stash: Stash, signature: str) -> None:

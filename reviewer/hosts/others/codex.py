@@ -20,15 +20,18 @@ from reviewer.settings import Settings
 _NOTES = "extensions/ad_hoc"
 _FOLDER_NAMES = ("memories", "memories_v2")
 _MOST_QUOTED = 20
+_SHORTENED = "Codex leaves out its middle, so the agent is not given all of it"
 
 
 class CodexHost(InHome):
     name = "codex"
+    agent = "Codex"
+    is_generated = True
     takes_headers = False
     hides_retired = True
     main_files = ("MEMORY", "memory_summary", "raw_memories")
     refs = re.compile(rf"(?!{_NOTES}/reviewer-|extensions/[^/]+/instructions$).*", re.S)
-    limits = (Limit("memory_summary.md", 2500, "tokens", "Codex shortens it, so the agent is not given all of it"),)
+    limits = (Limit("memory_summary.md", 2500, "tokens", _SHORTENED, keeps=(0.5, 0.5)),)
 
     def __init__(self, folder: Folder, settings: Settings, memory_folder: str | None = None) -> None:
         super().__init__(folder, settings, memory_folder)
