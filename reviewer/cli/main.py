@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from reviewer import __version__
-from reviewer.cli import agents, asking, audit, drafts, history, launch, locks, memories, proposals, reports, sharing
+from reviewer.cli import agents, asking, audit, drafts, history, launch, loads, locks, memories, proposals, reports, sharing
 from reviewer.cli.output import warn
 from reviewer.errors import BadSetting, NeedsConfirmation, ReviewerError, cause_of
 
@@ -22,6 +22,7 @@ _SECTIONS = {
     "History": history,
     "Questions": asking,
     "Reports": reports,
+    "What agents are given": loads,
     "Locks that hold": locks,
     "Teams": sharing,
 }

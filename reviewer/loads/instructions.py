@@ -141,7 +141,7 @@ class _Walk:
         self._bytes_in[file.parent], used = len(data), above + len(data)
         summary = f"{used:,} of {limit:,} bytes{', with the files above it' * bool(above)}"
         budget = Budget(self._named(file), summary, used > limit, share=used / max(limit, 1))
-        text, given = as_text(data), as_text(data)[: len(data[: max(limit - above, 0)].decode(errors="ignore"))]
+        text, given = (part.decode(errors="ignore") for part in (data, data[: max(limit - above, 0)]))
         return with_cut(budget, text, len(given), len(text)) if budget.is_over else budget
 
     def _excluding(self, file: Path) -> str:

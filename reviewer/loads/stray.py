@@ -64,7 +64,7 @@ def _in_subfolders(project: Path, repository: Repository) -> Iterator[StrayStore
     for folder in _folders_with_claude(project, repository.root, repository.files):
         if any(os.path.lexists(folder / mark) for mark in (".git", ".claude/agents")):
             continue
-        why = f"A subagent wrote it while it worked in {folder.relative_to(project).as_posix()}/, and reads it only there."
+        why = "A subagent wrote it while it worked in that subfolder, and reads it only there."
         for name in _SUBAGENT_FOLDERS:
             for store in sorted((folder / ".claude" / name).glob("*/")):
                 own = project / ".claude" / name / store.name

@@ -30,8 +30,9 @@ def survey(stash: Stash) -> list[Load]:
 
 
 def loaded_at_start(stash: Stash) -> set[str]:
-    """Return the refs of the stash that some agent is given at every start."""
-    return {load.ref for load in _survey(stash, only_start=True, with_others=False) if load.ref}
+    """Return the refs that some agent is given at every start, wherever this memory is in use."""
+    own = (m.ref for m in list(stash.memories.values()) if m.in_stash and stash.host.is_loaded_at_start(m))
+    return {*own, *(load.ref for load in instructions_of(stash) if load.ref and load.when == "start")}
 
 
 def start_tokens(stash: Stash) -> dict[str, int]:
@@ -76,10 +77,10 @@ def shown_path(file: Path, stash: Stash) -> str:
     return str(file)
 
 
-def _survey(stash: Stash, only_start: bool, with_others: bool = True) -> list[Load]:
+def _survey(stash: Stash, only_start: bool) -> list[Load]:
     instructions = instructions_of(stash)
     own = {ref: memory for ref, memory in list(stash.memories.items()) if memory.in_stash}
-    stores = [(stash.host, own), *(_other_stores(stash, only_start) if with_others else ())]
+    stores = [(stash.host, own), *_other_stores(stash, only_start)]
     rows = {(load.agent, Path(os.path.realpath(load.file))): load for load in instructions}
     instruction_files = {file for _, file in rows}
     for host, memories in stores:

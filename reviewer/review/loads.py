@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from reviewer.review.audit import Audit
 from reviewer.review.open_stash import OpenStash, Part
+from reviewer.text.visible import counted
 
 if TYPE_CHECKING:
     from reviewer.loads.load import Load
@@ -66,6 +67,10 @@ class LoadGroup(NamedTuple):
     @property
     def label(self) -> str:
         return "at the start" if self.when == "start" else self.when
+
+    def __str__(self) -> str:
+        size, verdicts = f"{counted(self.tokens, 'token')} in {counted(len(self.files), 'file')}", self.verdicts
+        return f"{size}; of {counted(verdicts.claims, 'claim')}, {verdicts}" if verdicts.claims else size
 
 
 class Loads(Part):
