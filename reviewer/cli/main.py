@@ -8,7 +8,20 @@ from typing import Any
 import click
 
 from reviewer import __version__
-from reviewer.cli import agents, asking, audit, drafts, history, launch, loads, locks, memories, proposals, reports, sharing
+from reviewer.cli import (
+    agents,
+    asking,
+    audit,
+    drafts,
+    history,
+    launch,
+    loads,
+    locks,
+    memories,
+    proposals,
+    reports,
+    sharing,
+)
 from reviewer.cli.output import warn
 from reviewer.errors import BadSetting, NeedsConfirmation, ReviewerError, cause_of
 

@@ -12,10 +12,10 @@ from reviewer.ledger import audits
 from reviewer.ledger.claim_locks import claims_holding
 from reviewer.ledger.decisions import corrections
 from reviewer.ledger.marks import CLAIM_SEAL, DECISION, SEAL, sealed_claims
+from reviewer.loads.survey import loaded_at_start
 from reviewer.markdown.claims import flat
 from reviewer.memory.dates import day
 from reviewer.memory.model import Memory
-from reviewer.project.agent_files import AT_THE_TOP
 from reviewer.stash.notes import claims_of
 from reviewer.stash.stash import Stash
 from reviewer.stash.verifier import Verifier
@@ -90,12 +90,8 @@ def _corrected(stash: Stash) -> Iterator[LockRow]:
                     yield LockRow(ref, claim.line, text, "suggested", f"You corrected it on {day(written[text])}.")
 
 
-def _is_always_loaded(stash: Stash, memory: Memory) -> bool:
-    return memory.ref in AT_THE_TOP if memory.is_instructions else stash.host.is_loaded_at_start(memory)
-
-
 def _verified(stash: Stash) -> Iterator[LockRow]:
-    loaded = (memory for _, memory in sorted(stash.memories.items()) if _is_always_loaded(stash, memory))
+    loaded = filter(None, map(stash.memories.get, sorted(loaded_at_start(stash))))
     for note in Verdicts(stash).of_all(memory for memory in loaded if memory.digest and not memory.seal):
         first_line = _body_of(stash, note.memory)[1]
         for claim in note.claims:

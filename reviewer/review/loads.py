@@ -3,12 +3,17 @@
 from collections import Counter
 from typing import TYPE_CHECKING, NamedTuple
 
+from reviewer.findings.proposal import Proposal
+from reviewer.markdown.encoding import as_text
+from reviewer.memory.model import Memory
 from reviewer.review.audit import Audit
 from reviewer.review.open_stash import OpenStash, Part
 from reviewer.text.visible import counted
 
 if TYPE_CHECKING:
     from reviewer.loads.load import Load
+
+_ON_DELIVERY = ("index_cut_off", "over_budget", "ignored_rule", "dead_import")
 
 
 class ClaimCounts(NamedTuple):
@@ -74,7 +79,7 @@ class LoadGroup(NamedTuple):
 
 
 class Loads(Part):
-    """Each method reads files, so keep it off a screen's thread."""
+    """Measuring reads files, so keep it off a screen's thread."""
 
     def __init__(self, opened: OpenStash, audit: Audit) -> None:
         super().__init__(opened)
@@ -101,6 +106,15 @@ class Loads(Part):
         from reviewer.loads.survey import start_tokens
 
         return start_tokens(self._stash)
+
+    def lines_of(self, memory: Memory) -> list[str]:
+        """Return a file's lines as `cut_at_line` counts them."""
+        return as_text(self._stash.source(memory)).split("\n")
+
+    def proposal_for(self, ref: str) -> Proposal | None:
+        """Return the first proposal on a file. One that makes more of it arrive comes before the others."""
+        proposals = self._queue.about(ref)
+        return min(proposals, key=lambda p: (p.finding.category.check not in _ON_DELIVERY, p.rank()), default=None)
 
     def _of_given_lines(self, load: "Load") -> ClaimCounts:
         given = [claim for claim in self._audit.claims(load.ref) if claim.line not in load.cut_lines]

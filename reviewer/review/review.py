@@ -16,6 +16,7 @@ from reviewer.review.code import Code
 from reviewer.review.drafts import Drafts
 from reviewer.review.findings import Findings
 from reviewer.review.history import History
+from reviewer.review.loads import Loads
 from reviewer.review.locks import Locks
 from reviewer.review.notes import Notes
 from reviewer.review.open_stash import OpenStash, Target
@@ -52,6 +53,7 @@ class Review(OpenStash):
         self.drafts = Drafts(self)
         self.findings = Findings(self)
         self.history = History(self)
+        self.loads = Loads(self, self.audit)
         self.locks = Locks(self)
         self.notes = Notes(self)
         self.purging = Purging(self)
