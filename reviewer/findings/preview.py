@@ -14,6 +14,7 @@ from reviewer.markdown.encoding import as_text
 from reviewer.stash.stash import Stash
 from reviewer.text import rewording
 from reviewer.text.guard import Flag
+from reviewer.text.visible import named
 
 UNSURE = "The judge is unsure of this one."
 _UNSURE_BY_SOURCE = {
@@ -48,6 +49,7 @@ def preview(proposal: Proposal, stash: Stash) -> Preview:
         *([_UNSURE_BY_SOURCE.get(proposal.finding.origin.source, UNSURE)] if proposal.unsure else []),
         *proposal.cautions,
         *shown.cautions,
+        *_on_instructions(shown, stash),
     ]
     return replace(shown, cautions=cautions, evidence=[with_current_line(stash, e) for e in proposal.finding.quotes])
 
@@ -68,6 +70,12 @@ def concealed(shown: Preview, stash: Stash, refs: set[str]) -> Preview:
         cautions=[without_values(each, values) for each in shown.cautions],
         evidence=[each._replace(text=without_values(each.text, values)) for each in shown.evidence],
     )
+
+
+def _on_instructions(shown: Preview, stash: Stash) -> list[str]:
+    """Return the caution that keeps an edit of the project's instruction files out of every bulk accept."""
+    edited = [ref for change in shown.changes if (ref := stash.folder.instruction_refs.get(change.path))]
+    return [f"This edits the project's instructions: {named(edited)}."] if edited else []
 
 
 def _of_plan(proposal: Proposal, stash: Stash) -> Preview:

@@ -12,6 +12,7 @@ from reviewer.hosts.record import SHARED_NAME, recorded_layout, shared_beside, s
 
 _LEDGERS = ((".akm/reviewer", "memories"), (".reviewer", ""))  # with the folder of memories, unless one is recorded
 _MEMORY_FOLDERS = (".claude/agent-memory", ".claude/memory", ".serena/memories", "memory-bank", PROJECT_STASH)
+_INSTRUCTIONS = ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "GEMINI.md")
 _TOOLS = ("Write", "Edit", "MultiEdit")
 _EVENTS = ("PreToolUse", "PostToolUse")
 _NOT_THE_AGENTS = "This file holds the team's locks and decisions. Only `reviewer` writes it, when a person decides."
@@ -38,7 +39,9 @@ def _answer(data: bytes) -> dict[str, str] | None:
     if not file.lower().endswith((".md", ".markdown", ".mdx", ".mdc", ".cursorrules")):
         return None
     sharers = _sharers_in_project(file) if name == "PreToolUse" else []
-    for files, ref in (*_stashes_of(file), *_holders_of(file), *sharers):
+    # No reminder for the project's other pages, such as its README.
+    holders = _holders_of(file) if name == "PreToolUse" or os.path.basename(file) in _INSTRUCTIONS else []
+    for files, ref in (*_stashes_of(file), *holders, *sharers):
         from reviewer.ledger.shared_seals import Sources
 
         if name == "PreToolUse":

@@ -86,7 +86,7 @@ class Findings(Part):
     def both_true(self, a: Target, b: Target) -> Outcome:
         """For a pair that has no proposal to reject, such as two hot memories."""
         pair = [self._opened.memory(a), self._opened.memory(b)]
-        plan = actions.start(self._stash, "reject", "Both true:", [memory for memory in pair if not memory.outside])
+        plan = actions.start(self._stash, "reject", "Both true:", [memory for memory in pair if memory.in_stash])
         plan.set_mark(DECISION, pair_key(*pair), "both true")
         return self._opened.write(plan)
 

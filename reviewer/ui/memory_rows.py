@@ -41,7 +41,7 @@ def memory_row(
     name_width = min(columns.name, _WIDEST_NAME, room * 2 // 5 if match else room)
     if room - name_width < _LEAST_TEXT and not match:
         name_width = room
-    own_name = memory.ref.rpartition("/")[2]
+    own_name = memory.ref if memory.is_instructions else memory.ref.rpartition("/")[2]
     name = f"└ {own_name}" if memory.parent else own_name if columns.in_folder else memory.ref
     state = (
         line((f" {memory.state}", STATE_STYLES[memory.state])) if columns.in_folder and not memory.current else line()

@@ -44,7 +44,9 @@ class Arrangement:
 
     def measure(self, memories: Mapping[str, Memory]) -> None:
         sample = list(islice(memories.values(), _NAMES_MEASURED))
-        in_folder = len({each.store for each in sample}) > 1 if self.by_folder is None else self.by_folder
+        in_folder = (
+            len({each.store for each in sample if each.in_stash}) > 1 if self.by_folder is None else self.by_folder
+        )
         widths = sorted(cell_len(each.ref.rpartition("/")[2] if in_folder else each.ref) for each in sample)
         self.columns = Columns(max(20, widths[len(widths) * 19 // 20] if widths else 0), in_folder)
 

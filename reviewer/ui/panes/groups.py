@@ -11,6 +11,7 @@ from reviewer.memory.model import Memory
 from reviewer.memory.states import State
 from reviewer.review import Filter
 
+INSTRUCTIONS = "instruction files"  # the group of the project's own, below the notes
 _JOINT = "\0"  # between the parts of a sort key, of which the ref is the last; sorts a twin right below its parent
 _REBUILD_FROM = 500
 
@@ -136,12 +137,12 @@ class Groups(Sequence[Heading | Memory]):
             self._twins.setdefault(memory.parent, set()).add(memory.ref)
 
     def _build(self) -> None:
-        keys: defaultdict[str, list[str]] = defaultdict(list, {state: [] for state in State})
+        keys: defaultdict[str, list[str]] = defaultdict(list, {group: [] for group in (*State, INSTRUCTIONS)})
         self._held = {}
         self._twins: dict[str, set[str]] = {}
         is_plain = not self._by_folder and self._ranks is None
         for ref, memory in self.memories.items():
-            if is_plain and not (memory.parent or memory.seal):
+            if is_plain and not (memory.parent or memory.seal or memory.is_instructions):
                 keys[memory.state].append(ref)
             else:
                 group, key = self._place(memory)
@@ -154,6 +155,7 @@ class Groups(Sequence[Heading | Memory]):
         """Under a sort, the folder with the first memory comes first."""
         folders = sorted(group for group in self._keys if group.endswith("/"))
         self._order = [*State, *(folders if self._ranks is None else sorted(folders, key=lambda g: self._keys[g][:1]))]
+        self._order.append(INSTRUCTIONS)
         self._known_starts = None
 
     def _starts(self) -> list[int]:
@@ -168,7 +170,9 @@ class Groups(Sequence[Heading | Memory]):
         """A broken lock goes first, with the files that cannot be read."""
         lead = (None if _needs_attention(memory) else self.memories.get(memory.parent)) or memory
         group: str = State.UNKNOWN if _needs_attention(lead) else lead.state
-        if self._by_folder and group != State.UNKNOWN:
+        if lead.is_instructions and group != State.UNKNOWN:
+            group = INSTRUCTIONS
+        elif self._by_folder and group != State.UNKNOWN:
             group = f"{lead.ref.rpartition('/')[0]}/"
         rank = "" if self._ranks is None else f"{self._ranks.get(lead.ref, len(self._ranks)):09}{_JOINT}"
         return self._held.get(lead.ref) or group, rank + lead.ref + ("" if lead is memory else _JOINT + memory.ref)

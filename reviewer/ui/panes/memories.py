@@ -18,7 +18,7 @@ from reviewer.ui.dialogs import Option, Picker
 from reviewer.ui.memory_rows import match_in, memory_row
 from reviewer.ui.memory_view import LEGEND, STATE_STYLES, link_row, memory_detail
 from reviewer.ui.panes.arrangement import SORTS, Arrangement
-from reviewer.ui.panes.groups import Heading
+from reviewer.ui.panes.groups import INSTRUCTIONS, Heading
 from reviewer.ui.panes.memory_pane import MemoryPane
 from reviewer.ui.panes.pane import heading_row
 from reviewer.ui.text import BLANK, HEADING, MUTED, Block, line, paragraphs
@@ -33,6 +33,7 @@ _MEANINGS: dict[str, str] = {
     State.SUPERSEDED: "Replaced by a successor.",
     State.CONTRADICTED: "Known to be wrong.",
     State.ARCHIVED: "Out of use, but kept and restorable.",
+    INSTRUCTIONS: "What the project tells its agents. They are checked and locked like notes, and never retired.",
 }
 
 
@@ -64,7 +65,7 @@ class MemoriesPane(MemoryPane[Heading | Memory]):
 
     def row(self, item: Heading | Memory, width: int) -> Content:
         if isinstance(item, Heading):
-            style = STATE_STYLES[State(item.group)] if item.group in _MEANINGS else HEADING
+            style = STATE_STYLES[item.group] if isinstance(item.group, State) else HEADING
             name = "needs attention" if item.group == State.UNKNOWN else item.group.removesuffix("/") or "top folder"
             return heading_row(name, item.size, item.folded, style)
         arrangement, pattern = self._arrangement, self._pattern
@@ -141,7 +142,16 @@ class MemoriesPane(MemoryPane[Heading | Memory]):
             self.show_items(self._groups)
 
     def moment_changed(self) -> None:
-        past = {memory.ref: memory for memory in self.review.memories("", **self.moment)} if self.moment else None
+        past = (
+            {
+                memory.ref: memory
+                for memory in self.review.memories(
+                    "", self.moment.get("as_of"), self.moment.get("known_at"), instructions=True
+                )
+            }
+            if self.moment
+            else None
+        )
         self._all = self._arrangement.groups(self.review.by_ref if past is None else past, self._folded)
         self._regroup()
         self._to_first_memory()
