@@ -67,7 +67,7 @@ class PathProver:
             candidates = places.get(question, [])
             meant = [path for commit, path in candidates if (commit, path) in existed]
             is_late = not meant
-            meant = meant or [path for _, path in candidates if self._left_with_top_folder(question, path)]
+            meant = meant or [path for _, path in candidates if self._left_with_its_folder(question, path)]
             if not out_of_sight.isdisjoint(meant):
                 continue
             proof = self._proof(question, meant, is_late, homes)
@@ -86,14 +86,17 @@ class PathProver:
         is_vague = question.owner == PLAIN_WORDS or _COMMON_NAME.fullmatch(path) or len(past) > _MOST_NAMESAKES
         return [old for old in past if old == path or not is_vague]
 
-    def _left_with_top_folder(self, question: Question, old: str) -> bool:
-        """Tell whether the first folder of a cited path had left the project by the time its line was committed.
+    def _left_with_its_folder(self, question: Question, old: str) -> bool:
+        """Tell whether a cited path had left with a whole folder by the time its line was committed.
 
         Notes are often committed long after they were written, and such a path can be nobody's plan.
+        It counts if that folder is its first, or if it has moved.
         """
         cited = as_listed(question.name)
         top = old.removesuffix(cited) + cited.partition("/")[0]
-        if "/" not in cited or top in self._tree.folders or question.owner == PLAIN_WORDS:
+        if "/" not in cited or posixpath.dirname(old) in self._tree.folders or question.owner == PLAIN_WORDS:
+            return False
+        if top in self._tree.folders and not self._fate(old, None).now:
             return False
         left_at = self.moves.left_at(old)
         return left_at is not None and left_at <= (question.written or 0)

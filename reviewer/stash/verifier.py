@@ -1,5 +1,6 @@
 """Check what notes cite against their project. A result is cached until its note or the project changes."""
 
+import posixpath
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -14,11 +15,13 @@ from reviewer.markdown.claims import Claim
 from reviewer.memory.digests import fingerprint
 from reviewer.memory.model import Memory
 from reviewer.progress import Report, silent
+from reviewer.project.citations import Citation
 from reviewer.project.history import Commit
-from reviewer.project.paths import respelled
+from reviewer.project.paths import as_listed, respelled
 from reviewer.project.proof import Proof, Question
 from reviewer.project.removal_phrases import is_a_log, speaks_of_a_change
 from reviewer.project.repository import Repository
+from reviewer.project.tree import folders_of
 from reviewer.stash.cited import Cited, cited_in
 from reviewer.stash.freshness import Freshness, OpenClaim, StaleCitation, pack, unpack
 from reviewer.stash.line_commits import LineCommits
@@ -204,15 +207,28 @@ def _answer(asked: _Asked, proofs: dict[Question, Proof]) -> Proof | None:
 
 
 def _with_moved_folders(answers: list[tuple[_Asked, Proof | None]]) -> list[tuple[_Asked, Proof]]:
-    """Return the answers that there are. A bare `lib/` means the folder that the note's other paths moved with."""
+    """Return the answers that there are, with more for the folders that the note's own paths show to have moved.
+
+    Such a folder changes in the whole note: as a bare `lib/`, and in the path of a file that was only planned.
+    """
     moved = {}
     for asked, proof in answers:
         if proof and proof.folder and asked.cited.citation.kind == "path" and proof.replacement:
-            old, new = proof.folder
-            name = f"{old.rpartition('/')[2]}/"
-            if asked.cited.citation.name.startswith(name) and not new.endswith(f"/{name[:-1]}"):
-                moved[name] = proof._replace(files=(old,), now=new, replacement=respelled(name, old, new), parts=())
-    answered = ((asked, moved.get(asked.cited.citation.name, proof)) for asked, proof in answers)
+            top = as_listed(asked.cited.citation.name).partition("/")[0]
+            if posixpath.basename(proof.folder[0]) == top != posixpath.basename(proof.folder[1]):
+                moved[top] = proof
+    known = {proof.now for _, proof in answers if proof} | folders_of(proof.now for _, proof in answers if proof)
+
+    def with_folder(citation: Citation, proof: Proof | None) -> Proof | None:
+        top, slash, rest = as_listed(citation.name).partition("/")
+        if citation.kind != "path" or "/" not in citation.name or top not in moved or (proof and rest):
+            return proof
+        old, new = (folder + slash + rest for folder in moved[top].folder or ())
+        if rest and posixpath.dirname(new) not in known:
+            return proof
+        return moved[top]._replace(files=(old,), now=new, replacement=respelled(citation.name, old, new), parts=())
+
+    answered = ((asked, with_folder(asked.cited.citation, proof) if moved else proof) for asked, proof in answers)
     return [(asked, proof) for asked, proof in answered if proof]
 
 

@@ -82,11 +82,14 @@ def test_manifests_that_are_alike_go_with_their_folders_and_a_scope_is_renamed_a
 def test_a_path_whose_top_folder_has_left_is_stale_though_its_note_was_committed_later(project, verified, open_review):
     project.commit("Start", {"engine/core/a.py": source("a"), "engine/ui/b.py": source("b"), "app/engine/c.py": "c"})
     project.commit("Restructure", move={"engine": "packages"})
-    body = (
-        "Start in `engine/core/a.py`. The libraries are `engine/*`.\n\nWe moved everything, such as `engine/ui/b.py`."
-    )
+    body = "Start in `engine/core/a.py`. The libraries are `engine/*`. Write `engine/core/new.py`."
+    body += "\n\nWe moved everything, such as `engine/ui/b.py`."
     project.commit("Commit the memory", note=body)
-    assert verified() == {"engine/core/a.py": "packages/core/a.py", "engine/": "packages"}
+    assert verified() == {
+        "engine/core/a.py": "packages/core/a.py",
+        "engine/": "packages",
+        "engine/core/new.py": "packages/core/new.py",
+    }
     assert open_review().freshness("note")["note"].holding == 0
 
 
