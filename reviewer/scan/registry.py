@@ -10,12 +10,15 @@ from reviewer.checks import (
     dead_links,
     hazards,
     index_hooks,
+    mirrors,
     note_pairs,
     overtaken,
     relative_dates,
     repeats,
     returned,
+    stray_stores,
     sync_copies,
+    undelivered,
     upkeep,
 )
 from reviewer.findings.finding import Finding
@@ -38,6 +41,9 @@ DETECTORS: tuple[Detector, ...] = (
     hazards.detect,  # first, so that `submit` knows of each secret before another finding quotes it
     returned.detect,  # before the pairs, which would offer to overwrite the person's correction
     sync_copies.detect,
+    undelivered.detect,
+    mirrors.detect,
+    stray_stores.detect,
     citations.detect,
     dead_links.detect,
     _apart_from_copies(note_pairs.detect),
