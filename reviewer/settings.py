@@ -64,6 +64,7 @@ class Settings:
     layout: LayoutChoice = "auto"
     states: StateStore = "auto"  # in the header, unless that would harm the file
     archive_after_days: int = 30
+    index_lines: int = 0  # a limit of one's own on an index, below the host's; 0: none
     akm: str = ""  # path of the akm program; empty: never run it
     project: str = ""  # the folder that the stash describes; empty: find it
     home: str = ""  # the person's, which is never taken for a project
@@ -83,6 +84,7 @@ class Settings:
             require(isinstance(getattr(self, key), str), key, "a quoted text")
         for key, least in (("context_tokens", 1024), ("timeout_seconds", 0.1), ("archive_after_days", 1)):
             _require_number(key, getattr(self, key), least)
+        _require_number("index_lines", self.index_lines, 0)
 
 
 def require(holds: object, key: str, expected: str) -> None:

@@ -33,11 +33,13 @@ def _in_note(context: ScanContext, note: Note, passages: list[Passage]) -> list[
         spare = [claim for copy in copies for claim in copy]
         cut.update(spare)
         reason = f"This file holds the same block {len(copies) + 1} times."
-        findings.append(_finding(context, note, [*_emptied_headings(note, spare), *spare], block, reason))
+        findings.append(cut_finding(context, note, [*emptied_headings(note, spare), *spare], block, reason))
     return [*findings, *_repeated_claims(context, [passage for passage in passages if passage.claim not in cut])]
 
 
-def _finding(context: ScanContext, note: Note, spare: Sequence[Claim], kept: Sequence[Claim], reason: str) -> Finding:
+def cut_finding(
+    context: ScanContext, note: Note, spare: Sequence[Claim], kept: Sequence[Claim], reason: str
+) -> Finding:
     # A record is never reworded, but a second copy of it can go.
     anchors = (
         *(anchor_of(context.dates, note, claim)._replace(becomes="", fixed=False) for claim in spare),
@@ -87,7 +89,7 @@ def _can_be_cut(note: Note, start: int, end: int) -> bool:
     return not _depends_on(run[0], before)
 
 
-def _emptied_headings(note: Note, cut: Sequence[Claim]) -> list[Claim]:
+def emptied_headings(note: Note, cut: Sequence[Claim]) -> list[Claim]:
     """Return the headings that would have no claim and no subheading left under them."""
     first_line = note.claims[0].line - note.body.count("\n", 0, note.claims[0].start)
     starts = {claim.start for claim in cut}
@@ -105,7 +107,7 @@ def _repeated_claims(context: ScanContext, passages: list[Passage]) -> Iterator[
     uses = Counter((passage.claim.context, passage.traits.words) for passage in passages)
     alike: defaultdict[tuple[str, str], defaultdict[str, list[Passage]]] = defaultdict(lambda: defaultdict(list))
     for passage in passages:
-        if uses[passage.claim.context, passage.traits.words] > 1 and _stands_by_itself(passage):
+        if uses[passage.claim.context, passage.traits.words] > 1 and stands_by_itself(passage):
             alike[passage.claim.context, _bare(passage.text)][flat(passage.text)].append(passage)
     for wordings in alike.values():
         for copies in wordings.values():
@@ -116,16 +118,16 @@ def _repeated_claims(context: ScanContext, passages: list[Passage]) -> Iterator[
 
 def _all_but_one(context: ScanContext, copies: list[Passage], remark: str) -> Iterator[Finding]:
     kept = _keeper(copies)
-    if spare := [copy.claim for copy in copies if copy is not kept and _is_whole_entry(copy)]:
-        yield _finding(context, kept.note, spare, [kept.claim], f"This file says it {len(spare) + 1} times{remark}.")
+    if spare := [copy.claim for copy in copies if copy is not kept and is_whole_entry(copy)]:
+        yield cut_finding(context, kept.note, spare, [kept.claim], f"This file says it {len(spare) + 1} times{remark}.")
 
 
 def _keeper(copies: list[Passage]) -> Passage:
     """Return the copy to keep: one that more depends on, else the longest, else the first."""
-    return max(copies, key=lambda copy: (not _is_whole_entry(copy), len(copy.text)))
+    return max(copies, key=lambda copy: (not is_whole_entry(copy), len(copy.text)))
 
 
-def _stands_by_itself(passage: Passage) -> bool:
+def stands_by_itself(passage: Passage) -> bool:
     """Tell whether a claim means the same in each place. A field, a lead-in or a step does not."""
     claim = passage.claim
     if claim.role != "standing" or claim.kind != "sentence" or passage.is_description or claim.box or label_of(claim):
@@ -138,7 +140,7 @@ def _is_step(note: Note, claim: Claim) -> bool:
     return bool(_STEP.match(note.body, note.body.rfind("\n", 0, claim.block) + 1))
 
 
-def _is_whole_entry(passage: Passage) -> bool:
+def is_whole_entry(passage: Passage) -> bool:
     return not any(other is not passage.claim and _depends_on(other, passage.claim) for other in passage.note.claims)
 
 

@@ -18,8 +18,8 @@ from reviewer.settings import AgentSettings, Policy, Settings, require
 
 # The keys that do not go into Settings as they are.
 _OWN_KEYS = {"theme": str, "policy": dict, "agents": dict, "keys": dict, "stash": dict}
-_SETTING_KEYS = ("akm", "archive_after_days", "context_tokens", "embeddings", "host", "judge", "layout", "model",
-                 "project", "states", "timeout_seconds")  # fmt: skip
+_SETTING_KEYS = ("akm", "archive_after_days", "context_tokens", "embeddings", "host", "index_lines", "judge",
+                 "layout", "model", "project", "states", "timeout_seconds")  # fmt: skip
 _AGENT_VARIABLES = ("CLAUDE_CONFIG_DIR", "CLAUDE_CODE_PROJECT_DIR_NAME", "CLAUDE_CODE_DISABLE_AUTO_MEMORY",
                     "CODEX_HOME", "GEMINI_CLI_HOME")  # fmt: skip
 

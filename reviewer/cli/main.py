@@ -21,6 +21,7 @@ from reviewer.cli import (
     proposals,
     reports,
     sharing,
+    slimming,
 )
 from reviewer.cli.output import warn
 from reviewer.errors import BadSetting, NeedsConfirmation, ReviewerError, cause_of
@@ -30,6 +31,7 @@ _SECTIONS = {
     "Memories": memories,
     "Proposals": proposals,
     "Audit": audit,
+    "Slimming": slimming,
     "Coding agents": agents,
     "Drafts by a model": drafts,
     "History": history,

@@ -38,7 +38,12 @@ successor_options = stack(
 @commands.command("list")
 @click.argument("query", nargs=-1)
 @time_options
-@click.option("--sort", type=click.Choice(["state", "freshness"]), default="state", help="Freshness: stalest first.")
+@click.option(
+    "--sort",
+    type=click.Choice(["state", "freshness", "size", "loaded"]),
+    default="state",
+    help="The stalest first, the largest, or what is loaded at every start. The last two list indexes too.",
+)
 @click.option("--instructions", is_flag=True, help="With --json: list the project's instruction files too.")
 @with_review
 def list_memories(
@@ -56,7 +61,8 @@ def list_memories(
     """
     memories = review.memories(" ".join(query), as_of, known_at, instructions or not as_json)
     freshness = dict(review.code.stalest_first(memories)) if sort == "freshness" else {}
-    memories = list(freshness or memories)
+    sizes = review.slimming.ranked(memories, " ".join(query), sort == "loaded") if sort in ("size", "loaded") else {}
+    memories = list(freshness or sizes or memories)
     tallies = {} if as_of or known_at else review.audit.tallies(only_read=True)
     if as_json:
         records = [
@@ -64,6 +70,8 @@ def list_memories(
         ]
         for record, fresh in zip(records, freshness.values(), strict=False):
             record["freshness"] = freshness_record(fresh)
+        for record, size in zip(records, sizes.values(), strict=False):
+            record |= size._asdict()
         emit(records)
         return
     width = min(48, max((len(memory.ref) for memory in memories), default=0))
@@ -72,7 +80,7 @@ def list_memories(
 
     def line(memory: Memory) -> str:
         audit = read.get(memory.ref, "unread" if memory.current else "")
-        about = freshness.get(memory) or _about(memory)
+        about = freshness.get(memory) or sizes.get(memory) or _about(memory)
         return one_line(f"{memory.state:<12} {_mark(memory):<6} {memory.ref:<{width}}  {audit:<{read_width}}  {about}")
 
     say(map(line, memories))
@@ -221,10 +229,12 @@ def deprecate(review: Review, as_json: bool, refs: tuple[str, ...], force: bool,
 
 @commands.command()
 @marking
+@click.option("--away", is_flag=True, help="Also move them to retired/, where the agent's search misses them.")
 @with_review
-def archive(review: Review, as_json: bool, refs: tuple[str, ...], force: bool, reason: str) -> None:
+def archive(review: Review, as_json: bool, refs: tuple[str, ...], force: bool, reason: str, away: bool) -> None:
     """Take memories out of use. The files stay."""
-    report_outcome(review.archive(*refs, force=force, reason=reason), as_json)
+    act = review.slimming.put_away if away else review.archive
+    report_outcome(act(*refs, force=force, reason=reason), as_json)
 
 
 @commands.command()

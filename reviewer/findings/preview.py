@@ -8,6 +8,7 @@ from reviewer.findings import acceptance, host_queue
 from reviewer.findings.finding import NoteQuote
 from reviewer.findings.proposal import Proposal
 from reviewer.findings.remedies.lookup import remedy_for
+from reviewer.findings.savings import Saving, saving_of
 from reviewer.findings.state import with_current_line
 from reviewer.markdown.diff import FileChange
 from reviewer.markdown.encoding import as_text
@@ -30,6 +31,7 @@ class Preview:
     cautions: list[str] = field(default_factory=list)  # like flags, each keeps it out of a bulk accept
     notes: list[str] = field(default_factory=list)
     evidence: list[NoteQuote] = field(default_factory=list)  # with the lines on which it stands now
+    saving: Saving = field(default_factory=Saving)
 
     @property
     def warnings(self) -> list[str]:
@@ -91,7 +93,9 @@ def _of_plan(proposal: Proposal, stash: Stash) -> Preview:
     plan = acceptance.plan_for(stash, proposal)
     draft = remedy_for(proposal.finding.category).new_body(proposal, stash)
     flags = [*(draft.flags if draft else ()), *_of_corrections(proposal)]
-    return Preview(plan.changes(), flags, notes=list(dict.fromkeys(plan.notes)))
+    retired = (memory for memory in proposal.losers if memory.ref in proposal.retires)
+    saving = saving_of(stash, plan.changes(), retired)
+    return Preview(plan.changes(), flags, notes=list(dict.fromkeys(plan.notes)), saving=saving)
 
 
 def _of_corrections(proposal: Proposal) -> Iterator[Flag]:

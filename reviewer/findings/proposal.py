@@ -15,7 +15,7 @@ from reviewer.text.visible import named
 
 Kind = Literal[
     "retire", "merge", "supersede", "contradict", "revise", "archive", "revive", "promote", "rewrite", "deprecate",
-    "repoint", "keep", "purge", "condense",
+    "repoint", "keep", "purge", "condense", "shorten", "split",
 ]  # fmt: skip
 KINDS: tuple[Kind, ...] = get_args(Kind)
 ID_STEM = 8  # characters of an id that name the finding; the rest say which way it is settled
@@ -41,6 +41,7 @@ class Proposal:
     keys: tuple[str, ...] = ()  # under which a rejection is kept; without any, the finding's id
     cautions: tuple[str, ...] = ()
     hunks: tuple[PlacedHunk, ...] = ()  # a reader's corrections, or the places of a rule's mend
+    variant: str = ""  # what its edit is worked out from, where nothing else in it says so
     find_warnings: Callable[["Proposal"], list[str]] | None = field(default=None, compare=False, repr=False)
 
     @property
@@ -52,6 +53,7 @@ class Proposal:
         """An id that changes with what accepting would do, so that an old listing cannot do something else."""
         within = [each.text for each in self.winning] if self.winner in self.losers else []
         within += [text for placed in self.hunks if placed.passage for text in (placed.hunk.old, placed.hunk.new)]
+        within += filter(None, [self.variant])
         way = fingerprint(self.kind, self.winner.ref if self.winner else "", *(m.ref for m in self.losers), *within)
         return self.finding.id[:ID_STEM] + way[:4]
 

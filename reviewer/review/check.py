@@ -16,13 +16,15 @@ from reviewer.stash.verifier import Verifier
 def problems(stash: Stash, queue: Queue, report: Report) -> list[Problem]:
     """Return every problem, warnings included, after catching up with all edits."""
     unchecked = list(_catch_up(stash, queue, report))
-    pending = (
+    pending = [
         problem
         for proposal in queue.pending()
         for problem in remedy_for(proposal.finding.category).problems(proposal, stash)
-    )
+    ]
+    proposed = {(problem.kind, problem.ref) for problem in pending}
+    of_host = (problem for problem in states.host(stash) if (problem.kind, problem.ref) not in proposed)
     locked = _deadlocks(queue)
-    return [*states.changes(stash), *unchecked, *pending, *locked, *states.memories(stash), *states.host(stash)]
+    return [*states.changes(stash), *unchecked, *pending, *locked, *states.memories(stash), *of_host]
 
 
 def _catch_up(stash: Stash, queue: Queue, report: Report) -> Iterator[Problem]:

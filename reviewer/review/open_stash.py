@@ -48,6 +48,7 @@ class OpenStash:
         self._to_follow_up: set[str] = set()
         self._to_publish: set[str] = set()
         self.on_purge: list[Callable[[], None]] = []  # each drops what a part has read
+        self.before_write: list[Callable[[], None]] = []
         if not background:
             self.refresh()
 
@@ -102,6 +103,8 @@ class OpenStash:
 
     def write(self, plan: Plan) -> Outcome:
         """Commit a plan as one operation that can be undone."""
+        for listener in self.before_write:
+            listener()
         refs = plan.refs()
         outcome = commit(plan)
         if outcome.operation:

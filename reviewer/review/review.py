@@ -25,6 +25,7 @@ from reviewer.review.reading import Reading
 from reviewer.review.reports import Reports
 from reviewer.review.search import Search
 from reviewer.review.sharing import Sharing
+from reviewer.review.slimming import Slimming
 from reviewer.scan.report import ScanReport
 from reviewer.settings import Settings
 from reviewer.stash.freshness import Freshness, StaleCitation
@@ -60,6 +61,7 @@ class Review(OpenStash):
         self.reading = Reading(self)
         self.search = Search(self)
         self.sharing = Sharing(self)
+        self.slimming = Slimming(self)
         self.reports = Reports(self, self.notes, self.findings, self.search)
 
     def memories(

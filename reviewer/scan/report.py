@@ -59,6 +59,7 @@ def scan_signature(stash: Stash, verifier: "Verifier") -> str:
 
     every = (*stash.memories.values(), *stash.outside.memories.values())
     notes = sorted(f"{m.ref} {m.digest} {m.state} {m.scope} {m.hot} {m.seal} {m.sealed_claims}" for m in every)
+    notes.append(f"index_lines {stash.settings.index_lines}")
     around = (verifier.signature(), loads_signature(stash, verifier.repository))
     return fingerprint(code_version(), *around, *notes, *sorted(stash.ledger.mark_keys(CORRECTION)))
 

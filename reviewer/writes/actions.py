@@ -17,7 +17,7 @@ from reviewer.memory.states import CAPTURE_KEY, LINK_KEYS, STATE_KEY, VERBS, Sta
 from reviewer.memory.summary import scopes_of
 from reviewer.stash.stash import Stash
 from reviewer.text.visible import named
-from reviewer.writes import corrections
+from reviewer.writes import corrections, putting_away
 from reviewer.writes.plan import Plan, refuse_instructions
 
 
@@ -92,6 +92,20 @@ def retire(
     return plan
 
 
+def put_away(stash: Stash, memories: Sequence[Memory], force: bool = False, reason: str = "") -> Plan:
+    """Archive notes, and move them out of the reach of an agent that searches the folder."""
+    plan = start(stash, "archive", "Put away", memories, reason)
+    for memory in memories:
+        if memory.state != State.ARCHIVED:
+            add_retirement(plan, memory.ref, State.ARCHIVED, None)
+    plan.settle()
+    for memory in memories:
+        if putting_away.is_in_reach(plan.host, memory):
+            putting_away.add_putting_away(plan, memory)
+    confirm_hot(memories, "archive", force)
+    return plan
+
+
 def add_retirement(plan: Plan, ref: str, state: State, successor: str | None, absorbed: bool = False) -> None:
     if successor:
         refuse_instructions(plan.stash, successor, "the successor of a note")
@@ -121,9 +135,10 @@ def restore(stash: Stash, memories: Sequence[Memory], force: bool = False, reaso
 
 
 def add_restoration(plan: Plan, memory: Memory) -> None:
-    corrections.add_restored_note(plan, memory.ref)
+    ref = putting_away.add_return(plan, memory)
+    corrections.add_restored_note(plan, ref)
     state = memory.state if memory.current else State.ASSERTED if memory.hot else State.ACTIVE
-    plan.set_belief(memory.ref, {STATE_KEY: state.value, **dict.fromkeys(LINK_KEYS.values())})
+    plan.set_belief(ref, {STATE_KEY: state.value, **dict.fromkeys(LINK_KEYS.values())})
 
 
 def edit(stash: Stash, memory: Memory, data: bytes, force: bool = False) -> Plan:
@@ -181,7 +196,8 @@ def _write_successor(plan: Plan, old: Memory, text: str) -> str:
     if not text:
         raise Refused("The new memory is empty. Write what is true instead.")
     # Never plain `memory`, which is the index on a file system that ignores case.
-    stem = posixpath.join(posixpath.dirname(plan.host.place_for(old.ref, retired=False)), slug(text))
+    home = plan.host.place_for(putting_away.home_of(plan, old.ref), retired=False)
+    stem = posixpath.join(posixpath.dirname(home), slug(text))
     names = (stem if number == 1 else f"{stem}-{number}" for number in count(2 if slug(text) == "memory" else 1))
     ref = next(name for name in names if plan.memory(name) is None)
     if plan.host.ref_of(plan.host.path_of(ref)) is None:
@@ -194,7 +210,7 @@ def _write_successor(plan: Plan, old: Memory, text: str) -> str:
         description = " ".join((claims[0].text if claims else text).split())[:160]
         fields = dict(plan.host.header_for_new(ref, description))
         if takes_header:
-            fields |= _scope_and_tags(plan, old)
+            fields |= scope_and_tags(plan, old)
             fields["observed" if "observed" in fields else "observed_at"] = timestamp(plan.stash.settings.clock())
         document = with_fields(document, fields)
     plan.save(path, document)
@@ -202,6 +218,6 @@ def _write_successor(plan: Plan, old: Memory, text: str) -> str:
     return ref
 
 
-def _scope_and_tags(plan: Plan, old: Memory) -> dict[str, str | list[str] | None]:
+def scope_and_tags(plan: Plan, old: Memory) -> dict[str, str | list[str] | None]:
     scopes = scopes_of(plan.document(plan.host.path_of(old.ref)))
     return {"tags": list(old.tags) or None, **{f"scope_{name}": value for name, value in scopes.items()}}

@@ -1,0 +1,128 @@
+"""Making the memory smaller: sizes, what can go, and what the agents' start costs."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import NamedTuple
+
+from reviewer.errors import Refused
+from reviewer.findings import categories
+from reviewer.findings.preview import preview
+from reviewer.findings.proposal import Proposal
+from reviewer.findings.savings import Saving
+from reviewer.hosts.budget import BYTES_PER_TOKEN
+from reviewer.ledger.operations import Outcome
+from reviewer.markdown.claims import Claim
+from reviewer.memory.model import Memory
+from reviewer.memory.states import State
+from reviewer.review.open_stash import OpenStash, Part, Target
+from reviewer.search.filter import filtered
+from reviewer.writes import actions
+
+__all__ = ["Offer", "Saving", "Size", "Slimming", "makes_smaller"]
+
+_SLIMMING = (categories.INDEX_TOO_LONG, categories.LONG_INDEX_LINES, categories.PROMOTED_CHAT)
+
+
+class Size(NamedTuple):
+    tokens: int = 0  # of the whole file
+    at_start: bool = False  # some agent is given it at every start
+
+    def __str__(self) -> str:
+        return f"{self.tokens:,} tokens{' at start' if self.at_start else ''}"
+
+    def rank(self, loaded_first: bool) -> tuple[bool, int]:
+        """Return a sort key that puts the largest first, if need be after all that is loaded at every start."""
+        return loaded_first and not self.at_start, -self.tokens
+
+
+class Offer(NamedTuple):
+    proposal: Proposal
+    saving: Saving
+
+
+class Slimming(Part):
+    def __init__(self, opened: OpenStash) -> None:
+        super().__init__(opened)
+        self._start_before: dict[str, int] | None = None
+
+    def watch_start_costs(self) -> None:
+        """Measure the agents' start just before the next write, for `start_costs`. So opening takes no longer."""
+        self._opened.before_write.append(self._measure_once)
+
+    def _measure_once(self) -> None:
+        if self._start_before is None:
+            self._start_before = self.start_tokens()
+
+    def sizes(self, memories: Iterable[Memory] | None = None) -> dict[str, Size]:
+        """Return the size of these memories, or of all, by ref. No note is read."""
+        from reviewer.loads.survey import loaded_at_start
+
+        stash, found = self._stash, {}
+        at_start = loaded_at_start(stash)
+        for memory in list(stash.memories.values() if memories is None else memories):
+            with suppress(OSError, Refused):
+                found[memory.ref] = Size(
+                    -(-stash.file_of(memory).stat().st_size // BYTES_PER_TOKEN), memory.ref in at_start
+                )
+        return found
+
+    def ranked(self, memories: list[Memory], query: str, loaded_first: bool) -> dict[Memory, Size]:
+        """Return these memories, and the indexes that match the query, with their sizes. The largest leads."""
+        indexes = [memory for memory in sorted(self._stash.memories.values()) if memory.kind == "index"]
+        listed = [*memories, *filtered(indexes, query, None)]
+        known = self.sizes(listed)
+        sizes = {memory: known.get(memory.ref, Size()) for memory in listed}
+        return dict(sorted(sizes.items(), key=lambda item: item[1].rank(loaded_first)))
+
+    def offers(self) -> list[Offer]:
+        """Return the pending proposals that make the memory smaller. Those that save most at every start lead."""
+        slimming = (proposal for proposal in self._queue.pending() if makes_smaller(proposal))
+        offers = (Offer(proposal, preview(proposal, self._stash).saving) for proposal in slimming)
+        kept = (offer for offer in offers if str(offer.saving) or offer.proposal.finding.category in _SLIMMING)
+        return sorted(kept, key=lambda offer: offer.saving, reverse=True)
+
+    def move_section(self, target: Target, place: int | Claim, force: bool = False) -> Outcome:
+        """Move the section around a line, or a heading's own, into a new note. A pointer stays behind."""
+        from reviewer.writes.moving import move_section
+
+        return self._opened.write(move_section(self._stash, self._opened.memory(target), place, force))
+
+    def put_away(self, *targets: Target, force: bool = False, reason: str = "") -> Outcome:
+        """Archive notes, and move them where a search of the folder does not find them."""
+        return self._opened.write(actions.put_away(self._stash, self._opened.named(targets), force, reason))
+
+    def archived_in_reach(self) -> list[Memory]:
+        """Return the archived notes that a search of the folder still finds."""
+        from reviewer.writes.putting_away import is_in_reach
+
+        archived = (memory for memory in sorted(self._stash.memories.values()) if memory.state == State.ARCHIVED)
+        return [memory for memory in archived if memory.kind == "note" and is_in_reach(self._stash.host, memory)]
+
+    def start_tokens(self) -> dict[str, int]:
+        """Return what each agent is given at every start, in tokens."""
+        from reviewer.loads.survey import start_tokens
+
+        return start_tokens(self._stash)
+
+    def start_costs(self) -> list[str]:
+        """Return a line for each agent whose start costs more or less than before the first write."""
+        if (before := self._start_before) is None:
+            return []
+        now = self.start_tokens()
+        changed = [agent for agent in now if now[agent] != before.get(agent, 0)]
+        if not changed and now:
+            return [f"The start costs what it did: about {max(now.values()):,} tokens{' at most' * (len(now) > 1)}."]
+        return [
+            f"{agent} now starts with about {now[agent]:,} tokens; it was {before.get(agent, 0):,}."
+            for agent in changed
+        ]
+
+
+def makes_smaller(proposal: Proposal) -> bool:
+    """Tell whether a proposal is there to make the memory smaller, rather than to correct it."""
+    finding = proposal.finding
+    return (
+        finding.category in _SLIMMING
+        or finding.relation in ("duplicate", "overlap")
+        or proposal.kind in ("archive", "condense")
+    )
