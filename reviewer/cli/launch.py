@@ -17,7 +17,7 @@ from reviewer.cli.stashes import Stashes
 from reviewer.errors import BadSetting, ReviewerError
 from reviewer.resources import SAMPLE_STASH
 from reviewer.review import Review, find_akm_stash, find_project_stashes
-from reviewer.text.visible import counted
+from reviewer.text.visible import counted, one_line
 
 commands = click.Group()
 
@@ -82,12 +82,14 @@ def _run(folder: Path, config: Config, stashes: Stashes, is_demo: bool) -> Path 
             raise BadSetting(f"{config.path}: {error}") from None
         if not is_demo:
             stashes.remember(review.root)
+        review.slimming.watch_start_costs()
         following = app.run()
         kinds = Counter(kind for kind, _ in review.done)
         if kinds:
             tally = ", ".join(f"{count} {kind}" for kind, count in kinds.most_common())
             pending = counted(len(review.proposals()), "proposal")
             say([f"{counted(kinds.total(), 'decision')}: {tally}. {pending} still pending."])
+            say(map(one_line, review.slimming.start_costs()))
     warn(*review.notices())
     if app.failure:
         raise app.failure

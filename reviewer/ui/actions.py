@@ -127,7 +127,18 @@ ACTIONS = (
         for action in (
             Action("read", "z right", "read", "Read the note on the whole screen", TABS),
             Action("group", "b", "group", "Group by state, or by agent or folder", ("memories",)),
-            Action("sort", "o", "sort", "Sort by name, findings, freshness, age, wrong or unread", ("memories",)),
+            Action(
+                "sort",
+                "o",
+                "sort",
+                "Sort by name, findings, freshness, age, wrong, unread, size or loaded",
+                ("memories",),
+            ),
+            Action("slim", "$", "slim", "List what can go, with the tokens that it saves", TABS),
+            Action("put_away", "m", "put away", "Archive, and move out of the reach of the agent's search", _ROWS),
+            Action(
+                "move_section", "m", "move", "Move the section into a note of its own, and leave a pointer", (READER,)
+            ),
             Action("context", "v", "unfold", "Show or fold the text around each change", ("proposals", "changes")),
             Action("condense", "C", "condense", "Have Ollama cut the note down to what holds now", _ROWS),
             Action("redraft", "o", "draft", "Have Ollama word the edit, with a line of guidance", ("proposals",)),

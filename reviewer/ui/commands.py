@@ -10,7 +10,7 @@ from reviewer.errors import Refused
 from reviewer.markdown.encoding import as_text
 from reviewer.review import Event, Proposal, ScanReport, Shelved
 from reviewer.text.visible import counted
-from reviewer.ui import drafting, pickers
+from reviewer.ui import drafting, pickers, slimming
 from reviewer.ui.actions import EVERYWHERE, READER, Keymap
 from reviewer.ui.child_process import Step
 from reviewer.ui.controller import Controller
@@ -133,6 +133,9 @@ class Commands:
         await self._controller.open(
             Prompt("Forget what? You get proposals, and decide each.", forget, "the old VPN set-up")
         )
+
+    def do_slim(self) -> None:
+        slimming.show_offers(self._controller)
 
     async def do_health(self) -> None:
         lines = self._review.reports.health().lines()

@@ -9,6 +9,7 @@ from textual.geometry import Size
 from reviewer.memory.model import Memory
 from reviewer.review import Proposal, fact_of, hunks_summary, verb_of
 from reviewer.review.findings import CodeQuote
+from reviewer.review.slimming import makes_smaller
 from reviewer.text.visible import counted
 from reviewer.ui.controller import Controller
 from reviewer.ui.diff_view import diff_blocks
@@ -119,6 +120,7 @@ def spent_detail(controller: Controller, proposal: Proposal, preview: "Preview")
     verdict = controller.review.audit.status(memory).spent
     yield line(("Spent", f"bold {WARNING}"), f", says {proposal.finding.origin.by}. ", quoted(proposal.finding.reason))
     yield line((f"{key('accept')} archives it, and it can be restored. {key('read')} reads it first.", ACCENT))
+    yield from _saving(proposal, preview)
     for evidence in verdict.evidence if verdict else ():
         yield from evidence_blocks(evidence, _SPENT_QUOTE_LINES, proposal.finding.reason)
     yield from (BLANK, *diff_blocks(preview.changes), BLANK)
@@ -128,6 +130,7 @@ def spent_detail(controller: Controller, proposal: Proposal, preview: "Preview")
 def proposal_detail(controller: Controller, proposal: Proposal, preview: "Preview", folded: bool) -> Iterator[Block]:
     finding, case, keys = proposal.finding, proposal.case, controller.keys
     yield quoted(finding.reason, "bold")
+    yield from _saving(proposal, preview)
     warnings = preview.warnings
     for code in [evidence for evidence in finding.evidence if isinstance(evidence, CodeQuote)][:_QUOTES_SHOWN]:
         yield Hanging(
@@ -164,6 +167,11 @@ def proposal_detail(controller: Controller, proposal: Proposal, preview: "Previe
     yield BLANK
     yield from (line((note, MUTED)) for note in filter(None, (*preview.notes, proposal.policy)))
     yield line((f"Judge: {finding.origin.by}, {finding.origin.rule}{drafted}.", FAINT))
+
+
+def _saving(proposal: Proposal, preview: "Preview") -> Iterator[Block]:
+    if makes_smaller(proposal) and (saving := str(preview.saving)):
+        yield line((saving, GOOD))
 
 
 def _sides(controller: Controller, proposal: Proposal, preview: "Preview") -> Iterator[Block]:

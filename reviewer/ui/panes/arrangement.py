@@ -11,15 +11,17 @@ from textual.content import Content
 
 from reviewer.memory.model import Memory
 from reviewer.review import Freshness
+from reviewer.review.slimming import Size
 from reviewer.ui.memory_rows import Columns
 from reviewer.ui.panes.groups import Groups
-from reviewer.ui.text import WARNING, line
+from reviewer.ui.text import ACCENT, MUTED, WARNING, line
 from reviewer.ui.verdict_view import found_cell, read_cell
 
 if TYPE_CHECKING:
     from reviewer.review.audit import Tally
 
-SORTS = ("name", "findings", "freshness", "age", "wrong", "unread")
+SORTS = ("name", "findings", "freshness", "age", "wrong", "unread", "size", "loaded")
+BY_SIZE = ("size", "loaded")
 _NAMES_MEASURED = 300
 
 
@@ -29,6 +31,7 @@ class Arrangement:
         self.sort = SORTS[0]
         self.findings: Counter[str] = Counter()
         self.freshness: Mapping[str, Freshness] = {}
+        self.sizes: Mapping[str, Size] = {}
         self.columns = Columns()
         self.tallies: Mapping[str, Tally] | None = None
 
@@ -58,6 +61,9 @@ class Arrangement:
             known = self.freshness.get(memory.ref, Freshness())
             lost = known.cited - known.holding
             cells.append(line((f"{lost} of {known.cited} names stale" if lost else "", WARNING)))
+        elif self.sort in BY_SIZE:
+            size = self.sizes.get(memory.ref)
+            cells.append(line((str(size), ACCENT if size.at_start else MUTED)) if size else line())
         elif self.tallies is not None and memory.current and not memory.parent:
             tally = self.tallies.get(memory.ref)
             cells += [found_cell(tally) if tally else line(), read_cell(tally)]
@@ -68,6 +74,8 @@ class Arrangement:
             return lambda memory: -self.findings[memory.ref]
         if self.sort == "freshness":
             return lambda memory: self.freshness.get(memory.ref, Freshness()).rank
+        if self.sort in BY_SIZE:
+            return lambda memory: self.sizes.get(memory.ref, Size()).rank(self.sort == "loaded")
         if self.sort == "wrong":
             return self._rank_by_wrong
         if self.sort == "unread":

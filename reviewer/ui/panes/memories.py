@@ -17,7 +17,7 @@ from reviewer.ui.controller import Controller
 from reviewer.ui.dialogs import Option, Picker
 from reviewer.ui.memory_rows import match_in, memory_row
 from reviewer.ui.memory_view import LEGEND, STATE_STYLES, link_row, memory_detail
-from reviewer.ui.panes.arrangement import SORTS, Arrangement
+from reviewer.ui.panes.arrangement import BY_SIZE, SORTS, Arrangement
 from reviewer.ui.panes.groups import INSTRUCTIONS, Heading
 from reviewer.ui.panes.memory_pane import MemoryPane
 from reviewer.ui.panes.pane import heading_row
@@ -106,6 +106,9 @@ class MemoriesPane(MemoryPane[Heading | Memory]):
     def apply_changes(self, refs: set[str]) -> None:
         if refs and not self.moment:
             is_first = not self._all.memories
+            if self._arrangement.sort in BY_SIZE:
+                changed = filter(None, map(self.review.by_ref.get, refs))
+                self._arrangement.sizes = {**self._arrangement.sizes, **self.review.slimming.sizes(changed)}
             self._all.update(refs, self.review.by_ref, self._held)
             if is_first or (self._at_start and len(self._all.memories) < 2 * len(refs)):
                 self._arrange()
@@ -206,6 +209,8 @@ class MemoriesPane(MemoryPane[Heading | Memory]):
 
     def do_sort(self) -> None:
         self._arrangement.sort = SORTS[(SORTS.index(self._arrangement.sort) + 1) % len(SORTS)]
+        if self._arrangement.sort in BY_SIZE:
+            self._arrangement.sizes = self.review.slimming.sizes()
         self._arrange()
         self._regroup()
         self._to_first_memory()

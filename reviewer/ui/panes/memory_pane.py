@@ -73,6 +73,9 @@ class MemoryPane(Pane[Item]):
     async def do_archive(self) -> None:
         await self._mark(self.review.archive)
 
+    async def do_put_away(self) -> None:
+        await self._mark(self.review.slimming.put_away)
+
     async def do_restore(self) -> None:
         await self._mark(self.review.restore)
 

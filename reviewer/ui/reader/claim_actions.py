@@ -52,6 +52,13 @@ class ClaimReader(SearchingReader):
     async def do_archive(self) -> None:
         await self._edit(self._own(), self.require_claim(), bool(self.note.section), "")
 
+    async def do_move_section(self) -> None:
+        memory, claim = self._own(), self.require_claim()
+        heading = claim if claim.kind == "heading" else self.note.page.heading_over(claim)
+        if heading is None:
+            raise Refused("This claim stands under no heading, so it is in no section.")
+        await self.controller.perform(lambda force: self.review.slimming.move_section(memory, heading, force))
+
     async def do_edit(self) -> None:
         memory, claim, section = self._own(), self.require_claim(), self.note.section
         title = f"Edit the {'section' if section else 'heading' if claim.kind == 'heading' else 'claim'}"
