@@ -11,7 +11,6 @@ from reviewer.findings.proposal import Proposal
 from reviewer.findings.savings import Saving
 from reviewer.hosts.budget import BYTES_PER_TOKEN
 from reviewer.ledger.operations import Outcome
-from reviewer.markdown.claims import Claim
 from reviewer.memory.model import Memory
 from reviewer.memory.states import State
 from reviewer.review.open_stash import OpenStash, Part, Target
@@ -81,11 +80,11 @@ class Slimming(Part):
         kept = (offer for offer in offers if str(offer.saving) or offer.proposal.finding.category in _SLIMMING)
         return sorted(kept, key=lambda offer: offer.saving, reverse=True)
 
-    def move_section(self, target: Target, place: int | Claim, force: bool = False) -> Outcome:
-        """Move the section around a line, or a heading's own, into a new note. A pointer stays behind."""
+    def move_section(self, target: Target, line: int, force: bool = False) -> Outcome:
+        """Move the section around a line into a new note. A pointer stays behind."""
         from reviewer.writes.moving import move_section
 
-        return self._opened.write(move_section(self._stash, self._opened.memory(target), place, force))
+        return self._opened.write(move_section(self._stash, self._opened.memory(target), line, force))
 
     def put_away(self, *targets: Target, force: bool = False, reason: str = "") -> Outcome:
         """Archive notes, and move them where a search of the folder does not find them."""

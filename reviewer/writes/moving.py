@@ -49,10 +49,10 @@ class NewNote(NamedTuple):
     is_index: bool
 
 
-def move_section(stash: Stash, memory: Memory, place: int | Claim, force: bool = False) -> Plan:
-    """Return the plan that moves the section around a line, or a heading's own, into a new note."""
+def move_section(stash: Stash, memory: Memory, line: int, force: bool = False) -> Plan:
+    """Return the plan that moves the section around a line into a new note."""
     plan = actions.start(stash, "split", "Moved a section of", [memory])
-    heading = place if isinstance(place, Claim) else _heading_over(plan, memory.ref, place)
+    heading = _heading_over(plan, memory.ref, line)
     plan.summary += f" to {add_section_move(plan, memory.ref, heading)}"
     plan.settle()
     actions.confirm_hot([memory] if memory.hot else [], "edit", force)
@@ -86,7 +86,7 @@ def add_tail_move(plan: Plan, ref: str, fits: Callable[[bytes], bool]) -> list[s
         raise Refused(f"{ref} does not fit, however much of it is moved. Shorten it by hand.")
     cut = cuts[position - 1]
     near = (block.start for block in reversed(mover.headings) if cut * (1 - _NEAR_HEADING) <= block.start <= cut)
-    whole = min(near, key=lambda start: (mover.level_at(start), -start), default=cut)
+    whole = min(near, key=lambda start: (mover.levels[start], -start), default=cut)
     return mover.write(mover.tail(whole if whole in cuts and fits_from(whole) else cut))
 
 
@@ -102,15 +102,16 @@ class _Mover:
         self._body = self._document.body
         self.structure: Structure = structure_of(self._body)
         self.headings = [block for block in self.structure.blocks if block.kind == "heading"]
+        self.levels = {block.start: block.level for block in self.headings}
+        outermost = [block for block in self.headings if block.parent is None]
+        has_title = len(outermost) == 1 and outermost[0] is self.structure.blocks[0]
+        self._sections = [block for block in self.headings if block.parent is outermost[0]] if has_title else outermost
         locks = sealed_claims(plan.mark(CLAIM_SEAL, ref))
         self._locked = [claim.start for lock in locks for claim in claims_holding(lock, self._body)]
         self._folder = posixpath.dirname(ref) or (plan.host.topic_folder if memory.kind != "note" else "")
 
     def holds_lock(self, start: int, end: int) -> bool:
         return any(start <= place < end for place in self._locked)
-
-    def level_at(self, start: int) -> int:
-        return next(block.level for block in self.headings if block.start == start)
 
     def cuts(self) -> list[int]:
         """Return the places where the body can be parted without breaking a list item, a table or a section's start."""
@@ -127,34 +128,34 @@ class _Mover:
         """Return a stretch without the blank lines around it. `is_rest` says that some of its section stays."""
         text = self._body[start:end]
         start += len(text) - len(text.lstrip("\n"))
-        title = self._title_of(heading) if heading else "Notes"
-        return Part(start, max(start, len(self._body[:end].rstrip())), f"{title}, continued" if is_rest else title)
+        title = self._title_of(heading) + (", continued" if is_rest else "") if heading else "More notes"
+        part = Part(start, max(start, len(self._body[:end].rstrip())), title)
+        level = self.levels.get(start) if is_rest else None
+        return self._headed(part, level) if level else part
 
     def tail(self, cut: int) -> list[Part]:
         """Return the parts in which the body moves from `cut` on: by section, or as one if there are many."""
-        later = [block for block in self.headings if block.start >= cut]
-        tops = [block for block in later if block.parent is None or block.parent.start < cut]
-        if len(tops) > _MOST_NOTES and not self.holds_lock(cut, len(self._body)):
-            return [self._all_from(cut, tops)]
-        bounds = [*(block.start for block in tops), len(self._body)]
-        above = next((block for block in reversed(self.headings) if block.start < cut), None)
+        later = [block for block in self._sections if block.start >= cut]
+        if len(later) > _MOST_NOTES and not self.holds_lock(cut, len(self._body)):
+            return [self._headed(self.part(cut, len(self._body), None), later[0].level)]
+        bounds = [*(block.start for block in later), len(self._body)]
+        above = next((block for block in reversed(self._sections) if block.start < cut), None)
         parts = self._around_locks(cut, bounds[0], above, is_rest=True)
-        for heading, end in zip(tops, bounds[1:], strict=True):
+        for heading, end in zip(later, bounds[1:], strict=True):
             parts += self._around_locks(heading.end, end, heading, is_rest=False)
         return [part for part in parts if self._is_worth_moving(part)]
 
-    def _all_from(self, cut: int, tops: list[Block]) -> Part:
-        heading = f"{'#' * min(block.level for block in tops)} More\n\n"
-        gap = "" if self._body.endswith("\n\n", 0, cut) else "\n"
-        return self.part(cut, len(self._body), None)._replace(title="More notes", heading=gap + heading)
+    def _headed(self, part: Part, level: int) -> Part:
+        """Give a part's pointer a heading, where it would else seem to belong to the section above."""
+        gap = "" if self._body.endswith("\n\n", 0, part.start) else "\n"
+        return part._replace(heading=f"{gap}{'#' * level} More\n\n")
 
     def _around_locks(self, start: int, end: int, heading: Block | None, is_rest: bool) -> list[Part]:
         """Return a section's stretches that hold no locked claim. One that does keeps its item, or its subsection."""
         if not self.holds_lock(start, end):
             return [self.part(start, end, heading, is_rest)]
-        children = [
-            block.start for block in self.structure.blocks if block.parent is heading and start < block.start < end
-        ]
+        inside = (block for block in self.structure.blocks if start < block.start < end)
+        children = [block.start for block in inside if block.parent is None or block.parent.start < start]
         parts, run_start = [], start
         for first, last in pairwise([start, *children, end]):
             if self.holds_lock(first, last):

@@ -60,6 +60,16 @@ def test_check_leads_to_a_proposal_that_fits_the_index_and_loses_nothing(store, 
     assert files_in(root) == before
 
 
+def test_each_section_of_the_end_gets_a_note_and_keeps_its_heading(store, scanned):
+    lessons = "".join(f"### On {number}\n\n{facts(number, 20)}\n" for number in range(10))
+    review = scanned(root=store(f"# Facts\n\n## Lessons\n\n{lessons}## Places\n\n{facts('piers', 9)}"))
+    review.accept(only(review, "index-too-long"))
+    assert review.body("MEMORY").endswith(
+        "### More\n\n- [Lessons, continued](lessons-continued.md) — On 7, On 8, On 9\n\n"
+        "## Places\n\n- [Places](places.md)\n"
+    )
+
+
 def test_a_moved_entry_is_still_cut_when_its_note_is_archived(store, scanned):
     review = scanned(root=(root := store("# Index\n\n" + entries(range(230)), **notes(230))))
     review.accept(only(review, "index-too-long"))

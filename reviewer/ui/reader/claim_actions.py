@@ -57,7 +57,7 @@ class ClaimReader(SearchingReader):
         heading = claim if claim.kind == "heading" else self.note.page.heading_over(claim)
         if heading is None:
             raise Refused("This claim stands under no heading, so it is in no section.")
-        await self.controller.perform(lambda force: self.review.slimming.move_section(memory, heading, force))
+        await self.controller.perform(lambda force: self.review.slimming.move_section(memory, heading.line, force))
 
     async def do_edit(self) -> None:
         memory, claim, section = self._own(), self.require_claim(), self.note.section
