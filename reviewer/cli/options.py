@@ -13,6 +13,7 @@ from reviewer.cli.output import Progress, warn
 from reviewer.errors import Refused
 from reviewer.memory.dates import end_of
 from reviewer.review import Review, find_akm_stash, find_project_stashes
+from reviewer.review.loads import project_unless_known
 from reviewer.settings import JudgeChoice, LayoutChoice, StateStore
 from reviewer.text.visible import one_line
 
@@ -69,21 +70,12 @@ def _stash_of_project() -> Path:
     raise click.UsageError(f"No stash was named and {one_line(cause)}. Pass --stash DIR, or set REVIEWER_STASH.")
 
 
-def _any_stash_of_project() -> Path:
-    found = find_project_stashes(os.environ, Path.home(), Path.cwd())
-    return found[0] if found else _default_stash()
-
-
-def _default_stash() -> Path:
-    return find_akm_stash(os.environ, Path.home()) or _stash_of_project()
-
-
 def with_any_review(command: Command) -> Command:
     """As `with_review`, for a command on the whole project, which any of its memory folders leads to."""
-    return with_review(command, _any_stash_of_project)
+    return with_review(command, whole_project=True)
 
 
-def with_review(command: Command, discover: Callable[[], Path] = _default_stash) -> Command:
+def with_review(command: Command, whole_project: bool = False) -> Command:
     """Call the command with the open stash and `as_json`, then pass on what the core has to say."""
 
     @click.option("--stash", type=FOLDER, envvar="REVIEWER_STASH", help="Default: REVIEWER_STASH, else discovered.")
@@ -92,7 +84,12 @@ def with_review(command: Command, discover: Callable[[], Path] = _default_stash)
     @functools.wraps(command)
     def run(stash: Path | None, **given: Any) -> None:
         _require_text(given.values())
-        stash = stash or discover()
+        if whole_project and not stash and (found := find_project_stashes(os.environ, Path.home(), Path.cwd())):
+            stash, given["project"] = (
+                found[0],
+                given["project"] or project_unless_known(found[0], Path.home(), Path.cwd()),
+            )
+        stash = stash or find_akm_stash(os.environ, Path.home()) or _stash_of_project()
         config = load_config(stash, **{name: given.pop(name, None) for name in SETTING_FLAGS})
         review = Review(stash, config.settings, report=Progress())
         try:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from reviewer.disk.folder import Folder
 from reviewer.errors import Unreadable
-from reviewer.hosts.agents import AGENTS, Surroundings, why_unused
+from reviewer.hosts.agents import AGENTS, Surroundings, auto_memory_of, why_unused
 from reviewer.hosts.budget import BYTES_PER_TOKEN, Budget, Delivery
 from reviewer.hosts.detection import host_for
 from reviewer.hosts.discovery import find_project_stashes
@@ -80,7 +80,7 @@ def shown_path(file: Path, stash: Stash) -> str:
 def _survey(stash: Stash, only_start: bool) -> list[Load]:
     instructions = instructions_of(stash)
     own = {ref: memory for ref, memory in list(stash.memories.items()) if memory.in_stash}
-    stores = [(stash.host, own), *_other_stores(stash, only_start)]
+    stores = [(_as_loaded(stash.host, stash), own), *_other_stores(stash, only_start)]
     rows = {(load.agent, Path(os.path.realpath(load.file))): load for load in instructions}
     instruction_files = {file for _, file in rows}
     for host, memories in stores:
@@ -115,7 +115,7 @@ def _of_store(
         with suppress(OSError):
             size = file.stat().st_size
             tokens = budget.tokens if budget and budget.tokens is not None else -(-size // BYTES_PER_TOKEN)
-            own_ref = ref if host is stash.host else ""
+            own_ref = ref if host.folder is stash.folder else ""
             yield Load(host.agent_of(memory), file, *delivery, size, tokens, budget, shown_path(file, stash), own_ref)
 
 
@@ -141,6 +141,14 @@ def _if_unused(stash: Stash, host: Host, store: str, instructions: list[Load]) -
     return Delivery("never", why)
 
 
+def _as_loaded(host: Host, stash: Stash) -> Host:
+    """Claude Code loads the folder that its settings name, even if nothing in it looks like Claude Code's."""
+    around = surroundings_of(stash) if host.name == Host.name and stash.settings.home else None
+    if around and str(host.folder.root) in map(os.path.realpath, auto_memory_of(*around)):
+        return host_for(host.folder, Settings(layout="claude-code"))
+    return host
+
+
 def _other_stores(stash: Stash, only_start: bool) -> Iterator[tuple[Host, dict[str, Memory]]]:
     """Yield the project's memory folders that are not open, without writing a ledger into them."""
     around, own = surroundings_of(stash), stash.folder.root
@@ -150,7 +158,7 @@ def _other_stores(stash: Stash, only_start: bool) -> Iterator[tuple[Host, dict[s
         root = Path(os.path.realpath(found))
         if root == own:
             continue
-        host, memories = host_for(Folder(root), Settings()), {}
+        host, memories = _as_loaded(host_for(Folder(root), Settings()), stash), {}
         for path, _ in host.folder.walk(host.memory_folder, []):
             is_wanted = not (only_start and host.name == "claude-code") or path.endswith("MEMORY.md")
             if is_wanted and (ref := host.ref_of(path)):

@@ -1,11 +1,14 @@
 """What each agent is given, and how much of that text a reader has checked."""
 
 from collections import Counter
+from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from reviewer.findings.proposal import Proposal
+from reviewer.hosts.discovery import project_around
 from reviewer.markdown.encoding import as_text
 from reviewer.memory.model import Memory
+from reviewer.project.locate import project_of
 from reviewer.review.audit import Audit
 from reviewer.review.open_stash import OpenStash, Part
 from reviewer.text.visible import counted
@@ -14,6 +17,12 @@ if TYPE_CHECKING:
     from reviewer.loads.load import Load
 
 _ON_DELIVERY = ("index_cut_off", "over_budget", "ignored_rule", "dead_import")
+
+
+def project_unless_known(stash: Path, home: Path, here: Path) -> str | None:
+    """Return the project around `here`, for a memory folder of it whose own place does not lead back there."""
+    project = project_around(here, home)
+    return None if project_of(stash.resolve()) == project.resolve() else str(project)
 
 
 class ClaimCounts(NamedTuple):
