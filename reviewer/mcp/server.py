@@ -112,7 +112,8 @@ def build_server(stashes: Stashes) -> MCPServer:
         """Hand in verdicts on claims. Each is checked by itself, and a refusal says what to mend. No memory changes."""
         client = context.session.client_params
         with stashes.use(stash) as review:
-            return json.dumps(review.audit.submit(verdicts, client.client_info.name if client else "an agent").record())
+            receipt = review.audit.submit(verdicts, client.client_info.name if client else "an agent")
+        return json.dumps(receipt.record() | ({"reminder": receipt.reminder} if receipt.reminder else {}))
 
     @server.tool(annotations=_READS, structured_output=False)
     def search_memory(

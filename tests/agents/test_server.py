@@ -53,6 +53,12 @@ async def test_a_whole_audit_changes_no_file(shop, verdicts):
     assert verdicts() == ["wrong", "holds"] and files_of(shop) == before
 
 
+async def test_a_receipt_names_the_claims_that_still_lack_a_verdict(shop):
+    async with connected(shop.stash.root) as client:
+        await answer(client, "next_notes")
+        assert "(pool:2)" in json.loads(await answer(client, "submit_verdicts", verdicts=[WRONG]))["reminder"]
+
+
 async def test_it_sees_what_changed_while_it_ran(shop):
     async with connected(shop.stash.root) as client:
         await answer(client, "next_notes")
