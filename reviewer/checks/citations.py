@@ -55,7 +55,9 @@ def detect(context: ScanContext) -> Iterator[Finding]:
         if freshness.stale and ref in notes:
             mends += context.guarded([ref], _mends, context, notes[ref], freshness) or ()
             yield from _mostly_gone(notes[ref], freshness, context.decided)
-    yield from map(_finding, _rows(mends))
+    # Apart, so that a row of notes can still be accepted with all the others.
+    for alike in _grouped(mends, lambda mend: context.stash.is_instructions(mend.stale.ref)).values():
+        yield from map(_finding, _rows(alike))
 
 
 def _mends(context: ScanContext, note: Note, freshness: Freshness) -> list[_Mend]:

@@ -41,7 +41,7 @@ def detect(context: ScanContext) -> Iterator[Finding]:
     out_of_sight, rows = targets.out_of_sight(), defaultdict(list)
     for found in all_found:
         if found.dead not in out_of_sight and not _is_named_by_host(found, dead_index_lines):
-            rows[_cause(found)].append(found)
+            rows[found.note.memory.is_instructions, _cause(found)].append(found)
     return map(_finding, rows.values())
 
 

@@ -5,9 +5,10 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
+from reviewer.hosts.project_stash import PROJECT_STASH
 from reviewer.project.git import repository_of
 
-_AGENT_FOLDERS = (".claude", ".serena")
+_AGENT_FOLDERS = (".claude", ".serena", PROJECT_STASH)
 _CUT_AT = 200  # characters. A longer slug is cut there, and a hash is added
 
 

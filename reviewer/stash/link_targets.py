@@ -45,7 +45,9 @@ class LinkTargets:
 
     def dead(self, memory: Memory, link: Link) -> DeadLink | None:
         """Return what is known of a link that leads nowhere, or None if it leads somewhere."""
-        key = (posixpath.dirname(memory.ref), link.form, link.target)
+        if memory.is_instructions and link.form in ("wiki", "mem"):  # only notes link by name
+            return None
+        key = (posixpath.dirname(self._stash.host.path_of(memory.ref)), link.form, link.target)
         if key not in self._known:
             is_path = link.form == "markdown"
             self._known[key] = self._dead_path(memory, link.target) if is_path else self._dead_name(memory, link)

@@ -1,5 +1,6 @@
 """Check what notes cite against their project. A result is cached until its note or the project changes."""
 
+import os
 import posixpath
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -115,11 +116,23 @@ class Verifier:
                 if not done % 100:
                     self._report("Reading citations", done, len(memories))
                 with suppress(Refused):
-                    if cited := cited_in(self._stash.document(memory)):
+                    if cited := self._cited_by(memory):
                         if not citing:
                             meanwhile.submit(lambda: repository.history)
                         citing[memory] = cited
         return citing
+
+    def _cited_by(self, memory: Memory) -> list[Cited]:
+        """Return what has to be proved. A path that an instruction file finds from its own folder needs no proof."""
+        all_cited = cited_in(self._stash.document(memory))
+        if not (memory.is_instructions and "/" in memory.ref):
+            return all_cited
+        folder = self._stash.file_of(memory).parent
+        return [
+            cited
+            for cited in all_cited
+            if cited.citation.kind != "path" or not os.path.exists(folder / cited.citation.name)
+        ]
 
     def _dated(self, repository: Repository, citing: dict[Memory, list[Cited]]) -> dict[Memory, list[_Asked]]:
         stash, history = self._stash, repository.history
