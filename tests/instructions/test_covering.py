@@ -3,6 +3,7 @@
 import pytest
 
 from tests.instructions.conftest import RULES
+from tests.support.projects import source
 from tests.support.stashes import only
 
 CITES = "Mix glazes in `kiln/glaze.py`.\n"
@@ -37,6 +38,27 @@ def test_a_moved_path_is_reported_and_mended_in_each_kind_of_file(kiln, open_rev
     assert kiln.git("status", "--porcelain") == ""
 
 
+def test_a_nested_file_cites_from_its_own_folder(kiln, open_review):
+    files = {"shop/src/main.py": source("till"), "shop/src/tax.py": source("tax"), "src/main.py": source("entrance")}
+    kiln.commit("Shop", files | {"shop/AGENTS.md": "Start in `src/main.py`.\n\nRates are in `src/tax.py`.\n"})
+    kiln.commit("Move", move={"src/main.py": "app/main.py", "shop/src/tax.py": "shop/lib/tax.py"})
+    review = open_review()
+    review.scan()
+    review.accept(only(review.proposals()))
+    assert (kiln.root / "shop/AGENTS.md").read_text() == "Start in `src/main.py`.\n\nRates are in `lib/tax.py`.\n"
+
+
+def test_links_are_read_from_the_files_own_folder(kiln, open_review):
+    text = "Read [the guide](docs/guide.md), and write `[[x]]` or [[any name]] for a page.\n"
+    kiln.commit("Guide", {"docs/guide.md": source("guide"), "GEMINI.md": text})
+    assert open_review().check(strict=True) == []
+    kiln.commit("Move", move={"docs/guide.md": "manual/guide.md"})
+    review = open_review()
+    review.scan()
+    review.accept(only(review.proposals()))
+    assert (kiln.root / "GEMINI.md").read_text() == text.replace("docs/", "manual/")
+
+
 def test_imports_and_symlinks_are_followed_only_inside_the_project(kiln, open_review, tmp_path):
     (tmp_path / "private.md").write_text("Not the project's.\n")
     kiln.write({"CLAUDE.local.md": "@docs/a.md @../private.md `@docs/c.md`\n", "docs/a.md": "@b.md\n"})
@@ -48,7 +70,8 @@ def test_imports_and_symlinks_are_followed_only_inside_the_project(kiln, open_re
 
 def test_what_git_ignores_is_covered_only_at_the_top(kiln, open_review):
     kiln.write({".gitignore": "vendor/\nCLAUDE.local.md\n", "vendor/x/AGENTS.md": CITES, "CLAUDE.local.md": CITES})
-    kiln.write({"node_modules/y/AGENTS.md": CITES, ".cursor/rules/wrong-ending.md": CITES})
+    kiln.write({"node_modules/y/AGENTS.md": CITES, ".cursor/rules/README.md": CITES})
+    kiln.write({".claude/skills/pottery/AGENTS.md": CITES})
     assert covered(open_review()) == ["AGENTS.md", "CLAUDE.local.md"]
 
 
