@@ -15,6 +15,7 @@ from reviewer.compare.comparison import BUILTIN, Comparison
 from reviewer.embeddings.store import attach_vectors
 from reviewer.findings.finding import Finding
 from reviewer.findings.keys import pair_key
+from reviewer.hosts.index_entries import lists_notes
 from reviewer.stash.notes import Note
 
 _MOST_HOLDERS = 6  # notes that may hold one claim. In more, it is boilerplate
@@ -88,7 +89,7 @@ class _Pairs:
 
     def _rule_on(self, a: Note, b: Note) -> Comparison | None:
         context = self._context
-        if not (a.memory.current or b.memory.current):
+        if not (a.memory.current or b.memory.current) or _is_hub_of(a, b) or _is_hub_of(b, a):
             return None
         self._embed(a, b)
         all_hot = a.memory.hot and b.memory.hot
@@ -105,6 +106,12 @@ class _Pairs:
     def _embed(self, *notes: Note) -> None:
         if missing := [note for note in notes if note.vectors is None]:
             attach_vectors(self._context.embeddings, missing)
+
+
+def _is_hub_of(hub: Note, note: Note) -> bool:
+    """Tell whether a note is mostly a list that leads to the other. Its line may repeat that note."""
+    names = filter(None, (note.ref.rpartition("/")[2], note.memory.name))
+    return any(name in hub.body for name in names) and bool(lists_notes(hub.body, in_list=True))
 
 
 def _sharing_text(notes: list[Note]) -> Iterator[Pair]:

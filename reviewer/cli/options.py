@@ -85,10 +85,8 @@ def with_review(command: Command, whole_project: bool = False) -> Command:
     def run(stash: Path | None, **given: Any) -> None:
         _require_text(given.values())
         if whole_project and not stash and (found := find_project_stashes(os.environ, Path.home(), Path.cwd())):
-            stash, given["project"] = (
-                found[0],
-                given["project"] or project_unless_known(found[0], Path.home(), Path.cwd()),
-            )
+            stash = found[0]
+            given["project"] = given["project"] or project_unless_known(stash, Path.home(), Path.cwd())
         stash = stash or find_akm_stash(os.environ, Path.home()) or _stash_of_project()
         config = load_config(stash, **{name: given.pop(name, None) for name in SETTING_FLAGS})
         review = Review(stash, config.settings, report=Progress())

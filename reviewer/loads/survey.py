@@ -69,9 +69,10 @@ def instructions_of(stash: Stash) -> list[Load]:
 
 
 def shown_path(file: Path, stash: Stash) -> str:
-    """Return a file's path from the project, else from the home, else in full."""
-    if stash.project and str(stash.project) != stash.settings.home and file.is_relative_to(stash.project):
-        return file.relative_to(stash.project).as_posix()
+    """Return a file's path from the project (without one, from the stash), else from the home, else in full."""
+    top = around.project if (around := surroundings_of(stash)) else stash.folder.root
+    if file.is_relative_to(top):
+        return file.relative_to(top).as_posix()
     if stash.settings.home and file.is_relative_to(stash.settings.home):
         return f"~/{file.relative_to(stash.settings.home).as_posix()}"
     return str(file)

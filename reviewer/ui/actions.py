@@ -7,7 +7,7 @@ from textual.keys import Keys, key_to_character
 
 from reviewer.errors import BadSetting
 
-TABS = ("memories", "proposals", "changes", "ask", "check")
+TABS = ("memories", "proposals", "changes", "ask", "check", "loads")
 READER = "reader"
 EVERYWHERE = (*TABS, READER)
 _ROWS = ("memories", "ask")
@@ -85,7 +85,7 @@ ACTIONS = (
         "enter",
         "open",
         "Read the note, follow its chain, go through a proposal's hunks, or fold a group",
-        (*_LISTS, "ask", READER),
+        (*_LISTS, "ask", "loads", READER),
     ),
     Action("back", "backspace", "back", "Return along the links that you followed", ("memories", READER)),
     Action("time", "t", "time", "Show what was true, or what was believed, on a date", _ROWS),
@@ -144,6 +144,7 @@ ACTIONS = (
             Action("redraft", "o", "draft", "Have Ollama word the edit, with a line of guidance", ("proposals",)),
             Action("projects", "0", "projects", "Switch to another project's memory"),
             Action("acknowledge", "x", "acknowledge", "Let only new findings stop `reviewer run`", ("check",)),
+            Action("proposal", "p", "proposal", "Go to the proposal for this file", ("loads",)),
             Action("close", "left z", "close", "Close the reader", (READER,)),
             Action("next_page", "space", "page", "Read on, a page at a time", (READER,)),
             Action("previous_page", "b", "page back", "Go a page back", (READER,)),
@@ -187,6 +188,7 @@ _IN_READER = {
 }
 _FIRST_IN_FOOTER = {
     "memories": "open filter audit lock contradict group sort supersede undo scan",
+    "loads": "open proposal audit read undo",
     "check": "fix audit",
     "proposals": "accept reject open swap both_true read context undo",
     "changes": "seen revert read context undo",

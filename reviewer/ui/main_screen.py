@@ -1,4 +1,4 @@
-"""The main screen: five tabs and the reader between a few lines, and the way from a key to its action."""
+"""The main screen: six tabs and the reader between a few lines, and the way from a key to its action."""
 
 import inspect
 import os
@@ -85,11 +85,11 @@ class MainScreen(Screen[None]):
 
     async def _mount_other_panes(self) -> None:
         if self._mounting is None:
-            from reviewer.ui.panes import ask, changes, check, proposals
+            from reviewer.ui.panes import ask, changes, check, loads, proposals
             from reviewer.ui.reader.claim_actions import ClaimReader
 
             self._reader: Reader = ClaimReader(self.controller)
-            kinds = (proposals.ProposalsPane, changes.ChangesPane, ask.AskPane, check.CheckPane)
+            kinds = (proposals.ProposalsPane, changes.ChangesPane, ask.AskPane, check.CheckPane, loads.LoadsPane)
             others: list[View] = [*(kind(self.controller) for kind in kinds), self._reader]
             for pane in others:
                 self.panes[pane.tab], pane.display = pane, False

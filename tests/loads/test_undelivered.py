@@ -236,3 +236,11 @@ def test_a_note_that_a_hub_leads_to_is_no_orphan(project, at_top, home):
     assert kinds(at_top) == [("orphan", "corn"), ("orphan", "ring"), ("orphan", "ring-2")]
     assert {row["ref"] for row in at_top("loads") if row["when"] == "never"} == {"corn", "ring", "ring-2"}
     assert at_top("proposals") == []
+
+
+def test_no_note_is_retired_for_the_hub_that_lists_it(project, at_top, home):
+    root = auto_memory(home, project.root)
+    hub = "- [Rye](rye.md) — rye proves overnight\n- [[oat]] — soak the flakes first\n"
+    write(root, store("doughs", hub) | {"rye.md": note("rye", "Rye proves overnight.")})
+    write(root, {"oat.md": note("oat", "Soak the flakes first.")})
+    assert at_top("scan")["proposals"] == 0 and kinds(at_top) == []

@@ -20,7 +20,8 @@ Row = LoadGroup | LoadedFile
 
 _NEARLY_FULL = 0.9
 _BAR, _WIDE_BAR = 10, 30
-_TOKENS, _LIMIT, _CLAIMS = 8, _BAR + 14, 22  # the widths of the columns
+_TOKENS, _LIMIT, _CLAIMS = 8, _BAR + 13, 22  # the widths of the columns
+_WIDEST_NAME = 64
 _LINES_AROUND_CUT = 3
 _LARGEST_SHOWN = 12
 _MEANINGS = {
@@ -76,27 +77,21 @@ class LoadsPane(Pane[Row]):
         return (group.when == "start") == (self.key_of(group) in self._toggled)
 
     def row(self, item: Row, width: int) -> Content:
-        room = max(width - _TOKENS - _LIMIT - _CLAIMS - 4, 24)
+        room = min(max(width - _TOKENS - _LIMIT - _CLAIMS - 4, 28), _WIDEST_NAME)
         if isinstance(item, LoadGroup):
-            name = line(
-                (
-                    f"{'▸' if self._is_folded(item) else '▾'} {item.agent.replace('Claude Code: ', 'Subagent ')}",
-                    HEADING,
-                ),
-                (f" {item.label}", WARNING if item.when == "never" else ""),
-            )
-            tokens, middle = (
-                (f"{item.tokens:>{_TOKENS},}", "bold"),
-                line((f"tokens, {counted(len(item.files), 'file')}", MUTED)),
-            )
+            name, tokens = self._heading(item, room), (f"{item.tokens:>{_TOKENS},}", "bold")
+            middle = line((f"tokens in {counted(len(item.files), 'file')}", MUTED))
         else:
-            name = line("   ", short_name(item.load.path, room - 3))
-            tokens, middle = (f"{item.load.tokens:>{_TOKENS},}", ""), _limit(item)
-        if name.cell_length > room and isinstance(item, LoadGroup):
-            label = name[-len(item.label) - 1 :]
-            name = line(name.truncate(room - label.cell_length, ellipsis=True), label)
+            name, tokens = line("   ", short_name(item.load.path, room - 3)), (f"{item.load.tokens:>{_TOKENS},}", "")
+            middle = _limit(item)
         name, middle = name.truncate(room, pad=True), middle.truncate(_LIMIT, ellipsis=True, pad=True)
         return line(name, tokens, " ", middle, " ", _claims(item.verdicts))
+
+    def _heading(self, group: LoadGroup, room: int) -> Content:
+        program, _, subagent = group.agent.partition(": ")
+        when = line((f" {group.when}", WARNING if group.when == "never" else ""))
+        agent = line((f"{'▸' if self._is_folded(group) else '▾'} {f'@{subagent}' if subagent else program}", HEADING))
+        return line(agent.truncate(room - when.cell_length, ellipsis=True), when)
 
     def describe(self, item: Row) -> Iterator[Block]:
         return self._describe_group(item) if isinstance(item, LoadGroup) else self._describe_file(item)
