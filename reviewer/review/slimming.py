@@ -73,12 +73,22 @@ class Slimming(Part):
         sizes = {memory: known.get(memory.ref, Size()) for memory in listed}
         return dict(sorted(sizes.items(), key=lambda item: item[1].rank(loaded_first)))
 
+    def proposals(self) -> list[Proposal]:
+        """Return the pending proposals that make the memory smaller, without working out what they save.
+
+        Those on files that are loaded at every start lead, and then those on the largest notes.
+        """
+        found = [proposal for proposal in self._queue.pending() if makes_smaller(proposal)]
+        sizes = self.sizes(proposal.memories[0] for proposal in found)
+        return sorted(found, key=lambda proposal: sizes.get(proposal.refs[0], Size()).rank(loaded_first=True))
+
+    def saving(self, proposal: Proposal) -> Saving:
+        return preview(proposal, self._stash).saving
+
     def offers(self) -> list[Offer]:
-        """Return the pending proposals that make the memory smaller. Those that save most at every start lead."""
-        slimming = (proposal for proposal in self._queue.pending() if makes_smaller(proposal))
-        offers = (Offer(proposal, preview(proposal, self._stash).saving) for proposal in slimming)
-        kept = (offer for offer in offers if str(offer.saving) or offer.proposal.finding.category in _SLIMMING)
-        return sorted(kept, key=lambda offer: offer.saving, reverse=True)
+        """Return those proposals with their savings. The one that saves most at every start leads."""
+        offers = (Offer(proposal, self.saving(proposal)) for proposal in self.proposals())
+        return sorted(offers, key=lambda offer: offer.saving, reverse=True)
 
     def move_section(self, target: Target, line: int, force: bool = False) -> Outcome:
         """Move the section around a line into a new note. A pointer stays behind."""
@@ -120,8 +130,6 @@ class Slimming(Part):
 def makes_smaller(proposal: Proposal) -> bool:
     """Tell whether a proposal is there to make the memory smaller, rather than to correct it."""
     finding = proposal.finding
-    return (
-        finding.category in _SLIMMING
-        or finding.relation in ("duplicate", "overlap")
-        or proposal.kind in ("archive", "condense")
-    )
+    is_repeat = finding.relation in ("duplicate", "overlap")
+    is_cut = proposal.kind in ("archive", "condense")
+    return not finding.hosted and (finding.category in _SLIMMING or is_repeat or is_cut)

@@ -134,8 +134,8 @@ class Commands:
             Prompt("Forget what? You get proposals, and decide each.", forget, "the old VPN set-up")
         )
 
-    def do_slim(self) -> None:
-        slimming.show_offers(self._controller)
+    async def do_slim(self) -> None:
+        await slimming.show_offers(self._controller)
 
     async def do_health(self) -> None:
         lines = self._review.reports.health().lines()

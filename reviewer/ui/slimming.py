@@ -1,14 +1,14 @@
 """The list of what can go, each offer with the tokens that it saves."""
 
 from collections.abc import Iterator
-from functools import partial
+from functools import cache, partial
 
 from textual.content import Content
 
 from reviewer.errors import Refused
 from reviewer.memory.model import Memory
-from reviewer.review import fact_of
-from reviewer.review.slimming import Offer
+from reviewer.review import Proposal, verb_of
+from reviewer.review.slimming import Saving
 from reviewer.text.visible import counted
 from reviewer.ui.controller import Controller
 from reviewer.ui.dialogs import Option, Picker
@@ -16,44 +16,42 @@ from reviewer.ui.memory_rows import short_name
 from reviewer.ui.proposal_view import proposal_detail
 from reviewer.ui.text import ACCENT, BLANK, GOOD, MUTED, Block, line, paragraphs
 
-_NAME_WIDTH = 34
 
-
-def show_offers(controller: Controller) -> None:
-    """Work the savings out off the screen's thread, and then open the list."""
-    slimming = controller.review.slimming
-
-    def arrived(offers: list[Offer]) -> None:
-        archived = slimming.archived_in_reach()
-        options = [*([_put_away_option(controller, archived)] if archived else []), *map(option, offers)]
-        if not options:
-            audit = controller.keys.key("audit")
-            controller.display.say(f"No proposal makes the memory smaller. {audit} has a reader look for spent notes.")
-            return
-        hint = "j k move   enter goes to it   esc closes"
-        controller.open_later(Picker("What can go, and the tokens that it saves", hint, lambda _: (options, 0)))
-
-    def option(offer: Offer) -> Option:
-        async def go() -> None:
-            controller.display.go_to("proposals", offer.proposal.finding.id)
-
-        def detail() -> Iterator[Block]:
-            preview = controller.review.findings.decisions.preview(offer.proposal)
-            return proposal_detail(controller, offer.proposal, preview, folded=True)
-
-        return Option(partial(_row, offer), detail, go)
-
+async def show_offers(controller: Controller) -> None:
+    """Open the list at once, so that no later key lands elsewhere. A saving is worked out when its row is drawn."""
     if not controller.loaded:
         raise Refused("The stash is still being read. Try again in a moment.")
-    controller.background.apart(slimming.offers, arrived)
+    slimming = controller.review.slimming
+    options = [_option(controller, proposal) for proposal in slimming.proposals()]
+    if archived := slimming.archived_in_reach():
+        options.append(_put_away_option(controller, archived))
+    if not options:
+        audit = controller.keys.key("audit")
+        raise Refused(f"No proposal makes the memory smaller. {audit} has a reader look for spent notes.")
+    hint = "j k move   enter goes to it   esc closes"
+    await controller.open(Picker("What can go, and the tokens that it saves", hint, lambda _: (options, 0)))
 
 
-def _row(offer: Offer, width: int) -> Content:
-    proposal, (at_start, on_demand) = offer
-    saved = (f"{at_start:>6,} at start", GOOD) if at_start > 0 else (f"{on_demand:>6,} in notes", "")
-    name = short_name(proposal.refs[0], _NAME_WIDTH).truncate(_NAME_WIDTH, pad=True)
-    fact = "spent" if proposal.is_from_reader else fact_of(proposal).subject
-    return line(saved if max(at_start, on_demand) > 0 else " " * 15, "  ", name, (f"  {fact}", MUTED))
+def _option(controller: Controller, proposal: Proposal) -> Option:
+    saving = cache(partial(controller.review.slimming.saving, proposal))
+
+    async def go() -> None:
+        controller.display.go_to("proposals", proposal.finding.id)
+
+    def detail() -> Iterator[Block]:
+        preview = controller.review.findings.decisions.preview(proposal)
+        return proposal_detail(controller, proposal, preview, folded=True)
+
+    return Option(lambda width: _row(proposal, saving(), width), detail, go)
+
+
+def _row(proposal: Proposal, saving: Saving, width: int) -> Content:
+    """Return a row with the saving at every start, or else the saving in notes."""
+    at_start, on_demand = saving
+    saved = line((f"{at_start:>6,} at start", GOOD) if at_start > 0 else f"{max(0, on_demand):>6,} in notes")
+    verb = line((f" {verb_of(proposal)} ", MUTED))
+    room = max(4, width - saved.cell_length - verb.cell_length - 4)
+    return line(saved, "  ", short_name(proposal.refs[0], room).truncate(room, pad=True), verb)
 
 
 def _put_away_option(controller: Controller, archived: list[Memory]) -> Option:

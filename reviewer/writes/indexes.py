@@ -14,7 +14,7 @@ from reviewer.markdown.claims import flat
 from reviewer.markdown.structure import structure_of
 from reviewer.memory.model import Memory
 from reviewer.stash.stash import Stash
-from reviewer.writes.moving import add_tail_move, relinked
+from reviewer.writes.moving import add_moves_to_fit, relinked
 from reviewer.writes.plan import Plan
 
 LONG_HOOK = 300  # characters after an entry's link, from which it counts as a paragraph
@@ -23,7 +23,7 @@ _ROOM = 0.9  # of the limit, so that the agent's next lines are loaded too
 _SPAN_OR_BREAK = re.compile(
     r"`[^`]*`|\*\*.+?\*\*|~~.+?~~|\"[^\"]*\"|“[^”]*”"
     r"|(?P<opens>[(\[{])|(?P<closes>[)\]}])"
-    r"|(?P<clause>(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)[.;] |[。；]| [—–·] )|(?P<word>[,:]? )"
+    r"|(?P<clause>(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)[.;:] |[。；]| [—–·→] )|(?P<word>,? )"
 )
 
 
@@ -68,12 +68,12 @@ def add_shortening(plan: Plan, ref: str) -> None:
     """Cut each long entry down to its beginning, and add its whole text to the note, unless that has it already."""
     index, body = plan.memory(ref), plan.document(plan.host.path_of(ref)).body
     lines = long_lines(plan.stash, index, body) if index else []
+    plan.set_body(ref, shortened(body, lines))
     for line in lines:
         document = plan.document(plan.host.path_of(line.note.ref))
         if not any(line.hook in flat(text) for text in (document.body, document.scalar("description"))):
             hook = relinked(line.hook, posixpath.dirname(ref), posixpath.dirname(line.note.ref))
             plan.set_body(line.note.ref, _with_summary(document.body, hook))
-    plan.set_body(ref, shortened(body, lines))
 
 
 def shortened(body: str, lines: list[LongLine]) -> str:
@@ -99,7 +99,7 @@ def indexes_over_limit(stash: Stash) -> Iterator[Memory]:
 
 
 def add_fitting(plan: Plan, ref: str) -> None:
-    """Bring an index under its limit. Shorten long entries if that lets more be loaded, and then move its end."""
+    """Bring an index under its limit. Shorten long entries if that lets more be loaded, and then move text out."""
     stash, path = plan.stash, plan.host.path_of(ref)
 
     def has_room(data: bytes) -> bool:
@@ -114,7 +114,7 @@ def add_fitting(plan: Plan, ref: str) -> None:
     if index and lines_cut_off(shortened(body, long_lines(stash, index, body))) < lines_cut_off(body):
         add_shortening(plan, ref)
     if excess(stash, ref, plan.read(path) or b""):
-        add_tail_move(plan, ref, has_room)
+        add_moves_to_fit(plan, ref, has_room)
 
 
 def _lines_in(data: bytes) -> int:

@@ -28,7 +28,9 @@ from reviewer.writes.plan import Plan
 _MOST_NOTES = 6  # an end that has more sections goes into one note
 _SHORTEST_MOVED = 4  # lines. The pointer to a shorter section would save nothing
 _NEAR_HEADING = 0.15  # of the text before a cut: this much more may move, so that a section moves whole
+_MOST_FOR_ONE = 1.5  # times the text that must move: a section up to that size moves by itself
 _LONGEST_HOOK = 140
+_LABEL = re.compile(r"[-*+] +(?:\*\*([^*]{1,60}?):?\*\*|(.{1,200}?)(?: [—–] |: ))")
 _LINK_MARKUP = re.compile(r"\]\([^()]*\)|[\[\]*]")
 
 
@@ -39,6 +41,10 @@ class Part(NamedTuple):
     end: int
     title: str
     heading: str = ""  # lines that are written in its place, above the pointer
+
+    @property
+    def size(self) -> int:
+        return self.end - self.start
 
 
 class NewNote(NamedTuple):
@@ -73,10 +79,22 @@ def add_section_move(plan: Plan, ref: str, heading: Claim) -> str:
     return mover.write([part])[0]
 
 
-def add_tail_move(plan: Plan, ref: str, fits: Callable[[bytes], bool]) -> list[str]:
-    """Move as little of a file's end as makes it fit, and return the refs of the new notes. Locked claims stay."""
-    mover = _Mover(plan, ref)
+def add_moves_to_fit(plan: Plan, ref: str, fits: Callable[[bytes], bool]) -> list[str]:
+    """Move text into notes until a file fits, and return their refs. Locked claims stay.
 
+    One whole section moves, if that is enough and not much too much. Else as little of the file's end as will do.
+    """
+    mover = _Mover(plan, ref)
+    tail = _shortest_tail(mover, ref, fits)
+    least = sum(part.size for part in tail)
+    sections = sorted(
+        (part for part in mover.sections() if part.size <= _MOST_FOR_ONE * least), key=lambda part: part.size
+    )
+    position = bisect_left(sections, True, key=lambda part: fits(mover.encoded([part])))
+    return mover.write(sections[position : position + 1] or tail)
+
+
+def _shortest_tail(mover: "_Mover", ref: str, fits: Callable[[bytes], bool]) -> list[Part]:
     def fits_from(cut: int) -> bool:
         return fits(mover.encoded(mover.tail(cut)))
 
@@ -87,7 +105,7 @@ def add_tail_move(plan: Plan, ref: str, fits: Callable[[bytes], bool]) -> list[s
     cut = cuts[position - 1]
     near = (block.start for block in reversed(mover.headings) if cut * (1 - _NEAR_HEADING) <= block.start <= cut)
     whole = min(near, key=lambda start: (mover.levels[start], -start), default=cut)
-    return mover.write(mover.tail(whole if whole in cuts and fits_from(whole) else cut))
+    return mover.tail(whole if whole in cuts and fits_from(whole) else cut)
 
 
 class _Mover:
@@ -132,6 +150,12 @@ class _Mover:
         part = Part(start, max(start, len(self._body[:end].rstrip())), title)
         level = self.levels.get(start) if is_rest else None
         return self._headed(part, level) if level else part
+
+    def sections(self) -> list[Part]:
+        """Return what stands under each main heading, unless it holds a locked claim."""
+        ends = [*(block.start for block in self._sections[1:]), len(self._body)]
+        spans = ((heading, end) for heading, end in zip(self._sections, ends, strict=False))
+        return [self.part(heading.end, end, heading) for heading, end in spans if not self.holds_lock(heading.end, end)]
 
     def tail(self, cut: int) -> list[Part]:
         """Return the parts in which the body moves from `cut` on: by section, or as one if there are many."""
@@ -226,13 +250,13 @@ class _Mover:
         return next(ref for ref in free if self._plan.read(host.path_of(ref)) is None)
 
     def _hook(self, part: Part, is_index: bool) -> str:
-        """Return what the pointer says of a part: its headings, or else its entries or its bold labels."""
+        """Return what the pointer says of a part: its headings, or else its entries or its items' labels."""
         lines = self._body[part.start : part.end].split("\n")
         inside = [block for block in self.headings if part.start <= block.start < part.end]
         names = [self._title_of(block) for block in inside if block.parent not in inside]
         if not is_index:
-            labels = (re.match(r"[-*+] +\*\*([^*]{1,60}?):?\*\*", line) for line in lines)
-            return _listed(names or [label[1] for label in labels if label])
+            labels = (_plain(label[1] or label[2]) for label in map(_LABEL.match, lines) if label)
+            return _listed(names or [label for label in labels if not label.count("`") % 2 and "(" not in label])
         links = [line[entry.link.start : entry.link.end] for line in lines for entry in entries_in(line)]
         return f"{counted(len(links), 'note')}: {_listed(names or [_plain(link) for link in links])}"
 

@@ -70,6 +70,14 @@ def test_each_section_of_the_end_gets_a_note_and_keeps_its_heading(store, scanne
     )
 
 
+def test_one_section_moves_if_that_is_enough(store, scanned):
+    rules = "".join(f"\n## Rule {number}\n{facts(number, 4)}" for number in range(6))
+    index = f"# Facts\n\n## Boats\n{facts('boats', 130)}\n## Oars\n- **Ash:** light.\n{facts('oars', 44)}{rules}"
+    review = scanned(root=store(index))
+    assert set(review.accept(only(review, "index-too-long")).changed) == {"MEMORY.md", "oars.md"}
+    assert review.body("MEMORY").endswith(f"## Oars\n- [Oars](oars.md) — Ash\n{rules}")
+
+
 def test_a_moved_entry_is_still_cut_when_its_note_is_archived(store, scanned):
     review = scanned(root=(root := store("# Index\n\n" + entries(range(230)), **notes(230))))
     review.accept(only(review, "index-too-long"))
