@@ -64,6 +64,7 @@ class Controller:
         self._changed: set[str] | None = None
         self._changed_lock = threading.Lock()
         self._writes = 0
+        self._told = ""  # the last outcome, until its follow-up has ended
         review.on_change(self._note_change)
 
     @property
@@ -98,7 +99,7 @@ class Controller:
             outcome = action(force)
             self.sync()
             self._tell(outcome)
-            self.background.in_turn(self.review.follow_up, lambda _: self.sync())
+            self.background.in_turn(self.review.follow_up, self._followed_up)
             self._writes += 1
             self._screen.set_timer(_PUBLISH_AFTER_SECONDS, partial(self._publish, self._writes))
             if then and (waiting := then(outcome)):
@@ -149,7 +150,7 @@ class Controller:
         self.display.catch_up(refs)
         self._count_verdicts()
         if notices := self.review.notices():
-            self.display.say(" ".join(notices), WARNING)
+            self.display.say(" ".join(filter(None, (self._told, *notices))), WARNING)
 
     def _count_verdicts(self) -> None:
         """Bring `tallies` up to date off the screen's thread, one count at a time."""
@@ -177,13 +178,18 @@ class Controller:
         if self._count_again:
             self._count_verdicts()
 
+    def _followed_up(self, _: object) -> None:
+        self.sync()
+        self._told = ""
+
     def _tell(self, outcome: Outcome) -> None:
         left = (
             outcome.skipped if len(outcome.skipped) < 2 else [f"{len(outcome.skipped):,} are left: decide each alone."]
         )
         remarks = [*outcome.notes, *left]
         style = BAD if outcome.skipped and not outcome.operation else WARNING if remarks else GOOD
-        self.display.say(" ".join([outcome.summary.rstrip(".") + ".", *remarks]), style)
+        self._told = " ".join([outcome.summary.rstrip(".") + ".", *remarks])
+        self.display.say(self._told, style)
 
     def _publish(self, write: int) -> None:
         if write == self._writes:  # else a later write has set its own timer

@@ -30,13 +30,13 @@ async def test_a_scan_fills_the_queue_and_one_key_decides_each(sample, sit):
 
 async def test_a_flagged_draft_can_be_swapped_for_the_union_or_edited(stash, sit, ollama, monkeypatch):
     stash.add_overlap()
-    ollama.reply = passing(lambda request: "No" if request.get("logprobs") else "It is retried 9 times.")
+    ollama.reply = passing(lambda request: "No" if request.get("logprobs") else "The webhook is retried 5 times.")
     monkeypatch.setenv("EDITOR", f""""{sys.executable}" -c "import sys; open(sys.argv[1], 'a').write('Mine.')" """)
     async with sit(judge="auto") as person:
         await person.press("2", "S")
-        assert "builtin + stub" in person.reads and "invents the number “9”" in person.reads
+        assert "builtin + stub" in person.reads and "The draft drops" in person.reads
         await person.press("p")
-        assert "invents" not in person.reads
+        assert "The draft drops" not in person.reads
         await person.press("e", "a")
         assert "429" in stash.read("two") and stash.read("two").endswith("Mine.\n")
 
@@ -159,9 +159,7 @@ async def test_a_cause_folds_and_a_bulk_accept_says_how_many_files_it_edits_and_
         await person.press("a")
         assert "Accept 2 proposals? This edits the text of 2 files. It leaves out 1" in person.reads
         await person.press("y")
-        assert (
-            "editing the text of 2 files." in person.reads and "Left" in person.reads and "▸ Conflicts 1" in person.sees
-        )
+        assert "editing the text of 2 files. Left" in person.reads and "▸ Conflicts 1" in person.sees
 
 
 async def test_the_diff_folds_a_long_line_around_its_change(stash, sit):
