@@ -8,7 +8,7 @@ import click
 from reviewer.cli.options import with_any_review
 from reviewer.cli.output import emit, say
 from reviewer.review import Review
-from reviewer.review.loads import LoadedFile, LoadGroup
+from reviewer.review.loads import LABELS, LoadedFile, LoadGroup
 from reviewer.text.visible import one_line
 
 commands = click.Group()
@@ -34,7 +34,7 @@ def loads(review: Review, as_json: bool, full: bool) -> None:
 
 
 def _group_lines(group: LoadGroup, full: bool) -> Iterator[str]:
-    yield f"  {group.label.capitalize()}: {group}"
+    yield f"  {LABELS[group.when]}: {group}"
     is_whole = full or group.when == "start"
     shown = [file for place, file in enumerate(group.files) if is_whole or place < _FILES_SHOWN or file.is_over]
     width = min(max(len(file.load.path) for file in shown), _WIDEST_PATH)

@@ -167,7 +167,7 @@ class Host:
 
     def _delivery(self, memory: Memory) -> Delivery:
         if self.is_loaded_at_start(memory):
-            return Delivery("start", "It is a start file of this memory.")
+            return Delivery("start", "The host puts it into every session.")
         if memory.state not in RETIRED:
             return Delivery("on demand", self.on_demand)
         if self.hides_retired:

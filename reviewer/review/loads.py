@@ -16,6 +16,7 @@ from reviewer.text.visible import counted
 if TYPE_CHECKING:
     from reviewer.loads.load import Load
 
+LABELS = {"start": "At the start", "on demand": "On demand", "never": "Never"}
 _ON_DELIVERY = ("index_cut_off", "over_budget", "ignored_rule", "dead_import")
 
 
@@ -77,10 +78,6 @@ class LoadGroup(NamedTuple):
     @property
     def verdicts(self) -> ClaimCounts:
         return ClaimCounts(*map(sum, zip(*(file.verdicts for file in self.files if file.verdicts), strict=True)))
-
-    @property
-    def label(self) -> str:
-        return "at the start" if self.when == "start" else self.when
 
     def __str__(self) -> str:
         size, verdicts = f"{counted(self.tokens, 'token')} in {counted(len(self.files), 'file')}", self.verdicts

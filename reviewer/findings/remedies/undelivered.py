@@ -78,8 +78,8 @@ class MoveCutText(Remedy):
         memory = proposal.memories[0]
         document = plan.stash.document(memory)
         cut, lines = _cut_of(document, proposal.finding), document.body.split("\n")
-        is_of_project = not plan.host.topic_folder
-        stem = posixpath.join(plan.host.topic_folder, memory.ref.removesuffix(".md"))
+        folder = "" if memory.is_instructions else plan.host.topic_folder
+        stem = posixpath.join(folder, memory.ref.removesuffix(".md"))
         paths = (f"{stem}-continued{f'-{number}' * (number > 1)}.md" for number in count(1))
         refs = (_ref_for_new_file(plan, path) if memory.is_instructions else path.removesuffix(".md") for path in paths)
         ref = next(ref for ref in refs if plan.read(plan.host.path_of(ref)) is None)
@@ -87,7 +87,7 @@ class MoveCutText(Remedy):
         moved = "\n".join([cut.under, "", *lines[cut.start : cut.end]]).strip("\n") + "\n"
         plan.write(path, with_newline(moved, newline_of(document.text)).encode())
         # As an import, it still reaches the agents that have no such limit and follow imports.
-        place = f"@{posixpath.basename(path)}" if is_of_project else f"`{path}`"
+        place = f"`{path}`" if folder else f"@{posixpath.basename(path)}"
         topics = ", ".join(cut.topics).encode()[:_LONGEST_TOPICS].decode(errors="ignore")
         pointer = f"More{f' ({topics})' * bool(topics)} is in {place}: read that too."
         above, below = "\n".join(lines[: cut.start]).rstrip("\n"), "\n".join(lines[cut.end :])

@@ -60,5 +60,5 @@ def header_values(text: str, key: str) -> list[str]:
     lines = split_lines(text)
     header = "".join(lines[1 : max(end_of_header(lines) - 1, 0)])
     field = re.search(rf"(?m)^{key}:(.*(?:\n(?:[ \t]|- ).*)*)", header)
-    items = re.split(r"[,\n]", re.sub(r"\s#.*", "", field[1])) if field else []
+    items = re.split(r"\n|,(?![^{}\n]{0,200}\})", re.sub(r"\s#.*", "", field[1])) if field else []
     return list(filter(None, (item.strip().removeprefix("- ").strip("[]\"' ") for item in items)))

@@ -91,7 +91,9 @@ class Store:
     def _through_hubs(self, refs: set[str]) -> set[str]:
         """Return these notes with all that hubs among them lead to. A hub lists notes, or links to several."""
         reached, waiting = set(refs), list(refs)
-        while waiting:
+        unreached = {ref for ref, memory in self.memories.items() if memory.current and file_of(ref) != self.main.path}
+        unreached -= reached
+        while waiting and unreached:
             memory = self.memories.get(waiting.pop())
             if memory is None or not memory.current or file_of(memory.ref) == self.main.path:
                 continue
@@ -105,6 +107,7 @@ class Store:
                 if linked - reached and (len(linked) >= _HUB_LINKS or note.entries()):
                     waiting += linked - reached
                     reached |= linked
+                    unreached -= linked
         return reached
 
     def unlist(self, ref: str) -> bool:

@@ -8,7 +8,7 @@ from textual.content import Content
 from reviewer.errors import Refused
 from reviewer.memory.model import Memory
 from reviewer.review import Proposal
-from reviewer.review.loads import ClaimCounts, LoadedFile, LoadGroup
+from reviewer.review.loads import LABELS, ClaimCounts, LoadedFile, LoadGroup
 from reviewer.text.visible import counted
 from reviewer.ui.controller import Controller
 from reviewer.ui.memory_rows import short_name
@@ -21,11 +21,11 @@ Row = LoadGroup | LoadedFile
 _NEARLY_FULL = 0.9
 _BAR, _WIDE_BAR = 10, 30
 _TOKENS, _LIMIT, _CLAIMS = 8, _BAR + 13, 22  # the widths of the columns
-_WIDEST_NAME = 64
+_WIDEST_NAME = 56
 _LINES_AROUND_CUT = 3
 _LARGEST_SHOWN = 12
 _MEANINGS = {
-    "start": "Every session pays for this text, and believes it.",
+    "start": "Every session begins with this text.",
     "on demand": "The agent reads these when it works on their subject.",
     "never": "Nothing leads the agent to these.",
 }
@@ -97,18 +97,19 @@ class LoadsPane(Pane[Row]):
         return self._describe_group(item) if isinstance(item, LoadGroup) else self._describe_file(item)
 
     def _describe_group(self, group: LoadGroup) -> Iterator[Block]:
-        yield line((f"{group.agent}, {group.label}", "bold"), f"  {group}")
+        yield line((f"{group.agent}, {LABELS[group.when].lower()}", "bold"), f"  {group}")
         yield line((f"{_MEANINGS[group.when]} A token counts as four bytes.", MUTED))
         yield BLANK
         for file in sorted(group.files, key=lambda file: -file.load.tokens)[:_LARGEST_SHOWN]:
             share = file.load.tokens / max(group.tokens, 1)
-            yield Hanging(line((f"{share:>4.0%}  ", MUTED)), line(file.load.path, (f"  {file.cut}", BAD)), wraps=False)
+            remark = (file.cut, BAD) if file.is_over else (file.load.why, MUTED)
+            yield Hanging(line((f"{share:>4.0%}  ", MUTED)), line(file.load.path, "  ", remark), wraps=False)
 
     def _describe_file(self, file: LoadedFile) -> Iterator[Block]:
         load, memory = file.load, self.review.by_ref.get(file.load.ref)
         size = f"{counted(load.tokens, 'token')}, of {counted(load.bytes, 'byte')}"
         yield line((load.path, "bold"), (f"  {size}", MUTED))
-        yield line((f"{load.when.capitalize()}. ", WARNING if load.when == "never" else ""), load.why)
+        yield line((f"{LABELS[load.when]}. ", WARNING if load.when == "never" else ""), load.why)
         if load.budget:
             yield line(_bar(file, _WIDE_BAR), f" {load.budget.used}")
         if self._proposal_for(load.ref):
