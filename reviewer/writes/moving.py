@@ -28,7 +28,7 @@ from reviewer.writes.plan import Plan
 _MOST_NOTES = 6  # an end that has more sections goes into one note
 _SHORTEST_MOVED = 4  # lines. The pointer to a shorter section would save nothing
 _NEAR_HEADING = 0.15  # of the text before a cut: this much more may move, so that a section moves whole
-_MOST_FOR_ONE = 1.5  # times the text that must move: a section up to that size moves by itself
+_MOST_BEYOND_NEED = 1.5  # times the text that must move: so much may move in whole sections
 _LONGEST_HOOK = 140
 _LABEL = re.compile(r"[-*+] +(?:\*\*([^*]{1,60}?):?\*\*|(.{1,200}?)(?: [—–] |: ))")
 _LINK_MARKUP = re.compile(r"\]\([^()]*\)|[\[\]*]")
@@ -82,16 +82,25 @@ def add_section_move(plan: Plan, ref: str, heading: Claim) -> str:
 def add_moves_to_fit(plan: Plan, ref: str, fits: Callable[[bytes], bool]) -> list[str]:
     """Move text into notes until a file fits, and return their refs. Locked claims stay.
 
-    One whole section moves, if that is enough and not much too much. Else as little of the file's end as will do.
+    As little of its end moves as will do, unless whole sections elsewhere make no more notes and not much more text.
     """
     mover = _Mover(plan, ref)
     tail = _shortest_tail(mover, ref, fits)
-    least = sum(part.size for part in tail)
-    sections = sorted(
-        (part for part in mover.sections() if part.size <= _MOST_FOR_ONE * least), key=lambda part: part.size
-    )
-    position = bisect_left(sections, True, key=lambda part: fits(mover.encoded([part])))
-    return mover.write(sections[position : position + 1] or tail)
+    return mover.write(_whole_sections(mover, tail, fits) or tail)
+
+
+def _whole_sections(mover: "_Mover", tail: list[Part], fits: Callable[[bytes], bool]) -> list[Part]:
+    """Return the few sections whose move makes the file fit: the largest, and then the smallest that is enough."""
+    allowance = _MOST_BEYOND_NEED * sum(part.size for part in tail)
+    sections = sorted(mover.sections(), key=lambda part: part.size)
+    chosen: list[Part] = []
+    while len(chosen) < len(tail) and (sections := [part for part in sections if part.size <= allowance]):
+        position = bisect_left(sections, True, key=lambda part: fits(mover.encoded(sorted([*chosen, part]))))
+        if position < len(sections):
+            return sorted([*chosen, sections[position]])
+        chosen.append(sections.pop())
+        allowance -= chosen[-1].size
+    return []
 
 
 def _shortest_tail(mover: "_Mover", ref: str, fits: Callable[[bytes], bool]) -> list[Part]:
@@ -253,7 +262,7 @@ class _Mover:
         """Return what the pointer says of a part: its headings, or else its entries or its items' labels."""
         lines = self._body[part.start : part.end].split("\n")
         inside = [block for block in self.headings if part.start <= block.start < part.end]
-        names = [self._title_of(block) for block in inside if block.parent not in inside]
+        names = [self._title_of(block) for block in inside if not block.parent or block.parent.start < part.start]
         if not is_index:
             labels = (_plain(label[1] or label[2]) for label in map(_LABEL.match, lines) if label)
             return _listed(names or [label for label in labels if not label.count("`") % 2 and "(" not in label])
