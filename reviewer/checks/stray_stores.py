@@ -11,6 +11,7 @@ from reviewer.loads.survey import shown_path
 from reviewer.stash.stash import Stash
 from reviewer.text.visible import named
 
+_ORIGIN = Origin("stray-store")
 _STRANDED = (
     "Claude Code keeps this memory for a folder that is no longer there, so no session loads it. "
     "If the project has moved, open its new memory folder and copy these notes there."
@@ -26,7 +27,7 @@ def detect(context: ScanContext) -> Iterator[Finding]:
     if is_stranded(stash):
         anchors = (Anchor(first.ref),)
         finding_id = identify("stranded", anchors)
-        yield Finding(finding_id, categories.STRAY_STORE, Origin("stray-store"), anchors, _STRANDED, unsure=True)
+        yield Finding(finding_id, categories.STRAY_STORE, _ORIGIN, anchors, _STRANDED, unsure=True)
     for stray in stray_stores(stash, context.verifier.repository):
         yield from filter(None, [context.guarded([first.ref], _finding, stash, stray, first.ref)])
 
@@ -44,11 +45,7 @@ def _finding(stash: Stash, stray: StrayStore, stand_in: str) -> Finding | None:
         reason += f" Its notes belong in {shown_path(home, stash)}."
     else:
         reason += " Move it to the project's own folder beside it."
-    ref = stash.host.ref_of(index) if index else None
-    anchor = Anchor(
-        ref if ref and ref in stash.memories else stand_in, values=(str(stray.folder), index, digest_of_notes(notes))
-    )
-    finding_id = identify(f"stray {where} {anchor.values[2]}", [])
-    return Finding(
-        finding_id, categories.STRAY_STORE, Origin("stray-store"), (anchor,), reason, unsure=True, subject=where
-    )
+    ref, digest = index.removesuffix(".md"), digest_of_notes(notes)
+    anchors = (Anchor(ref if ref in stash.memories else stand_in, values=(str(stray.folder), index, digest)),)
+    finding_id = identify(f"stray {where} {digest}", [])
+    return Finding(finding_id, categories.STRAY_STORE, _ORIGIN, anchors, reason, unsure=True, subject=where)

@@ -244,3 +244,12 @@ def test_no_note_is_retired_for_the_hub_that_lists_it(project, at_top, home):
     write(root, store("doughs", hub) | {"rye.md": note("rye", "Rye proves overnight.")})
     write(root, {"oat.md": note("oat", "Soak the flakes first.")})
     assert at_top("scan")["proposals"] == 0 and kinds(at_top) == []
+
+
+def test_a_rejected_difference_between_mirrors_stays_rejected_through_other_edits(project, at_top):
+    project.commit("Start", mirrored(RULES, RULES))
+    project.commit("One more", mirrored([*RULES, "Plan first."], RULES))
+    at_top("scan")
+    at_top("reject", at_top("proposals")[0]["id"])
+    project.commit("Both", mirrored(["Wash up.", *RULES, "Plan first."], ["Wash up.", *RULES]))
+    assert kinds(at_top) == []

@@ -1,7 +1,7 @@
 """Bring two copies of a project's instructions back in step."""
 
 from reviewer.findings.case import Case
-from reviewer.findings.keys import claims_key
+from reviewer.findings.keys import claims_key, pair_key
 from reviewer.findings.proposal import Proposal
 from reviewer.findings.remedies.remedy import NewBody, Remedy, write_body
 from reviewer.findings.state import CurrentState
@@ -21,7 +21,7 @@ class Align(Remedy):
         # A difference that the person has rejected stays rejected while both files get the same other edits.
         differing = sorted(line for _, line in (*lines_only_in(one, other), *lines_only_in(other, one)))
         key = claims_key("mirrors", min(memories), differing)
-        if key in present.decided:
+        if key in present.decided or pair_key(*memories) in present.decided:
             return None
         if leader := case.finding.successor:
             policy = f"{memories[0].ref} gets the changes of {leader}."

@@ -25,7 +25,7 @@ class AdoptNotes(Remedy):
             return None
         if not any(case.finding.anchors[0].values[1:2]):
             return Proposal(case, "keep", (memory,), cautions=(_BY_HAND,))
-        return Proposal(case, "merge", (memory,), policy="Its notes are copied here. You can then delete that folder.")
+        return Proposal(case, "revise", (memory,), policy="Its notes are copied here. You can then delete that folder.")
 
     def add_to(self, plan: Plan, proposal: Proposal) -> None:
         if proposal.kind == "keep":
