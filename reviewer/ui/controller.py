@@ -57,7 +57,8 @@ class Controller:
         self.loaded = self.scanning = False
         self.freshness: dict[str, Freshness] = {}  # by ref, as of the last `check_freshness`
         self.tallies: dict[str, Tally] | None = None  # by ref. In a large stash, only of notes that a reader has seen
-        self._counting = self._count_again = False
+        self._counting = self._count_again = self._checking_freshness = False
+        self._awaiting_freshness: list[Callable[[], object]] = []
         self.stage = ""  # of the counted work that last reported
         self.hold_scan: Callable[[], object] = tuple  # has a running scan leave the model alone for a moment
         self._screen = screen
@@ -120,16 +121,32 @@ class Controller:
         self.background.apart(read_first, then)
 
     def check_freshness(self, then: Callable[[], object] = tuple) -> None:
-        """Cheap after a scan, which has cached all but what has changed since."""
+        """Check the notes against the project, and then call `then`. One check runs at a time."""
+        self._awaiting_freshness.append(then)
+        if not self._checking_freshness:
+            self._start_freshness_check()
+
+    def _start_freshness_check(self) -> None:
+        served, self._awaiting_freshness = self._awaiting_freshness, []
+
+        def check() -> dict[str, Freshness]:
+            try:
+                return self.review.freshness()
+            finally:
+                self._checking_freshness = False
 
         def arrived(freshness: dict[str, Freshness]) -> None:
             self.freshness = freshness
             if not self.scanning:
                 self.display.show_progress("", 0, 0)
             self.sync()
-            then()
+            for then in served:
+                then()
+            if self._awaiting_freshness and not self._checking_freshness:
+                self._start_freshness_check()
 
-        self.background.apart(self.review.freshness, arrived)
+        self._checking_freshness = True
+        self.background.apart(check, arrived)
 
     def outside_screen(self, work: Callable[[], T]) -> T:
         """Give the terminal to an editor. Textual does not take it back after an error, so that waits."""

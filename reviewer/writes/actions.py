@@ -99,9 +99,9 @@ def put_away(stash: Stash, memories: Sequence[Memory], force: bool = False, reas
         if memory.state != State.ARCHIVED:
             add_retirement(plan, memory.ref, State.ARCHIVED, None)
     plan.settle()
-    for memory in memories:
-        if putting_away.is_in_reach(plan.host, memory):
-            putting_away.add_putting_away(plan, memory)
+    in_reach = [memory for memory in memories if putting_away.is_in_reach(plan.host, memory)]
+    places = [putting_away.add_putting_away(plan, memory) for memory in in_reach]
+    plan.notes += [f"Now at {named(places)}."] if places else []
     confirm_hot(memories, "archive", force)
     return plan
 

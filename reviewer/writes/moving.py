@@ -122,6 +122,8 @@ class _Mover:
         memory = plan.memory(ref)
         if memory is None or not memory.in_stash:
             raise Refused(f"{ref} is outside the memory folder, and no new file is written beside it.")
+        if plan.host.is_generated:
+            raise Refused(f"{plan.host.agent} generates {ref} anew, so moving its text would not last.")
         if not memory.current:
             raise Refused(f"{ref} is {memory.state}, and a new note would bring its text back. Restore it first.")
         self._plan, self._memory = plan, memory
@@ -225,6 +227,8 @@ class _Mover:
             document = with_fields(document, fields)
         text = document.text.replace("\n", "\r\n") if "\r\n" in self._document.text else document.text
         self._plan.write(host.path_of(note.ref), text.encode())
+        if host.is_loaded_at_start(host.summarise(note.ref, text.encode())):
+            self._plan.notes.append(f"{note.ref} is loaded at every start too, so this saves nothing there.")
 
     def _with_pointers(self, parts: list[Part], notes: list[NewNote]) -> str:
         body = self._body

@@ -24,8 +24,8 @@ def is_in_reach(host: Host, memory: Memory) -> bool:
     return not host.hides_retired and not _AWAY.fullmatch(memory.ref)
 
 
-def add_putting_away(plan: Plan, memory: Memory) -> None:
-    """Move a note that the plan has archived and settled."""
+def add_putting_away(plan: Plan, memory: Memory) -> str:
+    """Move a note that the plan has archived and settled, and return its new ref."""
     if memory.kind != "note" or not plan.takes_header(memory):
         raise Refused(f"{memory.ref} stays where it is: only a note that holds its state in its header is put away.")
     folder, name = posixpath.split(memory.ref)
@@ -41,6 +41,7 @@ def add_putting_away(plan: Plan, memory: Memory) -> None:
     ignore_file = posixpath.join(posixpath.dirname(path), _IGNORE_FILE)
     if plan.read(ignore_file) is None:
         plan.write(ignore_file, _IGNORE_RULE)
+    return place
 
 
 def home_of(plan: Plan, ref: str) -> str:

@@ -1,5 +1,8 @@
 """Slimming by keyboard."""
 
+import threading
+from functools import partial
+
 from tests.slimming.test_indexes import PARAGRAPH, entries, notes
 from tests.slimming.test_moving import HARBOUR, INDEX
 from tests.ui.conftest import sit  # noqa: F401
@@ -27,3 +30,15 @@ async def test_sort_by_size_move_a_section_and_put_a_note_away(store, sit):  # n
         assert (root / "fees.md").read_text().endswith("# Fees\n\nNone.\n")
         await person.press("left", "m")
         assert (root / "retired" / "harbour.markdown").exists()
+
+
+async def test_quick_decisions_start_one_check_of_the_project_at_a_time(stash, sit, monkeypatch):  # noqa: F811
+    stash.add("pier", "It has a keeper.")
+    go_on, checks, served = threading.Event(), [], []
+    async with sit() as person:
+        monkeypatch.setattr(person.review, "freshness", lambda: checks.append(go_on.wait(60)) or {})
+        for number in range(5):
+            person.main.controller.check_freshness(partial(served.append, number))
+        go_on.set()
+        await person.until(lambda: len(served) == 5)
+        assert len(checks) == 2

@@ -4,6 +4,7 @@ import pytest
 
 from reviewer.errors import Refused
 from tests.slimming.conftest import files_in
+from tests.support.scripted_claude import call, run_scripted
 
 HARBOUR = (
     "# Harbour\n\nIt opens at six.\n\n## Tides\n\nSee [the pier](pier.md).\n\n"
@@ -107,3 +108,22 @@ def test_list_sorts_by_size_and_by_what_is_loaded(stash, run):
     run("archive", "--away", "pier")
     assert (stash.root / "retired" / "pier.markdown").exists()
     assert run("slim").data == []
+
+
+def test_no_section_is_moved_out_of_a_file_that_its_host_generates(tmp_path, open_review):
+    root = tmp_path / ".codex" / "memories"
+    root.mkdir(parents=True)
+    (root / "MEMORY.md").write_text(HARBOUR)
+    with pytest.raises(Refused, match="would not last"):
+        open_review(root).slimming.move_section("MEMORY", 5)
+
+
+def test_the_real_claude_code_does_not_find_a_note_that_was_put_away(store, open_review, home):
+    root = store(INDEX, harbour="Its keeper is Ana.", pier="Its keeper is Bo.")
+    review = open_review(root)
+    review.archive("harbour")
+    review.slimming.put_away("pier")
+    searches = [call("Grep", pattern="keeper is", path=str(root)), call("Glob", pattern="**/*.md", path=str(root))]
+    command = ["claude", "-p", "go", "--tools", "Grep,Glob", "--allowedTools", "Grep,Glob"]
+    done = run_scripted(command, [*searches, {"text": "bye"}], home=home, cwd=root.parent.parent)
+    assert [("harbour" in text, "pier" in text) for text, _ in done.results] == [(True, False)] * 2
