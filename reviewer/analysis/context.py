@@ -1,4 +1,4 @@
-"""What a detector is given: the notes by scope, their dates, and the judges."""
+"""What a check is given: the notes by scope, their dates, and the judges."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -49,13 +49,14 @@ class ScanContext:
     @cached_property
     def notes(self) -> list[Note]:
         self.report("Reading memories", 0, 0)
-        notes = load_notes(self.stash, (each for each in self.memories if each.compared), self._skip_memory)
+        notes = load_notes(self.stash, (memory for memory in self.memories if memory.compared), self._skip_memory)
         self._traits = load_traits(self.stash.cache, notes)
         mark_fields(notes, self._traits)
         return notes
 
     @cached_property
     def scopes(self) -> list[Scope]:
+        """The groups of notes that may be compared with each other."""
         grouped: defaultdict[str, list[Note]] = defaultdict(list)
         for note in self.notes:
             # What holds in one folder of the project does not dispute what holds elsewhere.
@@ -64,6 +65,7 @@ class ScanContext:
         return [Scope(notes, self._traits) for notes in grouped.values() if any(note.memory.in_stash for note in notes)]
 
     def of(self, memories: Sequence[Memory]) -> "ScanContext":
+        """Return a context like this one for only these memories."""
         return ScanContext(self.stash, memories, self.embeddings, self.judges, self.decided, self.report, self.verifier)
 
     def guarded(self, refs: Iterable[str], work: Callable[..., T], *arguments: object) -> T | None:
@@ -85,16 +87,16 @@ class ScanContext:
         return is_later(self.dates.of(a.note, a.claim), self.dates.of(b.note, b.claim))
 
     def overtaken(
-        self, detector: str, reason: str, confidence: float, stale: Sequence[tuple[Passage, str | None]], by: Passage
+        self, rule: str, reason: str, confidence: float, stale: Sequence[tuple[Passage, str | None]], by: Passage
     ) -> Finding:
         """Return an unsure conflict in which `by` holds. Each stale claim comes with what it should become."""
         anchors = (
-            *(anchor_of(self.dates, each.note, each.claim)._replace(becomes=text) for each, text in stale),
+            *(anchor_of(self.dates, passage.note, passage.claim)._replace(becomes=text) for passage, text in stale),
             anchor_of(self.dates, by.note, by.claim, side=1)._replace(fixed=True),
         )
-        evidence = tuple(quote(each.note, each.claim) for each in (*(each for each, _ in stale), by))
+        evidence = tuple(quote(passage.note, passage.claim) for passage in (*(passage for passage, _ in stale), by))
         finding_id = identify("", anchors)
-        return Finding(finding_id, categories.OVERTAKEN, Origin(detector), anchors, reason, evidence, True, confidence)
+        return Finding(finding_id, categories.OVERTAKEN, Origin(rule), anchors, reason, evidence, True, confidence)
 
     def _skip_memory(self, memory: Memory, error: Exception) -> None:
         self._skip(memory.ref, error)

@@ -53,6 +53,7 @@ class Judges:
 
     @property
     def notice(self) -> str:
+        """What to tell the person if the model is missing, is untested or failed its trial."""
         if self.model is None or self.forced:
             return self._absence
         if self.trial is None:

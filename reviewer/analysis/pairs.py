@@ -13,6 +13,7 @@ _CATEGORIES = {"duplicate": categories.DUPLICATE, "overlap": categories.OVERLAP,
 
 
 def finding_of(dates: ClaimDates, a: Note, b: Note, verdict: Comparison, judge: str) -> Finding:
+    """Return the finding for a judge's comparison of two notes."""
     pairs = [(clash.a, clash.b) for clash in verdict.clashes] or verdict.shared
     quotes = (_quote(note, text) for pair in pairs for note, text in zip((a, b), pair, strict=True))
     if verdict.relation == "conflict":

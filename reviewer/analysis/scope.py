@@ -87,5 +87,9 @@ def _passages(note: Note, traits: list[Traits]) -> list[Passage]:
     claims = list(zip(note.claims, traits[:-1], strict=True))
     if note.title and note.claims[0].end:
         claims.insert(0, (description_of(note), traits[-1]))
-    prose = ((claim, each) for claim, each in claims if claim.kind != "code" and len(claim.text) <= LONGEST_CLAIM)
-    return [Passage(note, claim, each) for claim, each in prose]
+    prose = (
+        (claim, claim_traits)
+        for claim, claim_traits in claims
+        if claim.kind != "code" and len(claim.text) <= LONGEST_CLAIM
+    )
+    return [Passage(note, claim, claim_traits) for claim, claim_traits in prose]

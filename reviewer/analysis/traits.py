@@ -20,6 +20,8 @@ _LONGEST_LABEL, _LONGEST_FILLING = 3, 6  # words. A longer label names a fact, a
 
 
 class Traits(NamedTuple):
+    """What a claim is indexed by: its word stems and its form."""
+
     words: str = ""  # sorted, with spaces between
     form: str = ""  # what stays when a field is filled differently
 

@@ -47,8 +47,10 @@ def _finding(context: ScanContext, a: Passage, b: Passage, likeness: float) -> F
     if not sure and not _is_worth_a_guess(a, b, dispute):
         return None
     anchors = tuple(
-        anchor_of(context.dates, each.note, each.claim, side)._replace(values=tuple(v[side] for v in dispute.values))
-        for side, each in enumerate((a, b))
+        anchor_of(context.dates, passage.note, passage.claim, side)._replace(
+            values=tuple(pair[side] for pair in dispute.values)
+        )
+        for side, passage in enumerate((a, b))
     )
     evidence = (quote(a.note, a.claim), quote(b.note, b.claim))
     finding = Finding(

@@ -24,9 +24,9 @@ def detect(context: ScanContext) -> Iterator[Finding]:
     for key, found in alike.items():
         kind, what = found[0][1].kind, found[0][1].what
         anchors = tuple(dict.fromkeys(Anchor(memory.ref, memory.text_hash, values=(key,)) for memory, _, _ in found))
-        evidence = tuple(dict.fromkeys(each for _, _, each in found))
+        evidence = tuple(dict.fromkeys(quote for _, _, quote in found))
         # An id is printed, so nothing that helps to guess a secret goes into it.
-        finding_id = fingerprint(kind, *(f"{each.ref} {each.text}" for each in evidence))
+        finding_id = fingerprint(kind, *(f"{quote.ref} {quote.text}" for quote in evidence))
         while finding_id in ids:
             finding_id = fingerprint(finding_id)
         ids.add(finding_id)
@@ -36,10 +36,11 @@ def detect(context: ScanContext) -> Iterator[Finding]:
 
 
 def _unsafe(context: ScanContext) -> Iterator[tuple[Memory, str, list[Hazard]]]:
+    """Yield each memory that has hazards, with its text and those hazards. Harmless files are cached."""
     stash = context.stash
-    memories = [each for each in context.memories if each.digest and not each.outside]
-    harmless, fresh = dict(stash.cache.get(_CACHE_KIND, [each.digest for each in memories])), []
-    for memory in (each for each in memories if each.digest not in harmless):
+    memories = [memory for memory in context.memories if memory.digest and not memory.outside]
+    harmless, fresh = dict(stash.cache.get(_CACHE_KIND, [memory.digest for memory in memories])), []
+    for memory in (memory for memory in memories if memory.digest not in harmless):
         with suppress(Refused):
             text = text_of(stash.source(memory))
             if hazards := context.guarded([memory.ref], hazards_in, text):

@@ -37,5 +37,7 @@ def _against(context: ScanContext, scope: Scope, line: Passage) -> Iterator[Find
         if by and not any(old in f"{note.title} {note.body}" for old, _ in clash.values):
             reason = f"Its index line and the note disagree. {verdict.reason}"
             finding = context.overtaken("index-line", reason, verdict.confidence, [(line, None)], by)
-            anchors = tuple(each._replace(values=tuple(v[each.side] for v in clash.values)) for each in finding.anchors)
+            anchors = tuple(
+                anchor._replace(values=tuple(pair[anchor.side] for pair in clash.values)) for anchor in finding.anchors
+            )
             yield replace(finding, anchors=anchors, category=categories.INDEX_DISAGREES)

@@ -31,9 +31,9 @@ def _of_claim(context: ScanContext, note: Note, claim: Claim) -> Finding | None:
     found, mended = relative_dates(claim.text, date.fromisoformat(written)), claim.text
     if not found:
         return None
-    for each in reversed(found):
-        mended = mended[: each.start] + each.absolute + mended[each.end :]
-    words = tuple(claim.text[each.start : each.end] for each in found)
+    for phrase in reversed(found):
+        mended = mended[: phrase.start] + phrase.absolute + mended[phrase.end :]
+    words = tuple(claim.text[phrase.start : phrase.end] for phrase in found)
     anchors = (Anchor(note.ref, note.memory.text_hash, claim.text, values=words, becomes=mended),)
     return Finding(
         identify(f"date {written}", anchors),

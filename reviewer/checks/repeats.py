@@ -40,6 +40,7 @@ def _in_note(context: ScanContext, note: Note, passages: list[Passage]) -> list[
 def cut_finding(
     context: ScanContext, note: Note, spare: Sequence[Claim], kept: Sequence[Claim], reason: str
 ) -> Finding:
+    """Return a finding that cuts the `spare` claims of a note, because the `kept` ones say the same."""
     # A record is never reworded, but a second copy of it can go.
     anchors = (
         *(anchor_of(context.dates, note, claim)._replace(becomes="", fixed=False) for claim in spare),
@@ -141,6 +142,7 @@ def _is_step(note: Note, claim: Claim) -> bool:
 
 
 def is_whole_entry(passage: Passage) -> bool:
+    """Tell whether a claim is alone in its paragraph or item, and has no items under it."""
     return not any(other is not passage.claim and _depends_on(other, passage.claim) for other in passage.note.claims)
 
 

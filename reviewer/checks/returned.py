@@ -38,7 +38,7 @@ def _is_locked(note: Note, claim: Claim) -> bool:
 
 
 def _counts(context: ScanContext, note: Note, claim: Claim, found: Return[Correction]) -> bool:
-    """Whether the claim was written after the decision, and the person has not stood by it since."""
+    """Tell whether the claim was written after the decision, and the person has not stood by it since."""
     source = context.stash.memories.get(found.correction.ref)
     if note.memory.parent or (source and source.shared_scope != note.memory.shared_scope):
         return False
@@ -50,7 +50,7 @@ def _counts(context: ScanContext, note: Note, claim: Claim, found: Return[Correc
 
 
 def _was_there(context: ScanContext, note: Note, claim: Claim, correction: Correction) -> bool:
-    """Whether the note had the claim already. Cutting one of two copies says nothing against the other."""
+    """Tell whether the note had the claim already. Cutting one of two copies says nothing against the other."""
     ledger = context.stash.ledger
     digest = versions.digest_when_marked(ledger, note.ref, CORRECTION, correction_key(correction.old), correction.at)
     if digest is None:  # the decision was made in another clone, or the note is newer

@@ -11,6 +11,7 @@ from reviewer.stash.stash import Stash
 
 
 def changes(stash: Stash) -> Iterator[Problem]:
+    """Yield a problem for each broken or lifted lock, and each change that the person has not seen."""
     for change in list_changes(stash):
         if change.claims:
             message = f"You locked “{change.claims[0].text[:80]}”, and it has since been changed."
@@ -29,6 +30,7 @@ def changes(stash: Stash) -> Iterator[Problem]:
 
 
 def memories(stash: Stash) -> Iterator[Problem]:
+    """Yield a problem for each memory that is unreadable, has expired, or has a bad chain of successors."""
     now = stash.settings.clock()
     for _, memory in sorted(stash.memories.items()):
         if memory.state == State.UNKNOWN:
@@ -41,13 +43,14 @@ def memories(stash: Stash) -> Iterator[Problem]:
 
 
 def host(stash: Stash) -> Iterator[Problem]:
+    """Yield a problem for each fault that the host finds in its own files."""
     for fault in stash.host.faults(dict(sorted(stash.memories.items()))):
         yield Problem(fault.kind, fault.ref, fault.message, "host" if fault.mendable else "none", warning=fault.warning)
 
 
 def _link_problems(stash: Stash, memory: Memory) -> Iterator[Problem]:
     links, ref = stash.links, memory.ref
-    for missing in (each for each in links.successors(ref) if each not in stash.memories):
+    for missing in (successor for successor in links.successors(ref) if successor not in stash.memories):
         yield Problem("dangling_link", ref, f"It links to {missing}, which is not there.", "successor")
     if links.is_on_cycle(ref):
         yield Problem("cyclic_link", ref, "Following its successors leads back to it.", "restore")

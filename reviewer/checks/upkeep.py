@@ -1,4 +1,4 @@
-"""What needs no judge: revive after a retraction, and archive what is settled or expired."""
+"""Find notes to revive after a retraction, and settled or expired ones to archive. This needs no judge."""
 
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
@@ -22,6 +22,7 @@ def detect(context: "ScanContext") -> Iterator[Finding]:
 
 
 def upkeep(stash: Stash, memories: Iterable[Memory]) -> Iterator[Finding]:
+    """Yield a finding for each of these memories that has expired, can be revived, or is long settled."""
     now = stash.settings.clock()
     for memory in memories:
         if not memory.retirable or memory.parent:
@@ -38,7 +39,10 @@ def upkeep(stash: Stash, memories: Iterable[Memory]) -> Iterator[Finding]:
 
 
 def _days_settled(stash: Stash, memory: Memory, now: float) -> int:
-    """0 until it is long enough. A mark that was there at the first look is as old as its successor."""
+    """Return for how many days a memory's successors have stood, or 0 if it is too soon to archive it.
+
+    A mark that was there at the first look counts as being as old as its successor.
+    """
     ends = [stash.memories.get(ref) for ref in stash.links.ends(memory.ref)]
     if not ends or not all(end and end.current and end.since is not None for end in ends):
         return 0

@@ -35,6 +35,8 @@ class Choice(NamedTuple):
 
 
 class Case(NamedTuple):
+    """A finding, together with its draft and the person's choices."""
+
     finding: Finding
     draft: Draft = Draft()
     choice: Choice = Choice()

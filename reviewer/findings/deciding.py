@@ -22,6 +22,8 @@ from reviewer.writes.plan import Plan
 
 
 class Decisions:
+    """Carries out what the person decides about proposals."""
+
     def __init__(self, stash: Stash, queue: Queue, write: Callable[[Plan], Outcome]) -> None:
         self._stash = stash
         self._queue = queue
@@ -57,7 +59,7 @@ class Decisions:
             raise NeedsConfirmation(f"You locked this in {ref}. Really take the reader's word for it?")
 
     def accept_in_bulk(self, proposals: Sequence[Proposal], lock: bool = False) -> Outcome:
-        """Accept those that have no warning. The outcome lists the ones that are still pending as `skipped`."""
+        """Accept the proposals that have no warning. The outcome lists those still pending as `skipped`."""
         plan, accepted, left = self._bulk_plan(proposals, lock)
         edits = f", editing the text of {counted(files, 'file')}" if (files := _bodies_edited(plan)) else ""
         plan.summary = f"Accepted {counted(accepted, 'proposal')}{edits}"
@@ -65,7 +67,7 @@ class Decisions:
         pending = ((self._queue.of_finding(proposal.finding.id), why) for proposal, why in left)
         skipped = tuple(f"Left {now.id} ({now.headline}): {why}" for now, why in pending if now)
         lapsed = len(left) - len(skipped)
-        returned = sum(self._queue.of_finding(each.finding.id) is not None for each in proposals) - len(skipped)
+        returned = sum(self._queue.of_finding(proposal.finding.id) is not None for proposal in proposals) - len(skipped)
         notes = [f"{counted(lapsed, 'other')} lapsed with these changes."] if lapsed else []
         notes += [f"{counted(returned, 'proposal')} came back, for text that no proposal edits."] if returned else []
         return outcome._replace(skipped=skipped, notes=(*outcome.notes, *notes))
@@ -79,6 +81,7 @@ class Decisions:
         return f"Accept {counted(accepted, 'proposal')}? This edits the text of {counted(files, 'file')}.{rest}"
 
     def _bulk_plan(self, proposals: Sequence[Proposal], lock: bool) -> tuple[Plan, int, list[tuple[Proposal, str]]]:
+        """Return the plan, how many proposals it accepts, and each one that it leaves out with the reason."""
         plan, left = Plan(self._stash, "accept"), []
         for proposal in proposals:
             try:
@@ -156,8 +159,8 @@ class Decisions:
         """Return the anchors that a ref or `ref:line` names, or without a name all that are losing."""
         anchors = [anchor for anchor in proposal.finding.anchors if not anchor.slot]
         if name:
-            quotes = (with_current_line(self._stash, each) for each in proposal.finding.quotes)
-            texts = {(each.ref, each.text) for each in quotes if name == f"{each.ref}:{each.line}"}
+            quotes = (with_current_line(self._stash, quote) for quote in proposal.finding.quotes)
+            texts = {(quote.ref, quote.text) for quote in quotes if name == f"{quote.ref}:{quote.line}"}
             return [anchor for anchor in anchors if anchor.ref == name or (anchor.ref, anchor.text) in texts]
         holders = [n for n, anchor in enumerate(anchors) if _holds(anchor, proposal)]
         at = holders[-1] + 1 if holders else 0
@@ -165,6 +168,7 @@ class Decisions:
 
     @staticmethod
     def _why_fixed(proposal: Proposal, ref: str | None) -> str:
+        """Return the message that says why the winner cannot be changed."""
         if ref and ref not in proposal.refs:
             return f"{ref} is not part of this proposal, which is about {', '.join(proposal.refs[:3])}."
         if proposal.finding.category.favoured is not None or proposal.finding.category is REPEATED_CLAIM:
@@ -188,6 +192,7 @@ def _bodies_edited(plan: Plan) -> int:
 
 
 def _holds(anchor: Anchor, proposal: Proposal) -> bool:
+    """Tell whether an anchor is on the proposal's winning side."""
     if proposal.winning:
         return anchor.side == proposal.winning[0].side
     return proposal.winner is not None and proposal.winner.ref == anchor.ref

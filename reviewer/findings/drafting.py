@@ -19,7 +19,7 @@ _MOST_CORRECTED = 5  # claims of one proposal, unless the person asks
 
 
 def wants_draft(proposal: Proposal, stash: Stash) -> bool:
-    """Whether a scan should have a model word it, because the plain edit is clumsy."""
+    """Tell whether a scan should have a model word a proposal, because its plain edit is clumsy."""
     if proposal.case.has_draft or not remedy_for(proposal.finding.category).is_drafted_unasked:
         return False
     if proposal.kind == "merge":
@@ -46,6 +46,7 @@ def drafted(writer: Writer, stash: Stash, proposal: Proposal, asked: bool = Fals
 
 
 def _corrigible(proposal: Proposal) -> list[Edit]:
+    """Return the edits that a model may word. It is shown no claim with a secret."""
     edits = [edit for edit in proposal.edits if not secrets_in(edit.anchor.text)]
     return edits if remedy_for(proposal.finding.category).is_rewordable else []
 

@@ -14,7 +14,7 @@ _HEADINGS_BY_SOURCE = {"person": "Requested", "host": "From akm"}
 
 
 class Fact(NamedTuple):
-    """Read as "subject old → new". Either may be empty."""
+    """The words of a queue row, read as "subject old → new". Any part may be empty."""
 
     subject: str
     old: str = ""
@@ -37,7 +37,7 @@ def fact_of(proposal: Proposal) -> Fact:
         return Fact(finding.hosted.path)
     if finding.relation == "conflict":
         return _of_conflict(proposal)
-    said = next((each.said for each in finding.anchors if each.text), "")
+    said = next((anchor.said for anchor in finding.anchors if anchor.text), "")
     subject = _quote(said or (proposal.winner or proposal.memories[0]).description)
     if proposal.winner and len(names := set(proposal.refs)) > 1:
         return Fact(subject, counted(len(names), "note"), "1")
@@ -55,10 +55,10 @@ def verb_of(proposal: Proposal) -> str:
 def _of_conflict(proposal: Proposal) -> Fact:
     anchors = proposal.finding.anchors
     holding = proposal.winning[0] if proposal.winning else anchors[-1]
-    rivals = [edit.anchor for edit in proposal.edits] or [each for each in anchors if each.side != holding.side]
-    losing = next((each for each in rivals if each.slot == holding.slot), rivals[0] if rivals else holding)
+    rivals = [edit.anchor for edit in proposal.edits] or [anchor for anchor in anchors if anchor.side != holding.side]
+    losing = next((anchor for anchor in rivals if anchor.slot == holding.slot), rivals[0] if rivals else holding)
     if losing.values and holding.values and losing.values[0] in losing.said:
-        old, new = (", ".join(each.values) for each in (losing, holding))
+        old, new = (", ".join(anchor.values) for anchor in (losing, holding))
         return Fact(_words_before(losing), old, new, proposal.undecided)
     if proposal.finding.category.favoured is not None or not holding.text:
         return Fact(_quote(losing.said) or proposal.memories[0].description)

@@ -22,6 +22,7 @@ FINAL_CREATION = "akm cannot take this back, since it creates a file. Undo here 
 
 
 def plan_for(stash: Stash, proposal: Proposal) -> Plan:
+    """Return the plan of what akm writes when its proposal is accepted."""
     finding, hosted = proposal.finding, _hosted(proposal.finding)
     path = hosted.path
     plan = Plan(stash, "akm accept", f"Accepted akm's proposal for {path}", finding.reason)
@@ -38,6 +39,7 @@ def plan_for(stash: Stash, proposal: Proposal) -> Plan:
 
 
 def flags(plan: Plan) -> list[Flag]:
+    """Return what the guard finds dropped or invented in the first readable file that a plan edits."""
     for _, before, after in plan.changes():
         if before is not None and after is not None:
             with suppress(Unreadable):
@@ -72,7 +74,7 @@ def staleness(stash: Stash, finding: Finding) -> str:
     then = [version.content_hash for version in known if version.at <= created][-1:]
     if then and then[0] == known[-1].content_hash:
         return ""
-    edited_since = modified > created + 0.001 or any(v.at > created and v.operation for v in known)
+    edited_since = modified > created + 0.001 or any(version.at > created and version.operation for version in known)
     return (
         f"{path} has changed since akm proposed this, and accepting would overwrite that. Reject it."
         if edited_since
@@ -81,6 +83,7 @@ def staleness(stash: Stash, finding: Finding) -> str:
 
 
 def acceptance(stash: Stash, proposal: Proposal, force: bool) -> Plan:
+    """Return the plan that has akm accept its proposal. Raises if that is stale or needs a confirmation."""
     program, plan = _required(stash), plan_for(stash, proposal)
     if not program.checks_staleness() and (cause := staleness(stash, proposal.finding)):
         raise Stale(cause)
@@ -91,6 +94,7 @@ def acceptance(stash: Stash, proposal: Proposal, force: bool) -> Plan:
 
 
 def rejection(stash: Stash, proposal: Proposal, reason: str, force: bool) -> Plan:
+    """Return the plan that has akm reject its proposal. That is final, so it needs `force`."""
     program, finding = _required(stash), proposal.finding
     if not force:
         raise NeedsConfirmation(f"{FINAL_REJECTION} Really reject it?")

@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 
 
 class PlacedHunk(NamedTuple):
+    """A hunk with its place in the note, and whether the person takes it."""
+
     number: int  # from 1
     hunk: Hunk
     start: int
@@ -29,7 +31,7 @@ class PlacedHunk(NamedTuple):
 
     @property
     def has_edit(self) -> bool:
-        """False for a wrong claim that its reader gave no wording for. It cannot be taken."""
+        """Whether there is a wording to take. A reader may call a claim wrong without giving one."""
         return self.passage is None or self.passage.edit is not None
 
     @property

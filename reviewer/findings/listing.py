@@ -17,6 +17,8 @@ _CACHE_KIND = "listings"
 
 
 class Listing(NamedTuple):
+    """One proposal's preview as text."""
+
     diff: str
     warnings: list[str]
     notes: list[str]
@@ -36,7 +38,7 @@ def listings(
     found, fresh = [], []
     for proposal in proposals:
         finding = proposal.finding
-        quoted = [stash.lookup(each.ref) for each in finding.quotes]
+        quoted = [stash.lookup(quote.ref) for quote in finding.quotes]
         around = indexes if proposal.kind in ("revise", "repoint") and not proposal.retirements else everything
         state = fingerprint(around, repr((proposal, quoted)))
         stored = json.loads(cached.get(finding.id, "[null]"))
@@ -44,6 +46,6 @@ def listings(
             shown = preview(proposal)
             stored = [state, "".join(map(unified, shown.changes)), shown.warnings, shown.notes, shown.evidence]
             fresh.append((finding.id, json.dumps(stored).encode()))
-        found.append(Listing(stored[1], stored[2], stored[3], [NoteQuote(*each) for each in stored[4]]))
+        found.append(Listing(stored[1], stored[2], stored[3], [NoteQuote(*quote) for quote in stored[4]]))
     stash.cache.put(_CACHE_KIND, fresh)
     return found

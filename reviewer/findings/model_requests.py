@@ -23,6 +23,7 @@ from reviewer.text.visible import counted
 
 
 def require_open(memory: Memory) -> None:
+    """Refuse a memory that no proposal may rewrite, because it is hot or retired."""
     if memory.hot or not memory.current:
         state = "hot" if memory.hot else memory.state
         raise Refused(f"{memory.ref} is {state}, so no proposal rewrites it. Edit it yourself.")
@@ -52,6 +53,7 @@ def condense(stash: Stash, queue: Queue, memory: Memory, connect: Callable[[], W
 
 
 def rewrite(stash: Stash, queue: Queue, memory: Memory, writer: Writer, report: Report) -> Proposal:
+    """Propose a model's rewording of a whole note."""
     document = stash.document(memory)
     hunks, remark = _hunks(Condenser(writer, memory, document, shorten=False), memory, writer, report)
     body = document.body
@@ -82,6 +84,7 @@ def redraft(
 
 
 def _hunks(condenser: Condenser, memory: Memory, writer: Writer, report: Report) -> tuple[list[Hunk], str]:
+    """Return the model's hunks, and a remark on the passages that it failed on. Raises if there is no hunk."""
     hunks, failures = list(condenser.hunks(report)), condenser.failures
     if not hunks:
         raise failures[0] if failures else Refused(f"{writer.model.name} would leave {memory.ref} as it is.")

@@ -1,4 +1,4 @@
-"""No proposal changes a locked text. A person may still say that the claim which disputes it is the right one."""
+"""Settle a conflict against its locked side. No proposal changes a locked text, but a person may."""
 
 from collections.abc import Sequence
 
@@ -18,6 +18,8 @@ _LONGEST_QUOTE = 160
 
 
 class _Unlocked(CurrentState):
+    """The current state as it would be if nothing were locked."""
+
     def placed(self, anchors: Sequence[Anchor]) -> list[ResolvedAnchor]:
         unlocked = super().placed(anchors)
         return [
@@ -26,6 +28,7 @@ class _Unlocked(CurrentState):
 
 
 def wins_by_lock(proposal: Proposal) -> bool:
+    """Tell whether the winning claim of a conflict is locked."""
     winner = proposal.winner
     if winner is None or not winner.in_stash or proposal.finding.relation != "conflict":
         return False
@@ -36,20 +39,20 @@ def plan_for(stash: Stash, queue: Queue, proposal: Proposal, force: bool) -> Pla
     """Return the plan that accepting the other side would write if nothing were locked."""
     locked, held = proposal.winner, proposal.winning[0]
     assert locked
-    rivals = [each for each in proposal.finding.anchors if each.side != held.side and each.ref in proposal.refs]
-    rival = max(rivals, key=lambda each: each.since or getattr(stash.lookup(each.ref), "since", 0) or 0)
+    rivals = [anchor for anchor in proposal.finding.anchors if anchor.side != held.side and anchor.ref in proposal.refs]
+    rival = max(rivals, key=lambda anchor: anchor.since or getattr(stash.lookup(anchor.ref), "since", 0) or 0)
     finding = proposal.finding
     swapped = resolve(Case(finding, choice=Choice(rival.ref, rival.text)), _Unlocked(*queue.state()))
     if swapped is None or not swapped.winning or swapped.winning[0].side != rival.side:
         raise Refused(f"The locked claim cannot be changed from here. Contradict it in {locked.ref}.")
     plan = Plan(stash, "contradict", f"Overruled {locked.ref} by {rival.ref}", finding.reason)
-    for memory in (each for each in proposal.memories if each.in_stash):
+    for memory in (memory for memory in proposal.memories if memory.in_stash):
         plan.expect(memory)
-    plan.evidence += [Quote(each.ref, each.text) for each in finding.quotes]
+    plan.evidence += [Quote(quote.ref, quote.text) for quote in finding.quotes]
     remedy_for(finding.category).add_to(plan, swapped)
     plan.settle()
     if not force:
-        old, new = (flat(each.said)[:_LONGEST_QUOTE] for each in (held, rival))
+        old, new = (flat(anchor.said)[:_LONGEST_QUOTE] for anchor in (held, rival))
         result = "retires that memory" if locked.ref in dict(swapped.retirements) else "corrects that claim"
         raise NeedsConfirmation(
             f"Overrule the lock? This {result}.\n\n{locked.ref} is locked:\n{old}\n\n{rival.ref} says:\n{new}"

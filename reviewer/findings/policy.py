@@ -46,5 +46,6 @@ def suggest(policy: Policy, a: Memory, b: Memory, support: tuple[int, int] = (0,
 
 
 def matches(matcher: str, memory: Memory) -> bool:
+    """Tell whether a memory fits a policy's matcher, which names a tag or a pattern of refs."""
     kind, _, pattern = matcher.partition(":")
     return pattern in memory.tags if kind == "tag" else fnmatchcase(memory.ref, pattern)

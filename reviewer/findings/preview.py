@@ -53,7 +53,9 @@ def preview(proposal: Proposal, stash: Stash) -> Preview:
         *shown.cautions,
         *_on_instructions(shown, stash),
     ]
-    return replace(shown, cautions=cautions, evidence=[with_current_line(stash, e) for e in proposal.finding.quotes])
+    return replace(
+        shown, cautions=cautions, evidence=[with_current_line(stash, quote) for quote in proposal.finding.quotes]
+    )
 
 
 def concealed(shown: Preview, stash: Stash, refs: set[str]) -> Preview:
@@ -68,9 +70,9 @@ def concealed(shown: Preview, stash: Stash, refs: set[str]) -> Preview:
     return replace(
         shown,
         changes=[FileChange(path, masked(before), masked(after)) for path, before, after in shown.changes],
-        flags=[each._replace(text=without_values(each.text, values)) for each in shown.flags],
-        cautions=[without_values(each, values) for each in shown.cautions],
-        evidence=[each._replace(text=without_values(each.text, values)) for each in shown.evidence],
+        flags=[flag._replace(text=without_values(flag.text, values)) for flag in shown.flags],
+        cautions=[without_values(caution, values) for caution in shown.cautions],
+        evidence=[quote._replace(text=without_values(quote.text, values)) for quote in shown.evidence],
     )
 
 

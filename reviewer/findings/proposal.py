@@ -51,7 +51,7 @@ class Proposal:
     @cached_property
     def id(self) -> str:
         """An id that changes with what accepting would do, so that an old listing cannot do something else."""
-        within = [each.text for each in self.winning] if self.winner in self.losers else []
+        within = [anchor.text for anchor in self.winning] if self.winner in self.losers else []
         within += [text for placed in self.hunks if placed.passage for text in (placed.hunk.old, placed.hunk.new)]
         within += filter(None, [self.variant])
         way = fingerprint(self.kind, self.winner.ref if self.winner else "", *(m.ref for m in self.losers), *within)
@@ -63,6 +63,7 @@ class Proposal:
 
     @property
     def retires(self) -> list[str]:
+        """The refs of the current memories that accepting retires."""
         leaving = {ref for ref, _ in self.retirements}
         return [memory.ref for memory in self.losers if memory.current and memory.ref in leaving]
 
@@ -71,10 +72,11 @@ class Proposal:
         """The texts that justify the edit: the other quotes, or the reason if there are none."""
         edited = {edit.anchor.text for edit in self.edits}
         quotes: Sequence[Anchor | NoteQuote] = self.winning or self.finding.quotes
-        return [each.text for each in quotes if each.text not in edited] or [self.finding.reason]
+        return [quote.text for quote in quotes if quote.text not in edited] or [self.finding.reason]
 
     @property
     def detector(self) -> str:
+        """The name of the rule that found it. The attribute's name is part of the released API."""
         return self.finding.origin.rule
 
     @property
@@ -98,6 +100,7 @@ class Proposal:
 
     @property
     def undecided(self) -> bool:
+        """Whether it is a conflict that has no winner yet."""
         return self.finding.relation == "conflict" and self.winner is None
 
     @property

@@ -23,6 +23,8 @@ _SHORTEST_ID = 4
 
 
 class Queue:
+    """Turns the stored findings into pending proposals, and keeps them up to date."""
+
     def __init__(self, stash: Stash) -> None:
         self.stash = stash
         self._lock = threading.RLock()
@@ -55,18 +57,20 @@ class Queue:
         with self._lock:
             self._catch_up()
             ids = self._cases if refs is None else set().union(*(self._by_ref.get(ref, ()) for ref in refs))
-            return [self._cases[each].finding for each in sorted(ids) if each in self._cases]
+            return [self._cases[finding_id].finding for finding_id in sorted(ids) if finding_id in self._cases]
 
     def refs_with_secrets(self) -> set[str]:
         return {ref for finding in self.findings() if finding.category is SECRET for ref in finding.refs}
 
     def about(self, ref: str) -> list[Proposal]:
+        """Return the pending proposals that involve a memory."""
         with self._lock:
             ids = [finding.id for finding in self.findings({ref})]
             self._resolve(self._unresolved.intersection(ids))
             return [self._proposals[finding_id][1] for finding_id in ids if finding_id in self._proposals]
 
     def of_finding(self, finding_id: str) -> Proposal | None:
+        """Return a finding's proposal, or None if it is not pending."""
         with self._lock:
             self._catch_up()
             self._resolve(self._unresolved.intersection([finding_id]))
@@ -83,6 +87,7 @@ class Queue:
             self._changed.update(self._readings.outdated())
 
     def decided(self) -> dict[str, str]:
+        """Return the person's decisions, by the key that each is stored under."""
         with self._lock:
             self._catch_up()
             return self._decided
@@ -91,9 +96,10 @@ class Queue:
         return CurrentState(self.stash, self.decided(), self._readings)
 
     def find(self, proposal_id: str) -> Proposal:
+        """Return the pending proposal whose id starts with this. Raises `Refused` or `Stale` with the reason."""
         stem = proposal_id[:ID_STEM]
-        known = [each for each in self.findings() if len(stem) >= _SHORTEST_ID and each.id.startswith(stem)]
-        pending = list(filter(None, (self.of_finding(each.id) for each in known)))
+        known = [finding for finding in self.findings() if len(stem) >= _SHORTEST_ID and finding.id.startswith(stem)]
+        pending = list(filter(None, (self.of_finding(finding.id) for finding in known)))
         exact = [proposal for proposal in pending if proposal.id.startswith(proposal_id)]
         if len(exact) == 1:
             return exact[0]
@@ -172,7 +178,11 @@ class Queue:
         if before.keys() - self._decided.keys():
             return set(self._cases)
         new = self._decided.keys() - before.keys()
-        return {each for each, (_, proposal) in self._proposals.items() if not new.isdisjoint(_keys_of(proposal))}
+        return {
+            finding_id
+            for finding_id, (_, proposal) in self._proposals.items()
+            if not new.isdisjoint(_keys_of(proposal))
+        }
 
 
 def _keys_of(proposal: Proposal) -> tuple[str, ...]:

@@ -15,6 +15,8 @@ from reviewer.stash.stash import Stash
 
 
 class ResolvedAnchor(NamedTuple):
+    """An anchor together with its memory as that is now."""
+
     anchor: Anchor
     memory: Memory
 
@@ -37,6 +39,8 @@ class ResolvedAnchor(NamedTuple):
 
 
 class CurrentState(NamedTuple):
+    """What a remedy needs to work out a proposal: the stash, the decisions and the readers' verdicts."""
+
     stash: Stash
     decided: Mapping[str, str]
     readings: Readings
@@ -44,7 +48,7 @@ class CurrentState(NamedTuple):
     def placed(self, anchors: Sequence[Anchor]) -> list[ResolvedAnchor]:
         """Return the anchors that still stand. A claim survives other edits to its file; a whole memory does not."""
         found = (ResolvedAnchor(anchor, memory) for anchor in anchors if (memory := self.stash.lookup(anchor.ref)))
-        return [each for each in found if each.unchanged or self._still_stands(each)]
+        return [resolved for resolved in found if resolved.unchanged or self._still_stands(resolved)]
 
     def _still_stands(self, placed: ResolvedAnchor) -> bool:
         if not placed.anchor.text:
@@ -55,16 +59,19 @@ class CurrentState(NamedTuple):
 
 
 def stands_in(document: Document, anchor: Anchor) -> bool:
+    """Tell whether a document still has an anchor's claim."""
     if anchor.in_header:
         return bool(header_key(document, anchor))
     return locate(document, anchor) is not None
 
 
 def header_key(document: Document, anchor: Anchor) -> str:
+    """Return the header field that holds an anchor's text, or "" if none does."""
     return next((key for key in ("description", "title") if flat(document.scalar(key)) == flat(anchor.text)), "")
 
 
 def locate(document: Document, anchor: Anchor) -> Claim | None:
+    """Return the claim of the body that an anchor points to, or None if it is gone."""
     text = flat(anchor.text)
     same = [claim for claim in claims_of(document) if flat(claim.text) == text]
     return same[anchor.nth] if anchor.nth < len(same) else None

@@ -67,6 +67,7 @@ def import_plan(stash: Stash, queue: Queue, file: Path) -> tuple[int, list[str]]
 
 
 def _planned(file: Path) -> list[Any]:
+    """Return the operations of a saved plan. Raises `Refused` if the file is not one."""
     advice = "Save the output of `akm improve --json-to-stdout`, and import that."
     try:
         planned = json.loads(as_text(file.read_bytes()))["consolidation"]["planned"]
@@ -82,6 +83,8 @@ def _planned(file: Path) -> list[Any]:
 
 
 class _Reader:
+    """Turns the operations of an akm plan into findings."""
+
     def __init__(self, stash: Stash) -> None:
         self._stash = stash
         self._embeddings = local_embeddings(stash.settings, stash.cache)
@@ -101,7 +104,8 @@ class _Reader:
             yield replace(about([memory], category, _FROM_PLAN, reason, f"akm {kind}"), unsure=True)
 
     def _pair(self, loser: str, winner: str, reason: str, conflict: bool) -> Finding:
-        """akm names only the two notes; our own alignment finds the claims, so that none is lost."""
+        """Return the finding on two notes that akm would merge, or says are in conflict."""
+        # akm names only the two notes. Our own alignment finds the claims, so that none is lost.
         a, b = notes = [self._note(loser), self._note(winner)]
         if a.ref == b.ref or a.memory.scope != b.memory.scope:
             raise Refused(f"{a.ref} and {b.ref} are one memory, or in different scopes.")

@@ -45,7 +45,7 @@ def consult(context: ScanContext, queue: Queue, model: Model, opinions: Opinions
 
 
 def _unanswered(context: ScanContext, questions: list[Question]) -> list[Question]:
-    """Return those that the model may be asked, and has not answered. Until its trial, it may be asked any."""
+    """Return the questions that the model may be asked, and has not answered. Until its trial, it may be asked any."""
     judges = context.judges
     allowed = (question for question in questions if judges.trial is None or judges.skill(question.task))
     return [question for question in allowed if not _is_answered(judges.model, question)]
@@ -56,7 +56,7 @@ def _is_answered(model: Model | None, question: Question) -> bool:
 
 
 class _Consultation:
-    """Stores what comes of each answer as it arrives."""
+    """Puts a scan's questions to the model, and stores what comes of each answer as it arrives."""
 
     def __init__(
         self, context: ScanContext, queue: Queue, model: Model, opinions: Opinions, found: list[Finding]

@@ -11,12 +11,16 @@ _FACT = "opinions"
 
 
 class Opinion(NamedTuple):
+    """A model's view of whether one finding of the rules holds."""
+
     holds: bool
     judge: str
     confidence: float
 
 
 class Opinions:
+    """The model's opinions by finding id, stored in the ledger."""
+
     def __init__(self, ledger: Ledger) -> None:
         self._ledger = ledger
         self._by_id = {key: Opinion(*value) for key, value in (ledger.fact(_FACT) or {}).items()}
@@ -32,7 +36,10 @@ class Opinions:
             self.set(finding, None)
 
     def applied(self, findings: Iterable[Finding]) -> Iterator[Finding]:
-        """A guess is upheld or dropped. What is provable stays, though a doubt keeps it out of a bulk accept."""
+        """Yield the findings as the model's opinions leave them.
+
+        A guess is upheld or dropped. What is provable stays, though a doubt keeps it out of a bulk accept.
+        """
         for finding in findings:
             opinion = self._by_id.get(finding.id)
             if opinion is None or (opinion.holds and not finding.unsure):

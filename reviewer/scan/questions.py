@@ -36,6 +36,8 @@ _Place = tuple[str, str]  # a ref, and a claim's text
 
 
 class Question(NamedTuple):
+    """A yes-or-no question to the model about two claims."""
+
     kind: Literal["outdated", "repeated"]
     old: Passage  # the claim in doubt
     new: Passage
@@ -47,7 +49,7 @@ class Question(NamedTuple):
 
     @property
     def task(self) -> str:
-        """What a model must have earned to be asked this."""
+        """The task that a model must have passed in its trial to be asked this."""
         return trust.SHORT if self.kind == "outdated" else trust.DUPLICATES
 
     @property
@@ -133,7 +135,8 @@ def _may_ask(context: ScanContext, question: Question) -> bool:
 
 
 def _outdated(context: ScanContext, old: Passage, new: Passage) -> Finding:
-    """Whichever claim loses is marked, and keeps its words: the model says that they differ, but not in what."""
+    """Return a conflict in which the losing claim is marked, and keeps its words."""
+    # The model says that the claims differ, but not in what.
     anchors = tuple(
         anchor_of(context.dates, own.note, own.claim, side)._replace(becomes=status.marked(own.text, see(own, other)))
         for side, (own, other) in enumerate(((old, new), (new, old)))
@@ -145,7 +148,10 @@ def _outdated(context: ScanContext, old: Passage, new: Passage) -> Finding:
 
 
 def _repeated(context: ScanContext, old: Passage, new: Passage) -> Finding | None:
-    """Return None unless a whole note could go. Whatever the model says, one with a fact of its own stays."""
+    """Return a finding that one note repeats the other, or None if neither could go whole.
+
+    Whatever the model says, a note with a fact of its own stays.
+    """
     only_old, only_new = _own_claims(old, new.note), _own_claims(new, old.note)
     if old.note.memory.scope != new.note.memory.scope or (only_old and only_new):
         return None

@@ -1,4 +1,4 @@
-"""Every detector that a scan runs. Where two find the same claims, the earlier one's finding is kept."""
+"""Every check that a scan runs. Where two find the same claims, the earlier one's finding is kept."""
 
 from collections.abc import Callable, Iterable
 
@@ -25,10 +25,10 @@ from reviewer.checks import (
 )
 from reviewer.findings.finding import Finding
 
-Detector = Callable[[ScanContext], Iterable[Finding]]
+Check = Callable[[ScanContext], Iterable[Finding]]
 
 
-def _apart_from_copies(detect: Detector) -> Detector:
+def _apart_from_copies(detect: Check) -> Check:
     """Leave a sync tool's conflict copies to their own check, so that none is taken for a newer note."""
 
     def filtered(context: ScanContext) -> Iterable[Finding]:
@@ -39,7 +39,7 @@ def _apart_from_copies(detect: Detector) -> Detector:
     return filtered
 
 
-DETECTORS: tuple[Detector, ...] = (
+CHECKS: tuple[Check, ...] = (
     hazards.detect,  # first, so that `submit` knows of each secret before another finding quotes it
     returned.detect,  # before the pairs, which would offer to overwrite the person's correction
     sync_copies.detect,
@@ -59,4 +59,4 @@ DETECTORS: tuple[Detector, ...] = (
     upkeep.detect,
     relative_dates.detect,
 )
-OF_ONE_NOTE: tuple[Detector, ...] = (hazards.detect, dead_links.detect)  # these are right on any part of a stash
+OF_ONE_NOTE: tuple[Check, ...] = (hazards.detect, dead_links.detect)  # these are right on any part of a stash

@@ -49,7 +49,7 @@ class ScanReport:
 
 def last_scan(ledger: Ledger) -> ScanReport | None:
     stored = ledger.fact(LAST_SCAN)
-    known = {each.name for each in fields(ScanReport)}
+    known = {attribute.name for attribute in fields(ScanReport)}
     return ScanReport(**{key: value for key, value in stored.items() if key in known}) if stored else None
 
 
@@ -58,7 +58,10 @@ def scan_signature(stash: Stash, verifier: "Verifier") -> str:
     from reviewer.loads.signature import loads_signature
 
     every = (*stash.memories.values(), *stash.outside.memories.values())
-    notes = sorted(f"{m.ref} {m.digest} {m.state} {m.scope} {m.hot} {m.seal} {m.sealed_claims}" for m in every)
+    notes = sorted(
+        f"{memory.ref} {memory.digest} {memory.state} {memory.scope} {memory.hot} {memory.seal} {memory.sealed_claims}"
+        for memory in every
+    )
     notes.append(f"index_lines {stash.settings.index_lines}")
     around = (verifier.signature(), loads_signature(stash, verifier.repository))
     return fingerprint(code_version(), *around, *notes, *sorted(stash.ledger.mark_keys(CORRECTION)))
@@ -69,6 +72,7 @@ def mark_scanned(stash: Stash, signature: str) -> None:
 
 
 def is_caught_up(stash: Stash, verifier: "Verifier") -> bool:
+    """Tell whether nothing that the findings depend on has changed since the last scan."""
     return was_scanned(stash) and bool(stash.ledger.fact(_SCANNED) == scan_signature(stash, verifier))
 
 

@@ -15,11 +15,16 @@ from reviewer.stash.stash import Stash
 
 
 def rework(stash: Stash, queue: Queue, refs: set[str]) -> None:
-    """With the built-in judge, so that it never waits for a model. The next scan asks the model."""
+    """Judge again the findings on `refs` that are no longer pending, against the notes that took their place.
+
+    It uses the built-in judge, so that it never waits for a model. The next scan asks the model.
+    """
     overtaken = (finding for finding in queue.findings(refs) if queue.of_finding(finding.id) is None)
     pairs = {frozenset((a.ref, b.ref)): (a, b) for finding in overtaken for a, b in _successor_pairs(stash, finding)}
-    earlier = {each for ref in refs for each in stash.links.predecessors(ref)}
-    found = [each for each in upkeep(stash, map(stash.memories.__getitem__, earlier)) if each.category is REVIVABLE]
+    earlier = {predecessor for ref in refs for predecessor in stash.links.predecessors(ref)}
+    found = [
+        finding for finding in upkeep(stash, map(stash.memories.__getitem__, earlier)) if finding.category is REVIVABLE
+    ]
     pending = {frozenset(proposal.refs) for pair in pairs for proposal in queue.about(min(pair))}
     if wanted := [pair for key, pair in pairs.items() if key not in pending]:
         found += _judged(stash, wanted)
@@ -43,6 +48,7 @@ def _judged(stash: Stash, pairs: list[tuple[Memory, Memory]]) -> Iterator[Findin
 
 
 def _successor_pairs(stash: Stash, finding: Finding) -> Iterator[tuple[Memory, Memory]]:
+    """Yield the pairs of notes that now stand for a finding's notes, where one was replaced or reworded."""
     if finding.relation == "none":
         return
     standing_for: dict[str, Memory] = {}
@@ -56,6 +62,6 @@ def _successor_pairs(stash: Stash, finding: Finding) -> Iterator[tuple[Memory, M
                     moved.add(end)
     for ref in sorted(moved):
         a = standing_for[ref]
-        b = next((each for other, each in standing_for.items() if other != ref), None)
+        b = next((note for other, note in standing_for.items() if other != ref), None)
         if b and a.scope == b.scope and not (a.hot and b.hot):
             yield a, b

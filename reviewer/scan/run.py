@@ -1,4 +1,4 @@
-"""One scan: run every detector, and make the stored findings match what is worth showing."""
+"""One scan: run every check, and make the stored findings match what is worth showing."""
 
 import math
 import time
@@ -19,7 +19,7 @@ from reviewer.progress import Report
 from reviewer.project.citations import citations_in
 from reviewer.scan.akm import fetch_queue
 from reviewer.scan.opinions import Opinions
-from reviewer.scan.registry import DETECTORS, OF_ONE_NOTE
+from reviewer.scan.registry import CHECKS, OF_ONE_NOTE
 from reviewer.scan.report import LAST_SCAN, ScanReport, last_scan, mark_scanned, scan_signature, was_scanned
 from reviewer.scan.triage import grouped, is_rationed, triage
 from reviewer.scan.wordy import worth_condensing
@@ -61,11 +61,15 @@ def catch_up(stash: Stash, queue: Queue, report: Report, verifier: Verifier) -> 
 
 
 def dry_run(stash: Stash, queue: Queue, report: Report) -> list["Question"]:
+    """Return the questions that a scan would ask the model, without sending it any text."""
     return _Scan(stash, queue, report, Verifier(stash, report), use_model=True, sends_text=False).questions()
 
 
 class _Arrivals:
-    """A slow scan shows its findings as they come. A quick one arrives whole, with the most harmful on top."""
+    """Collects findings, and saves them at intervals once a scan has proved slow.
+
+    A quick scan's findings arrive together, with the most harmful on top.
+    """
 
     def __init__(self, save: Callable[[list[Finding]], None]) -> None:
         self.found: list[Finding] = []
@@ -136,20 +140,23 @@ class _Scan:
         )
 
     def meets_a_path(self) -> bool:
+        """Tell whether any claim cites a file's path."""
         claims = (claim for note in self._notes.values() for claim in note.claims if "/" in claim.text)
-        return any(each.kind == "path" and "." in each.name for claim in claims for each in citations_in(claim))
+        return any(
+            citation.kind == "path" and "." in citation.name for claim in claims for citation in citations_in(claim)
+        )
 
     def questions(self) -> list["Question"]:
         from reviewer.scan.consulting import open_questions
 
-        found = (each for detect in DETECTORS for each in detect(self._context))
+        found = (finding for detect in CHECKS for finding in detect(self._context))
         return open_questions(self._context, grouped(found, self._notes))
 
     def _forget_opinions(self, found: list[Finding]) -> None:
         """Drop the model's opinions when the person scans with the rules alone. `check` keeps them."""
         judge = self._stash.settings.judge
         if self._use_model and judge != "ollama":
-            self._opinions.forget(each for each in found if judge == "builtin" or not each.unsure)
+            self._opinions.forget(finding for finding in found if judge == "builtin" or not finding.unsure)
 
     def _store(self, found: list[Finding]) -> int:
         kept, held_back = triage(list(self._opinions.applied(found)), self._notes, self._queue.state())
@@ -159,7 +166,7 @@ class _Scan:
     def _detect(self) -> list[Finding]:
         arrivals = _Arrivals(self._save_early)
 
-        for detect in DETECTORS:
+        for detect in CHECKS:
             for finding in detect(self._context):
                 arrivals.found.append(finding)
                 arrivals.save_if_due()
@@ -167,8 +174,8 @@ class _Scan:
         return arrivals.found
 
     def _save_early(self, found: list[Finding]) -> None:
-        early = self._opinions.applied(each for each in found if each.relation != "overlap")
-        submit(self._queue, (each for each in early if not is_rationed(each, self._notes)))
+        early = self._opinions.applied(finding for finding in found if finding.relation != "overlap")
+        submit(self._queue, (finding for finding in early if not is_rationed(finding, self._notes)))
 
     def _replace_stored(self, findings: list[Finding]) -> None:
         """Submit the findings, and withdraw the rules' pending ones that were not found again.
@@ -177,7 +184,7 @@ class _Scan:
         """
         ids = {finding.id for finding in findings}
         pending = (proposal.finding for proposal in self._queue.pending() if not self._judges.failures)
-        outdated = [each for each in pending if each.id not in ids and each.origin.source == "rule"]
+        outdated = [finding for finding in pending if finding.id not in ids and finding.origin.source == "rule"]
         submit(self._queue, findings, replacing=outdated)
 
 
@@ -187,6 +194,7 @@ def _advice(wordy: list[str]) -> str:
 
 
 def first_findings(context: ScanContext) -> list[Finding]:
+    """Return a few sure findings to show early, while the project's history loads in the background."""
     with ThreadPoolExecutor(1) as meanwhile:
         if repository := context.verifier.repository:
             meanwhile.submit(lambda: repository.history)
@@ -194,13 +202,16 @@ def first_findings(context: ScanContext) -> list[Finding]:
 
 
 def _of_newest(context: ScanContext) -> list[Finding]:
-    """Sure ones. Each batch is twice the last, and the scan reuses what was read."""
-    newest = sorted((each for each in context.memories if each.in_stash), key=lambda each: -(each.since or 0))
+    """Return the sure findings of the first batch of the newest memories that has any.
+
+    Each batch is twice the last, and the scan reuses what was read.
+    """
+    newest = sorted((memory for memory in context.memories if memory.in_stash), key=lambda memory: -(memory.since or 0))
     start, size = 0, _FIRST_BATCH
     while start < len(newest) // 2:
         part = context.of(newest[start : start + size])
         found = (finding for detect in OF_ONE_NOTE for finding in detect(part))
-        if sure := [each for each in found if not each.unsure]:
+        if sure := [finding for finding in found if not finding.unsure]:
             return sure
         start, size = start + size, size * 2
     return []

@@ -29,13 +29,13 @@ def grouped(found: Iterable[Finding], notes: Mapping[str, Note]) -> list[Finding
     return list(_without_needless_merges(_one_per_fact(list(_distinct(found)), notes)))
 
 
-def triage(findings: list[Finding], notes: Mapping[str, Note], present: CurrentState) -> Triaged:
+def triage(findings: list[Finding], notes: Mapping[str, Note], state: CurrentState) -> Triaged:
     """Hold back the least confident guesses that exceed one for every `NOTES_PER_GUESS` notes."""
-    guesses = [finding for finding in findings if is_rationed(finding, notes) and resolve(Case(finding), present)]
+    guesses = [finding for finding in findings if is_rationed(finding, notes) and resolve(Case(finding), state)]
     guesses.sort(key=lambda guess: (-guess.confidence, guess.id))
     room = sum(note.memory.in_stash for note in notes.values()) // NOTES_PER_GUESS
     warnings = (finding for finding in findings if finding.unsure and finding.category.warning)
-    quota = max(1, room - sum(bool(resolve(Case(warning), present)) for warning in warnings))
+    quota = max(1, room - sum(bool(resolve(Case(warning), state)) for warning in warnings))
     held_back = {guess.id for guess in guesses[quota:]}
     return Triaged([finding for finding in findings if finding.id not in held_back], len(held_back))
 
@@ -55,7 +55,7 @@ def _distinct(found: Iterable[Finding]) -> Iterator[Finding]:
     disputed: set[tuple[str, str]] = set()
     returned: set[tuple[str, str]] = set()
     for finding in found:
-        claims = {(each.ref, each.text) for each in finding.anchors if each.side != finding.category.favoured}
+        claims = {(anchor.ref, anchor.text) for anchor in finding.anchors if anchor.side != finding.category.favoured}
         known = finding.category.favoured is not None and claims <= disputed
         known |= finding.relation == "conflict" and not returned.isdisjoint(claims)
         returned |= claims if finding.category in _RETURNS else set()
@@ -102,7 +102,7 @@ def _without_needless_merges(findings: list[Finding]) -> Iterator[Finding]:
     """Yield all but a second merge of one note or passage, and guesses that two conflicting notes are alike."""
     conflicts = {frozenset(finding.refs) for finding in findings if finding.relation == "conflict"}
     taken: set[object] = set()
-    for finding in sorted(findings, key=lambda each: each.relation == "overlap" and 2 - each.confidence):
+    for finding in sorted(findings, key=lambda finding: finding.relation == "overlap" and 2 - finding.confidence):
         says_alike = finding.category in (categories.DUPLICATE, categories.OVERLAP)
         if says_alike and finding.unsure and frozenset(finding.refs) in conflicts:
             continue

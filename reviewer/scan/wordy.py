@@ -9,7 +9,7 @@ _HISTORY_SHARE = 0.2  # of a note's claims
 
 
 def worth_condensing(context: ScanContext) -> list[str]:
-    """Their refs: each such index, and then the longest first."""
+    """Return the refs of the indexes that are cut off, and then of the long logs, longest first."""
     host, memories = context.stash.host, context.stash.memories
     indexes = [ref for budget in host.budgets() if budget.cut_off and (ref := host.ref_of(budget.path))]
     logs = [note.ref for note in sorted(filter(_is_long_log, context.notes), key=lambda note: -len(note.body))]

@@ -19,7 +19,7 @@ def test_a_scan_that_is_stopped_early_has_the_findings_of_the_newest_notes(large
         raise KeyboardInterrupt
 
     with pytest.MonkeyPatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr("reviewer.scan.run.DETECTORS", [stop_at_the_pairs])
+        patch.setattr("reviewer.scan.run.CHECKS", [stop_at_the_pairs])
         open_review().scan()
     assert list(only(open_review().proposals()).refs) == ["note-219"]
 

@@ -19,12 +19,12 @@ from reviewer.writes.plan import Plan
 
 
 class Condense(Remedy):
-    def resolve(self, case: Case, present: CurrentState) -> Proposal | None:
+    def resolve(self, case: Case, state: CurrentState) -> Proposal | None:
         finding = case.finding
-        memory = present.stash.memories.get(finding.ref)
-        if memory is None or memory.hot or not memory.current or finding.id in present.decided:
+        memory = state.stash.memories.get(finding.ref)
+        if memory is None or memory.hot or not memory.current or finding.id in state.decided:
             return None
-        return Proposal(case, "condense", (memory,)) if placed_hunks(present.stash, memory, case) else None
+        return Proposal(case, "condense", (memory,)) if placed_hunks(state.stash, memory, case) else None
 
     def new_body(self, proposal: Proposal, stash: Stash) -> NewBody:
         memory = proposal.memories[0]
@@ -34,7 +34,7 @@ class Condense(Remedy):
 
             return NewBody(memory.ref, written, guard.flags([body], written))
         taken = _taken(stash, proposal)
-        return NewBody(memory.ref, _applied(body, taken), [flag for each in taken for flag in each.flags])
+        return NewBody(memory.ref, _applied(body, taken), [flag for placed in taken for flag in placed.flags])
 
     def add_to(self, plan: Plan, proposal: Proposal) -> None:
         memory, body = proposal.memories[0], proposal.case.body
@@ -49,7 +49,7 @@ def placed_hunks(stash: Stash, memory: Memory, case: Case) -> list[PlacedHunk]:
     """Return the hunks whose passage still stands, and holds no claim that was locked since."""
     document = stash.document(memory)
     claims = claims_of(document)
-    sealed = [each for each in claims if flat(each.text) in memory.sealed_claims]
+    sealed = [claim for claim in claims if flat(claim.text) in memory.sealed_claims]
     ends, placed = {claim.end for claim in claims}, []
     for number, hunk in enumerate(case.draft.hunks, 1):
         start = next(islice(_places(hunk.old, document.body), hunk.nth, None), None)
@@ -66,7 +66,7 @@ def _places(text: str, body: str) -> Iterator[int]:
 
 
 def _taken(stash: Stash, proposal: Proposal) -> list[PlacedHunk]:
-    return [each for each in placed_hunks(stash, proposal.memories[0], proposal.case) if each.taken]
+    return [placed for placed in placed_hunks(stash, proposal.memories[0], proposal.case) if placed.taken]
 
 
 def _applied(body: str, hunks: list[PlacedHunk]) -> str:

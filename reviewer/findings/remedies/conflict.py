@@ -24,28 +24,32 @@ BY_POSITION = "Both claims are of one age, and only their order in the file says
 
 
 class Ruling(NamedTuple):
+    """The side that wins a conflict, if any does, and why."""
+
     side: Side | None
     why: str
     cautions: tuple[str, ...] = ()
 
 
 class Conflict(Remedy):
+    """Let one side win, and correct, cut or retire the claims of the others."""
+
     is_rewordable = True
     may_supersede = True
 
-    def resolve(self, case: Case, present: CurrentState) -> Proposal | None:
+    def resolve(self, case: Case, state: CurrentState) -> Proposal | None:
         finding = case.finding
-        sides = _sides(finding, present)
+        sides = _sides(finding, state)
         if len(sides) < 2:
             return None
-        ruling = _choose(case, sides, present)
+        ruling = _choose(case, sides, state)
         first = ruling.side or sides[0]
-        rivals = _undecided_rivals(first, sides, present)
+        rivals = _undecided_rivals(first, sides, state)
         keys = tuple(dict.fromkeys(_key(rival, _counterpart(first, rival)) for rival in rivals))
         if ruling.side:
             return _settlement(case, ruling, rivals, keys, self.may_supersede)
         everyone = [*rivals, *first]
-        if not rivals or not any(each.may_lose or _can_go_whole(each) for each in everyone):
+        if not rivals or not any(claim.may_lose or _can_go_whole(claim) for claim in everyone):
             return None
         memories = _distinct([*first, *rivals])
         kind: Kind = "contradict" if len(memories) > 1 and any(map(_can_go_whole, everyone)) else "revise"
@@ -76,46 +80,46 @@ class Settled(Remedy):
 
     is_rewordable = True
 
-    def resolve(self, case: Case, present: CurrentState) -> Proposal | None:
+    def resolve(self, case: Case, state: CurrentState) -> Proposal | None:
         finding = case.finding
-        placed = next(iter(present.placed(finding.anchors)), None)
+        placed = next(iter(state.placed(finding.anchors)), None)
         if placed is None or not (placed.may_lose and placed.memory.current):
             return None
         anchor, memory = placed
         key = claims_key("conflict", memory, [anchor.text])
-        if key in present.decided:
+        if key in state.decided:
             return None
         return Proposal(case, "revise", (memory,), edits=(Edit(anchor, anchor.becomes or ""),), keys=(key,))
 
 
-def deadlock(finding: Finding, present: CurrentState) -> tuple[Memory, Memory] | None:
+def deadlock(finding: Finding, state: CurrentState) -> tuple[Memory, Memory] | None:
     """Return the memory of a locked claim and one that disputes it, where no proposal may edit either."""
-    sides = _sides(finding, present) if finding.relation == "conflict" else []
+    sides = _sides(finding, state) if finding.relation == "conflict" else []
     for one, other in combinations(sides, 2):
-        for rival in _undecided_rivals(one, [other], present):
+        for rival in _undecided_rivals(one, [other], state):
             pair = (rival, _counterpart(one, rival))
             firm = all(
-                each.locked or not each.memory.in_stash or each.anchor.side == finding.category.favoured
-                for each in pair
+                claim.locked or not claim.memory.in_stash or claim.anchor.side == finding.category.favoured
+                for claim in pair
             )
-            if firm and any(each.locked for each in pair):
-                older, newer = sorted(pair, key=lambda each: (not each.locked, _dated(each).since or 0))
+            if firm and any(claim.locked for claim in pair):
+                older, newer = sorted(pair, key=lambda claim: (not claim.locked, _dated(claim).since or 0))
                 return older.memory, newer.memory
     return None
 
 
-def _sides(finding: Finding, present: CurrentState) -> list[Side]:
+def _sides(finding: Finding, state: CurrentState) -> list[Side]:
     """Group the claims that still stand by side. Each side starts with a locked claim, or else its newest."""
     sides: defaultdict[int, Side] = defaultdict(list)
-    standing = [each for each in present.placed(finding.anchors) if each.memory.current and not each.memory.parent]
-    if len({each.memory.shared_scope for each in standing}) > 1:
+    standing = [claim for claim in state.placed(finding.anchors) if claim.memory.current and not claim.memory.parent]
+    if len({claim.memory.shared_scope for claim in standing}) > 1:
         return []
-    for each in standing:
-        sides[each.anchor.side].append(each)
+    for claim in standing:
+        sides[claim.anchor.side].append(claim)
     return [
         sorted(
             side,
-            key=lambda each: (each.locked, each.memory.kind == "instructions", _dated(each).since or 0),
+            key=lambda claim: (claim.locked, claim.memory.kind == "instructions", _dated(claim).since or 0),
             reverse=True,
         )
         for side in sides.values()
@@ -130,57 +134,58 @@ def _dated(placed: ResolvedAnchor) -> Memory:
     return memory if anchor.since is None else memory._replace(since=anchor.since, dated_by=anchor.dated_by)
 
 
-def _choose(case: Case, sides: list[Side], present: CurrentState) -> Ruling:
+def _choose(case: Case, sides: list[Side], state: CurrentState) -> Ruling:
     """Return the side that the person chose, where it may win; or else the one that the policy suggests."""
     finding, winning_text = case.finding, case.choice.winning_text
-    suggested = _suggest(finding, sides, present)
+    suggested = _suggest(finding, sides, state)
     for side in sides:
-        named = [each for each in side if each.memory.ref == case.winner]
-        if named and side is not suggested.side and winning_text in ("", *(each.anchor.text for each in named)):
-            rivals = (each for other in sides if other is not side for each in other)
-            if finding.category.favoured is None and any(each.may_lose or _can_go_whole(each) for each in rivals):
+        named = [claim for claim in side if claim.memory.ref == case.winner]
+        if named and side is not suggested.side and winning_text in ("", *(claim.anchor.text for claim in named)):
+            rivals = (claim for other in sides if other is not side for claim in other)
+            if finding.category.favoured is None and any(claim.may_lose or _can_go_whole(claim) for claim in rivals):
                 return Ruling(side, f"{case.winner} was chosen, over the policy.")
     return suggested
 
 
-def _suggest(finding: Finding, sides: list[Side], present: CurrentState) -> Ruling:
+def _suggest(finding: Finding, sides: list[Side], state: CurrentState) -> Ruling:
     if finding.category.favoured is not None:
         favoured = next((side for side in sides if side[0].anchor.side == finding.category.favoured), None)
         return Ruling(favoured, "The texts themselves say which holds.")
     for side in sides:
         if side[0].memory.kind == "instructions":
             return Ruling(side, f"{side[0].memory.ref} is your own word.")
-    best = reduce(lambda a, b: _duel(a, b, present).side or a, sides)
-    duels = [_duel(best, other, present) for other in sides if other is not best]
-    ruling = next((each for each in duels if each.side is not best), duels[0])
+    best = reduce(lambda a, b: _duel(a, b, state).side or a, sides)
+    duels = [_duel(best, other, state) for other in sides if other is not best]
+    ruling = next((duel for duel in duels if duel.side is not best), duels[0])
     if ruling.side is not best:
         return ruling._replace(side=None)
-    if not any(each.memory.in_stash for side in sides if side is not best for each in side):
+    if not any(claim.memory.in_stash for side in sides if side is not best for claim in side):
         return Ruling(None, f"{ruling.why} The other is in another agent's store: open that to change it.")
     return ruling
 
 
-def _duel(a: Side, b: Side, present: CurrentState) -> Ruling:
+def _duel(a: Side, b: Side, state: CurrentState) -> Ruling:
+    """Return the ruling between two sides, by the policy or, within one file, by lock, age and position."""
     first, second = _dated(a[0]), _dated(b[0])
-    support = [side[0].anchor.copies + len({each.memory.ref for each in side}) for side in (a, b)]
-    operator, winner, why = suggest(present.stash.settings.policy, first, second, (support[0], support[1]))
+    support = [side[0].anchor.copies + len({claim.memory.ref for claim in side}) for side in (a, b)]
+    operator, winner, why = suggest(state.stash.settings.policy, first, second, (support[0], support[1]))
     if first.ref != second.ref or operator == "ask":
         return Ruling(a if winner is first else b if winner else None, f"Policy {operator}: {why}")
     if winner:
         return Ruling(a if winner is first else b, f"The {'locked' if winner.hot else 'newer'} claim stays.")
-    document = present.stash.document(first)
+    document = state.stash.document(first)
     lower = max((a, b), key=lambda side: getattr(locate(document, side[0].anchor), "start", 0))
     return Ruling(lower, "The claim lower in the file stays.", (BY_POSITION,))
 
 
-def _undecided_rivals(winning: Side, sides: list[Side], present: CurrentState) -> list[ResolvedAnchor]:
-    slots = {each.anchor.slot for each in winning}
-    rivals = (each for side in sides if side is not winning for each in side if each.anchor.slot in slots)
-    return [rival for rival in rivals if not _is_decided(rival, _counterpart(winning, rival), present)]
+def _undecided_rivals(winning: Side, sides: list[Side], state: CurrentState) -> list[ResolvedAnchor]:
+    slots = {claim.anchor.slot for claim in winning}
+    rivals = (claim for side in sides if side is not winning for claim in side if claim.anchor.slot in slots)
+    return [rival for rival in rivals if not _is_decided(rival, _counterpart(winning, rival), state)]
 
 
-def _is_decided(a: ResolvedAnchor, b: ResolvedAnchor, present: CurrentState) -> bool:
-    return bool(present.decided) and (_key(a, b) in present.decided or pair_key(a.memory, b.memory) in present.decided)
+def _is_decided(a: ResolvedAnchor, b: ResolvedAnchor, state: CurrentState) -> bool:
+    return bool(state.decided) and (_key(a, b) in state.decided or pair_key(a.memory, b.memory) in state.decided)
 
 
 def _key(a: ResolvedAnchor, b: ResolvedAnchor) -> str:
@@ -188,12 +193,13 @@ def _key(a: ResolvedAnchor, b: ResolvedAnchor) -> str:
 
 
 def _counterpart(side: Side, rival: ResolvedAnchor) -> ResolvedAnchor:
-    return next(each for each in side if each.anchor.slot == rival.anchor.slot)
+    return next(claim for claim in side if claim.anchor.slot == rival.anchor.slot)
 
 
 def _settlement(
     case: Case, ruling: Ruling, rivals: list[ResolvedAnchor], keys: tuple[str, ...], may_supersede: bool
 ) -> Proposal | None:
+    """Return the proposal that edits or retires the rivals of the winning side, or None if none may lose."""
     assert ruling.side
     winner, edits, retirements, losing = ruling.side[0], [], {}, []
     for rival in rivals:
@@ -209,7 +215,7 @@ def _settlement(
         return None
     losers = _distinct(losing)
     kind: Kind = "revise" if edits else "contradict" if State.CONTRADICTED in retirements.values() else "supersede"
-    winning = tuple(each.anchor for each in ruling.side if each.memory.ref == winner.memory.ref)
+    winning = tuple(claim.anchor for claim in ruling.side if claim.memory.ref == winner.memory.ref)
     return Proposal(
         case,
         kind,
@@ -232,9 +238,9 @@ def _can_go_whole(placed: ResolvedAnchor) -> bool:
 def _is_replaced_whole(
     rival: ResolvedAnchor, winner: ResolvedAnchor, rivals: list[ResolvedAnchor], finding: Finding
 ) -> bool:
-    """Whether the rival's whole note can be retired: all of it is disputed, and the winner is in its store."""
+    """Tell whether the rival's whole note can be retired: all of it is disputed, and the winner is in its store."""
     memory, heir = rival.memory, winner.memory
-    disputed = sum(each.memory.ref == memory.ref for each in rivals)
+    disputed = sum(claim.memory.ref == memory.ref for claim in rivals)
     all_disputed = disputed == sum(anchor.ref == memory.ref for anchor in finding.anchors)
     one_store = memory.store == heir.store and heir.kind in ("note", "main") and memory.ref != heir.ref
     return _can_go_whole(rival) and all_disputed and one_store
@@ -254,4 +260,4 @@ def _correction(loser: Anchor, winner: Anchor) -> Edit:
 
 
 def _distinct(placed: list[ResolvedAnchor]) -> tuple[Memory, ...]:
-    return tuple({each.memory.ref: each.memory for each in placed}.values())
+    return tuple({claim.memory.ref: claim.memory for claim in placed}.values())

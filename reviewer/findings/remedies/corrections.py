@@ -37,16 +37,16 @@ class Corrections(Remedy):
 
     locked = False  # which of the note's wrong claims it is about
 
-    def resolve(self, case: Case, present: CurrentState) -> Proposal | None:
-        note = present.readings.of(case.finding.ref)
-        if note is None or note.is_spent(present.decided):
+    def resolve(self, case: Case, state: CurrentState) -> Proposal | None:
+        note = state.readings.of(case.finding.ref)
+        if note is None or note.is_spent(state.decided):
             return None
-        undecided = (part for passage in note.undecided(present.decided) for part in _parts(note, passage))
+        undecided = (part for passage in note.undecided(state.decided) for part in _parts(note, passage))
         passages = [passage for passage in undecided if passage.locked == self.locked]
         if not passages:
             return None
         hunks = tuple(_hunks(note, passages, case.choice))
-        keys = (key for passage in passages for key in passage.decision_keys if key not in present.decided)
+        keys = (key for passage in passages for key in passage.decision_keys if key not in state.decided)
         return Proposal(self._described(case, note, passages), "revise", (note.memory,), keys=tuple(keys), hunks=hunks)
 
     def new_body(self, proposal: Proposal, stash: Stash) -> NewBody:
@@ -101,7 +101,7 @@ class Corrections(Remedy):
 
 
 class LockedCorrections(Corrections):
-    """The same for claims that the person locked. Accepting needs their confirmation."""
+    """Correct wrong claims that the person locked. Accepting needs their confirmation."""
 
     locked = True
 
@@ -113,9 +113,9 @@ class LockedCorrections(Corrections):
 class Spent(Remedy):
     """Archive a note that a reader found spent. Its corrections wait, in case the person keeps it."""
 
-    def resolve(self, case: Case, present: CurrentState) -> Proposal | None:
-        note = present.readings.of(case.finding.ref)
-        if note is None or note.spent is None or not note.is_spent(present.decided):
+    def resolve(self, case: Case, state: CurrentState) -> Proposal | None:
+        note = state.readings.of(case.finding.ref)
+        if note is None or note.spent is None or not note.is_spent(state.decided):
             return None
         memory, verdict = note.memory, note.spent
         finding = replace(
@@ -123,7 +123,7 @@ class Spent(Remedy):
             origin=case.finding.origin._replace(by=verdict.by),
             anchors=(Anchor(memory.ref, memory.text_hash),),
             reason=verdict.why or "It is a finished log or plan, which no agent needs.",
-            evidence=(*_quotes(note, note.undecided(present.decided)), *_proofs([verdict])),
+            evidence=(*_quotes(note, note.undecided(state.decided)), *_proofs([verdict])),
             confidence=_SURE if verdict.sure else _UNSURE,
         )
         retirement = ((memory.ref, State.ARCHIVED),)
@@ -135,7 +135,7 @@ class Spent(Remedy):
         plan.set_mark(DECISION, proposal.keys[0], "accepted")  # so that it stays away if the note is restored
 
     def problems(self, proposal: Proposal, stash: Stash) -> Iterator[Problem]:
-        """A spent note is a warning, unless it also has wrong claims."""
+        """Yield a warning for a spent note, or an error if it also has wrong claims."""
         ref = proposal.refs[0]
         if wrong := sum(quote.ref == ref for quote in proposal.finding.quotes):
             message = f"It is spent, and has {counted(wrong, 'wrong claim')}. {proposal.finding.reason}"
@@ -147,13 +147,13 @@ class Spent(Remedy):
 class SameFact(Remedy):
     """Carry a correction over to the claims that say the same, until a reader has looked at them."""
 
-    def resolve(self, case: Case, present: CurrentState) -> Proposal | None:
+    def resolve(self, case: Case, state: CurrentState) -> Proposal | None:
         places = {}
-        for placed in present.placed(case.finding.anchors):
-            note, text = present.readings.of(placed.anchor.ref), placed.anchor.text
+        for placed in state.placed(case.finding.anchors):
+            note, text = state.readings.of(placed.anchor.ref), placed.anchor.text
             echoing = {flat(note.text.by_key[echo.key].claim.text) for echo in note.echoes} if note else set()
             key = claims_key(f"same fact {case.finding.id}", placed.memory, [placed.anchor.ref, text])
-            if placed.editable and flat(text) in echoing and key not in present.decided:
+            if placed.editable and flat(text) in echoing and key not in state.decided:
                 places[key] = placed
         if not places:
             return None

@@ -11,8 +11,11 @@ from reviewer.stash.notes import claims_of
 
 
 class Redate(InPlace):
+    """Replace a relative date in a claim with the day that it meant."""
+
     def spots(self, finding: Finding, anchors: list[Anchor], document: Document) -> Iterator[Spot]:
-        """In a log, the same words may stand under several dates, so only the nearest is meant."""
+        """Yield the copy of the claim that is nearest to the quoted line."""
+        # In a log, the same words may stand under several dates.
         same = [claim for claim in claims_of(document) if claim.text == anchors[0].text]
         if same:
             yield Spot(anchors[0], min(same, key=lambda claim: abs(claim.line - finding.quotes[0].line)))

@@ -14,31 +14,37 @@ from reviewer.writes.plan import Plan
 
 
 class Retire(Remedy):
-    def resolve(self, case: Case, present: CurrentState) -> Proposal | None:
+    """Keep one of several duplicate notes, and supersede the rest."""
+
+    def resolve(self, case: Case, state: CurrentState) -> Proposal | None:
         finding = case.finding
-        members = _members(finding, present)
+        members = _members(finding, state)
         with_own = {anchor.ref for anchor in finding.anchors if anchor.own}
-        able = [m for m in members if m.current and (m.ref in with_own or not with_own)]
+        able = [memory for memory in members if memory.current and (memory.ref in with_own or not with_own)]
         if not able:
             return None
         survivor = max(able, key=lambda memory: (memory.ref == case.winner, memory.keep_priority))
-        needless = (m for m in members if m is not survivor and m.retirable and m.ref not in with_own)
-        losers = tuple(m for m in needless if pair_key(survivor, m) not in present.decided)
+        needless = (
+            memory for memory in members if memory is not survivor and memory.retirable and memory.ref not in with_own
+        )
+        losers = tuple(memory for memory in needless if pair_key(survivor, memory) not in state.decided)
         why = "holds every claim" if with_own else _why_kept(case, survivor)
         return _absorption(case, "retire", survivor, losers, why) if losers else None
 
 
 class Merge(Remedy):
-    def resolve(self, case: Case, present: CurrentState) -> Proposal | None:
+    """Merge two overlapping notes into one, and supersede the other."""
+
+    def resolve(self, case: Case, state: CurrentState) -> Proposal | None:
         finding = case.finding
-        members = _members(finding, present)
+        members = _members(finding, state)
         able = [memory for memory in members if memory.current]
-        if not able or any(memory.hot for memory in members) or pair_key(*members) in present.decided:
+        if not able or any(memory.hot for memory in members) or pair_key(*members) in state.decided:
             return None
         own = {anchor.ref: len(anchor.own) for anchor in finding.anchors}
 
         def fitness(memory: Memory) -> tuple[object, ...]:
-            """The fuller note stays, since it takes the smaller edit."""
+            """Rank a note as the one to keep. The fuller note stays, since it takes the smaller edit."""
             chosen, asserted = memory.ref == case.winner, memory.state == State.ASSERTED
             return not memory.retirable, chosen, asserted, own[memory.ref], memory.keep_priority
 
@@ -50,7 +56,9 @@ class Merge(Remedy):
         from reviewer.text import guard
 
         body = _merged(proposal, stash)
-        return NewBody(proposal.refs[1], body, guard.flags([stash.document(m).body for m in proposal.memories], body))
+        return NewBody(
+            proposal.refs[1], body, guard.flags([stash.document(memory).body for memory in proposal.memories], body)
+        )
 
     def add_to(self, plan: Plan, proposal: Proposal) -> None:
         loser, survivor = proposal.memories
@@ -64,16 +72,18 @@ class Merge(Remedy):
 
 
 class Repeat(Remedy):
-    def resolve(self, case: Case, present: CurrentState) -> Proposal | None:
+    """Cut the spare copies of a claim that one file repeats."""
+
+    def resolve(self, case: Case, state: CurrentState) -> Proposal | None:
         finding = case.finding
-        standing = [each for each in present.placed(finding.anchors) if each.memory.current]
-        kept = tuple(each.anchor for each in standing if each.anchor.side)
-        edits = tuple(Edit(each.anchor, "") for each in standing if not each.anchor.side and each.may_lose)
+        standing = [placed for placed in state.placed(finding.anchors) if placed.memory.current]
+        kept = tuple(placed.anchor for placed in standing if placed.anchor.side)
+        edits = tuple(Edit(placed.anchor, "") for placed in standing if not placed.anchor.side and placed.may_lose)
         if not kept or not edits:
             return None
         memory = standing[0].memory
         key = claims_key("repeat", memory, (anchor.text for anchor in finding.anchors))
-        if key in present.decided:
+        if key in state.decided:
             return None
         return Proposal(
             case, "revise", (memory, memory), memory, (memory,), "One copy stays.", edits, winning=kept, keys=(key,)
@@ -84,23 +94,26 @@ def _merged(proposal: Proposal, stash: Stash) -> str:
     if (written := proposal.case.body) is not None:
         return written
     other, survivor = (stash.document(memory).body for memory in proposal.memories)
-    return union(survivor, other, next(each.own for each in proposal.finding.anchors if each.ref == proposal.refs[0]))
+    return union(
+        survivor, other, next(anchor.own for anchor in proposal.finding.anchors if anchor.ref == proposal.refs[0])
+    )
 
 
-def _members(finding: Finding, present: CurrentState) -> list[Memory]:
-    members = [each.memory for each in present.placed(finding.anchors) if each.memory.compared]
+def _members(finding: Finding, state: CurrentState) -> list[Memory]:
+    members = [placed.memory for placed in state.placed(finding.anchors) if placed.memory.compared]
     if len(members) < 2 or len({memory.scope for memory in members}) > 1:
         return []
-    return [] if any(key in present.decided for key in _shared_keys(finding, members[0])) else members
+    return [] if any(key in state.decided for key in _shared_keys(finding, members[0])) else members
 
 
 def _shared_keys(finding: Finding, memory: Memory) -> list[str]:
     """Return a key for the claims that two notes share, so that a rejection survives edits to their other claims."""
-    texts = [each.text for each in finding.quotes]
+    texts = [quote.text for quote in finding.quotes]
     return [claims_key(f"shared {memory.store}", memory, texts)] if texts and len(finding.anchors) == 2 else []
 
 
 def _absorption(case: Case, kind: Kind, survivor: Memory, losers: tuple[Memory, ...], why: str) -> Proposal:
+    """Return a proposal in which `survivor` supersedes the `losers`."""
     return Proposal(
         case,
         kind,

@@ -63,8 +63,8 @@ class MergeMarkers(_Hazard):
 class Secret(_Hazard):
     """Leads to a purge, which is a step of its own."""
 
-    def resolve(self, case: Case, present: CurrentState) -> Proposal | None:
-        proposal = super().resolve(case, present)
+    def resolve(self, case: Case, state: CurrentState) -> Proposal | None:
+        proposal = super().resolve(case, state)
         return proposal and replace(proposal, kind="purge", policy="", cautions=())
 
     def new_body(self, proposal: Proposal, stash: Stash) -> None:

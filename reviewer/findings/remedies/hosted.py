@@ -8,13 +8,13 @@ from reviewer.memory.states import State
 
 
 class Hosted(Remedy):
-    def resolve(self, case: Case, present: CurrentState) -> Proposal | None:
+    def resolve(self, case: Case, state: CurrentState) -> Proposal | None:
         # Its file is checked only when it is accepted, so that a stale one can still be rejected.
         finding = case.finding
-        if finding.id in present.decided:
+        if finding.id in state.decided:
             return None
-        targets = tuple(filter(None, map(present.stash.memories.get, finding.refs)))
+        targets = tuple(filter(None, map(state.stash.memories.get, finding.refs)))
         if finding.hosted and finding.hosted.retires:
-            retirements = tuple((each.ref, State.ARCHIVED) for each in targets)
+            retirements = tuple((memory.ref, State.ARCHIVED) for memory in targets)
             return Proposal(case, "archive", targets, losers=targets, retirements=retirements)
         return Proposal(case, "rewrite" if finding.refs else "promote", targets)

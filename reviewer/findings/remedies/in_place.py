@@ -58,12 +58,12 @@ class InPlace(Remedy):
     def cautions(self, finding: Finding, edited: list[Anchor]) -> list[str]:
         return []
 
-    def resolve(self, case: Case, present: CurrentState) -> Proposal | None:
+    def resolve(self, case: Case, state: CurrentState) -> Proposal | None:
         finding = case.finding
         places = [
             place
-            for place in self.standing(finding, present.stash)
-            if not all(key in present.decided for key in self.keys(finding, place.placed))
+            for place in self.standing(finding, state.stash)
+            if not all(key in state.decided for key in self.keys(finding, place.placed))
         ]
         if not places:
             return None

@@ -23,8 +23,8 @@ class Rewrite(Remedy):
 
     kind: Kind = "rewrite"
 
-    def resolve(self, case: Case, present: CurrentState) -> Proposal | None:
-        memory = whole_memory(case.finding, present)
+    def resolve(self, case: Case, state: CurrentState) -> Proposal | None:
+        memory = whole_memory(case.finding, state)
         return Proposal(case, self.kind, (memory,)) if memory and memory.current and not memory.hot else None
 
     def new_body(self, proposal: Proposal, stash: Stash) -> NewBody:
@@ -45,8 +45,10 @@ class Forget(Rewrite):
 
 
 class Promote(Remedy):
-    def resolve(self, case: Case, present: CurrentState) -> Proposal | None:
-        memory = whole_memory(case.finding, present)
+    """Copy a memory to `knowledge/`, without the fields that only a memory has."""
+
+    def resolve(self, case: Case, state: CurrentState) -> Proposal | None:
+        memory = whole_memory(case.finding, state)
         return Proposal(case, "promote", (memory,)) if memory and memory.current else None
 
     def add_to(self, plan: Plan, proposal: Proposal) -> None:

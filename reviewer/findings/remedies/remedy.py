@@ -32,19 +32,21 @@ class NewBody(NamedTuple):
 
 
 class Remedy:
+    """The fix for one category of finding: it works out the proposal, and what accepting that writes."""
+
     is_rewordable = False  # a model may word its edits
     is_drafted_unasked = True  # and does so during a scan
 
-    def resolve(self, case: Case, present: CurrentState) -> Proposal | None:
-        """Return the proposal. None if a text has changed, the matter is decided, or nothing may be edited."""
+    def resolve(self, case: Case, state: CurrentState) -> Proposal | None:
+        """Return the proposal, or None if a text has changed, the matter is decided, or nothing may be edited."""
         raise NotImplementedError
 
     def new_body(self, proposal: Proposal, stash: Stash) -> NewBody | None:
-        """Return the body that a person may edit before accepting. None unless exactly one body is written."""
+        """Return the body that a person may edit before accepting, or None unless exactly one body is written."""
         edited = {edit.anchor.ref for edit in proposal.edits}
         if len(edited) != 1 or any(edit.anchor.in_header for edit in proposal.edits):
             return None
-        memory = next(each for each in proposal.memories if each.ref in edited)
+        memory = next(memory for memory in proposal.memories if memory.ref in edited)
         document, written = stash.document(memory), proposal.case.body
         if written is None:
             return NewBody(memory.ref, _edited_body(document, proposal.edits), [])
@@ -52,8 +54,10 @@ class Remedy:
 
         gone = [text for edit in proposal.edits for text in [old for old, _ in edit.replaced] or [edit.anchor.text]]
         dropped = guard.flags([document.body], written, gone)
-        invented = guard.flags([stash.document(each).body for each in proposal.memories], written)
-        flags = [f for f in dropped if f.change == "drops"] + [f for f in invented if f.change == "invents"]
+        invented = guard.flags([stash.document(memory).body for memory in proposal.memories], written)
+        flags = [flag for flag in dropped if flag.change == "drops"] + [
+            flag for flag in invented if flag.change == "invents"
+        ]
         return NewBody(memory.ref, written, flags)
 
     def require_unchanged(self, plan: Plan, proposal: Proposal) -> None:
@@ -92,10 +96,10 @@ class Remedy:
             yield Problem(category.check, finding.ref, finding.reason, "proposal", proposal.id, category.warning)
 
 
-def whole_memory(finding: Finding, present: CurrentState) -> Memory | None:
+def whole_memory(finding: Finding, state: CurrentState) -> Memory | None:
     """Return the memory of the first anchor, while every anchor stands and nothing is decided."""
-    placed = present.placed(finding.anchors)
-    return placed[0].memory if len(placed) == len(finding.anchors) and finding.id not in present.decided else None
+    placed = state.placed(finding.anchors)
+    return placed[0].memory if len(placed) == len(finding.anchors) and finding.id not in state.decided else None
 
 
 def write_body(plan: Plan, ref: str, body: str, replaced: tuple[tuple[str, str], ...] = ()) -> None:
@@ -118,7 +122,9 @@ def _add_edits(plan: Plan, ref: str, edits: list[Edit], draft: NewBody | None) -
             return
     description = document.header.values.get("description")
     if isinstance(description, str) and plan.stash.settings.states != "ledger":
-        whole = [(e.anchor.text.rstrip("."), e.text.rstrip(".")) for e in edits if e.text and not e.replaced]
+        whole = [
+            (edit.anchor.text.rstrip("."), edit.text.rstrip(".")) for edit in edits if edit.text and not edit.replaced
+        ]
         plan.set_fields(ref, {"description": substitute(description, [*replaced, *whole])})
 
 

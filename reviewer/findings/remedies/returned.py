@@ -13,17 +13,17 @@ from reviewer.stash.stash import Stash
 
 
 class Returned(Remedy):
-    def resolve(self, case: Case, present: CurrentState) -> Proposal | None:
-        placed = next(iter(present.placed(case.finding.anchors)), None)
+    def resolve(self, case: Case, state: CurrentState) -> Proposal | None:
+        placed = next(iter(state.placed(case.finding.anchors)), None)
         if placed is None or not (placed.editable and placed.memory.current):
             return None
         anchor, memory = placed
         keys = (return_key(anchor.text),)
-        if keys[0] in present.decided:
+        if keys[0] in state.decided:
             return None
         is_whole_note = anchor.alone and placed.unchanged and memory.retirable
         if is_whole_note and not (anchor.becomes and case.finding.successor == memory.ref):
-            heir = present.stash.memories.get(case.finding.successor)
+            heir = state.stash.memories.get(case.finding.successor)
             winner = heir if heir and heir.current and heir.scope == memory.scope and heir != memory else None
             memories, retirement = (memory, winner) if winner else (memory,), (memory.ref, State.CONTRADICTED)
             return Proposal(case, "contradict", memories, winner, (memory,), retirements=(retirement,), keys=keys)

@@ -12,23 +12,23 @@ from reviewer.writes.plan import Plan
 
 
 class Archive(Remedy):
-    def resolve(self, case: Case, present: CurrentState) -> Proposal | None:
-        memory = whole_memory(case.finding, present)
+    def resolve(self, case: Case, state: CurrentState) -> Proposal | None:
+        memory = whole_memory(case.finding, state)
         if not memory or not memory.retirable or memory.state != case.finding.anchors[0].state:
             return None
         return Proposal(case, "archive", (memory,), losers=(memory,), retirements=((memory.ref, State.ARCHIVED),))
 
 
 class ArchiveExpired(Archive):
-    def resolve(self, case: Case, present: CurrentState) -> Proposal | None:
-        proposal = super().resolve(case, present)
-        return proposal if proposal and proposal.memories[0].expired(present.stash.settings.clock()) else None
+    def resolve(self, case: Case, state: CurrentState) -> Proposal | None:
+        proposal = super().resolve(case, state)
+        return proposal if proposal and proposal.memories[0].expired(state.stash.settings.clock()) else None
 
 
 class Revive(Remedy):
-    def resolve(self, case: Case, present: CurrentState) -> Proposal | None:
-        memory = whole_memory(case.finding, present)
-        fits = memory and not memory.hot and is_revivable(memory, present.stash)
+    def resolve(self, case: Case, state: CurrentState) -> Proposal | None:
+        memory = whole_memory(case.finding, state)
+        fits = memory and not memory.hot and is_revivable(memory, state.stash)
         return Proposal(case, "revive", (memory,)) if memory and fits else None
 
     def add_to(self, plan: Plan, proposal: Proposal) -> None:
@@ -38,11 +38,11 @@ class Revive(Remedy):
 class Outdated(Remedy):
     """Supersede a note if its finding names a successor, and else deprecate it."""
 
-    def resolve(self, case: Case, present: CurrentState) -> Proposal | None:
-        memory = whole_memory(case.finding, present)
+    def resolve(self, case: Case, state: CurrentState) -> Proposal | None:
+        memory = whole_memory(case.finding, state)
         if not memory or not memory.retirable or not memory.current:
             return None
-        heir = present.stash.memories.get(case.finding.successor)
+        heir = state.stash.memories.get(case.finding.successor)
         if heir and heir.current and heir.scope == memory.scope:
             retirement = ((memory.ref, State.SUPERSEDED),)
             return Proposal(case, "supersede", (memory, heir), heir, (memory,), retirements=retirement)
@@ -50,10 +50,10 @@ class Outdated(Remedy):
 
 
 def is_revivable(memory: Memory, stash: Stash) -> bool:
-    """Whether a memory was superseded by notes that have all been found wrong with nothing in their place."""
+    """Tell whether a memory was superseded by notes that have all been found wrong, with nothing in their place."""
     if memory.state != State.SUPERSEDED:
         return False
     successors = [stash.memories.get(ref) for ref in stash.links.successors(memory.ref)]
     return bool(successors) and all(
-        each and each.state == State.CONTRADICTED and not each.successors for each in successors
+        successor and successor.state == State.CONTRADICTED and not successor.successors for successor in successors
     )

@@ -12,9 +12,9 @@ from reviewer.writes.plan import Plan
 
 
 class MergeCopy(Remedy):
-    def resolve(self, case: Case, present: CurrentState) -> Proposal | None:
-        memories = [placed.memory for placed in present.placed(case.finding.anchors)]
-        if len(memories) < 2 or case.finding.id in present.decided:
+    def resolve(self, case: Case, state: CurrentState) -> Proposal | None:
+        memories = [placed.memory for placed in state.placed(case.finding.anchors)]
+        if len(memories) < 2 or case.finding.id in state.decided:
             return None
         copy, original = memories
         if not copy.current or copy.hot or copy.sealed_claims:
