@@ -9,6 +9,6 @@ def find(ledger: Ledger, key: str) -> str | None:
 
 
 def log(ledger: Ledger, key: str, at: float, model: str, reply: str) -> str:
-    """Return the answer that counts: another scan may have been first."""
+    """Store a model's answer, and return the one that counts: another scan may have been first."""
     ledger.rows("INSERT OR IGNORE INTO verdicts VALUES (?, ?, ?, ?)", key, at, model, reply)
     return find(ledger, key) or reply

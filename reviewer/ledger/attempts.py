@@ -7,7 +7,10 @@ from reviewer.ledger.marks import to_json
 
 
 class Attempt(NamedTuple):
-    """It holds its texts itself, so that a purge blanks them like those of any other mark."""
+    """A change to sealed text that was put back or denied.
+
+    It holds its texts itself, so that a purge blanks them like those of any other mark.
+    """
 
     stopped: Literal["put back", "denied"]
     at: float
@@ -19,21 +22,21 @@ class Attempt(NamedTuple):
 
     @property
     def target(self) -> str:
-        """A later attempt at the same thing replaces an earlier one."""
+        """What the attempt was aimed at. A later attempt with the same target replaces an earlier one."""
         return "\n".join(["file" if self.wanted is None else "text", *self.claims])
 
 
 def attempts_in(value: str | None) -> list[Attempt]:
-    return [Attempt(*each) for each in json.loads(value or "[]")]
+    return [Attempt(*fields) for fields in json.loads(value or "[]")]
 
 
 def with_attempt(value: str | None, attempt: Attempt) -> str:
-    earlier = {each.target: each for each in attempts_in(value)}
+    earlier = {known.target: known for known in attempts_in(value)}
     if replaced := earlier.pop(attempt.target, None):
         attempt = attempt._replace(times=replaced.times + 1)
     return to_json([*earlier.values(), attempt])
 
 
 def without_attempt(value: str | None, attempt: Attempt) -> str | None:
-    left = [each for each in attempts_in(value) if each != attempt]
+    left = [other for other in attempts_in(value) if other != attempt]
     return to_json(left) if left else None

@@ -33,13 +33,13 @@ def read(connection: sqlite3.Connection, digest: str, table: str = "blobs") -> b
 
 
 def read_unchecked(connection: sqlite3.Connection, digest: str) -> bytes | None:
-    """With zlib's checksums alone, for a reader that writes nothing back."""
+    """Return a content, checked by zlib's checksums alone. It is for a reader that writes nothing back."""
     rows = list(_with_bases(connection, digest, "blobs"))
     return _join(rows) if rows else None
 
 
 def store(connection: sqlite3.Connection, data: bytes, previous: str | None) -> str:
-    """`previous` is the digest of the version that it replaces."""
+    """Store a content and return its digest. `previous` is the digest of the version that it replaces."""
     digest = digest_of(data)
     if connection.execute("SELECT 1 FROM blobs WHERE digest = ?", [digest]).fetchone():
         return digest
@@ -65,6 +65,7 @@ def rewrite(connection: sqlite3.Connection, change: Callable[[str, bytes], bytes
 
 
 def compress_format_1(connection: sqlite3.Connection) -> None:
+    """Convert the uncompressed contents of a ledger in format 1."""
     for digest, previous, _ in _refill(connection):
         query = "SELECT CAST(content AS BLOB) FROM old_blobs WHERE digest = ?"
         (data,) = connection.execute(query, [digest]).fetchone()

@@ -33,8 +33,12 @@ def claims_holding(lock: SealedClaim, body: str) -> list[Claim]:
     if lock.text not in _flat(body):  # no need to parse it
         return []
     structure = structure_of(body)
-    saying = _claims_by_text(body).get(lock.text, ())
-    return [c for c in saying if lock.kind in ("", c.kind) and _is_in_place(lock, structure, (c.start, c.end))]
+    same_text = _claims_by_text(body).get(lock.text, ())
+    return [
+        claim
+        for claim in same_text
+        if lock.kind in ("", claim.kind) and _is_in_place(lock, structure, (claim.start, claim.end))
+    ]
 
 
 def missing_from(body: str, locks: Iterable[SealedClaim]) -> list[SealedClaim]:
@@ -57,7 +61,7 @@ def followed(lock: SealedClaim, before: str, after: str, digest: str) -> SealedC
 
 
 def is_lost(lock: SealedClaim, old: str, new: str) -> bool:
-    """Whether the change from `old` to `new` breaks this lock. The parser is loaded only in doubt."""
+    """Tell whether the change from `old` to `new` breaks this lock. The parser is loaded only in doubt."""
     before, after = structure_of(old), structure_of(new)
     was_at = spans_in_place(lock, old)
     if not was_at:
@@ -113,7 +117,7 @@ def _surroundings(structure: Structure, spans: list[Span]) -> set[tuple[object, 
 
 
 def _is_plain_sentence(structure: Structure, span: Span) -> bool:
-    """Whether it is a sentence of a paragraph or item of one line, which the parser would split as we do."""
+    """Tell whether a span is a sentence of a one-line paragraph or item, which the parser splits as we do."""
     block = structure.block_at(span[0])
     if block is None or block.kind not in ("item", "text"):
         return False

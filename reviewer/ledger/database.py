@@ -28,6 +28,8 @@ class LedgerDamaged(LedgerError):
 
 
 class Ledger:
+    """The SQLite file that holds a stash's versions, operations, marks and facts. Threads may share it."""
+
     def __init__(self, folder: Path, read_only: bool) -> None:
         _require_sqlite()
         self.path = folder / LEDGER_NAME
@@ -55,10 +57,12 @@ class Ledger:
                 raise Refused(f"{error.object[:80]!a} is not valid UTF-8, so it cannot be stored.") from None
 
     def value(self, query: str, *values: object) -> Any:
+        """Return the first column of a query's first row, or None if it has no row."""
         rows = self.rows(query, *values)
         return rows[0][0] if rows else None
 
     def many(self, query: str, rows: Iterable[Sequence[object]]) -> None:
+        """Run a statement once for each row, in one transaction."""
         with self.transaction():
             self._connection.executemany(query, rows)
 
@@ -78,7 +82,7 @@ class Ledger:
 
     @contextmanager
     def write_lock(self) -> Iterator[None]:
-        """One writer at a time, across processes. The system frees the lock of a killed one."""
+        """Admit one writer at a time, across processes. The system frees the lock of a killed one."""
         import filelock
 
         with self._thread_lock:
@@ -102,20 +106,27 @@ class Ledger:
         return self._thread_lock
 
     def outside_commits(self) -> int:
-        """A number that changes whenever another process writes to the ledger."""
+        """Return a number that changes whenever another process writes to the ledger."""
         return int(self.value("PRAGMA data_version"))
 
+    def latest_ids(self) -> tuple[int | None, ...]:
+        """Return the numbers of the latest operation, audit, rename and version, in that order."""
+        query = """SELECT (SELECT max(id) FROM operations), (SELECT max(revision) FROM audits),
+            (SELECT max(id) FROM renames), (SELECT max(id) FROM versions)"""
+        return tuple(self.rows(query)[0])
+
     def integrity(self) -> str:
-        """ "ok", or the first fault that SQLite finds."""
+        """Return "ok", or the first fault that SQLite finds."""
         return str(self.value("PRAGMA quick_check(1)"))
 
     def store(self, contents: Iterable[tuple[bytes, str | None]]) -> None:
-        """Each content comes with the digest of the version that it replaces."""
+        """Store the contents of files. Each comes with the digest of the version that it replaces."""
         with self.transaction():
             for data, previous in contents:
                 blobs.store(self._connection, data, previous)
 
     def blob(self, digest: str | None) -> bytes | None:
+        """Return the stored content with this digest. Raise `Refused` if a purge erased it."""
         if digest is None:
             return None
         with self._guard:
@@ -159,13 +170,14 @@ class Ledger:
             self.rows("INSERT OR REPLACE INTO marks VALUES (?, ?, ?)", kind, key, value)
 
     def fact(self, key: str) -> Any:
+        """Return a value that the ledger keeps for its own bookkeeping, or None. Undo leaves facts alone."""
         return json.loads(self.value("SELECT value FROM facts WHERE key = ?", key) or "null")
 
     def set_fact(self, key: str, value: object) -> None:
         self.rows("INSERT OR REPLACE INTO facts VALUES (?, ?)", key, json.dumps(value, ensure_ascii=False))
 
     def is_in_place(self) -> bool:
-        """Whether the file at its path is still the one that is open."""
+        """Tell whether the file at the ledger's path is still the one that is open."""
         try:
             status = self.path.stat()
         except OSError:
@@ -246,6 +258,7 @@ class Ledger:
         return int(version)
 
     def _explain(self, error: sqlite3.Error) -> LedgerError:
+        """Return the error to raise for one of SQLite's. A damaged file is set aside, and a new one opened."""
         if getattr(error, "sqlite_errorcode", 0) & 0xFF not in _DAMAGE:
             return LedgerError(f"{self.path}: {error}. Check the free space and the folder's permissions.")
         self._connection.close()

@@ -8,7 +8,10 @@ _SHORTEST_COPY = 16  # bytes; naming a shorter piece costs more than repeating i
 
 
 def between(base: bytes, data: bytes) -> bytes:
-    """A line of JSON, then the new bytes. The JSON lists ranges of `base` followed by those bytes."""
+    """Return the delta that turns `base` into `data`.
+
+    It is a line of JSON, then the new bytes. The JSON lists ranges of `base` followed by those bytes.
+    """
     places = {found[0]: found.start() for found in _PIECE.finditer(base)}
     ranges, new = [[0, 0]], bytearray()
     resume = 0  # where the last copy from `base` ended

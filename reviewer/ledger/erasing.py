@@ -39,6 +39,7 @@ class Blanked(NamedTuple):
 
 
 def unfinished(ledger: Ledger) -> list[tuple[int, str]]:
+    """Return the id and the request of each purge that was interrupted."""
     return ledger.rows("SELECT id, request FROM purges ORDER BY id")
 
 
@@ -51,7 +52,7 @@ def end(ledger: Ledger, purge: int) -> None:
 
 
 def written(ledger: Ledger) -> list[tuple[str, str]]:
-    """The path and digest of each content that an operation replaced or wrote."""
+    """Return the path and digest of each content that an operation replaced or wrote."""
     rows = ledger.rows("SELECT path, before FROM writes UNION SELECT path, after FROM writes")
     return [(path, digest) for path, digest in rows if digest]
 
@@ -84,7 +85,7 @@ def forget(ledger: Ledger, refs: list[str], paths: list[str]) -> None:
 
 
 def repoint(ledger: Ledger, blanked: Mapping[str, Blanked]) -> None:
-    """Make all that named a content, by its old digest, name the blanked one."""
+    """Replace the old digest of each blanked content with its new one, wherever the ledger names it."""
     for row, digest in ledger.rows("SELECT id, digest FROM versions"):
         if digest in blanked:
             ledger.rows("UPDATE versions SET digest = ?, meaning = ?, body = ? WHERE id = ?", *blanked[digest], row)
@@ -113,7 +114,10 @@ def repoint(ledger: Ledger, blanked: Mapping[str, Blanked]) -> None:
 
 
 def reword_claim_seals(ledger: Ledger, reword: Callable[[str, str], str | None]) -> None:
-    """`reword` takes a sealed text and its ref. Where it returns None, that seal ends."""
+    """Rewrite the texts of claim locks.
+
+    `reword` takes a sealed text and its ref. Where it returns None, that seal ends.
+    """
 
     def mark_now(kind: str, key: str, value: str) -> str | None:
         if kind != CLAIM_SEAL:
@@ -125,7 +129,10 @@ def reword_claim_seals(ledger: Ledger, reword: Callable[[str, str], str | None])
 
 
 def blank_records(ledger: Ledger, blank: Blank, owner: str, refs: list[str]) -> None:
-    """In all that is not a file's content. What a scan can make again is deleted instead."""
+    """Blank the purged text in all that is not a file's content.
+
+    What a scan can make again is deleted instead.
+    """
 
     def mark_now(kind: str, key: str, value: str) -> str:
         return value if kind in _NOT_FREE_TEXT else _blank_stored(value, lambda text: blank(text, key))
@@ -135,14 +142,14 @@ def blank_records(ledger: Ledger, blank: Blank, owner: str, refs: list[str]) -> 
         for row, question in ledger.rows(f"SELECT rowid, key FROM {table} WHERE kind = ?", PIN):
             if blank(question, None) != question:
                 ledger.rows(f"DELETE FROM {table} WHERE rowid = ?", row)
-    for each in operations.newest(ledger):
-        quotes = tuple(quote._replace(text=blank(quote.text, quote.ref)) for quote in each.evidence)
-        summary, reason = blank(each.summary, owner), blank(each.reason, owner)
-        if each.kind == "accept" and quotes != each.evidence:
+    for operation in operations.newest(ledger):
+        quotes = tuple(quote._replace(text=blank(quote.text, quote.ref)) for quote in operation.evidence)
+        summary, reason = blank(operation.summary, owner), blank(operation.reason, owner)
+        if operation.kind == "accept" and quotes != operation.evidence:
             reason = ""  # a judge wrote it, from pieces of those quotations
-        if (summary, reason, quotes) != (each.summary, each.reason, each.evidence):
+        if (summary, reason, quotes) != (operation.summary, operation.reason, operation.evidence):
             query = "UPDATE operations SET summary = ?, reason = ?, evidence = ? WHERE id = ?"
-            ledger.rows(query, summary, reason, to_json(quotes), each.id)
+            ledger.rows(query, summary, reason, to_json(quotes), operation.id)
     names = {owner, *refs} - {""}
     for finding, _, row in findings.since(ledger, -1):
         if any(text in names or blank(text, None) != text for text in _texts_in(list(map(json.loads, row)))):
@@ -157,7 +164,7 @@ def _drop_verdicts(ledger: Ledger, blank: Blank, refs: set[str]) -> None:
     """Drop each verdict that holds a purged text or quotes a purged note. Its claims are unread again."""
 
     def is_clean(part: Any, ref: str) -> bool:
-        """`part` is a stored verdict or echo."""
+        """Tell whether a stored verdict or echo is free of purged text and notes."""
         quoted = {part.get("source"), *(place for kind, place, *_ in part.get("evidence", ()) if kind == "note")}
         return refs.isdisjoint(quoted) and all(blank(text, ref) == text for text in _texts_in(part))
 
@@ -183,7 +190,7 @@ def _rewrite_marks(ledger: Ledger, rewrite: Callable[[str, str, str], str | None
 
 
 def _blank_stored(stored: str, blank: Callable[[str], str]) -> str:
-    """A mark is JSON or a plain text."""
+    """Return a mark's value with its texts blanked. The value may be JSON or plain text."""
 
     def within(value: Any) -> Any:
         if isinstance(value, dict):

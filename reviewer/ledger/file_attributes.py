@@ -12,9 +12,13 @@ _PERMISSIONS = 0o777  # a ledger may come from anyone, so it grants no more than
 def remember(ledger: Ledger, found: Mapping[str, Attributes | None]) -> None:
     query = "SELECT path, mode, extended FROM attributes WHERE path IN (SELECT value FROM json_each(?))"
     known = set(ledger.rows(query, json.dumps(list(found))))
-    rows = {(path, each.mode, _spelled(each.extended)) for path, each in found.items() if each}
-    if news := rows - known:
-        ledger.many("INSERT OR REPLACE INTO attributes VALUES (?, ?, ?)", sorted(news))
+    rows = {
+        (path, attributes.mode, _extended_as_json(attributes.extended))
+        for path, attributes in found.items()
+        if attributes
+    }
+    if changed := rows - known:
+        ledger.many("INSERT OR REPLACE INTO attributes VALUES (?, ?, ?)", sorted(changed))
 
 
 def recall(ledger: Ledger, path: str) -> Attributes | None:
@@ -24,5 +28,5 @@ def recall(ledger: Ledger, path: str) -> Attributes | None:
     return None
 
 
-def _spelled(extended: dict[str, bytes]) -> str:
+def _extended_as_json(extended: dict[str, bytes]) -> str:
     return json.dumps({name: value.hex() for name, value in sorted(extended.items())}) if extended else "{}"

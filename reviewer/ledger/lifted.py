@@ -9,6 +9,8 @@ LIFTED = "lifted"  # a mark, by ref
 
 
 class Lifted(NamedTuple):
+    """The locks of one note that someone else removed, and when that was noticed."""
+
     at: float
     seal: Sealed | None  # the lock on the whole note
     claims: list[SealedClaim]

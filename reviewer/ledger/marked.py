@@ -9,7 +9,7 @@ from reviewer.memory.states import CAPTURE_KEY, LINK_KEYS, STATE_KEY, STATES, St
 
 
 def with_marks(memory: Memory, sealed: str | None, held: str | None, claims: str | None = None) -> Memory:
-    """The memory as the person sees it: the file, plus what the ledger alone knows."""
+    """Return the memory as the person sees it: the file, plus what the ledger alone knows."""
     if sealed:
         seal = Sealed(*json.loads(sealed))
         # The digest counts too, since an earlier release may have read the same bytes differently.
@@ -23,7 +23,7 @@ def with_marks(memory: Memory, sealed: str | None, held: str | None, claims: str
             memory = memory._replace(state=STATES[fields[STATE_KEY]])
         if CAPTURE_KEY in fields:
             memory = memory._replace(hot=fields[CAPTURE_KEY] == "hot")
-        links = {s: tuple(map(ref_of_link, fields[key] or ())) for s, key in LINK_KEYS.items() if key in fields}
+        links = {state: tuple(map(ref_of_link, fields[key] or ())) for state, key in LINK_KEYS.items() if key in fields}
         memory = memory._replace(
             contradicted_by=links.get(State.CONTRADICTED, memory.contradicted_by),
             superseded_by=links.get(State.SUPERSEDED, memory.superseded_by),

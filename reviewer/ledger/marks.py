@@ -19,6 +19,8 @@ PIN = "pin"  # by question: the ref that should answer it
 
 
 class Sealed(NamedTuple):
+    """The lock on a whole note, which names the version that was locked."""
+
     digest: str
     content_hash: str
 
@@ -46,6 +48,8 @@ class SealedClaim(NamedTuple):
 
 
 class Unseen(NamedTuple):
+    """An outside change that the person has not looked at. `before` and `after` are digests."""
+
     before: str | None
     before_content_hash: str
     after: str | None

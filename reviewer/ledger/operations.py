@@ -4,7 +4,7 @@ import json
 from typing import NamedTuple
 
 from reviewer.ledger.database import Ledger
-from reviewer.ledger.marks import to_json
+from reviewer.ledger.marks import DECISION, TALLY, to_json
 from reviewer.markdown.diff import FileChange
 from reviewer.memory.digests import digest_of
 
@@ -53,15 +53,20 @@ class MarkChange(NamedTuple):
 
 
 def select(ledger: Ledger, where: str, *values: object, limit: int = -1) -> list[Operation]:
-    """Newest first."""
+    """Return the operations that meet an SQL condition, newest first."""
     query = f"SELECT {', '.join(Operation._fields)} FROM operations WHERE {where} ORDER BY id DESC LIMIT ?"
     found = map(Operation._make, ledger.rows(query, *values, limit))
-    return [each._replace(evidence=tuple(map(Quote._make, json.loads(str(each.evidence))))) for each in found]
+    return [row._replace(evidence=tuple(map(Quote._make, json.loads(str(row.evidence))))) for row in found]
 
 
 def writes_of(ledger: Ledger, operation: int) -> list[FileChange]:
     rows = ledger.rows("SELECT path, before, after FROM writes WHERE operation = ? ORDER BY rowid", operation)
     return [FileChange(path, ledger.blob(before), ledger.blob(after)) for path, before, after in rows]
+
+
+def numbered(ledger: Ledger, operation: int) -> Operation:
+    """Return the operation with this number, which must exist."""
+    return select(ledger, "id = ?", operation)[0]
 
 
 def newest(ledger: Ledger, limit: int = -1) -> list[Operation]:
@@ -73,7 +78,7 @@ def pending(ledger: Ledger) -> list[Operation]:
 
 
 def about(ledger: Ledger, ref: str) -> list[Operation]:
-    """Those that wrote, marked or quoted a memory."""
+    """Return the operations that wrote, marked or quoted a memory."""
     where = f"""{_VISIBLE} AND (id IN (SELECT operation FROM versions WHERE ref = ?1)
         OR id IN (SELECT operation FROM mark_changes WHERE key = ?1)
         OR EXISTS (SELECT 1 FROM json_each(evidence) WHERE json_extract(value, '$[0]') = ?1))"""
@@ -81,13 +86,13 @@ def about(ledger: Ledger, ref: str) -> list[Operation]:
 
 
 def undoable(ledger: Ledger, operation: int | None) -> Operation | None:
-    """The one with this number, or the latest."""
+    """Return the operation with this number, or else the latest, if it can be undone."""
     where = f"{_ORDINARY} AND kind != 'akm reject' AND status = '{DONE}' AND id = coalesce(?, id)"
     return next(iter(select(ledger, where, operation, limit=1)), None)
 
 
 def redoable(ledger: Ledger) -> Operation | None:
-    """What the latest undo turned, unless something new has been done since."""
+    """Return the operation that was last undone, unless something new has been done since."""
     target = ledger.value(
         f"""SELECT target FROM operations WHERE kind = 'undo' AND status = '{DONE}'
             AND target IN (SELECT id FROM operations WHERE status = '{UNDONE}')
@@ -117,7 +122,7 @@ def status_of(ledger: Ledger, operation: int) -> str:
 
 
 def set_status(ledger: Ledger, operation: int, status: str) -> bool:
-    """False if it had that status already."""
+    """Set an operation's status. Return False if it had that status already."""
     query = "UPDATE operations SET status = ?1 WHERE id = ?2 AND status != ?1 RETURNING id"
     return bool(ledger.rows(query, status, operation))
 
@@ -143,14 +148,14 @@ def mark_changes_of(ledger: Ledger, operation: int) -> list[MarkChange]:
 
 
 def last_to_mark(ledger: Ledger, kind: str, after: int) -> tuple[int, bool]:
-    """The latest operation that changed any mark, and whether one of this kind has changed since `after`."""
+    """Return the latest operation that changed any mark, and whether this kind has changed since `after`."""
     latest = int(ledger.value("SELECT coalesce(max(operation), 0) FROM mark_changes"))
     query = "SELECT 1 FROM mark_changes WHERE operation > ? AND kind = ? LIMIT 1"
     return latest, latest != after and bool(ledger.value(query, after, kind))
 
 
 def marks_at(ledger: Ledger, kind: str, moment: float) -> dict[str, str | None]:
-    """The marks of one kind as operations had left them by then."""
+    """Return the marks of one kind as operations had left them at that moment."""
     query = """SELECT key, after FROM mark_changes JOIN operations ON id = operation
         WHERE at <= ? AND mark_changes.kind = ? ORDER BY id"""
     return dict(ledger.rows(query, moment, kind))
@@ -162,8 +167,23 @@ def last_marked_at(ledger: Ledger, kind: str, key: str) -> float | None:
     return moment
 
 
+def behind_decisions(ledger: Ledger) -> dict[str, tuple[int, str]]:
+    """Return the number of the operation and the id of the finding behind each decision, by its key."""
+    query = """SELECT operation, mark_changes.kind, key FROM mark_changes JOIN operations ON id = operation
+        WHERE mark_changes.kind IN (?, ?) AND after IS NOT NULL AND target IS NULL
+        ORDER BY mark_changes.rowid DESC"""
+    found: dict[str, tuple[int, str]] = {}
+    tallied = (0, "")  # an operation tallies a finding right after its keys
+    for operation, kind, key in ledger.rows(query, DECISION, TALLY):
+        if kind == TALLY:
+            tallied = (operation, key)
+        else:
+            found.setdefault(key, tallied if tallied[0] == operation else (operation, ""))
+    return found
+
+
 def _last_written(ledger: Ledger, path: str, data: bytes) -> str | None:
-    """The version to store `data` against, where it is not stored yet."""
+    """Return the digest of the version to store `data` against, or None if `data` is stored already."""
     if ledger.value("SELECT 1 FROM blobs WHERE digest = ?", digest_of(data)):
         return None
     digest: str | None = ledger.value("SELECT after FROM writes WHERE path = ? ORDER BY operation DESC LIMIT 1", path)

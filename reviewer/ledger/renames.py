@@ -28,12 +28,12 @@ class Rename(NamedTuple):
 
 
 def every(ledger: Ledger) -> list[Rename]:
-    """Oldest first."""
+    """Return all renames, oldest first."""
     return list(map(Rename._make, ledger.rows("SELECT old, new, at, last_operation FROM renames ORDER BY id")))
 
 
 def current_refs(ledger: Ledger) -> dict[str, str]:
-    """Where each ref that was given up leads now."""
+    """Return the present ref of each renamed memory, by each ref that it once had."""
     leads: dict[str, str] = {}
     for rename in reversed(every(ledger)):
         leads.setdefault(rename.old, leads.get(rename.new, rename.new))
@@ -41,7 +41,7 @@ def current_refs(ledger: Ledger) -> dict[str, str]:
 
 
 def leading_to(ledger: Ledger, ref: str) -> list[Rename]:
-    """The renames of one memory, newest first."""
+    """Return the renames of one memory, newest first."""
     found = []
     for rename in reversed(every(ledger)):
         if rename.new == ref:
@@ -51,7 +51,11 @@ def leading_to(ledger: Ledger, ref: str) -> list[Rename]:
 
 
 def unnoticed(ledger: Ledger) -> list[tuple[str, str]]:
-    """Unseen deletions and additions that hold the same text, where it is clear which goes with which."""
+    """Return the old and new ref of each rename that is not recorded yet.
+
+    A rename is an unseen deletion and an addition that hold the same text, where it is clear which goes
+    with which.
+    """
     query = "SELECT key FROM marks WHERE kind = ? AND json_extract(value, ?) IS NULL"
     deleted = [ref for (ref,) in ledger.rows(query, UNSEEN, "$[2]")]
     if not deleted:
@@ -60,7 +64,7 @@ def unnoticed(ledger: Ledger) -> list[tuple[str, str]]:
     added -= ledger.mark_keys(SEAL) | ledger.mark_keys(CLAIM_SEAL)
     arrivals = {ref: version for ref, version in versions.latest(ledger, added).items() if version.digest}
     where = "digest IS NOT NULL AND ref IN (SELECT value FROM json_each(?))"
-    departures = {each.ref: each for each in versions.select(ledger, where, json.dumps(deleted))} if arrivals else {}
+    departures = {last.ref: last for last in versions.select(ledger, where, json.dumps(deleted))} if arrivals else {}
     pairs = []
     for likeness in _LIKENESSES:
         for old, new in list(_pairs(departures, arrivals, likeness)):
@@ -80,7 +84,10 @@ def notice(ledger: Ledger, old: str, new: str) -> None:
 
 
 def carry(ledger: Ledger, old: str, new: str) -> None:
-    """Call it once the deletion of `old` and the addition of `new` are both recorded."""
+    """Record a rename, and move the memory's versions, marks and audit to its new ref.
+
+    Call it once the deletion of `old` and the addition of `new` are both recorded.
+    """
     ledger.rows(
         """INSERT INTO renames SELECT NULL, ?1, ?2, at, (SELECT coalesce(max(id), 0) FROM operations)
            FROM versions WHERE ref = ?2 AND latest""",

@@ -12,7 +12,10 @@ _WAIT_SECONDS = 2
 
 
 class SealReader:
-    """It never creates, migrates or repairs a ledger. Any fault is raised as it comes."""
+    """Reads the locks from a ledger, which it never creates, migrates or repairs.
+
+    Any fault is raised as it comes.
+    """
 
     def __init__(self, path: str) -> None:
         self._connection = sqlite3.connect(path, timeout=_WAIT_SECONDS, isolation_level=None)
@@ -21,7 +24,7 @@ class SealReader:
         self._connection.close()
 
     def seals(self, ref: str | None = None) -> dict[str, Sealed]:
-        """Of one memory, or of all."""
+        """Return the locks on whole notes, by ref: that of one memory, or of all."""
         return {key: Sealed(*json.loads(value)) for key, value in self._marks(SEAL, ref).items()}
 
     def claim_seals(self, ref: str | None = None) -> dict[str, list[SealedClaim]]:
@@ -31,7 +34,7 @@ class SealReader:
         return [Correction(*json.loads(value)) for value in self._marks(CORRECTION, None).values()]
 
     def is_allowed_back(self, claim: str) -> bool:
-        """Whether the person has let a claim stand that they had taken back."""
+        """Tell whether the person has let a claim stand that they had taken back."""
         return bool(self._marks(DECISION, return_key(claim)))
 
     def sealed_at(self, ref: str) -> float | None:

@@ -187,7 +187,7 @@ def _fits(value: Any, shape: Any) -> bool:
 
 
 def _rank(record: Record) -> tuple[int, bool, str, str]:
-    """A merge may keep several versions of a decision. Every clone must pick the same one."""
+    """Return the key that picks one of the versions of a decision that a merge kept, alike in every clone."""
     return record.revision, record.kind != REMOVED, str(record.fields.get("at", "")), record.line()
 
 

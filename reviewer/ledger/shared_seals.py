@@ -42,7 +42,10 @@ def claim_lock(record: "Record", at: float) -> SealedClaim:
 
 
 class SharedSeals:
-    """It answers as a `SealReader` does. A lock that either source has holds, so editing the file lifts none."""
+    """Reads locks from the ledger and the shared file, with the methods of a `SealReader`.
+
+    A lock that either source has holds, so editing the file lifts none.
+    """
 
     def __init__(self, sources: Sources) -> None:
         self._sources = sources
@@ -95,7 +98,7 @@ class SharedSeals:
         return _read(f"{path}.md") or _read(path)
 
     def add_attempt(self, ref: str, attempt: Attempt) -> bool:
-        """Return False where there is no ledger to keep it in."""
+        """Record an attempt on sealed text. Return False if there is no ledger to keep it in."""
         if self._ledger:
             self._ledger.add_attempt(ref, attempt)
         return self._ledger is not None

@@ -16,7 +16,7 @@ _LOST = (
 
 
 def open_ledger(folder: Folder, state_folder: str) -> tuple[Ledger, str]:
-    """The ledger, and why it is read-only, if it is."""
+    """Return the open ledger, and the reason why it is read-only, which is empty if it can be written."""
     place = Path(os.path.normpath(folder.root / state_folder))
     _move_out(folder.root / _INSIDE, place)
     read_only = prepare(folder, state_folder)
@@ -36,7 +36,7 @@ def open_ledger(folder: Folder, state_folder: str) -> tuple[Ledger, str]:
 
 
 def bring_back(folder: Folder, state_folder: str, ledger: Ledger) -> None:
-    """For a ledger whose file was deleted, emptied or replaced while it was open."""
+    """Open a ledger again whose file was deleted, emptied or replaced while it was open."""
     if cause := prepare(folder, state_folder):
         raise LedgerError(f"{ledger.path} is gone and cannot be put back: {cause}.")
     was_emptied = ledger.path.exists() and not ledger.path.stat().st_size
@@ -58,7 +58,8 @@ def _move_out(old: Path, place: Path) -> None:
 
 
 def _is_lost(place: Path) -> bool:
-    """The other two files are made only once a ledger is there."""
+    """Tell whether a ledger was once here and is now missing or empty."""
+    # The lock and the cache are made only once a ledger is there.
     ledger = place / LEDGER_NAME
     has_content = os.path.isfile(ledger) and ledger.stat().st_size
     return not has_content and any(os.path.exists(place / name) for name in ("write.lock", "cache.sqlite"))

@@ -24,6 +24,8 @@ class Version(NamedTuple):
 
 
 class FileState(NamedTuple):
+    """A file as it was just read. `memory` is None if the file is gone."""
+
     ref: str
     memory: Memory | None
     data: bytes | None
@@ -43,12 +45,12 @@ def latest(ledger: Ledger, refs: Iterable[str]) -> dict[str, Version]:
 
 
 def of_ref(ledger: Ledger, ref: str) -> list[Version]:
-    """Oldest first."""
+    """Return the versions of one memory, oldest first."""
     return select(ledger, "ref = ?", ref)
 
 
 def recent_digests(ledger: Ledger, ref: str, limit: int) -> list[str]:
-    """Newest first."""
+    """Return the digests of a memory's latest versions, newest first."""
     query = "SELECT digest FROM versions WHERE ref = ? AND digest IS NOT NULL ORDER BY id DESC LIMIT ?"
     return [digest for (digest,) in ledger.rows(query, ref, limit)]
 
@@ -64,21 +66,28 @@ def digest_when_marked(ledger: Ledger, ref: str, kind: str, key: str, at: float)
 
 
 def every(ledger: Ledger) -> list[Version]:
-    """Oldest first."""
+    """Return the versions of all memories, oldest first."""
     return select(ledger, "true")
 
 
 def latest_by(ledger: Ledger, moment: float) -> dict[str, Version]:
+    """Return the version that each memory had at that moment, by ref."""
     return {version.ref: version for version in select(ledger, "at <= ?", moment)}
 
 
 def present(ledger: Ledger) -> list[tuple[str, str, float, DatedBy]]:
-    """The ref, digest and date of each file that was there at the last look."""
+    """Return the ref, digest and date of each file that was there at the last look."""
     return ledger.rows("SELECT ref, digest, since, dated_by FROM versions WHERE latest AND digest IS NOT NULL")
 
 
 def ever_had_other_state(ledger: Ledger, ref: str, state: str) -> bool:
     return bool(ledger.value("SELECT 1 FROM versions WHERE ref = ? AND state != ? LIMIT 1", ref, state))
+
+
+def body_digest_of(ledger: Ledger, ref: str, digest: str) -> str | None:
+    """Return the digest of the body in one version of a memory, or None if that version is not recorded."""
+    body: str | None = ledger.value("SELECT body FROM versions WHERE ref = ? AND digest = ?", ref, digest)
+    return body
 
 
 def bodies_differ(ledger: Ledger, ref: str, one: str, other: str) -> bool:
@@ -104,8 +113,8 @@ def record(
     """Add each file that differs from its latest version. Return the latest of all."""
     known = latest(ledger, (file.ref for file in files))
     digests = {ref: version.digest for ref, version in known.items()}
-    news = [each for each in files if (each.memory and each.memory.digest) != digests.get(each.ref)]
-    if not news:
+    changed = [state for state in files if (state.memory and state.memory.digest) != digests.get(state.ref)]
+    if not changed:
         return known
     baseline = ledger.fact(BASELINE)
     first_look = baseline is None or not baseline["complete"]
@@ -114,7 +123,7 @@ def record(
     first_instructions = first_look or not baseline.get("instructions")
     firsts = {"note": first_look, "instructions": first_instructions}
     added, unnoticed = [], set()
-    for ref, memory, data in news:
+    for ref, memory, data in changed:
         previous = known.get(ref)
         if memory is None or data is None:
             added.append((previous, Version(ref, now, operation, None, "", "", "", now, "")))
@@ -130,7 +139,7 @@ def record(
         content = (memory.digest, memory.content_hash, memory.body_digest, memory.state)
         added.append((previous, Version(ref, at, operation, *content, since, dated_by)))
     with ledger.transaction():
-        ledger.store((data, digests.get(ref)) for ref, _, data in news if data is not None)
+        ledger.store((data, digests.get(ref)) for ref, _, data in changed if data is not None)
         ledger.many("UPDATE versions SET latest = 0 WHERE ref = ? AND latest", [(p.ref,) for p, _ in added if p])
         marks = ", ".join("?" * len(Version._fields))
         ledger.many(f"INSERT INTO versions ({_COLUMNS}, latest) VALUES ({marks}, 1)", [v for _, v in added])
@@ -143,7 +152,10 @@ def record(
 def _kept_date(
     ledger: Ledger, memory: Memory, previous: Version | None, operation: int | None, at_baseline: bool
 ) -> tuple[float, DatedBy] | None:
-    """Reviewing never makes a memory newer, nor does renaming it, restoring it or changing its header."""
+    """Return the date that a new version inherits from an earlier one, if any.
+
+    Reviewing never makes a memory newer, nor does renaming it, restoring it or changing its header.
+    """
     if previous and previous.digest and previous.body == memory.body_digest:
         return previous.since, previous.dated_by
     if at_baseline:

@@ -123,7 +123,7 @@ class Publisher:
 
     def _described_decision(self, record: Record, number: int, finding_id: str) -> Record:
         if number not in self._operations:
-            self._operations[number] = operations.select(self._stash.ledger, "id = ?", number)[0]
+            self._operations[number] = operations.numbered(self._stash.ledger, number)
         operation, finding = self._operations[number], self._findings.get(finding_id)
         quotes = [(quote.ref, quote.text) for quote in (finding.quotes if finding else operation.evidence)]
         refs = finding.refs if finding else [ref for ref, _ in quotes]
@@ -156,18 +156,7 @@ class Publisher:
 
     @cached_property
     def _deciders(self) -> dict[str, tuple[int, str]]:
-        """The operation and the finding behind each decision. An operation tallies a finding right after its keys."""
-        query = """SELECT operation, mark_changes.kind, key FROM mark_changes JOIN operations ON id = operation
-            WHERE mark_changes.kind IN (?, ?) AND after IS NOT NULL AND target IS NULL
-            ORDER BY mark_changes.rowid DESC"""
-        found: dict[str, tuple[int, str]] = {}
-        tallied = (0, "")
-        for operation, kind, key in self._stash.ledger.rows(query, marks.DECISION, marks.TALLY):
-            if kind == marks.TALLY:
-                tallied = (operation, key)
-            else:
-                found.setdefault(key, tallied if tallied[0] == operation else (operation, ""))
-        return found
+        return operations.behind_decisions(self._stash.ledger)
 
     @cached_property
     def _ignored(self) -> set[str]:

@@ -24,16 +24,16 @@ from reviewer.stash.stash import Stash
 
 AGREED = "shared: agreed"  # a fact: by id, a hash of the ledger's record and one of the file's. It holds no text
 _IN_STEP = "shared: in step"  # a fact: the state of both when nothing was left to do
-_LEDGER_STATE = """SELECT (SELECT max(id) FROM operations), (SELECT max(revision) FROM audits),
-    (SELECT max(id) FROM renames), (SELECT max(id) FROM versions)"""
 
 Agreed = dict[str, list[str]]
 Edits = dict[str, Record | None]  # by id. None removes the decision
 
 
 class Sync:
+    """Exchanges decisions between one stash's ledger and its shared file."""
+
     def __init__(self, stash: Stash, findings: Callable[[], Iterable[Finding]] = tuple) -> None:
-        """`findings` gives a rejection its description."""
+        """Take the stash, and the findings from which a rejection gets its description."""
         self.stash = stash
         self.path = stash.host.shared_file
         self._findings = findings
@@ -58,7 +58,7 @@ class Sync:
         stash = self.stash
         try:
             stamp = stash.folder.stamp(self.path)
-            if (stamp, self._ledger_state()) == self._last_look and stamp != UNTRUSTED:
+            if (stamp, stash.ledger.latest_ids()) == self._last_look and stamp != UNTRUSTED:
                 return
             data = self.read()
             if data is not None and self._state(data) != stash.ledger.fact(_IN_STEP):
@@ -67,7 +67,7 @@ class Sync:
                         return
             if linked := link_sealed_versions(stash):
                 stash.reload(linked)
-            self._last_look = (stamp, self._ledger_state())
+            self._last_look = (stamp, stash.ledger.latest_ids())
         except Stale:
             return
         except (ReviewerError, OSError) as error:
@@ -94,11 +94,12 @@ class Sync:
         self.stash.ledger.set_fact(AGREED, agreed)
 
     def committed(self) -> bytes | None:
+        """Return the shared file as git's HEAD has it, or None."""
         root = self.stash.folder.root
         return git(root, "cat-file", "blob", f"HEAD:./{self.path}") if repository_of(root) else None
 
     def _exchange(self) -> bool:
-        """Return False where some of it must wait for the end of a run."""
+        """Carry the changes of each side to the other. Return False if some must wait for the end of a run."""
         stash, data = self.stash, self.read()
         if data is None:
             return True
@@ -139,7 +140,7 @@ class Sync:
     def _take_in(
         self, keys: set[str], text: SharedText, local: dict[str, Record], before: dict[str, str], agreed: Agreed
     ) -> dict[str, str]:
-        """Return the hashes of the ledger's records afterwards."""
+        """Apply these decisions of the file to the ledger, and return the hashes of its records afterwards."""
         decisions = text.decisions
         added = [decisions[key] for key in sorted(keys) if key in decisions]
         removed = [local[key] for key in sorted(keys) if key in local and key not in decisions]
@@ -184,11 +185,9 @@ class Sync:
     def _agreed(self) -> Agreed:
         return self.stash.ledger.fact(AGREED) or {}
 
-    def _ledger_state(self) -> tuple[object, ...]:
-        return tuple(self.stash.ledger.rows(_LEDGER_STATE)[0])
-
     def _state(self, data: bytes) -> str:
-        return json.dumps([digest_of(data), *self._ledger_state()[:-1]])  # an edit to a note decides nothing
+        *decided, _version = self.stash.ledger.latest_ids()  # an edit to a note decides nothing
+        return json.dumps([digest_of(data), *decided])
 
 
 def hashes_of(records: dict[str, Record]) -> dict[str, str]:

@@ -20,6 +20,8 @@ ChangeKind = Literal["added", "edited", "restated", "unlocked", "deleted", "rena
 
 
 class Change(NamedTuple):
+    """One row of Changes: what someone else did, or tried to do, to a memory."""
+
     ref: str
     kind: ChangeKind  # restated: the header says something else, over the same body
     at: float
@@ -37,14 +39,14 @@ class Change(NamedTuple):
 
     @property
     def key(self) -> str:
-        """A memory can have an edit that stands, attempts that do not, and locks that were removed."""
+        """What tells this change from others. One memory can have an edit, attempts and removed locks."""
         if self.lifted:
             return f"{self.ref}\n\n"
         return f"{self.ref}\n{self.attempt.target}" if self.attempt else self.ref
 
 
 def list_changes(stash: Stash) -> list[Change]:
-    """Broken seals first, then removed locks and attempts on seals, then deletions, then the newest."""
+    """Return the changes: broken seals first, then removed locks and attempts, deletions, and the newest."""
     found = {}
     for ref, value in stash.ledger.marks(UNSEEN).items():
         unseen = Unseen(*json.loads(value))
@@ -52,9 +54,9 @@ def list_changes(stash: Stash) -> list[Change]:
         is_rename = unseen.renamed_from and unseen.after
         found[ref] = change._replace(kind="renamed", renamed_from=unseen.renamed_from) if is_rename else change
     found |= {change.ref: change for change in broken_seals(stash)}
-    every = [*found.values(), *stopped_changes(stash), *lifted_locks(stash)]
+    changes = [*found.values(), *stopped_changes(stash), *lifted_locks(stash)]
     return sorted(
-        every, key=lambda c: (not c.seal_broken, not (c.lifted or c.attempt), c.kind != "deleted", -c.at, c.ref)
+        changes, key=lambda c: (not c.seal_broken, not (c.lifted or c.attempt), c.kind != "deleted", -c.at, c.ref)
     )
 
 
@@ -79,7 +81,10 @@ def lifted_locks(stash: Stash) -> list[Change]:
 
 
 def stopped_changes(stash: Stash) -> list[Change]:
-    """Not those that the file has after all, as when a put-back was undone."""
+    """Return the attempts on sealed text that were put back or denied.
+
+    One that the file has after all, as when a put-back was undone, is left out.
+    """
     found = []
     for ref, value in stash.ledger.marks(ATTEMPT).items():
         memory, now = stash.memories.get(ref), None
@@ -139,7 +144,7 @@ def diff_of(stash: Stash, change: Change) -> FileChange:
 
 
 def _stored(stash: Stash, digest: str | None) -> bytes | None:
-    """One version that is lost must not hide the other changes."""
+    """Return a stored version, or the error as its text, so that a lost one hides no other change."""
     try:
         return stash.ledger.blob(digest)
     except ReviewerError as error:

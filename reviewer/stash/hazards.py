@@ -33,20 +33,21 @@ class Hazard(NamedTuple):
 
 
 def text_of(data: bytes) -> str:
+    """Return a file's text with LF line ends. A hazard's offsets count in this text."""
     return with_newline(as_text(data), "\n")
 
 
 def hazards_in(text: str) -> list[Hazard]:
-    """The header counts too, and the file need not be readable as a note."""
+    """Return the hazards in a file's text, header included. The file need not be readable as a note."""
     found = []
-    for kind, what, start, end, says, becomes in _found(text):
+    for kind, what, start, end, says, becomes in _hazard_fields(text):
         line, key = text.count("\n", 0, start) + 1, fingerprint(kind, text[start:end])
         found.append(Hazard(kind, what, start, end, line, key, says, becomes))
     return found
 
 
 def body_start(text: str) -> int | None:
-    """None where it cannot be read as a note."""
+    """Return the offset at which the body starts, or None if the text cannot be read as a note."""
     with suppress(Unreadable):
         return parse_document(text).body_start
     return None
@@ -65,17 +66,18 @@ def quote_of(text: str, hazard: Hazard) -> str:
 def secret_values(stash: Stash, refs: set[str]) -> list[str]:
     """Return the secrets that these memories hold, the longest first."""
     texts = (text_of(stash.source(stash.memories[ref])) for ref in refs if ref in stash.memories)
-    values = {text[each.start : each.end] for text in texts for each in secrets_in(text)}
+    values = {text[secret.start : secret.end] for text in texts for secret in secrets_in(text)}
     return sorted((line for value in values for line in value.split("\n") if line), key=len, reverse=True)
 
 
 def without_values(text: str, values: list[str]) -> str:
+    """Return the text with each of these secrets masked."""
     for value in values:
         text = text.replace(value, MASK)
     return text
 
 
-def _found(text: str) -> Iterator[tuple[HazardKind, str, int, int, str, str]]:
+def _hazard_fields(text: str) -> Iterator[tuple[HazardKind, str, int, int, str, str]]:
     for secret in secrets_in(text):
         yield "secret", *secret, "", ""
     if not (hidden_in(text, text) or conflicts_in(text, [])):  # finding the code is the costly part
@@ -85,6 +87,6 @@ def _found(text: str) -> Iterator[tuple[HazardKind, str, int, int, str, str]]:
     prose = text[:start] + without_spans(without_blocks(text[start:], claims))
     for hidden in hidden_in(text, prose):
         yield "hidden_instruction", *hidden, ""
-    fenced = (each for each in claims if each.kind == "code" and each.text.startswith(("```", "~~~")))
-    for conflict in conflicts_in(text, [(start + each.start, start + each.end) for each in fenced]):
+    fenced = (claim for claim in claims if claim.kind == "code" and claim.text.startswith(("```", "~~~")))
+    for conflict in conflicts_in(text, [(start + code.start, start + code.end) for code in fenced]):
         yield "merge_markers", "", conflict.start, conflict.end, "", "".join(conflict.sides)

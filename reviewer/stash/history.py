@@ -20,6 +20,8 @@ OUTSIDE = "outside reviewer"
 
 
 class Event(NamedTuple):
+    """One entry of the history: an operation of ours, or a change that someone else made."""
+
     at: float
     who: str
     kind: str
@@ -34,15 +36,15 @@ class Event(NamedTuple):
 
 
 def log(stash: Stash, limit: int = -1) -> list[Event]:
-    """Every operation, newest first."""
-    return [_event(each) for each in operations.newest(stash.ledger, limit)]
+    """Return every operation as an event, newest first."""
+    return [_event(operation) for operation in operations.newest(stash.ledger, limit)]
 
 
 def timeline(stash: Stash, ref: str) -> list[Event]:
-    """All that happened to one memory, by anyone, newest first."""
+    """Return all that happened to one memory, by anyone, newest first."""
     ledger = stash.ledger
     known = versions.of_ref(ledger, ref)
-    ours = {each.id: _event(each) for each in operations.about(ledger, ref)}
+    ours = {operation.id: _event(operation) for operation in operations.about(ledger, ref)}
     former_refs = {rename.at: rename.old for rename in renames.leading_to(ledger, ref)}
     events = []
     for previous, version in zip([None, *known], known, strict=False):
@@ -68,8 +70,17 @@ def _outside_kind(previous: versions.Version | None, version: versions.Version) 
     return "restated" if previous.body == version.body else "edited"
 
 
-def _event(each: Operation) -> Event:
-    return Event(each.at, each.actor, each.kind, each.summary, each.reason, each.id, each.status, each.evidence)
+def _event(operation: Operation) -> Event:
+    return Event(
+        operation.at,
+        operation.actor,
+        operation.kind,
+        operation.summary,
+        operation.reason,
+        operation.id,
+        operation.status,
+        operation.evidence,
+    )
 
 
 def diffs_of(stash: Stash, event: Event) -> list[FileChange]:
@@ -82,7 +93,7 @@ def diffs_of(stash: Stash, event: Event) -> list[FileChange]:
 
 
 def known_at(stash: Stash, moment: float) -> dict[str, Memory]:
-    """The stash as the ledger had recorded it by then."""
+    """Return the memories as the ledger had recorded them at that moment."""
     ledger = stash.ledger
     baseline = ledger.fact(versions.BASELINE)
     if baseline and moment < baseline["at"]:
@@ -104,7 +115,7 @@ def known_at(stash: Stash, moment: float) -> dict[str, Memory]:
 
 
 def true_at(stash: Stash, memories: Mapping[str, Memory], moment: float) -> dict[str, Memory]:
-    """Those that had begun by then, and that no successor, expiry or retirement had yet ended."""
+    """Return the memories that had begun by then, and that no successor, expiry or retirement had ended."""
     links = Links(memories)
 
     def ended(memory: Memory) -> bool:
@@ -114,7 +125,7 @@ def true_at(stash: Stash, memories: Mapping[str, Memory], moment: float) -> dict
             return False
         successors = [memories[ref] for ref in links.successors(memory.ref) if ref in memories]
         if successors:
-            return any(each.since is not None and each.since <= moment for each in successors)
+            return any(successor.since is not None and successor.since <= moment for successor in successors)
         # Wrong, with nothing in its place: it was never true.
         return memory.state == State.CONTRADICTED or retired_at(stash, memory.ref) <= moment
 
@@ -122,7 +133,7 @@ def true_at(stash: Stash, memories: Mapping[str, Memory], moment: float) -> dict
 
 
 def retired_at(stash: Stash, ref: str) -> float:
-    """When the ledger recorded that a memory left the current set."""
+    """Return when the ledger recorded that a memory left the current set."""
     moment = operations.last_marked_at(stash.ledger, HELD, ref)
     for version in reversed(versions.of_ref(stash.ledger, ref)):
         if version.state not in RETIRED:

@@ -20,7 +20,10 @@ _EVER_COVERED = "instruction files"  # a fact of the ledger, so that a deleted o
 
 
 class Instructions:
-    """The ref of an instruction file is its path in the project, with its ending."""
+    """The instruction files that a stash covers.
+
+    The ref of each is its path in the project, with its ending.
+    """
 
     def __init__(
         self, host: Host, ledger: Ledger, project: Path | None, is_locked: Callable[[str], bool], read_only: bool
@@ -66,7 +69,7 @@ class Instructions:
         return self._at_the_top is not None and self._now_at_the_top() != self._at_the_top
 
     def private(self) -> set[str]:
-        """Return those that are one person's own: by their name, or because git ignores them."""
+        """Return the refs of the files that are one person's own: by their name, or because git ignores them."""
         refs = list(self._folder.instruction_paths)
         words = ("ls-files", "-z", "--cached", "--others", "--exclude-standard")
         listing = git(self._project.root, *words) if refs and self._project else None

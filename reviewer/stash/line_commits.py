@@ -22,7 +22,7 @@ _PLANS = re.compile(r"\b(?:will|shall|should|plan(?:s|ned)?\b(?![./])|to-?do|cre
 
 
 class LineCommits:
-    """For one note. A commit is given by its place in the history."""
+    """Finds the commits behind the lines of one note. A commit is given by its place in the history."""
 
     def __init__(self, stash: Stash, memory: Memory, history: History, committed: LineAges[int] | None) -> None:
         self._stash = stash
@@ -33,7 +33,11 @@ class LineCommits:
         self._confirmed: dict[str, str] = json.loads(stash.ledger.mark(CONFIRMED, memory.ref) or "{}")
 
     def written(self, line: str, name: str) -> list[int]:
-        """By git, else by the ledger and the file. A note that is older than either says so itself."""
+        """Return the commits at which a line may have been written, the latest first.
+
+        Git dates the line, or else the ledger and the file do. A note that is older than either says so
+        itself.
+        """
         place, following = self._committed.of(line, name), None
         is_original = self._committed.is_first(place)
         if place is None:
@@ -45,9 +49,10 @@ class LineCommits:
                 following = None if _PLANS.search(line) else self._history.place_soon_after(moment, _UNTIL_COMMITTED)
         stated = self._stated() if is_original else None
         is_older = stated is not None and (place is None or stated < place)
-        return [each for each in (following, place, stated if is_older else None) if each is not None]
+        return [commit for commit in (following, place, stated if is_older else None) if commit is not None]
 
     def confirmed(self, claim: str) -> int | None:
+        """Return the commit at which the person locked this claim or its whole note, if they did."""
         memory, text = self._memory, flat(claim)
         key = text if text in memory.sealed_claims else "" if memory.seal == "intact" else None
         return None if key is None else self._history.place_of(self._confirmed.get(key, ""))
@@ -61,8 +66,9 @@ class LineCommits:
 
     def _ages_by_ledger(self) -> LineAges[float]:
         ledger, ages = self._stash.ledger, LineAges[float]()
-        known = [each for each in versions.of_ref(ledger, self._memory.ref) if each.digest]
-        times = {digest: float(at) for digest, at in ledger.marks(FILE_TIME, [e.digest or "" for e in known]).items()}
+        known = [version for version in versions.of_ref(ledger, self._memory.ref) if version.digest]
+        digests = [version.digest or "" for version in known]
+        times = {digest: float(at) for digest, at in ledger.marks(FILE_TIME, digests).items()}
         if self._memory.digest not in times:
             times[self._memory.digest] = self._file_time()
         for version in known:
@@ -74,7 +80,7 @@ class LineCommits:
         return ages
 
     def _file_time(self) -> float:
-        """It is kept, since the next edit to any line of the file overwrites it."""
+        """Return the file's modification time, and keep it, since the next edit to any line overwrites it."""
         moment = self._stash.settings.clock()
         with suppress(OSError, LedgerError):
             moment = os.lstat(self._stash.file_of(self._memory)).st_mtime

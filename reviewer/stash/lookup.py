@@ -12,7 +12,10 @@ from reviewer.memory.refs import is_markdown, ref_of_link
 
 
 def find_memory(name: str, memories: Mapping[str, Memory], links: Links, host: Host) -> Memory:
-    """Look by ref, link, path, `name:`, or a file name that only one memory has. A note goes before instructions."""
+    """Return the memory with this ref, link, path, `name:`, or file name that no other has.
+
+    A note goes before an instruction file.
+    """
     folder = host.folder
     path = _below(folder.root, name)
     ref = ref_of_link(path)

@@ -49,9 +49,9 @@ class Note:
             return None
         start = self.body.rfind("\n", 0, claim.block) + 1
         end = self.body.find("\n", start) % (len(self.body) + 1)
-        entries = (each for each in entries_in(self.body[start:end]) if each.link.form != "name")
+        entries = (entry for entry in entries_in(self.body[start:end]) if entry.link.form != "name")
         # Of several in one claim, the last: only its hook can change without taking a link along.
-        links = [each.link for each in entries if start + each.link.start < claim.end]
+        links = [entry.link for entry in entries if start + entry.link.start < claim.end]
         if not links:
             return None
         target = posixpath.join(posixpath.dirname(self.ref), links[-1].target)

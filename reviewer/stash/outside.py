@@ -11,7 +11,7 @@ from reviewer.project.agent_files import memory_files
 
 
 class Outside:
-    """The ref of each is its path in the project. `own` is the folder of the stash's memories."""
+    """The notes of the other stores, by their paths in the project. `own` is the stash's memory folder."""
 
     def __init__(self, project: Path | None, own: Path, taken: Container[str]) -> None:
         self.memories: dict[str, Memory] = {}

@@ -1,4 +1,4 @@
-"""Roll back operations that did not reach their end. Call these while holding the ledger's turn."""
+"""Roll back operations that did not reach their end. Call these while holding the ledger's write lock."""
 
 from reviewer.disk import files
 from reviewer.disk.folder import Folder
@@ -27,6 +27,10 @@ def recover(ledger: Ledger, folder: Folder) -> None:
 
 
 def roll_back(ledger: Ledger, folder: Folder, operation: int, changes: list[FileChange]) -> list[str]:
+    """Put back the files of an operation.
+
+    Return the paths left alone because someone has changed them since.
+    """
     kept = []
     for change in reversed(changes):
         if not files.put_back(folder, change, file_attributes.recall(ledger, change.path)):

@@ -12,7 +12,10 @@ class RunLock:
         self._lock = filelock.FileLock(self._path, timeout=0, thread_local=False)
 
     def take(self) -> bool:
-        """False while another has it. Calling it again makes up for a state folder that was deleted."""
+        """Take the lock, or return False while another has it.
+
+        Calling it again makes up for a state folder that was deleted.
+        """
         if not self._path.exists():
             self.release()
         with suppress(OSError):  # a timeout is one
@@ -25,6 +28,7 @@ class RunLock:
 
 
 def is_run_on(state_folder: Path) -> bool:
+    """Tell whether `reviewer run` is guarding this stash now."""
     if not (state_folder / "run.lock").exists():
         return False
     lock = RunLock(state_folder)

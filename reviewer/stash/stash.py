@@ -26,11 +26,11 @@ from reviewer.project.git_dates import GitDates
 from reviewer.project.locate import project_of
 from reviewer.settings import Settings
 from reviewer.stash import recovery
+from reviewer.stash.differences import DiskComparison, compare_with_ledger
 from reviewer.stash.instructions import Instructions
 from reviewer.stash.lookup import find_memory
 from reviewer.stash.outside import Outside
 from reviewer.stash.run_lock import is_run_on
-from reviewer.text.visible import visible
 
 Progress = Callable[[int, int], None]  # done, total
 _FIRST_BATCH, _BATCH = 100, 1000
@@ -69,7 +69,7 @@ class Stash:
         self.cache.close()
 
     def preload(self) -> None:
-        """Take the cache at its word, to have something to show before the disk is checked."""
+        """Load the memories from the cache, to have something to show before the disk is checked."""
         memories, self._stamps = self.cache.summaries()
         self.memories.update(memories)
         for memory in memories.values():
@@ -99,12 +99,12 @@ class Stash:
         refs = list(refs)
         try:
             with self.write_lock():
-                self._absorb(refs, git or GitDates(self.folder.root, self.cache, self.warn_once))
+                self._read_and_record(refs, git or GitDates(self.folder.root, self.cache, self.warn_once))
         except LedgerDamaged:
             raise
         except LedgerError as error:
             self.warn_once(f"Changes are not being recorded. {error}")
-            self._absorb(refs, None)
+            self._read_and_record(refs, None)
         self._announce(set(refs))
 
     @contextmanager
@@ -116,7 +116,7 @@ class Stash:
             yield
 
     def find(self, name: str) -> Memory:
-        """By ref, link, path, `name:`, or a file name that only one memory has."""
+        """Return the memory with this ref, link, path, `name:`, or file name that no other has."""
         return find_memory(name, self.memories, self.links, self.host)
 
     @cached_property
@@ -130,13 +130,13 @@ class Stash:
 
     @property
     def outside(self) -> Outside:
-        """Read on first use, and again after each full refresh."""
+        """The notes in the project's other stores. They are read on first use, and after each full refresh."""
         if self._outside is None:
             self._outside = Outside(self.project, self.folder.root / self.host.memory_folder, self.memories)
         return self._outside
 
     def lookup(self, ref: str) -> Memory | None:
-        """A memory of the stash, or a file outside it that it is compared with."""
+        """Return a memory of the stash, or a file outside it that the stash is compared with."""
         return self.memories.get(ref) or self.outside.memories.get(ref)
 
     def is_instructions(self, ref: str) -> bool:
@@ -145,7 +145,7 @@ class Stash:
 
     @property
     def is_instructions_alone(self) -> bool:
-        """Whether it stands for a project that has no memory folder."""
+        """Whether this stash stands for a project that has no memory folder."""
         return self.folder.root.name == PROJECT_STASH
 
     def file_of(self, memory: Memory) -> Path:
@@ -154,7 +154,7 @@ class Stash:
         return self.folder.root / self.host.path_of(memory.ref)
 
     def source(self, memory: Memory) -> bytes:
-        """The bytes that it was read from, even if the file has moved on since."""
+        """Return the bytes that a memory was read from, even if its file has changed since."""
         if memory.outside:
             return self.outside.sources.get(memory.ref, b"")
         with suppress(Refused, LedgerError):  # not recorded, or damaged
@@ -172,7 +172,7 @@ class Stash:
         return f"{self.folder.root} is gone. Put it back, even empty, before you quit: then its history returns too."
 
     def _keep_state_folder(self) -> bool:
-        """True if the ledger had to be opened again."""
+        """Restore the state folder if it was deleted or replaced. Return True if the ledger was reopened."""
         with self.ledger.threads_wait():
             if self.ledger.is_in_place():
                 return False
@@ -194,7 +194,7 @@ class Stash:
                 self.reload(ref for pair in pairs for ref in pair)
 
     def _renames_to_follow(self) -> list[tuple[str, str]]:
-        """During a run, a seal stays with its name, and the file is moved back."""
+        """Return the new renames. During a run a sealed file is left out, since it is moved back."""
         pairs = renames.unnoticed(self.ledger)
         unsealed = [(old, new) for old, new in pairs if not any(old in self._marks[k] for k in (SEAL, CLAIM_SEAL))]
         return unsealed if unsealed != pairs and is_run_on(self.state_folder) else pairs
@@ -267,67 +267,40 @@ class Stash:
         if not self._preloaded:
             self.preload()
         self._set_baseline(complete=False)
-        closed: list[str] = []
         instructions = self._differing_instructions()
-        stale, missing = set(), self.memories.keys() - self.folder.instruction_paths.keys()
-        oddities: dict[str, str] = {}
-        for path, stamp in self.folder.walk(self.host.memory_folder, closed):
-            if (ref := self.host.ref_of(path)) is None:
-                continue
-            if not ref.isascii() and any("\ud800" <= char <= "\udfff" for char in ref):
-                oddities[visible(ref)] = "Its name is not valid UTF-8. Rename the file."
-            elif not path.endswith(".md") and self.host.path_of(ref) != path:
-                oddities[f"{ref} (hidden)"] = f"{path} and {path}.md would have the same ref. Rename one."
-            elif stamp == UNTRUSTED or stamp != self._stamps.get(ref):
-                stale.add(ref)
-                if len(stale) == _FIRST_BATCH and not self.memories:
-                    self.reload(stale, git)  # something to show while the walk goes on
-                    stale = set()
-            missing.discard(ref)
-        for folder in closed:
-            ref = self.host.ref_of(f"{folder}*.md") or "*"
-            oddities[visible(ref)] = "This folder cannot be listed. Check its permissions."
-        for ref, cause in oddities.items():
+        on_disk, stale = DiskComparison(self.host, self.memories), set()
+        for ref in on_disk.changed(self._stamps):
+            stale.add(ref)
+            if len(stale) == _FIRST_BATCH and not self.memories:
+                self.reload(stale, git)  # something to show while the walk goes on
+                stale = set()
+        for ref, cause in on_disk.faults.items():
             self.memories[ref] = unreadable(ref, cause)
-        if oddities:
-            self._announce(set(oddities))
+        if on_disk.faults:
+            self._announce(set(on_disk.faults))
         if not self._matches_ledger:
-            stale |= self._differing_from_ledger()
-        return stale | instructions | (missing - oddities.keys())
-
-    def _differing_from_ledger(self) -> set[str]:
-        """The cache and the ledger can each be lost, or be older than the other."""
-        stale, dated = set(self.memories), set()
-        with self.ledger.threads_wait():
-            for ref, digest, since, dated_by in versions.present(self.ledger):
-                memory = self.memories.get(ref)
-                if memory is None or memory.digest != digest:
-                    stale.add(ref)
-                    continue
-                stale.discard(ref)
-                if memory.since is None:
-                    self.memories[ref] = memory._replace(since=since, dated_by=dated_by)
-                    dated.add(ref)
-        self._matches_ledger = True
-        self._announce(dated)
-        return {ref for ref in stale if ref not in self.memories or self.memories[ref].digest}
+            differing, dated = compare_with_ledger(self.ledger, self.memories)
+            self._matches_ledger = True
+            self._announce(dated)
+            stale |= differing
+        return stale | instructions | on_disk.missing
 
     def _set_baseline(self, complete: bool) -> None:
         with suppress(LedgerError):
             versions.set_baseline(self.ledger, self.settings.clock, complete, self.project is not None)
 
-    def _absorb(self, refs: list[str], git: GitDates | None) -> None:
+    def _read_and_record(self, refs: list[str], git: GitDates | None) -> None:
         stamps = {ref: self.folder.stamp(self.host.path_of(ref)) for ref in refs}  # before the read
         files = [self._read_file(ref) for ref in refs]
-        readable = [each for each in files if each.memory is None or each.memory.digest]
+        readable = [file for file in files if file.memory is None or file.memory.digest]
         now = self.settings.clock()
         latest = versions.record(self.ledger, readable, now, None, git.date_of) if git else {}
         if git:
-            paths = [self.host.path_of(each.ref) for each in readable if each.memory]
+            paths = [self.host.path_of(file.ref) for file in readable if file.memory]
             file_attributes.remember(self.ledger, {path: self.folder.attributes(path) for path in paths})
         if refs:
             self._update_marks(refs)
-        if any(each.memory is None for each in files):
+        if any(file.memory is None for file in files):
             self._update_renamed()
         for ref, memory, _ in files:
             if memory is None:
@@ -379,5 +352,5 @@ class Stash:
 
 
 def _is_there(root: Path) -> bool:
-    """A project's own stash is made when it is opened, so only the project has to be there."""
+    """Tell whether a stash exists. A project's own is made on opening, so only the project must exist."""
     return os.path.isdir(root.parent if root.name == PROJECT_STASH else root)
