@@ -35,7 +35,8 @@ def apply(place: Path, attributes: Attributes) -> None:
 
 
 def is_open_for_writing(place: Path) -> bool:
-    """Only Linux tells. Windows itself refuses to replace such a file."""
+    """Tell whether a program has the file open for writing."""
+    # Only Linux can tell. Windows itself refuses to replace such a file.
     if sys.platform != "linux":
         return False
     import fcntl

@@ -57,7 +57,10 @@ def source_stamps(folder: str) -> Iterator[str]:
 
 
 class Cache:
-    """A failure empties or skips the cache, and does not reach the caller. With no path it is in memory."""
+    """The cache file of one stash, or a cache in memory if there is no path.
+
+    A failure empties or skips the cache, and does not reach the caller.
+    """
 
     def __init__(self, path: Path | None, layout: str) -> None:
         self._path = path

@@ -53,11 +53,11 @@ class Changeset:
             self.write(path, encode_readably(document.text, document.encoding))
 
     def changes(self) -> list[FileChange]:
-        every = (FileChange(path, self.seen[path], data) for path, data in self._wanted.items())
-        return [change for change in every if change.before != change.after]
+        wanted = (FileChange(path, self.seen[path], data) for path, data in self._wanted.items())
+        return [change for change in wanted if change.before != change.after]
 
     def kept(self, key: str) -> str | None:
-        """What a layout put aside in an earlier operation, such as an index line that it removed."""
+        """Return what a layout put aside in an earlier operation, such as an index line that it removed."""
         return self._kept.get(key)
 
     def keep(self, key: str, value: str | None) -> None:

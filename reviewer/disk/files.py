@@ -18,7 +18,7 @@ def require_unchanged(folder: Folder, path: str, expected: bytes | None) -> None
     with naming(path):
         found = folder.read(path)
     if found != expected:
-        raise Stale(f"{path}: it changed on disk just now, so nothing was written. Look at it again.")
+        raise _changed_just_now(path)
 
 
 def require_replaceable(folder: Folder, path: str) -> None:
@@ -37,7 +37,10 @@ def is_hard_linked(folder: Folder, path: str) -> bool:
 
 
 def stage(folder: Folder, change: FileChange, remembered: Attributes | None) -> None:
-    """`remembered` is for a file that is not there now."""
+    """Put the old and the new content beside a file, ready for `swap`.
+
+    `remembered` gives the attributes of a file that is not there now.
+    """
     place = folder.locate(change.path)
     if change.before is not None:
         require_replaceable(folder, change.path)
@@ -51,6 +54,7 @@ def stage(folder: Folder, change: FileChange, remembered: Attributes | None) -> 
 
 
 def swap(folder: Folder, change: FileChange) -> None:
+    """Move the staged content into place. Raise `Stale` if the file has changed meanwhile."""
     require_unchanged(folder, change.path, change.before)
     place = folder.locate(change.path)
     if change.after is None:
@@ -60,11 +64,11 @@ def swap(folder: Folder, change: FileChange) -> None:
     # The hard link shows a write that got in between the check and the rename.
     if change.before is not None and _beside(place, "old").read_bytes() != change.before:
         os.replace(_beside(place, "old"), place)
-        raise Stale(f"{change.path}: it changed on disk just now, so nothing was written. Look at it again.")
+        raise _changed_just_now(change.path)
 
 
 def put_back(folder: Folder, change: FileChange, remembered: Attributes | None) -> bool:
-    """False where someone has since written the file, which is then left as they wrote it."""
+    """Undo a change. Return False if someone has since written the file, which is then left as it is."""
     place = folder.locate(change.path)
     with naming(change.path):
         found = folder.read(change.path)
@@ -95,6 +99,7 @@ def flush(folder: Folder, changes: list[FileChange]) -> None:
 
 
 def tidy(folder: Folder, paths: list[str]) -> None:
+    """Delete the temporary files that `stage` left beside these paths."""
     for path in paths:
         for which in ("old", "new"):
             with suppress(OSError, Refused):
@@ -105,19 +110,24 @@ def is_temporary(name: str) -> bool:
     return name.startswith(".reviewer-") and name.endswith((".old", ".new"))
 
 
+def _changed_just_now(path: str) -> Stale:
+    return Stale(f"{path}: it changed on disk just now, so nothing was written. Look at it again.")
+
+
 def _create(place: Path, path: str) -> bool:
-    """Unlike a rename, a link never replaces a file that another program has just made. False where there are none."""
+    """Create a file by linking its staged content. Return False if the file system has no hard links."""
+    # Unlike a rename, a link never replaces a file that another program has just made.
     try:
         os.link(_beside(place, "new"), place)
     except FileExistsError:
-        raise Stale(f"{path}: it changed on disk just now, so nothing was written. Look at it again.") from None
+        raise _changed_just_now(path) from None
     except OSError:
         return False
     return True
 
 
 def _beside(place: Path, which: str) -> Path:
-    """Short, whatever the memory's name, and not `.md`, so that no host indexes it."""
+    """Return the path of a temporary file. Its name is always short, and not `.md`, so no host indexes it."""
     return place.with_name(f".reviewer-{fingerprint(place.name)}.{which}")
 
 

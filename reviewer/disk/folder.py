@@ -44,7 +44,7 @@ class Folder:
             return place.as_posix()
 
     def locate(self, path: str) -> Path:
-        """The real place of `path`, refused where a `..` or a symlink would lead elsewhere."""
+        """Return the real place of `path`. Refuse it where a `..` or a symlink would lead elsewhere."""
         if ref := self.instruction_refs.get(path):
             if self.project is None:
                 raise Refused(f"{ref}: {_NO_PROJECT}")
@@ -63,7 +63,7 @@ class Folder:
         return place
 
     def read(self, path: str) -> bytes | None:
-        """None where there is no such file."""
+        """Return a file's bytes, or None if there is no such file."""
         place = self._place(path)
         if path in self.instruction_refs and (cause := self._why_out_of_reach(place)):
             raise Unreadable(cause)
@@ -86,13 +86,14 @@ class Folder:
         return attributes.read(self._place(path))
 
     def stamp(self, path: str) -> int:
+        """Return a number that changes when the file does, or `UNTRUSTED`."""
         try:
             return _stamp(os.lstat(self._place(path)), time.time_ns())
         except OSError:
             return UNTRUSTED
 
     def walk(self, below: str, closed: list[str]) -> Iterator[tuple[str, int]]:
-        """Each Markdown file with its stamp. Folders that cannot be listed are added to `closed`."""
+        """Yield each Markdown file with its stamp. Folders that cannot be listed are added to `closed`."""
         waiting = [below]
         while waiting:
             folder = waiting.pop()
@@ -131,12 +132,13 @@ class Folder:
 
 @lru_cache(maxsize=1024)
 def is_searched(folder: str) -> bool:
-    """For a name, or a path below the root."""
+    """Tell whether notes are looked for in a folder, given its name or its path below the root."""
     return not any(name.startswith(".") or name in _SKIPPED_FOLDERS for name in folder.split("/"))
 
 
 def _stamp(status: os.stat_result, now_ns: int) -> int:
-    """A file written within the clock's grain could change again under the same times."""
+    """Return a hash of a file's times and size, or `UNTRUSTED` if it was only just written."""
+    # A file written within the clock's grain could change again under the same times.
     if abs(now_ns - status.st_mtime_ns) < _CLOCK_GRAIN_NS:
         return UNTRUSTED
     return hash((status.st_mtime_ns, status.st_ctime_ns, status.st_size))

@@ -18,7 +18,10 @@ _TRIES, _PAUSE_SECONDS = 50, 0.002
 
 
 def overwrite(folder: Folder, change: FileChange) -> bool:
-    """What was appended since `change.before` stays at the end. False where the file cannot be had alone."""
+    """Write a change in place, and keep at the end what was appended since `change.before`.
+
+    Return False if other programs cannot be kept out of the file meanwhile.
+    """
     place = folder.locate(change.path)
     if sys.platform != "linux" or change.before is None or change.after is None:
         return False
@@ -45,13 +48,14 @@ def overwrite(folder: Folder, change: FileChange) -> bool:
 
 
 def _was_half_written(before: bytes, after: bytes, tail: bytes) -> bool:
-    """A file that was read in the middle of a rewrite looks as if the rest had been appended."""
+    """Tell whether the file was read in the middle of a rewrite, so that the rest only looks appended."""
     ours = set(after.splitlines()) - set(before.splitlines()) - {b""}
     return not before.endswith(b"\n") or any(line in ours for line in tail.splitlines())
 
 
 def _fill(file: BinaryIO, data: bytes, old_size: int) -> None:
-    """Padded, so that a kill before the cut leaves blank lines and no stump of the old text."""
+    """Replace a file's content in place."""
+    # It is padded, so that a kill before the cut leaves blank lines and no stump of the old text.
     padded, done = data.ljust(old_size, b"\n"), 0
     while done < len(padded):
         done += os.pwrite(file.fileno(), padded[done:], done)

@@ -28,7 +28,7 @@ def watch(root: Path, ours: Path, stop: threading.Event) -> Iterator[set[str] | 
 
 
 def _events(root: Path, stop: threading.Event) -> Iterator[set[str] | None]:
-    """They end when the folder is deleted or replaced, since a watch stays with the old one."""
+    """Yield what changed until the folder is deleted or replaced, since a watch stays with the old one."""
     import watchfiles
 
     watched = root.stat()
@@ -53,7 +53,7 @@ def _events(root: Path, stop: threading.Event) -> Iterator[set[str] | None]:
 
 
 def _may_be_folder(root: Path, path: str) -> bool:
-    """A moved folder is one event for all the files in it."""
+    """Tell whether an event may be about a folder. A moved folder is one event for all the files in it."""
     if path.startswith(".") or "/." in path or is_markdown(path):
         return False
     return (root / path).is_dir() or not (root / path).exists()

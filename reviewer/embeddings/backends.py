@@ -32,7 +32,7 @@ class Embedder(Protocol):
 
 
 class LexicalEmbedder:
-    """Hashed word stems. It needs no model."""
+    """Makes vectors from hashed word stems. It needs no model."""
 
     name = "lexical"
     _SIZE = 384  # as the built-in model has, so that the two can share a matrix
@@ -54,9 +54,10 @@ class OnnxEmbedder:
         self._loaded: tuple[Any, Any] | None = None
 
     def embed(self, texts: Sequence[str]) -> Vectors:
-        """One text a run: a quantised model scales a batch as a whole, so its texts would sway each other."""
+        """Return a vector for each text."""
+        # Each text runs alone: a quantised model scales a batch as a whole, so its texts would sway each other.
         session, tokenizer = self._load()
-        wanted = {each.name for each in session.get_inputs()}
+        wanted = {node.name for node in session.get_inputs()}
 
         def vector_of(tokens: list[int]) -> Vectors:
             ids = np.array([tokens or [0]], np.int64)
@@ -64,7 +65,7 @@ class OnnxEmbedder:
             hidden: Vectors = session.run(None, {name: inputs[name] for name in wanted})[0][0]
             return hidden if hidden.ndim == 1 else hidden.sum(axis=0)
 
-        encoded = [each.ids for each in tokenizer.encode_batch([text[:_MAX_CHARS] for text in texts])]
+        encoded = [encoding.ids for encoding in tokenizer.encode_batch([text[:_MAX_CHARS] for text in texts])]
         with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
             return checked(list(pool.map(vector_of, encoded)), len(texts), self.name)
 
@@ -90,7 +91,10 @@ class OnnxEmbedder:
 
 
 class EnglishOnly:
-    """An English model finds all Korean texts alike, so other scripts are compared by their words."""
+    """Gives English texts to a model, and compares other scripts by their words.
+
+    An English model finds all Korean texts alike.
+    """
 
     def __init__(self, model: Embedder) -> None:
         self._model = model
@@ -114,7 +118,8 @@ def _import_onnxruntime() -> Any:
 
 
 def checked(rows: Sequence[Any], count: int, model: str) -> Vectors:
-    """An empty vector, or one that is no number, is like no other: the scan would find nothing, and say all is well."""
+    """Return the rows as a matrix, or raise `ModelUnavailable` if one is missing, zero or not a number."""
+    # Such a vector is like no other: the scan would find nothing, and say that all is well.
     if len(rows) == count and len({len(row) for row in rows}) == 1:
         with np.errstate(over="ignore"):
             vectors = np.array(rows, np.float32)
@@ -125,7 +130,10 @@ def checked(rows: Sequence[Any], count: int, model: str) -> Vectors:
 
 
 def turn_off_telemetry() -> None:
-    """Call it before importing onnxruntime or huggingface_hub: each reads its variable once, as it loads."""
+    """Turn off the telemetry of onnxruntime and huggingface_hub.
+
+    Call it before importing them: each reads its variable once, as it loads.
+    """
     os.environ.update(ORT_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_TELEMETRY="1")
 
 

@@ -14,7 +14,10 @@ _PROBES = 4
 
 
 def nearest(vectors: Vectors, owners: Vectors, queries: Vectors, count: int) -> tuple[Vectors, Vectors]:
-    """For each row named in `queries`: the nearest rows with another owner, and their cosines (-1: none)."""
+    """Return, for each row in `queries`, the nearest rows with another owner, and their cosines.
+
+    A cosine of -1 means that there is no such row.
+    """
     rows = np.zeros((len(queries), count), np.int32)
     scores = np.full((len(queries), count), -1, np.float32)
     for asking, members in _searches(vectors, queries):
@@ -36,7 +39,10 @@ def nearest(vectors: Vectors, owners: Vectors, queries: Vectors, count: int) -> 
 
 
 def _searches(vectors: Vectors, queries: Vectors) -> Iterator[tuple[Vectors, Vectors]]:
-    """Which queries look at which rows: all at all, or in a large set each at its few nearest cells."""
+    """Yield groups of queries, each with the rows to search.
+
+    In a small set every query looks at all rows. In a large one it looks at its few nearest cells.
+    """
     if len(vectors) * len(queries) <= _EXACT_UP_TO:
         for start in range(0, len(vectors), 50_000):
             yield np.arange(len(queries)), np.arange(start, min(start + 50_000, len(vectors)))
@@ -52,7 +58,8 @@ def _searches(vectors: Vectors, queries: Vectors) -> Iterator[tuple[Vectors, Vec
 
 
 def _centres(vectors: Vectors, count: int) -> Vectors:
-    """A few rounds of k-means on a sample, seeded, so that a rescan finds the same pairs."""
+    """Return the centres of the cells, from a few rounds of k-means on a sample."""
+    # It is seeded, so that a rescan finds the same pairs.
     chosen = np.random.default_rng(0).choice(len(vectors), min(len(vectors), count * 50), replace=False)
     sample = vectors[chosen].astype(np.float32)
     centres = sample[:count].copy()

@@ -88,6 +88,7 @@ class Embeddings:
 
 
 def unit(vectors: Vectors) -> Vectors:
+    """Return the vectors scaled to length 1."""
     scaled: Vectors = vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
     return scaled
 
@@ -118,7 +119,7 @@ def _choose(settings: Settings, report: Report, download: bool) -> Embedder:
 
 
 def local_embeddings(settings: Settings, cache: Cache) -> Embeddings:
-    """For work that must not wait: nothing is downloaded, and no server is asked."""
+    """Return embeddings for work that must not wait: nothing is downloaded, and no server is asked."""
     return Embeddings(replace(settings, judge="builtin"), cache, download=False)
 
 

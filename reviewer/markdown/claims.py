@@ -48,30 +48,30 @@ class Claim(NamedTuple):
 
 
 def split_claims(body: str, first_line: int = 1) -> list[Claim]:
-    """`body` has `\\n` line ends, and starts on `first_line` of its file."""
+    """Return the claims of a body that has `\\n` line ends, and starts on `first_line` of its file."""
     return list(_split(body, first_line))
 
 
 @lru_cache(maxsize=64)
 def _split(body: str, first_line: int) -> tuple[Claim, ...]:
-    """A preview or an edit reads one body several times."""
+    """Split a body, and cache the result, since a preview or an edit reads one body several times."""
     return tuple(_Splitter(body, first_line).claims())
 
 
 @lru_cache(maxsize=8)
 def split_once(body: str) -> tuple[Claim, ...]:
-    """For steps that each look at the same few versions of a file."""
+    """Return a body's claims from a cache, for steps that each look at the same few versions of a file."""
     return tuple(split_claims(body))
 
 
 def claims_on(claims: list[Claim], line: int) -> list[Claim]:
-    """Those that start on a line, or else the one that runs through it."""
+    """Return the claims that start on a line, or else the one that runs through it."""
     starting = [claim for claim in claims if claim.line == line]
     return starting or [claim for claim in claims if claim.line <= line <= claim.last_line]
 
 
 def flat(text: str) -> str:
-    """The same however it is wrapped."""
+    """Return the text on one line with single spaces, so that it is the same however it was wrapped."""
     return " ".join(text.split())
 
 
@@ -118,7 +118,7 @@ class _Splitter:
     def _heading(self, level: int, inline: "Token") -> None:
         assert inline.map
         start, end = self._span(inline.map[0], inline.map[1], inline.content)
-        self._headings = [each for each in self._headings if each[0] < level]
+        self._headings = [above for above in self._headings if above[0] < level]
         self._lead_in = ""
         if inline.content and self._add(start, end, "heading", self._context()):
             self._headings.append((level, self._claims[-1]))
@@ -151,7 +151,10 @@ class _Splitter:
                 self._lead_in = added[-1].text
 
     def _runs(self, first: int, end: int) -> Iterator[tuple[int, int]]:
-        """People stack entries with no blank line: labelled lines, rows, or entries around a lone `§`."""
+        """Yield the first and end line of each entry in a paragraph.
+
+        People stack entries with no blank line: labelled lines, rows, or entries around a lone `§`.
+        """
         previous = ""
         for row in range(first, end):
             line = self._lines[row].lstrip(" \t>")
@@ -164,7 +167,7 @@ class _Splitter:
         yield first, end
 
     def _span(self, first: int, end: int, content: str = "") -> tuple[int, int]:
-        """Of these lines, less the marker before `content` and the space around them."""
+        """Return the span of these lines, less the marker before `content` and the space around them."""
         line, opening = self._lines[first], content.partition("\n")[0].strip()
         column = line.find(opening) if content.startswith(("```", "~~~")) else line.rfind(opening)
         if not opening or column < 0:

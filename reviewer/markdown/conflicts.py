@@ -13,7 +13,10 @@ class Conflict(NamedTuple):
 
 
 def conflicts_in(text: str, code: list[tuple[int, int]]) -> list[Conflict]:
-    """One that lies wholly inside a span of `code` is an example."""
+    """Return the conflicts in a text.
+
+    One that lies wholly inside a span of `code` is an example, and left out.
+    """
     found: list[Conflict] = []
     opened: list[re.Match[str]] = []
     for marker in _MARKER.finditer(text):
@@ -27,11 +30,15 @@ def conflicts_in(text: str, code: list[tuple[int, int]]) -> list[Conflict]:
         elif opened:
             opened.append(marker)
     found += _alone(opened[:1])
-    return [each for each in found if not any(start <= each.start and each.end <= end + 1 for start, end in code)]
+    return [
+        conflict
+        for conflict in found
+        if not any(start <= conflict.start and conflict.end <= end + 1 for start, end in code)
+    ]
 
 
 def _whole(text: str, opened: list[re.Match[str]], closer: re.Match[str]) -> list[Conflict]:
-    middles = [each for each in opened if each[0][0] == "="]
+    middles = [marker for marker in opened if marker[0][0] == "="]
     if len(middles) != 1:
         return []
     sides = text[opened[0].end() : opened[1].start()], text[middles[0].end() : closer.start()]
@@ -39,5 +46,6 @@ def _whole(text: str, opened: list[re.Match[str]], closer: re.Match[str]) -> lis
 
 
 def _alone(markers: list[re.Match[str]]) -> list[Conflict]:
-    """git always labels them, and seven bare arrows may be a rule or a deep quote."""
-    return [Conflict(*each.span(), ()) for each in markers if each[0][7:].strip()]
+    """Return a conflict for each of these unpaired markers that has a label."""
+    # git always labels them, and seven bare arrows may be a rule or a deep quote.
+    return [Conflict(*marker.span(), ()) for marker in markers if marker[0][7:].strip()]

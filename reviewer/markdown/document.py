@@ -29,7 +29,7 @@ class Document:
 
     @property
     def body(self) -> str:
-        """With `\\n` line ends, whatever the file uses."""
+        """The text below the header, with `\\n` line ends whatever the file uses."""
         return with_newline(self.text[self.body_start :], "\n")
 
     @property
@@ -53,18 +53,19 @@ class Document:
         return bool(_FOREIGN_OPENER.match(self.text))
 
     def get(self, key: str) -> Value:
-        """A key at the top, else under `metadata:`, where Claude Code nests its own."""
+        """Return a header key's value from the top, or else from under `metadata:`, where Claude Code nests it."""
         if key in self.header.values:
             return self.header.values[key]
         nested = self.header.values.get("metadata")
         return nested.get(key, "") if isinstance(nested, dict) else ""
 
     def scalar(self, key: str) -> str:
+        """Return a header key's value as text. It is empty if the key is missing, null, a list or a map."""
         value = self.get(key)
         return value.strip() if isinstance(value, str) and value not in ("null", "~") else ""
 
     def strings(self, key: str) -> tuple[str, ...]:
-        """A list of texts; a lone string counts as a list of one."""
+        """Return a header key's value as a list of texts. A lone string counts as a list of one."""
         value = self.get(key)
         if isinstance(value, str):
             return (text,) if (text := self.scalar(key)) else ()

@@ -62,7 +62,8 @@ def decode(data: bytes) -> tuple[str, Encoding]:
 
 
 def encode_readably(text: str, encoding: Encoding) -> bytes:
-    """A few more keys can tip the guess at a short note's encoding. UTF-8 needs no guess."""
+    """Encode a text so that it reads back the same, as UTF-8 if its own encoding would not."""
+    # A few more keys can tip the guess at a short note's encoding. UTF-8 needs no guess.
     data = encoding.encode(text)
     with suppress(Unreadable):
         if decode(data)[0] == text:
@@ -86,7 +87,7 @@ def _detect(data: bytes) -> Encoding:
 
 
 def as_text(data: bytes | None) -> str:
-    """For display alone: any bytes give some text, with `\\n` line ends."""
+    """Return some text for any bytes, with `\\n` line ends. It is for display, not for writing back."""
     try:
         text = decode(data or b"")[0]
     except Unreadable:

@@ -8,7 +8,7 @@ Form = Literal["YAML", "TOML", "JSON"]
 
 
 class Entry(NamedTuple):
-    """Offsets into the header's text."""
+    """Where one key and its value stand, as offsets into the header's text."""
 
     start: int
     key_end: int

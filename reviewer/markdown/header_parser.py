@@ -68,7 +68,7 @@ def _depth_of(value: Value) -> int:
 
 
 class _Builder:
-    """Builds from events, since the C composer recurses without a bound and can crash the process."""
+    """Builds a header from YAML events, since the C composer recurses without a bound and can crash the process."""
 
     def __init__(self, text: str, masked: bool) -> None:
         self._text = text
@@ -157,7 +157,7 @@ class _Builder:
 
 
 def mask_prose(text: str) -> str:
-    """Control characters anywhere, and `: `, ` #` and the like in an unquoted description."""
+    """Hide from YAML all control characters, and `: `, ` #` and the like in an unquoted description."""
     text = _UNPRINTABLE.sub(lambda found: chr(_PRIVATE + ord(found[0])), text)
     return _PROSE.sub(_mask_if_needed, text)
 
@@ -169,7 +169,7 @@ def _mask_if_needed(found: re.Match[str]) -> str:
 
 
 def mask_broken_values(text: str, is_valid: Callable[[str], bool]) -> str:
-    """Each `key: text` line that YAML rejects. A broken list or map stays an error."""
+    """Hide the syntax in each `key: text` line that YAML rejects. A broken list or map stays an error."""
 
     def mend(line: str) -> str:
         if glob := _BARE_GLOB.fullmatch(line):

@@ -10,7 +10,10 @@ _LINE = re.compile(r"[^\r\n]*(?:\r\n|\n|\r)|[^\r\n]+")
 
 
 def reapply(before: bytes, after: bytes, current: bytes) -> bytes | None:
-    """`current`, changed as `before` was. None if a line that the change replaces has been changed too."""
+    """Return `current` with the change from `before` to `after` made in it.
+
+    Return None if a line that the change replaces has been changed too.
+    """
     try:
         text, encoding = decode(current)
         old, new = (_LINE.findall(decode(data)[0]) for data in (before, after))

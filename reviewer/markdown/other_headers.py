@@ -18,7 +18,7 @@ _JSON = json.JSONDecoder(parse_int=str, parse_float=str)
 
 
 def find(text: str) -> tuple[Header, tuple[int, int], int] | None:
-    """The header, its span and the start of the body. None if the file starts with no valid one."""
+    """Return the header, its span and the start of the body, or None if the file starts with no valid one."""
     from reviewer.markdown import standard_reader
 
     head = _LONE_CR.sub("\n", text[:MAX_HEADER_CHARS])  # TOML knows no such line end
@@ -77,7 +77,7 @@ def _table(values: dict[str, Any], depth: int) -> dict[str, Value]:
 
 
 def _as_text(value: Any, depth: int) -> Value:
-    """Scalars become text, as those of a YAML header stay."""
+    """Return a value with its scalars as text, which is how those of a YAML header are kept."""
     if depth > MAX_HEADER_DEPTH:
         raise ValueError("nested too deep")
     if isinstance(value, dict):

@@ -23,7 +23,7 @@ _LANDMARK = re.compile(
 
 
 class Paragraph(NamedTuple):
-    """Whole lines. Only prose has more than one: those that its writer wrapped."""
+    """One or more whole lines of a file. Only prose has more than one: those that its writer wrapped."""
 
     kind: ParagraphKind
     start: int
@@ -45,7 +45,7 @@ class _Part(NamedTuple):
 
 
 class Paragraphs:
-    """Every place, those of claims too, counts from the top of the file."""
+    """The paragraphs and claims of one file. Every place, a claim's too, counts from the top of the file."""
 
     def __init__(self, text: str, body_start: int = 0) -> None:
         self.text = text.rstrip("\n")
@@ -54,10 +54,10 @@ class Paragraphs:
 
     def at(self, place: int) -> Paragraph:
         paragraphs = self._part(self._part_at(place)).paragraphs
-        return paragraphs[max(0, bisect_right(paragraphs, place, key=lambda each: each.start) - 1)]
+        return paragraphs[max(0, bisect_right(paragraphs, place, key=lambda paragraph: paragraph.start) - 1)]
 
     def line_at(self, place: int) -> Paragraph:
-        """That one line of its paragraph."""
+        """Return the one line that holds this place, as a paragraph of its own."""
         whole, start = self.at(place), self.text.rfind("\n", 0, place) + 1
         line = whole.line + self.text.count("\n", whole.start, start)
         return Paragraph(whole.kind, start, self._line_end(start, whole.end), line, start)
@@ -75,7 +75,7 @@ class Paragraphs:
             paragraph = self.after(paragraph)
 
     def claims_from(self, place: int) -> Iterator[Claim]:
-        """The one that holds this place, and all later ones. A heading is no claim."""
+        """Yield the claim that holds this place, and all later ones. A heading is no claim."""
         for number in range(self._part_at(place), len(self._cuts)):
             claims = self._part(number).claims
             yield from claims[bisect_right(claims, place, key=lambda claim: claim.end) :]
@@ -128,15 +128,18 @@ class Paragraphs:
         return structure_of(self.body)
 
     def claims_saying(self, text: str) -> list[Claim]:
-        """However it is wrapped now."""
+        """Return the claims that have this text, however it is wrapped now."""
         said = flat(text)
         words = said.split()[:_WORDS_LOOKED_FOR]
         opening = r"\s+".join(map(re.escape, words))
-        found = (self.claim_near(each.start()) for each in re.finditer(opening, self.text)) if said else ()
+        found = (self.claim_near(match.start()) for match in re.finditer(opening, self.text)) if said else ()
         return list(dict.fromkeys(claim for claim in found if claim and flat(claim.text) == said))
 
     def place_of(self, quote: str, line: int = 0) -> int | None:
-        """Where a quote starts: one claim however it is wrapped, or several as they stand. The nearest to `line`."""
+        """Return where a quote starts, choosing the one nearest to `line`.
+
+        It may be one claim however it is wrapped, or several as they stand.
+        """
         if saying := self.claims_saying(quote):
             return min(saying, key=lambda claim: abs(claim.line - line)).start
         found = self.text.find(quote, self.body_start) if quote else -1
@@ -152,36 +155,38 @@ class Paragraphs:
 
     @cached_property
     def outline(self) -> list[Section]:
-        """Its headings. Many notes have none, and open their paragraphs in bold instead."""
-        headings = [Section(len(e["hashes"]), e["heading"], e.start()) for e in self._landmarks if e["heading"]]
+        """The file's headings. Many notes have none, so paragraphs that open in bold then count instead."""
+        marks = self._landmarks
+        headings = [Section(len(mark["hashes"]), mark["heading"], mark.start()) for mark in marks if mark["heading"]]
         if len(headings) > 1:
             return headings
-        leads = [Section(2, flat(each["lead"]), each.start()) for each in self._landmarks if each["lead"]]
-        return sorted([*headings, *(each for each in leads if not each.title.endswith(":"))], key=lambda e: e.start)
+        leads = [Section(2, flat(mark["lead"]), mark.start()) for mark in marks if mark["lead"]]
+        titles = [lead for lead in leads if not lead.title.endswith(":")]
+        return sorted([*headings, *titles], key=lambda section: section.start)
 
     @cached_property
     def _landmarks(self) -> list[re.Match[str]]:
         """Lines outside code at which a heading, a paragraph or an item starts at the left edge."""
         found, fence = [], ""
-        for each in _LANDMARK.finditer(self.text, self.body_start):
-            if not each["fence"]:
-                found += [] if fence else [each]
+        for landmark in _LANDMARK.finditer(self.text, self.body_start):
+            if not landmark["fence"]:
+                found += [] if fence else [landmark]
             elif not fence:
-                fence = each["fence"]
-            elif each["fence"].startswith(fence) and not each["info"].strip():
+                fence = landmark["fence"]
+            elif landmark["fence"].startswith(fence) and not landmark["info"].strip():
                 fence = ""
         return found
 
     @cached_property
     def _cuts(self) -> list[int]:
         cuts = sorted({0, self.body_start} - {len(self.text)}) or [0]
-        for each in self._landmarks if len(self.text) > _PART else ():
-            if each.start() - cuts[-1] >= _PART and not self._may_go_on_a_sentence(each):
-                cuts.append(each.start())
+        for landmark in self._landmarks if len(self.text) > _PART else ():
+            if landmark.start() - cuts[-1] >= _PART and not self._may_go_on_a_sentence(landmark):
+                cuts.append(landmark.start())
         return cuts
 
     def _may_go_on_a_sentence(self, landmark: re.Match[str]) -> bool:
-        """A wrapped line can start with a number and a full stop."""
+        """Tell whether this may be a wrapped line that only happens to start with a number and a full stop."""
         above = self.text.rfind("\n", 0, landmark.start() - 1) + 1
         return landmark[0][:1].isdigit() and not self.text[above].isspace()
 

@@ -26,7 +26,7 @@ class Stretch(NamedTuple):
 
 
 def passages(body: str, claims: Sequence[Claim], size: int, is_fixed: Callable[[Claim], bool]) -> Iterator[Stretch]:
-    """Runs of paragraphs and items under one heading, of up to `size` bytes.
+    """Yield runs of paragraphs and items under one heading, of up to `size` bytes.
 
     Headings, code, tables' heads and each paragraph or item with a fixed claim are part of none.
     An item comes with those nested in it, where they fit.
@@ -47,7 +47,7 @@ def passages(body: str, claims: Sequence[Claim], size: int, is_fixed: Callable[[
 
 
 def _units(body: str, claims: Sequence[Claim], size: int) -> Iterator[Stretch]:
-    """Each paragraph or item, from the start of its line. One that is too long comes sentence by sentence."""
+    """Yield each paragraph or item, from the start of its line. One that is too long comes by sentences."""
     for block, group in groupby(claims, lambda claim: claim.block):
         members = tuple(group)
         if _fits(body, block, members[-1].end, size):
@@ -57,7 +57,7 @@ def _units(body: str, claims: Sequence[Claim], size: int) -> Iterator[Stretch]:
 
 
 def _nested_ends(body: str, units: list[Stretch]) -> list[int]:
-    """For each one, where the last of those that are nested in it ends."""
+    """Return, for each unit, where the last of the units that are nested in it ends."""
     ends = [unit.end for unit in units]
     parents: list[tuple[int, int]] = []  # indent and number
     for number, unit in enumerate(units):
@@ -80,17 +80,23 @@ def _fits(body: str, start: int, end: int, size: int) -> bool:
 
 
 def _continues(body: str, run: Stretch, unit: Stretch) -> bool:
-    """Nothing stands between them but space, and both are whole blocks or both parts of one."""
+    """Tell whether a unit may join a run.
+
+    Nothing but space may stand between them, and both must be whole blocks or both parts of one.
+    """
     if _indent(body, unit) < _indent(body, run):
         return False  # a draft takes the indent of its first line, which would nest this one
     last, first = run.claims[-1], unit.claims[0]
-    is_part = any(body[each.start - 1 : each.start] not in ("", "\n") for each in (run, unit))
+    is_part = any(body[stretch.start - 1 : stretch.start] not in ("", "\n") for stretch in (run, unit))
     same_sort = (last.kind == "row") == (first.kind == "row")
     return same_sort and not body[run.end : unit.start].strip(" \t\n>") and (last.block == first.block or not is_part)
 
 
 def with_passage(body: str, start: int, end: int, text: str) -> str:
-    """An empty text cuts the passage, with the lines that only it needed."""
+    """Return the body with `text` in place of a passage.
+
+    An empty text cuts the passage, with the lines that only it needed.
+    """
     before, after = body[:start], body[end:]
     if text:
         return before + text + after

@@ -17,7 +17,7 @@ _REST_OF_LINE = re.compile(r"([^\r\n]*)(\r\n|\n|\r|\Z)")
 
 
 def with_fields(document: Document, fields: Fields) -> Document:
-    """A key that stands under `metadata:` alone is changed there."""
+    """Return the document with these header keys set. A key that is only under `metadata:` is changed there."""
     for key, value in fields.items():
         nested, is_on_top = document.header.values.get("metadata"), key in document.header.values
         if isinstance(nested, dict) and key in nested:
@@ -61,7 +61,10 @@ def respelled(document: Document, key: str, value: str | list[str] | None) -> Do
 
 
 def with_body(document: Document, body: str) -> Document:
-    """A line that stays keeps its own line end, even in a file that mixes them."""
+    """Return the document with a new body.
+
+    A line that stays keeps its own line end, even in a file that mixes them.
+    """
     head = document.text[: document.body_start]
     if head and not head.endswith(("\n", "\r")):
         head += document.newline
@@ -84,10 +87,10 @@ def _verified(before: Document, text: str, values: Mapping[str, object], body: s
 
 
 def _require_seen_by_others(before: Document, after: Document, key: str) -> None:
-    """A header that a standard reader could read must stay so, and show it the change."""
+    """Refuse a change that a standard reader would not see, or that makes the header unreadable to it."""
     from reviewer.markdown.standard_reader import values_of
 
-    was, now = (values_of(each.text[: each.body_start]) for each in (before, after))
+    was, now = (values_of(document.text[: document.body_start]) for document in (before, after))
     if was is None or was.keys() != before.header.values.keys():
         return
     if now is None or (key in now) != (key in after.header.values):
@@ -149,7 +152,7 @@ def _line_start(source: str, position: int) -> int:
 
 
 def _spell(value: str | list[str] | None, newline: str) -> str:
-    """What follows the colon, in the YAML that akm's two parsers both read."""
+    """Return what follows a key's colon, in the YAML that akm's two parsers both read."""
     if isinstance(value, list):
         return "".join(f"{newline}  - {_scalar(item)}" for item in value) or " []"
     text = value or ""

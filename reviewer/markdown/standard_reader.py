@@ -25,13 +25,13 @@ _FORMS: dict[BaseHandler, Form] = {YAMLHandler(): "YAML", _TomlHandler(): "TOML"
 
 
 def form_of(text: str) -> Form | None:
-    """By its first line alone."""
+    """Return the form of a file's header, judged by its first line alone."""
     handler = frontmatter.detect_format(with_newline(text.lstrip()[:200], "\n"), _FORMS)
     return _FORMS[handler] if handler else None
 
 
 def values_of(head: str) -> dict[str, Any] | None:
-    """`head` is a file up to its body. None where a strict reader rejects it."""
+    """Return the values in `head`, which is a file up to its body, or None if a strict reader rejects it."""
     head = with_newline(head, "\n").strip()
     try:
         handler = frontmatter.detect_format(head, _FORMS)

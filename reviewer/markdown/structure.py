@@ -125,7 +125,7 @@ def place_key(place: Iterable[str]) -> tuple[str, ...]:
 
 
 def heading_level(step: str) -> int:
-    """Return 0 for a step that is no heading."""
+    """Return the level of a heading's step, or 0 for a step that is no heading."""
     opening = _OPENING.match(step)
     return len(opening[2] or "") if opening else 0
 
@@ -231,7 +231,7 @@ class _BlockReader:
         return "row" if bare[0] == "|" else "text"
 
     def _is_wrapped_number(self, opening: re.Match[str], above: Block | None) -> bool:
-        """Within prose, only a list that counts from 1 can start. Any other number just happens to start its line."""
+        """Tell whether a number only happens to start its line. Within prose, a list can only start from 1."""
         is_within = not self._items or len(opening[1].expandtabs(4)) >= self._items[-1].level
         return bool(above and above.kind in ("item", "text") and is_within and opening[3][:-1] not in ("", "1"))
 
@@ -288,7 +288,7 @@ class _BlockReader:
         return self._text[max(paragraph.start, paragraph.end - 200) : paragraph.end].rstrip("* ").endswith((":", "："))
 
     def _stands_apart(self, paragraph: Block, bare: str) -> bool:
-        """People stack labelled lines, or entries around a lone `§`, with no blank line."""
+        """Tell whether a line starts a new entry. People stack labelled lines, or entries around a lone `§`."""
         return bare == "§" or self._text[paragraph.end - 1] == "§" or bool(_BOLD_LABEL.match(bare))
 
 

@@ -7,7 +7,7 @@ Neighbours = Callable[[str], Iterable[str]]
 
 
 def walk(start: str, neighbours: Neighbours) -> Iterator[tuple[str, int]]:
-    """Each ref that `start` leads to, once, with its distance. `start` itself comes up only in a cycle."""
+    """Yield each ref that `start` leads to, once, with its distance. `start` comes up only in a cycle."""
     seen: set[str] = set()
     waiting = deque([(start, 0)])
     while waiting:
@@ -24,7 +24,10 @@ def leads_to(start: str, goal: str, neighbours: Neighbours) -> bool:
 
 
 def groups(refs: Iterable[str], neighbours: Neighbours) -> Iterator[list[str]]:
-    """Refs that lead to each other, by Tarjan's method. Each group comes after all those that it leads to."""
+    """Yield the groups of refs that lead to each other, by Tarjan's method.
+
+    Each group comes after all those that it leads to.
+    """
     order: dict[str, int] = {}
     lowest: dict[str, int] = {}  # only of refs whose group is still open
     unplaced: list[str] = []

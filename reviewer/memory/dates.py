@@ -14,7 +14,7 @@ _EPOCH = re.compile(r"\d{10}(\d{3})?")
 
 
 def parse_date(text: str) -> float:
-    """Raise ValueError, with the cause, for an impossible or ambiguous date."""
+    """Return a date in seconds. Raise ValueError, with the cause, for an impossible or ambiguous one."""
     text = text.strip()
     if _EPOCH.fullmatch(text):
         return float(text[:10])
@@ -48,12 +48,12 @@ def _parse_loosely(text: str) -> datetime:
 
 
 def _known_zone(name: str | None, offset: int | None) -> int:
-    """A zone's abbreviation means different things in different places, so only an offset counts."""
+    """Return a zone's offset, or 0. Its abbreviation is ignored, since that differs from place to place."""
     return offset or 0
 
 
 def date_in(text: str) -> float | None:
-    """The first date that a file name or a sentence writes with its year first."""
+    """Return the first date that a file name or a sentence writes with its year first."""
     for found in _IN_TEXT.finditer(text):
         with suppress(ValueError):
             year, month, of_month = map(int, filter(None, found.groups()))
@@ -62,12 +62,13 @@ def date_in(text: str) -> float | None:
 
 
 def end_of(text: str) -> float:
-    """The last instant that `text` covers: a date without a time means that whole day."""
+    """Return the last instant that `text` covers: a date without a time means that whole day."""
     start = parse_date(text)
     return start if ":" in text or _EPOCH.fullmatch(text.strip()) else start + DAY - 1e-3
 
 
 def day(moment: float) -> str:
+    """Return the date in UTC, as YYYY-MM-DD."""
     return timestamp(moment)[:10]
 
 
@@ -77,7 +78,7 @@ def timestamp(moment: float) -> str:
 
 
 def age(moment: float, now: float) -> str:
-    """A few characters, such as `3d` or `5mo`."""
+    """Return the time since a moment in a few characters, such as `3d` or `5mo`."""
     elapsed = now - moment
     for unit, seconds in (("y", 365 * DAY), ("mo", 30 * DAY), ("d", DAY), ("h", 3600), ("m", 60)):
         if elapsed >= seconds:
@@ -86,7 +87,10 @@ def age(moment: float, now: float) -> str:
 
 
 def spoken_day(moment: float, now: float) -> str:
-    """As a person would say it, in their own time zone: "today at 14:05", "on 3 Feb", "on 3 Feb 2025"."""
+    """Return a moment as a person would say it, in their own time zone.
+
+    Examples are "today at 14:05", "on 3 Feb" and "on 3 Feb 2025".
+    """
     try:
         then, today = datetime.fromtimestamp(moment), datetime.fromtimestamp(now)
     except (OSError, OverflowError, ValueError):

@@ -8,4 +8,5 @@ def digest_of(data: bytes) -> str:
 
 
 def fingerprint(*parts: str) -> str:
+    """Return a short hash of these texts, in their order."""
     return digest_of("\0".join(parts).encode("utf-8", "surrogatepass"))[:20]

@@ -26,7 +26,8 @@ class Links:
             self.add(memory)
 
     def add(self, memory: Memory) -> None:
-        """Entries are never removed: each is checked against the memories when read."""
+        """Index a memory's links and name."""
+        # Entries are never removed: each is checked against the memories when read.
         self.changed()
         for link in memory.contradicted_by + memory.superseded_by:
             self._sources[_last_part(link)].add(memory.ref)
@@ -34,11 +35,11 @@ class Links:
             self._named[memory.name].add(memory.ref)
 
     def changed(self) -> None:
-        """Call it when a memory is gone."""
+        """Forget the cycles and ends that were worked out. Call it when a memory is gone."""
         self._cycles, self._ends = None, {}
 
     def follow(self, source: str, link: str) -> str:
-        """The ref that a link means: itself, else a neighbour by that `name:` or file name."""
+        """Return the ref that a link means: itself, or else a neighbour with that `name:` or file name."""
         if link in self._memories:
             return link
         if self.renamed.get(link) in self._memories:
@@ -68,7 +69,7 @@ class Links:
         return sorted(source for source in sources if ref in self.successors(source))
 
     def is_on_cycle(self, ref: str) -> bool:
-        """Whether its successors lead back to it. One pass answers for all memories."""
+        """Tell whether a memory's successors lead back to it. One pass answers for all memories."""
         cycles = self._cycles
         if cycles is None:
             found = groups(self._linking(), self.successors)
@@ -77,7 +78,7 @@ class Links:
         return ref in cycles
 
     def ends(self, ref: str) -> list[str]:
-        """Where following a memory's links stops. Each link is followed once until something changes."""
+        """Return the refs at which a memory's links end. Each link is followed once until something changes."""
         ends = self._ends
 
         def not_yet_followed(source: str) -> list[str]:
@@ -86,7 +87,7 @@ class Links:
         for group in () if ref in ends else groups([ref], not_yet_followed):
             onward = [other for member in group for other in self._onward(member)]
             reached = (ends.get(other, []) if self._onward(other) else [other] for other in onward)
-            ends.update(dict.fromkeys(group, list(dict.fromkeys(end for each in reached for end in each))))
+            ends.update(dict.fromkeys(group, list(dict.fromkeys(end for found in reached for end in found))))
         return ends[ref]
 
     def _linking(self) -> list[str]:
@@ -97,7 +98,7 @@ class Links:
         return [] if memory and memory.current else self.successors(ref)
 
     def chain(self, ref: str) -> list[Link]:
-        """Oldest first. Empty for a memory with no link either way."""
+        """Return a memory with its predecessors and successors, oldest first, or nothing if it has neither."""
         later = {other: far for other, far in walk(ref, self.successors) if other != ref}
         earlier = {other: -far for other, far in walk(ref, self.predecessors) if other != ref}
         distances = {**earlier, **later, ref: 0} if earlier or later else {}

@@ -57,7 +57,7 @@ class Memory(NamedTuple):
 
     @property
     def shared_scope(self) -> str:
-        """Its scope, whichever agent keeps it. Memories are compared only where this is equal."""
+        """Its scope without the agent that keeps it. Memories are compared only where this is equal."""
         return self.scope.removeprefix(f"store={self.store}").strip() if self.store else self.scope
 
     @property
@@ -66,12 +66,15 @@ class Memory(NamedTuple):
 
     @property
     def compared(self) -> bool:
-        """A deprecated memory is still read, since it may be folded into a newer one."""
+        """Whether a scan compares it with others.
+
+        A deprecated one counts: it may be folded into a newer one.
+        """
         return (self.current or self.state == State.DEPRECATED) and not self.parent
 
     @property
     def keep_priority(self) -> tuple[object, ...]:
-        """Among notes that say the same, the highest is kept."""
+        """A key that ranks notes which say the same. The highest is kept."""
         confirmed = (self.seal == "intact", self.hot, bool(self.sealed_claims), self.state == State.ASSERTED)
         return (self.current, *confirmed, self.expires is None, self.since or 0, -len(self.ref), self.ref)
 
@@ -96,5 +99,8 @@ class HasDate(Protocol):
 
 
 def is_later(a: HasDate, b: HasDate) -> bool:
-    """A baseline date only says that a text existed by then, so it can prove "older" but never "newer"."""
+    """Tell whether `a` is known to be newer than `b`.
+
+    A baseline date only says that a text existed by then, so it can prove "older" but never "newer".
+    """
     return a.since is not None and b.since is not None and a.since > b.since and a.dated_by != "baseline"

@@ -11,7 +11,7 @@ def is_markdown(name: str) -> bool:
 
 
 def ref_of_file(name: str) -> str:
-    """Only `.md` is left off, so that `a.md` and `a.mdx` are two memories."""
+    """Return a file's ref. Only `.md` is left off, so that `a.md` and `a.mdx` are two memories."""
     return name.removesuffix(".md")
 
 
@@ -31,5 +31,5 @@ def link_to(ref: str) -> str:
 
 
 def slug(text: str, words: int = 6) -> str:
-    """A file name for a new memory, from its first words."""
+    """Return a file name for a new memory, made of its first words."""
     return "-".join(re.findall(r"[^\W_]+", text.lower())[:words])[:60].strip("-") or "memory"

@@ -95,7 +95,11 @@ def _summary(ref: str, digest: str, document: Document) -> Memory:
     dated_by: DatedBy = "" if since is None else "header"
     if since is None and (since := date_in(ref.rpartition("/")[2])) is not None:
         dated_by = "name"
-    rest = {k: v for k, v in _unnested(document).items() if k not in _READ_APART and (k, v) != ("type", "memory")}
+    rest = {
+        field: written
+        for field, written in _unnested(document).items()
+        if field not in _READ_APART and (field, written) != ("type", "memory")
+    }
     marks = [state if state != State.UNKNOWN else document.get(STATE_KEY), hot, sorted(tags)]
     header = json.dumps([*marks, contradicted_by, superseded_by, _canonical(rest)], sort_keys=True)
     return Memory(
@@ -121,6 +125,7 @@ def _summary(ref: str, digest: str, document: Document) -> Memory:
 
 
 def _unnested(document: Document) -> dict[str, Value]:
+    """Return a header's values, with our own keys moved from under `metadata:` to the top."""
     values = document.header.values
     if isinstance(nested := values.get("metadata"), dict):
         theirs = {key: value for key, value in nested.items() if key not in _OURS}
@@ -182,7 +187,7 @@ def _first_line(body: str) -> str:
 
 
 def _canonical(value: Value) -> object:
-    """The same for two spellings of one value, as a YAML dumper might swap them."""
+    """Return a form that is the same for two spellings of one value, which a YAML dumper might swap."""
     if isinstance(value, dict):
         pairs = ((key, _canonical(item)) for key, item in value.items() if key not in _BOOKKEEPING)
         return {key: item for key, item in pairs if item}

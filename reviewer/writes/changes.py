@@ -26,11 +26,8 @@ from reviewer.writes.put_back import with_locks_restored
 
 def mark_seen(stash: Stash, changes: Sequence[Change]) -> Plan:
     """Accept the files as they now are. A broken seal is set again on the new text."""
-    verb = (
-        "Resealed"
-        if all(each.seal_broken and each.after and not each.claims for each in changes)
-        else "Marked as seen:"
-    )
+    reseals = all(change.seal_broken and change.after and not change.claims for change in changes)
+    verb = "Resealed" if reseals else "Marked as seen:"
     plan = Plan(stash, "seen", f"{verb} {named([change.ref for change in changes])}")
     for change in _drop_attempts(plan, changes):
         if change.lifted:
@@ -60,15 +57,16 @@ def _let_go(plan: Plan, change: Change) -> None:
 
 def revert(stash: Stash, changes: Sequence[Change]) -> Plan:
     """Bring back the earlier version. An added memory had none, so it is archived: nothing is deleted."""
-    plan = Plan(stash, "revert", f"Restored the earlier {named([c.ref for c in changes])}")
+    names = named([change.ref for change in changes])
+    plan = Plan(stash, "revert", f"Restored the earlier {names}")
     if all(change.kind == "added" for change in changes):
-        plan.summary = f"Archived the added {named([c.ref for c in changes])}"
+        plan.summary = f"Archived the added {names}"
     elif all(change.renamed_from for change in changes):
-        plan.summary = f"Gave {named([c.ref for c in changes])} the earlier name"
+        plan.summary = f"Gave {names} the earlier name"
     elif all(change.attempt for change in changes):
-        plan.summary = f"Kept {named([c.ref for c in changes])} as sealed"
+        plan.summary = f"Kept {names} as sealed"
     elif all(change.lifted for change in changes):
-        plan.summary = f"Locked {named([c.ref for c in changes])} again"
+        plan.summary = f"Locked {names} again"
     unlocked = [change.ref for change in changes if change.lifted]
     changes = [change for change in _drop_attempts(plan, changes) if not change.lifted]
     for change in changes:
@@ -122,7 +120,7 @@ def take(stash: Stash, change: Change) -> Plan:
 
 
 def _drop_attempts(plan: Plan, changes: Sequence[Change]) -> list[Change]:
-    """Return the other changes."""
+    """Forget the changes that are attempts on sealed text, and return the other changes."""
     for change in changes:
         if change.attempt:
             plan.set_mark(ATTEMPT, change.ref, without_attempt(plan.mark(ATTEMPT, change.ref), change.attempt))
@@ -163,7 +161,7 @@ def _rename_back(plan: Plan, change: Change) -> None:
 
 
 def _write_version(plan: Plan, ref: str, digest: str) -> None:
-    """The host's other files follow, but this one gets exactly the stored bytes."""
+    """Give a memory's file exactly the bytes of a stored version, and let the host's other files follow."""
     path, data = plan.touch(ref), plan.stash.ledger.blob(digest)
     sealed, notes = plan.mark(SEAL, ref), list(plan.notes)
     plan.write(path, data)
@@ -174,7 +172,7 @@ def _write_version(plan: Plan, ref: str, digest: str) -> None:
 
 
 def _expect(plan: Plan, change: Change) -> None:
-    """The person's own later operations do not make a change stale; another outside edit does."""
+    """Raise `Stale` if someone else has edited the file again. The person's own later operations are fine."""
     path = plan.host.path_of(change.ref)
     data = plan.read(path)
     found = None if data is None else digest_of(data)

@@ -33,8 +33,8 @@ def lock_all(stash: Stash, places: list[tuple[str, int, str]]) -> Plan:
     plan, wanted = Plan(stash, "lock", f"Locked {counted(len(places), 'claim')} of {named(refs)}"), set(places)
     for ref in refs:
         plan.expect(stash.memories[ref])
-        every = claims_of(plan.document(stash.host.path_of(ref)))
-        _add_locks(plan, ref, [claim for claim in every if (ref, claim.line, flat(claim.text)) in wanted])
+        claims = claims_of(plan.document(stash.host.path_of(ref)))
+        _add_locks(plan, ref, [claim for claim in claims if (ref, claim.line, flat(claim.text)) in wanted])
     return plan
 
 
@@ -46,7 +46,7 @@ def add_seals(plan: Plan, ref: str, texts: list[str]) -> None:
 
 
 def _add_locks(plan: Plan, ref: str, claims: list[Claim]) -> bool:
-    """Return False if none of them can be locked."""
+    """Add a lock on each of these claims. Return False if none of them can be locked."""
     memory, body = plan.memory(ref), _body(plan, ref)
     assert memory
     now, known = plan.stash.settings.clock(), _locks(plan, ref)
@@ -73,7 +73,7 @@ def unlock(stash: Stash, memory: Memory, line: Place, reason: str = "", section:
 
 
 def toggle_lock(stash: Stash, memory: Memory, claim: Claim, section: bool = False) -> Plan:
-    """Lock it, unless all of it is locked already."""
+    """Lock a claim or its section, or unlock it if all of it is locked already."""
     plan, claims = _start(stash, "lock", "Locked", memory, claim, "", section)
     body = _body(plan, memory.ref)
     lockable = [chosen for chosen in claims if claims_holding(lock_for(chosen, body, "", 0), body)]
@@ -176,23 +176,23 @@ def _start(
     plan, path = Plan(stash, kind, f"{done} line {line} of {memory.ref}", reason), stash.host.path_of(memory.ref)
     plan.expect(memory)
     document = plan.document(path)
-    every = claims_of(document)
-    claims = claims_on(every, line)
+    all_claims = claims_of(document)
+    claims = claims_on(all_claims, line)
     if isinstance(place, Claim):
         claims = [claim for claim in claims if claim.text == place.text][:1]
     if not claims:
-        lines = (claim.line for claim in every if claim.kind != "heading")
+        lines = (claim.line for claim in all_claims if claim.kind != "heading")
         nearest = min(lines, key=lambda other: abs(other - line), default=None)
         hint = f"The nearest is on line {nearest}." if nearest else "It has none."
         raise Refused(f"{path}: line {line} holds no claim. Lines count from the top of the file. {hint}")
     if section:
-        headings = [claim for claim in every if claim.kind == "heading" and claim.start <= claims[0].start]
+        headings = [claim for claim in all_claims if claim.kind == "heading" and claim.start <= claims[0].start]
         if not headings:
             raise Refused(
                 f"{path}: line {line} stands under no heading, so it is in no section. Name a heading's line."
             )
         start, end = section_span(document.body, headings[-1])
-        claims = [claim for claim in every if start <= claim.start < end]
+        claims = [claim for claim in all_claims if start <= claim.start < end]
         plan.summary = f"{done} the section on line {headings[-1].line} of {memory.ref}"
     plan.evidence += [Quote(memory.ref, claim.text) for claim in claims]
     return plan, claims

@@ -60,7 +60,7 @@ def _verify(plan: Plan) -> None:
 
 
 def _record_outside_edits(plan: Plan, changes: list[FileChange]) -> None:
-    """What we are about to replace may be an edit that no refresh has seen yet."""
+    """Record the files that are about to be replaced: one may hold an edit that no refresh has seen yet."""
     _record(plan, [(change.path, change.before) for change in changes], None)
     found = {change.path: plan.folder.attributes(change.path) for change in changes}
     file_attributes.remember(plan.stash.ledger, found)
@@ -118,7 +118,10 @@ def _finish(plan: Plan, operation: int, written: list[FileChange]) -> None:
 
 
 def _abandon(plan: Plan, operation: int, changes: list[FileChange]) -> None:
-    """If this fails too, the operation stays pending, and the next turn at the ledger rolls it back."""
+    """Roll back an operation that failed.
+
+    If that fails too, it stays pending, and whoever next takes the write lock rolls it back.
+    """
     ledger = plan.stash.ledger
     with suppress(OSError, ReviewerError):
         # An interrupt can arrive after the ledger has committed.

@@ -42,7 +42,10 @@ def refuse_instructions(stash: Stash, ref: str, done: str) -> None:
 
 
 class Plan(Changeset):
-    """Every file and mark that a plan reads is checked again at commit, so its rules still hold then."""
+    """The files and marks that one operation will write.
+
+    Every file and mark that a plan reads is checked again at commit, so its rules still hold then.
+    """
 
     def __init__(self, stash: Stash, kind: str, summary: str = "", reason: str = "") -> None:
         super().__init__(stash.folder)
@@ -52,7 +55,6 @@ class Plan(Changeset):
         self.summary = summary
         self.reason = reason
         self.evidence: list[Quote] = []
-        self.by_proposal = False
         self.target: int | None = None
         self.delegate: Callable[[], None] | None = None  # another program writes the files instead of us
         self.logged_if_empty = False
@@ -66,7 +68,7 @@ class Plan(Changeset):
         self._summaries: dict[tuple[str, bytes], Memory] = {}
 
     def memory(self, ref: str) -> Memory | None:
-        """As it would be after this plan."""
+        """Return a memory as it would be after this plan, or None if it would have no file."""
         data = self.read(self.host.path_of(ref))
         if data is None:
             return None
@@ -108,7 +110,7 @@ class Plan(Changeset):
 
     @property
     def tells_host(self) -> bool:
-        """False where the person wants marks to change no file at all."""
+        """Whether marks may change files. It is False where the person keeps them in the ledger alone."""
         return self.stash.settings.states != "ledger"
 
     def takes_header(self, memory: Memory) -> bool:
@@ -185,12 +187,12 @@ class Plan(Changeset):
         self.set_mark(CORRECTION, correction_key(new), None)
 
     def refs(self) -> set[str]:
-        """The memories whose file or marks this plan changes."""
+        """Return the refs of the memories whose file or marks this plan changes."""
         by_file = (self.host.ref_of(change.path) for change in self.changes())
         return {*filter(None, by_file), *(key for kind, key in self.mark_changes() if kind in (SEAL, HELD, CLAIM_SEAL))}
 
     def renames(self) -> list[tuple[str, str]]:
-        """The memories that this plan deletes under one ref and creates under another."""
+        """Return the old and new ref of each memory that this plan deletes and creates under another name."""
         if not self.may_rename:
             return []
         changes = [(ref, change) for change in self.changes() if (ref := self.host.ref_of(change.path))]
@@ -205,7 +207,7 @@ class Plan(Changeset):
         self.host.follow_up(self, touched, ChainMap(after, self.stash.memories))
         self._touched.clear()
         moved = {old for old, _ in self.may_rename}
-        for change in (each for each in self.changes() if each.path not in moved):
+        for change in (change for change in self.changes() if change.path not in moved):
             ref = self.host.ref_of(change.path)
             if ref and change.before is not None and (sealed := self.mark(SEAL, ref)):
                 was = self.host.summarise(ref, change.before)
@@ -222,7 +224,7 @@ class Plan(Changeset):
         return self
 
     def move(self, ref: str, new_ref: str) -> None:
-        """Its history and its marks go with it."""
+        """Move a memory to a new ref. Its history and its marks go with it."""
         old, new = self.host.path_of(ref), self.host.path_of(new_ref)
         if self.read(new) is not None:
             raise Refused(f"{new} is there, and is not overwritten. Move it away first.")
@@ -248,6 +250,7 @@ class Plan(Changeset):
         self.set_claim_seals(ref, list(filter(None, kept)))
 
     def checked(self) -> "Plan":
+        """Return the plan, or refuse it if it would make successors form a cycle."""
         for ref in sorted(self.refs()):
             known = self.stash.links.successors(ref)
             for successor in self._successors(ref):

@@ -25,7 +25,7 @@ def undo(stash: Stash, operation: int | None = None) -> Plan:
 
 
 def redo(stash: Stash) -> Plan:
-    """The latest undo, unless something new has been done since."""
+    """Plan to redo what was last undone, unless something new has been done since."""
     found = operations.redoable(stash.ledger)
     if not found:
         raise Refused("There is nothing to redo.")
@@ -74,7 +74,7 @@ def _merged_edit(expected: bytes | None, wanted: bytes | None, found: bytes | No
 
 
 def _writes_now(plan: Plan, operation: Operation) -> list[FileChange]:
-    """What it wrote, under the names that those files have now."""
+    """Return what an operation wrote, under the names that those files have now."""
     ledger = plan.stash.ledger
     writes = {write.path: write for write in operations.writes_of(ledger, operation.id)}
     for rename in renames.every(ledger):

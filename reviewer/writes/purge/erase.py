@@ -47,6 +47,7 @@ def finish_interrupted(stash: Stash) -> None:
 
 
 def file_plan(stash: Stash, erasure: Erasure) -> Plan:
+    """Return the plan that deletes and blanks the files on disk."""
     plan = Plan(stash, "purge", "Purged a memory" if erasure.refs else "Purged a text")
     for path, digest in erasure.files.items():
         if digest_of(plan.read(path) or b"") == digest:  # else it was written since, and nobody has seen that
@@ -64,7 +65,7 @@ def file_plan(stash: Stash, erasure: Erasure) -> Plan:
 
 
 def repeats(stash: Stash, erasure: Erasure) -> list[str]:
-    """Of the files that the purge leaves as they are."""
+    """Return a warning for each file that still holds the text after the purge."""
     plan = file_plan(stash, erasure)
     left = ((path, plan.read(path) if path in plan.seen else data) for path, data in _holders(stash, erasure))
     paths = (path for path, data in left if erasure.eraser(stash.host.ref_of(path)).found(as_text(data)))
@@ -89,6 +90,7 @@ def _names_that_hold_it(stash: Stash, erasure: Erasure) -> Iterator[str]:
 
 
 def left_in_others(erasure: Erasure) -> list[str]:
+    """Return a warning about the phrases that stay in other memories, if there are any."""
     if not erasure.shared:
         return []
     pieces = counted(len(erasure.shared), "line or word", "lines or words")
@@ -98,6 +100,7 @@ def left_in_others(erasure: Erasure) -> list[str]:
 
 
 def other_ledgers(stash: Stash, erasure: Erasure) -> Iterator[str]:
+    """Yield a sentence on each other ledger that may hold the text, which says whether it is cleaned."""
     for place in places.other_state_folders(stash):
         if nested := places.open_nested(stash, place):
             nested.close()
@@ -108,7 +111,7 @@ def other_ledgers(stash: Stash, erasure: Erasure) -> Iterator[str]:
 
 
 def _require_possible(stash: Stash, erasure: Erasure) -> None:
-    """What can be foreseen is refused now, while nothing has been started."""
+    """Refuse a purge that can be foreseen to fail, while nothing has been started."""
     if cause := stash.read_only or stash.host.obstacle():
         raise Refused(f"Nothing was purged: {cause.rstrip('.')}.")
     changes = file_plan(stash, erasure).changes()
@@ -150,14 +153,18 @@ def _clean_state(stash: Stash, erasure: Erasure) -> list[str]:
     files.tidy(stash.folder, erasure.paths)
     notes = [*_clean_loose_copies(stash, erasure), *_delete_damaged_ledgers(stash, erasure)]
     ledger.compact()
-    now = {each.digest for each in blanked.values()}
-    stash.reload({*erasure.refs, *with_seals, *(each.ref for each in versions.every(ledger) if each.digest in now)})
+    now = {content.digest for content in blanked.values()}
+    rewritten = {version.ref for version in versions.every(ledger) if version.digest in now}
+    stash.reload({*erasure.refs, *with_seals, *rewritten})
     stash.cache.clear()  # last, since a reload tells it which refs are gone
     return notes
 
 
 def _blank_contents(stash: Stash, erasure: Erasure) -> dict[str, Blanked]:
-    """A file that still holds the text keeps its present version, which would only be recorded again."""
+    """Blank the stored contents, and return what became of each, by its old digest.
+
+    A file that still holds the text keeps its present version, which would only be recorded again.
+    """
     live = {digest_of(data): summarise("", data).content_hash for _, data in _holders(stash, erasure)}
     of_owner = {version.digest for version in versions.of_ref(stash.ledger, erasure.owner)}
     of_shared_files = {digest for path, digest in erasing.written(stash.ledger) if shared_file.NAME in path}
@@ -180,7 +187,10 @@ def _blank_contents(stash: Stash, erasure: Erasure) -> dict[str, Blanked]:
 
 
 def _sealed_text(stash: Stash, erasure: Erasure, text: str, ref: str) -> str | None:
-    """A claim that its file still holds stays sealed as it is."""
+    """Return a locked claim's text after the purge, or None.
+
+    A claim that its file still holds stays as it is.
+    """
     clean = erasure.eraser(ref).blank(text)
     if clean == text or flat(text) in flat(as_text(stash.folder.read(stash.host.path_of(ref)))):
         return text
@@ -188,7 +198,7 @@ def _sealed_text(stash: Stash, erasure: Erasure, text: str, ref: str) -> str | N
 
 
 def _outside(stash: Stash, erasure: Erasure) -> list[str]:
-    """The project's instructions and other agents' notes are read, but never written."""
+    """Return the files outside the stash that hold the text. They are read, but never written."""
     return sorted(path for path, data in stash.outside.sources.items() if erasure.eraser(None).found(as_text(data)))
 
 
@@ -214,7 +224,8 @@ def _clean_loose_copies(stash: Stash, erasure: Erasure) -> Iterator[str]:
 
 
 def _delete_damaged_ledgers(stash: Stash, erasure: Erasure) -> Iterator[str]:
-    """One cannot be cleaned in part, and its compressed versions cannot be searched."""
+    """Delete each damaged ledger in which the text is found, and yield a sentence on every one."""
+    # Such a ledger cannot be cleaned in part, and its compressed versions cannot be searched.
     for file in places.damaged_ledgers(stash):
         if erasure.eraser(None).found(file.read_text("utf-8", "replace")):
             file.unlink()

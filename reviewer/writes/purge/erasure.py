@@ -21,7 +21,7 @@ class Erasure:
     nested: dict[str, "Erasure"] = field(default_factory=dict)  # by the state folder of a store below this one
 
     def eraser(self, ref: str | None) -> Eraser:
-        """For the texts of this memory."""
+        """Return the eraser for the texts of this memory. Only the owner loses the shared phrases too."""
         return self.everything if ref == self.owner else self._elsewhere
 
     @cached_property

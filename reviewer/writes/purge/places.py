@@ -31,20 +31,21 @@ def live_files(stash: Stash) -> Iterator[tuple[str, bytes]]:
 
 
 def stored_digests(stash: Stash) -> list[tuple[str, str]]:
-    """Each stored content, once for each file that has had it."""
-    of_memories = ((stash.host.path_of(each.ref), each.digest) for each in versions.every(stash.ledger) if each.digest)
+    """Return the path and digest of each stored content, once for each file that has had it."""
+    stored = versions.every(stash.ledger)
+    of_memories = ((stash.host.path_of(version.ref), version.digest) for version in stored if version.digest)
     return list(dict.fromkeys([*of_memories, *erasing.written(stash.ledger)]))
 
 
 def content(stash: Stash, digest: str | None) -> bytes:
-    """Empty where it is damaged, or an earlier purge took it."""
+    """Return a stored content. It is empty if it is damaged, or if an earlier purge took it."""
     with suppress(ReviewerError):
         return stash.ledger.blob(digest) or b""
     return b""
 
 
 def is_stored(stash: Stash, eraser: Eraser) -> bool:
-    """Whether any of our own files holds one of its texts."""
+    """Tell whether any of our own files holds one of the eraser's texts."""
     plain = (file.read_text("utf-8", "replace") for file in stash.state_folder.iterdir() if file.is_file())
     loose = (as_text(file.read_bytes()) for file in loose_copies(stash))
     packed = (as_text(content(stash, digest)) for _, digest in stored_digests(stash))
@@ -52,7 +53,7 @@ def is_stored(stash: Stash, eraser: Eraser) -> bool:
 
 
 def loose_copies(stash: Stash) -> list[Path]:
-    """Edits that were not saved, and what a killed write left beside a note."""
+    """Return the files of edits that were not saved, and those that a killed write left beside a note."""
     left = (folder / name for folder, names in _folders(stash) for name in names if is_temporary(name))
     return [file for file in (*sorted(stash.state_folder.glob("unsaved-*")), *left) if not file.is_symlink()]
 
@@ -62,7 +63,7 @@ def damaged_ledgers(stash: Stash) -> list[Path]:
 
 
 def other_state_folders(stash: Stash) -> list[Path]:
-    """Those of stores below this folder, and of folders above it that were opened whole."""
+    """Return the state folders of stores below this folder, and of folders above it that were opened whole."""
     roots = [*(folder for folder, _ in _folders(stash)), *stash.folder.root.parents]
     names = ((root, name) for root in roots for name in (*_STATE_FOLDERS, state_beside(str(root))))
     places = dict.fromkeys(Path(os.path.normpath(root / name)) for root, name in names)
@@ -72,7 +73,7 @@ def other_state_folders(stash: Stash) -> list[Path]:
 
 
 def open_nested(stash: Stash, place: Path) -> Stash | None:
-    """None unless it lies inside this stash, and can be written."""
+    """Open the stash of a state folder. Return None unless it lies inside this stash, and can be written."""
     root = place.parent.parent if place.parent.name == ".akm" else place.parent / place.name.partition("-")[2]
     if stash.folder.root not in root.parents or place.name == PROJECT_STASH:
         return None

@@ -59,7 +59,7 @@ def preview(stash: Stash, erasure: Erasure, confirmation: str) -> PurgePreview:
 
 
 def _add_ledger(shown: PurgePreview, stash: Stash, erasure: Erasure, where: str) -> set[str]:
-    """Return the texts that are blanked in it."""
+    """Add one ledger's losses to the preview, and return the texts that are blanked in it."""
     found: set[str] = set()
     for path, digest in places.stored_digests(stash):
         if path in erasure.paths:
@@ -68,8 +68,8 @@ def _add_ledger(shown: PurgePreview, stash: Stash, erasure: Erasure, where: str)
             shown.blanked_versions[where + path] += 1
             found |= held
     lost = erasing.operations_on(stash.ledger, erasure.refs, erasure.paths)
-    undos = (each for each in lost if each.status in (DONE, UNDONE) and each.target is None)
-    shown.lost_undos += [f"{where}{each.id}: {each.summary}" for each in undos]
+    undos = (operation for operation in lost if operation.status in (DONE, UNDONE) and operation.target is None)
+    shown.lost_undos += [f"{where}{operation.id}: {operation.summary}" for operation in undos]
     for file in places.loose_copies(stash):
         with suppress(OSError):
             if erasure.everything.found(as_text(file.read_bytes())):

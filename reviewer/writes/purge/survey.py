@@ -18,7 +18,7 @@ _SHORTEST_TEXT = 4
 
 
 def survey(stash: Stash, ref: str, text: str = "", line: int | None = None) -> Erasure:
-    """Of a text wherever it stands, of the claims on one line of a memory, or else of the whole memory."""
+    """Return what to erase: a text wherever it stands, the claims on one line, or else the whole memory."""
     if text and line is not None:
         raise Refused("Name a text or a line, not both.")
     if text:
@@ -50,16 +50,16 @@ def _of_memory(stash: Stash, ref: str) -> Erasure:
     if ref in stash.memories:  # the stored versions of one that is gone may be erased
         refuse_instructions(stash, ref, "deleted")
     host, plan = stash.host, Plan(stash, "purge")
-    refs = [ref, *(each.ref for each in list(stash.memories.values()) if each.parent == ref)]
-    for each in refs:
-        plan.write(host.path_of(each), None)
+    refs = [ref, *(copy.ref for copy in list(stash.memories.values()) if copy.parent == ref)]
+    for erased_ref in refs:
+        plan.write(host.path_of(erased_ref), None)
     host.forget(plan, ref, stash.memories)
     files = {change.path: change.before or b"" for change in plan.changes() if change.after is None}
-    former = {rename.old for each in refs for rename in renames.leading_to(stash.ledger, each)}
+    former = {rename.old for erased_ref in refs for rename in renames.leading_to(stash.ledger, erased_ref)}
     refs += sorted(old for old in former - set(refs) if not versions.of_ref(stash.ledger, old))
     paths = {*files, *map(host.path_of, refs)}
     erasure = Erasure(ref, refs, sorted(paths), {path: digest_of(data) for path, data in files.items()})
-    listed = [stash.memories.get(each) or host.summarise(each, b"") for each in refs]
+    listed = [stash.memories.get(erased_ref) or host.summarise(erased_ref, b"") for erased_ref in refs]
     values, phrases, index_lines = set(), set(), set()
     for data in files.values():
         values |= likely_secrets(as_text(data))
@@ -81,7 +81,11 @@ def _of_memory(stash: Stash, ref: str) -> Erasure:
 
 
 def _sort_phrases(stash: Stash, erasure: Erasure, phrases: set[str]) -> None:
-    """A phrase is another memory's own if someone else wrote it there. Where we put it, as in a merge, it is a copy."""
+    """Divide the phrases into those to erase everywhere and those that other memories keep.
+
+    A phrase is another memory's own if someone else wrote it there. Where we put it, as in a merge, it is a
+    copy.
+    """
     eraser, shared, sharers = Eraser((), phrases), set(), set()
     had: defaultdict[str, set[str]] = defaultdict(set)
     for version in versions.every(stash.ledger):
@@ -96,7 +100,10 @@ def _sort_phrases(stash: Stash, erasure: Erasure, phrases: set[str]) -> None:
 
 
 def _in_nested(stash: Stash, outer: Erasure, nested: Stash) -> Erasure | None:
-    """A store's own ledger has another history, so it is surveyed by itself. None if it holds nothing."""
+    """Return what to erase in a store below this one, or None if it holds nothing.
+
+    Its ledger has another history, so it is surveyed by itself.
+    """
     nested.refresh()
     file, root = stash.folder.root / stash.host.path_of(outer.owner), nested.folder.root
     ref = nested.host.ref_of(file.relative_to(root).as_posix()) if outer.owner and root in file.parents else None

@@ -28,7 +28,10 @@ _LABELLED = re.compile(
 
 
 class Eraser:
-    """A value is found anywhere, and a phrase only as whole words. Neither minds how its lines are wrapped."""
+    """Finds and blanks the texts of a purge.
+
+    A value is found anywhere, and a phrase only as whole words. Neither minds how its lines are wrapped.
+    """
 
     def __init__(self, values: Iterable[str], phrases: Iterable[str]) -> None:
         self._values = [(max(value.split(), key=len), value) for value in values]
@@ -40,7 +43,7 @@ class Eraser:
         return {wanted for wanted, pattern in self._candidates(text) if pattern.search(text)}
 
     def blank(self, text: str) -> str:
-        for wanted, pattern in sorted(self._candidates(text), key=lambda each: (-len(each[0]), each[0])):
+        for wanted, pattern in sorted(self._candidates(text), key=lambda pair: (-len(pair[0]), pair[0])):
             # Without its full stop, the gap would join the next sentence, and break a seal on that.
             text = pattern.sub(BLANK + (wanted[-1] if wanted[-1] in _STOPS else ""), text)
         return text
@@ -67,14 +70,17 @@ def is_blank(text: str) -> bool:
 
 
 def likely_secrets(text: str) -> set[str]:
-    """Values that look random, or are called a secret. `us-east-1`, `python3-dev` and commit ids are neither."""
+    """Return the values that look random, or are called a secret.
+
+    `us-east-1`, `python3-dev` and commit ids are neither.
+    """
     labelled = {value.rstrip(".,;)") for value in _LABELLED.findall(text)}
     random = {token for token in _TOKEN.findall(text) if _looks_random(token) and not _PUBLIC_ID.fullmatch(token)}
     return random | {value for value in labelled if len(value) >= 6 and _has_letters_and_digits(value)}
 
 
 def phrases_of(data: bytes) -> set[str]:
-    """The pieces by which a copy of a file is known: its description, its claims, and words shaped like keys."""
+    """Return the pieces by which a copy of a file is known: its description, claims, and words shaped like keys."""
     whole = body = as_text(data)
     found = {token for token in _TOKEN.findall(whole) if _has_letters_and_digits(token) and not token[:4].isdigit()}
     with suppress(Unreadable):
@@ -88,7 +94,10 @@ def phrases_of(data: bytes) -> set[str]:
 
 
 def claims_on_line(data: bytes, number: int) -> list[str]:
-    """Lines count from 1, from the top of the file. In the header or in code, it is that line's own text."""
+    """Return the texts of the claims on a line, counted from 1 at the top of the file.
+
+    In the header or in code, that is the line's own text.
+    """
     lines = as_text(data).split("\n")
     if not 0 < number <= len(lines):
         return []

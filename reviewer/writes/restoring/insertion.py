@@ -41,7 +41,7 @@ def _is_under(block: Block | None, place: tuple[str, ...], structure: Structure)
 
 
 def _has_room(above: Block | None, below: Block | None, depth: int, first_line: str) -> bool:
-    """Whether a line could stand here directly under the first `depth` steps, and take nothing under itself."""
+    """Tell whether a line could stand here directly under the first `depth` steps, and take nothing under itself."""
     deeper = _chain(above)[depth:]
     if level := heading_level(first_line):
         ends_here = below is None or (below.kind == "heading" and below.level <= level)

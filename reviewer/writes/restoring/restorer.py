@@ -153,7 +153,7 @@ class _Restorer:
         return hidden[-1] if len(hidden) > len(hidden_before) else None
 
     def _is_moved_twin(self, lock: SealedClaim) -> bool:
-        """Whether the copies that are left could all be twins of the locked claim, whose own places have changed."""
+        """Tell whether the remaining copies could all be twins of the locked claim, whose own places have changed."""
         return self._now.text_counts[lock.text] < self._earlier.text_counts[lock.text]
 
     def _cut_displaced_copy(self, lock: SealedClaim) -> None:

@@ -35,7 +35,7 @@ def rewordings_of(index: int, gap: Gap, earlier: BodyVersion, now: BodyVersion) 
 
 
 def _is_new(number: int, gap: Gap, earlier: BodyVersion, now: BodyVersion) -> bool:
-    """A line that only moved is not new. A second copy of one, written over the locked claim, is."""
+    """Tell whether a claim is new. One that only moved is not, but a copy written over the locked claim is."""
     text = now.keys[number][0]
     is_extra_copy = number in gap.written and now.text_counts[text] > earlier.text_counts[text]
     return is_extra_copy or text not in earlier.text_counts
@@ -47,7 +47,7 @@ def _closest(text: str, position: int, claims: dict[int, str]) -> int:
 
 
 def is_alike(old: str, new: str) -> bool:
-    """Whether `new`, which stands where `old` stood, has enough of its words to be a rewording."""
+    """Tell whether `new`, which stands where `old` stood, has enough of its words to be a rewording."""
     old_words, new_words = _words(old), _words(new)
     changed = [pair for pair in zip(old_words, new_words, strict=False) if pair[0] != pair[1]]
     has_other_subject = len(old_words) == len(new_words) and old_words[:1] != new_words[:1]
@@ -57,7 +57,7 @@ def is_alike(old: str, new: str) -> bool:
 
 
 def _is_near_copy(old: str, new: str) -> bool:
-    """Whether it starts alike, and differs in one run of words."""
+    """Tell whether it starts alike, and differs in one run of words."""
     old_words, new_words = _words(old), _words(new)
     if old_words[:1] != new_words[:1] or _shared(old_words, new_words) < _SHARE_ELSEWHERE:
         return False

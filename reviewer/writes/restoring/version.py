@@ -20,7 +20,7 @@ class BodyVersion:
 
     @cached_property
     def claims(self) -> list[Claim]:
-        """All but those that are commented out or struck through."""
+        """The claims of the body, without those that are commented out or struck through."""
         return [claim for claim in split_once(self.body) if not self.structure.hidden_around(claim.start)]
 
     @cached_property
