@@ -26,12 +26,14 @@ class _Reading(NamedTuple):
 
 
 class Breaches:
+    """Finds the broken seals of a stash, and parses a file again only when it has changed."""
+
     def __init__(self, stash: Stash) -> None:
         self._stash = stash
         self._readings: dict[str, _Reading] = {}
 
     def find(self) -> dict[str, Breach]:
-        """Return them by ref, as far as the stash has read the files."""
+        """Return the breaches by ref, as far as the stash has read the files."""
         memories, ledger = self._stash.memories, self._stash.ledger
         lost: dict[str, frozenset[SealedClaim | None]] = {}
         for ref, mark in ledger.marks(CLAIM_SEAL).items():

@@ -29,6 +29,7 @@ def returned_claims(
 
 
 def _shares_a_word(claim: str, text: str) -> bool:
-    """Whether the text has the start of one of the claim's words. Most edits have none, and need no closer look."""
+    """Tell whether the text has the start of one of the claim's words."""
+    # Most edits have none, and need no closer look.
     starts = [word.strip("`*_\"'([")[:3] for word in claim.casefold().split() if len(word) > 3]
     return len(starts) < 3 or not claim.isascii() or any(start in text for start in starts)

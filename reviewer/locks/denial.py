@@ -16,7 +16,7 @@ _KEPT = "This call changed nothing. The attempt is kept for them to review; if t
 
 
 def reason_to_deny(sources: Sources, ref: str, file: str, call: ToolInput) -> str:
-    """Empty to abstain. A denied attempt is recorded."""
+    """Return why a call must be denied, or "" to abstain. A denied attempt is recorded."""
     with closing(SharedSeals(sources)) as reader:
         seal, claims = reader.seals(ref).get(ref), reader.claim_seals(ref).get(ref, [])
         if not seal and not claims:
@@ -59,7 +59,10 @@ def _cited(lock: SealedClaim) -> str:
 
 
 def _says_otherwise(ref: str, sealed: str, new: str) -> bool:
-    """A header may be laid out anew, and a host may stamp it."""
+    """Tell whether a new text differs in content from the sealed one.
+
+    It does not count that the header is laid out anew, or that a host has stamped it.
+    """
     if text_below_header(sealed) != text_below_header(new) or ("captureMode" in sealed and "captureMode" not in new):
         return True
     from reviewer.memory.summary import summarise

@@ -46,7 +46,7 @@ class Comparison:
 
 
 def _scope_if_current(text: str) -> str | None:
-    """The header is parsed only if it could say otherwise."""
+    """Return a note's scope, or None if it is retired. The header is parsed only if it could set either."""
     header = text[: len(text) - len(text_below_header(text))].lower()
     keys = (line.partition(":")[0].strip(" \t\"'") for line in header.split("\n"))
     has_state = "beliefstate" in header and any(state in header for state in RETIRED)
@@ -59,10 +59,13 @@ def _scope_if_current(text: str) -> str | None:
 
 
 def _can_conflict(new: Claim, sealed: Claim, is_whole: bool) -> bool:
-    """A record disputes nothing. "Score: 95%" names no subject, and "Test score: 95%" has its heading's."""
+    """Tell whether two claims are of a kind that can dispute each other.
+
+    A record disputes nothing. "Score: 95%" names no subject, and "Test score: 95%" has its heading's.
+    """
     from reviewer.text.roles import label_of, role_of
 
-    words = min(len(content_keys(label[0])) if (label := label_of(each)) else _FIRM_LABEL for each in (new, sealed))
+    words = min(len(content_keys(label[0])) if (label := label_of(claim)) else _FIRM_LABEL for claim in (new, sealed))
     leans_on_heading = new.kind == "row" or words < _FIRM_LABEL
     if words < 2 or (leans_on_heading and new.heading and new.heading != sealed.heading):
         return False
@@ -70,7 +73,7 @@ def _can_conflict(new: Claim, sealed: Claim, is_whole: bool) -> bool:
 
 
 def _differ_in_one_number(new: Claim, sealed: Claim) -> bool:
-    """In a long sentence that is a changed value, however it is built."""
+    """Tell whether two long sentences differ only in one number. That is a changed value, however they are built."""
     ours, theirs = new.text.split(), sealed.text.split()
     changed = [pair for pair in zip(ours, theirs, strict=False) if pair[0] != pair[1]]
     is_long_copy = len(ours) == len(theirs) >= _LONG_SENTENCE and len(changed) == 1

@@ -18,7 +18,10 @@ _UNMERGED, _ABSENT = "unmerged", ""
 
 
 class GitSteps:
-    """Paths count from `root`. A *blob* is git's id of a content, and is empty for a file that is not there."""
+    """Tells the changes that git made to a file from those that the agent made.
+
+    Paths count from `root`. A *blob* is git's id of a content, and is empty for a file that is not there.
+    """
 
     def __init__(self, root: Path) -> None:
         self._root = root
@@ -32,7 +35,7 @@ class GitSteps:
         self.catch_up()
 
     def is_busy(self) -> bool:
-        """Whether git is writing the tree just now."""
+        """Tell whether git is writing the tree just now."""
         lock = self._stamp(self._git_folder / "index.lock") if self._git_folder else None
         return lock is not None and time.time_ns() - lock[0] < _LONGEST_STEP_SECONDS * 10**9
 
@@ -60,7 +63,10 @@ class GitSteps:
         return staged if staged and is_indexed and staged in _blobs_of(data, len(staged)) else None
 
     def is_agents_own(self, path: str, blob: str) -> bool:
-        """Whether the agent staged or committed this blob. If not, a step such as a checkout or merge brought it."""
+        """Tell whether the agent staged or committed this blob.
+
+        If not, a step such as a checkout or merge brought it.
+        """
         if self.is_committed_by_agent(path, blob):
             return True
         is_only_staged = self._now.index.get(path, _ABSENT) == blob != self._now.head.get(path, _ABSENT)
@@ -68,7 +74,7 @@ class GitSteps:
         return is_only_staged and blob != _UNMERGED and not is_unfinished
 
     def is_committed_by_agent(self, path: str, blob: str) -> bool:
-        """Whether `git commit` has given the path this blob since the run began."""
+        """Tell whether `git commit` has given the path this blob since the run began."""
         self.catch_up()
         return blob in self._now.committed.get(path, ())
 

@@ -19,7 +19,10 @@ _NOT_THE_AGENTS = "This file holds the team's locks and decisions. Only `reviewe
 
 
 def main() -> None:
-    """Whatever goes wrong, the call goes through: nothing is printed, and the exit code is 0."""
+    """Read one event from standard input, and print the answer if there is one.
+
+    Whatever goes wrong, the call goes through: no answer is printed, and the exit code is 0.
+    """
     try:
         if reply := _answer(sys.stdin.buffer.read()):
             sys.stdout.write(f"{json.dumps({'hookSpecificOutput': reply})}\n")
@@ -85,7 +88,7 @@ def _stashes_of(file: str) -> list[tuple[tuple[str, str, str], str]]:
 
 
 def _holders_of(file: str) -> list[tuple[tuple[str, str, str], str]]:
-    """Return the same of each stash that has locks on the instruction files of a project around the file."""
+    """Return what `_stashes_of` does, for each stash that locks instruction files of a project around the file."""
     found, project = [], file
     while project != (project := os.path.dirname(project)):
         for state_folder in lock_holders(project):
@@ -95,7 +98,10 @@ def _holders_of(file: str) -> list[tuple[tuple[str, str, str], str]]:
 
 
 def _sharers_in_project(file: str) -> list[tuple[tuple[str, str, str], str]]:
-    """Return the same of the shared files in a project's usual memory folders, which may lock its instruction files."""
+    """Return what `_stashes_of` does, for the shared files in a project's usual memory folders.
+
+    Those may lock its instruction files.
+    """
     project = os.path.dirname(file)
     while not os.path.exists(os.path.join(project, ".git")):
         if project == (project := os.path.dirname(project)):

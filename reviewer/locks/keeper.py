@@ -31,6 +31,8 @@ _QUICKLY_WALKED = 5000  # memories
 
 
 class RunReport(NamedTuple):
+    """What happened to the stash during a run."""
+
     changes: list[Change]  # by others, during the run
     put_back: dict[str, int]  # how often, by ref
     fought: list[str]  # refs that a writer kept changing, so that they were left alone for a while
@@ -39,7 +41,7 @@ class RunReport(NamedTuple):
 
 
 class Keeper:
-    """Call `tick` every TICK_SECONDS, and `finish` once."""
+    """Watches a stash, and puts sealed text back. Call `tick` every TICK_SECONDS, and `finish` once."""
 
     TICK_SECONDS = 0.1
 
@@ -71,7 +73,10 @@ class Keeper:
         self._watcher.start()
 
     def tick(self) -> None:
-        """No fault ends the watch: the next tick tries again, and the report tells what was left."""
+        """Catch up with the disk, and put back what is due.
+
+        No fault ends the watch: the next tick tries again, and the report tells what was left.
+        """
         self._try([""], self._catch_up)
         self._try([""], lambda: self._put_back_all(is_last=False))
         if self._unpublished and (self._publishing is None or self._publishing.done()):
@@ -118,7 +123,8 @@ class Keeper:
             self._events.put(paths)
 
     def _catch_up(self) -> None:
-        """Sealed files are looked at on each tick, since the system's events come late, or on some disks never."""
+        """Read the files that have changed."""
+        # Sealed files are looked at on each tick, since the system's events come late, or on some disks never.
         stash = self._stash
         self._git.catch_up()
         self._project_git.catch_up()

@@ -11,7 +11,7 @@ _FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 5.0, 1800.0
 
 @dataclass
 class Pace:
-    """Of one file. Times are in seconds, on any one clock."""
+    """Decides when one file may be put back again. Times are in seconds, on any one clock."""
 
     fought: bool = False
     _put_back_at: float = float("-inf")
@@ -22,7 +22,10 @@ class Pace:
     _due: float | None = None
 
     def is_due(self, version: str, now: float) -> bool:
-        """Call it whenever the file is seen broken, with the digest of what is there."""
+        """Tell whether to put the file back now.
+
+        Call it whenever the file is seen broken, with the digest of what is there.
+        """
         if self._due is None:
             is_answer = now - self._put_back_at < _ANSWER_SECONDS
             self._answers = self._answers + 1 if is_answer else 0

@@ -63,7 +63,7 @@ class _Rivals:
 
 
 def reminder(sources: Sources, ref: str, file: str, call: ToolInput) -> str:
-    """Return what to tell the agent of the text that it has just written. Empty where there is nothing."""
+    """Return what to tell the agent of the text that it has just written, or "" if there is nothing."""
     with closing(SharedSeals(sources)) as reader:
         seals, corrections = list(_seals(reader, ref)), reader.corrections()
         if not seals and not corrections:
@@ -89,11 +89,11 @@ def _seals(reader: SharedSeals, written_ref: str) -> Iterator[_Seal]:
         if ref != written_ref:
             yield _Seal(ref, as_text(reader.content(seal.digest)))
     for ref, claims in reader.claim_seals().items():
-        yield from (_Seal(ref, as_text(reader.content(each.digest)), each.text, each.at) for each in claims)
+        yield from (_Seal(ref, as_text(reader.content(claim.digest)), claim.text, claim.at) for claim in claims)
 
 
 def _disputes(seal: _Seal, rivals: _Rivals, note: str) -> list[tuple[Claim, Claim]]:
-    """Each new claim with the sealed one that it disputes."""
+    """Return each new claim that disputes a sealed one, paired with that one."""
     if seal.only and not rivals.of(seal.only, 1):
         return []
     held = skim(seal.version)

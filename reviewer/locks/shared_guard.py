@@ -18,6 +18,8 @@ from reviewer.writes.plan import Plan
 
 
 class SharedGuard:
+    """Remembers the shared file at the start of a run, so that the agent's changes to it can be undone."""
+
     def __init__(self, stash: Stash, git: GitSteps) -> None:
         self._stash = stash
         self._git = git
@@ -31,7 +33,10 @@ class SharedGuard:
         self._first_committed = self._sync.committed()
 
     def put_back(self) -> bool:
-        """Return whether the agent had changed the file. What a checkout, merge or pull brought stays."""
+        """Put the file back if the agent changed it, and return whether it had.
+
+        What a checkout, merge or pull brought stays.
+        """
         if not self._is_readable:
             return False
         with self._stash.write_lock():
@@ -49,7 +54,7 @@ class SharedGuard:
             return True
 
     def _is_untouched(self, now: bytes | None) -> bool:
-        """Whether all that has changed in it is what a person decided here."""
+        """Tell whether all that has changed in the file is what a person decided here."""
         if now is None or self._first is None or now == self._first:
             return now == self._first
         text, agreed = parse(now), self._stash.ledger.fact(AGREED) or {}

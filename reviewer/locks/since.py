@@ -13,7 +13,10 @@ from reviewer.stash.stash import Stash
 
 
 def broken_since(stash: Stash, revision: str) -> Iterator[Problem]:
-    """As with a seal, a memory may be renamed, and its header laid out anew."""
+    """Yield a problem for each memory that was hot at a commit, and has changed since.
+
+    As with a seal, a memory may be renamed, and its header laid out anew.
+    """
     blobs = _blobs_at(stash, revision)
     arrived = {memory.content_hash for ref, memory in stash.memories.items() if ref not in blobs}
     for then in _hot(stash, blobs, revision):
@@ -31,7 +34,7 @@ def _fate(then: Memory, now: Memory | None) -> str:
 
 
 def _blobs_at(stash: Stash, revision: str) -> dict[str, str]:
-    """Each memory's, by ref."""
+    """Return git's blob id of each memory at a commit, by ref."""
     root = stash.folder.root
     if repository_of(root) is None:
         raise BadSetting(f"{root} is not in a git repository, so there is no commit to compare with.")
@@ -52,6 +55,9 @@ def _hot(stash: Stash, blobs: dict[str, str], revision: str) -> list[Memory]:
         data = contents[blob] if blob in contents else git(root, "cat-file", "blob", blob)
         if data is None:
             raise Refused(f"{ref}: this clone lacks its version at {revision}. Clone without --filter.")
-        if any(each.rstrip(b"\0") in data for each in spellings) and (memory := stash.host.summarise(ref, data)).hot:
+        if (
+            any(spelling.rstrip(b"\0") in data for spelling in spellings)
+            and (memory := stash.host.summarise(ref, data)).hot
+        ):
             hot.append(memory)
     return hot

@@ -15,7 +15,7 @@ _LONGEST_LABEL = 40
 
 
 def skim(text: str) -> list[Claim]:
-    """They have no places. Code is left out, and headings only give context."""
+    """Return a note's claims, without their positions. Code is left out, and headings only give context."""
     claims, heading = [], ""
     for marker, box, lines in _blocks(text_below_header(text)):
         block = flat(" ".join(lines))
@@ -30,7 +30,7 @@ def skim(text: str) -> list[Claim]:
 
 
 def _blocks(body: str) -> Iterator[tuple[str, str, list[str]]]:
-    """The marker, the task box and the lines of each heading, item, row or paragraph."""
+    """Yield the marker, the task box and the lines of each heading, item, row or paragraph."""
     block: tuple[str, str, list[str]] = ("", "", [])
     fence, goes_on = "", False
     for found in _LEAD.finditer(body):
@@ -55,7 +55,7 @@ def _fence_after(line: str, fence: str) -> str:
 
 
 def _opens_entry(line: str) -> bool:
-    """People stack rows and labelled lines with no blank line."""
+    """Tell whether a line starts a new entry. People stack rows and labelled lines with no blank line."""
     label, colon, _ = line[:_LONGEST_LABEL].partition(":")
     is_labelled = bool(colon) and (label.startswith("**") or (label[:1].isupper() and label.count(" ") < 3))
     return is_labelled or line.startswith(("|", "§", "---"))

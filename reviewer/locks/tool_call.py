@@ -18,7 +18,7 @@ def text_of(file: str) -> str:
 
 
 def text_after(call: ToolInput, text: str) -> str | None:
-    """None where the tool will fail by itself."""
+    """Return the text as the call would leave it, or None if the tool will fail by itself."""
     if "content" in call:
         return _clean(call["content"])
     for edit in call.get("edits", [call]):
@@ -32,7 +32,7 @@ def text_after(call: ToolInput, text: str) -> str | None:
 
 
 def text_written(call: ToolInput, file: str) -> str:
-    """After the call: all of a Write, or the whole lines that an Edit's new text stands in."""
+    """Return what a finished call wrote: all of a Write, or the whole lines that an Edit's new text stands in."""
     if "content" in call:
         return _clean(call["content"])
     text, parts = text_of(file), []
@@ -55,5 +55,6 @@ def text_below_header(text: str) -> str:
 
 
 def _clean(text: str) -> str:
-    """JSON can spell half a character."""
+    """Return a text with plain line ends, no BOM and no stray surrogates."""
+    # JSON can spell half a character.
     return with_newline(text, "\n").removeprefix("\ufeff").encode(errors="replace").decode()

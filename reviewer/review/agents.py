@@ -16,7 +16,10 @@ __all__ = ["INSTALLABLE_AGENTS", "AgentStatus", "Agents", "Consent", "Consents",
 
 
 class Agents(Part):
-    """None of these methods starts an agent. `review.audit.reader(agent=name)` and `review.audit.run` do."""
+    """Lists the coding agents that can read, and keeps the person's consent to each.
+
+    None of these methods starts an agent. `review.audit.reader(agent=name)` and `review.audit.run` do.
+    """
 
     def available(self) -> list["AgentStatus"]:
         """Return the built-in and the configured agents, each with its program or the reason that it cannot start."""
@@ -37,7 +40,7 @@ class Agents(Part):
 
 
 def connect_to_audit(ticket: Path) -> "RelayClient":
-    """Return the line to the running audit that wrote this file."""
+    """Return a client of the running audit that wrote this ticket file."""
     from reviewer.agents.relay import RelayClient
 
     return RelayClient(ticket)

@@ -44,7 +44,10 @@ def __getattr__(name: str) -> object:
 
 
 class Audit(Part):
-    """Where no note is named, a method takes every note that is in use."""
+    """Hands notes to readers, stores their verdicts, and reports on those.
+
+    Where no note is named, a method takes every note that is in use.
+    """
 
     def prompt(self) -> str:
         """Return the instructions that every reader gets."""

@@ -1,4 +1,4 @@
-"""All that should be settled before an agent is left alone with this memory."""
+"""Gather the problems that should be settled before an agent is left alone with this memory."""
 
 from collections.abc import Iterator
 
@@ -28,6 +28,7 @@ def problems(stash: Stash, queue: Queue, report: Report) -> list[Problem]:
 
 
 def _catch_up(stash: Stash, queue: Queue, report: Report) -> Iterator[Problem]:
+    """Run the rules if anything has changed, and yield a problem for each note that they failed on."""
     verifier = Verifier(stash, report)
     if not is_caught_up(stash, verifier):
         from reviewer.scan.run import catch_up
@@ -39,9 +40,10 @@ def _catch_up(stash: Stash, queue: Queue, report: Report) -> Iterator[Problem]:
 
 
 def _deadlocks(queue: Queue) -> Iterator[Problem]:
-    present, seen = queue.state(), set()
+    """Yield a problem for each conflict with a locked claim that no proposal may settle."""
+    state, seen = queue.state(), set()
     for finding in queue.findings():
-        pair = deadlock(finding, present)
+        pair = deadlock(finding, state)
         if pair and (refs := (pair[0].ref, pair[1].ref)) not in seen:
             seen.add(refs)
             why = "both are locked" if all(memory.hot for memory in pair) else "no proposal may change either"

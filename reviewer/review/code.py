@@ -14,23 +14,33 @@ if TYPE_CHECKING:
 
 
 class Code(Part):
+    """Checks what memories cite against the project's code and history."""
+
     def verify(self) -> list[StaleCitation]:
-        """What current memories cite that has moved or is gone, less what the person has kept as history."""
+        """Return the citations of current memories that have moved or are gone, except those kept as history."""
         from reviewer.findings.keys import history_key
 
         verifier, decided, memories = self._verifier(), self._queue.decided(), dict(self._stash.memories)
-        stale = [each for freshness in verifier.of_current().values() for each in freshness.stale]
+        stale = [citation for freshness in verifier.of_current().values() for citation in freshness.stale]
         self._stash.ledger.notices.extend(verifier.notices)
         if decided:
-            return [each for each in stale if history_key(memories[each.ref], each.claim, each.name) not in decided]
+            return [
+                citation
+                for citation in stale
+                if history_key(memories[citation.ref], citation.claim, citation.name) not in decided
+            ]
         return stale
 
     def freshness(self, *targets: Target) -> dict[str, Freshness]:
-        """By ref: of these memories, or of every current one. It runs git, so keep it off a screen's thread."""
+        """Return the freshness of these memories, or of every current one, by ref.
+
+        It runs git, so keep it off a screen's thread.
+        """
         verifier = self._verifier()
         return verifier.of(self._opened.named(targets)) if targets else verifier.of_current()
 
     def stalest_first(self, memories: Iterable[Memory]) -> list[tuple[Memory, Freshness]]:
+        """Return these memories, each with its freshness, the stalest first."""
         verifier = self._verifier()
         known = verifier.of_current()
         self._stash.ledger.notices.extend(verifier.notices)
@@ -38,7 +48,7 @@ class Code(Part):
         return sorted(pairs, key=lambda pair: pair[1].rank)
 
     def confirmed_at(self, target: Target) -> str | None:
-        """The project's commit when the memory was locked as a whole."""
+        """Return the project's commit at the time when the memory was locked as a whole, if it is known."""
         memory = self._opened.memory(target)
         commits: dict[str, str] = json.loads(self._stash.ledger.mark(CONFIRMED, memory.ref) or "{}")
         return commits.get("") if memory.seal else None

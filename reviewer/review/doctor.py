@@ -17,6 +17,8 @@ from reviewer.text.visible import counted
 
 
 class Item(NamedTuple):
+    """One line of the doctor's report."""
+
     name: str
     ok: bool
     detail: str
@@ -24,6 +26,8 @@ class Item(NamedTuple):
 
 @dataclass(frozen=True)
 class Examination:
+    """The doctor's report on the set-up, with the result of the model's trial."""
+
     items: list[Item]
     trial: Trial | None
     to_pull: str = ""  # the model that the server lacks

@@ -18,6 +18,8 @@ _WHO_HAS_HUNKS = "A condensed note, a reader's corrections and a mend in many pl
 
 
 class Drafts(Part):
+    """Asks a model for drafts, and lets the person take, leave or reword their hunks."""
+
     def condense(self, target: Target, guidance: str = "", watch: Watch | None = None) -> Proposal:
         """Propose a shorter note, in hunks. Cuts that follow from its verdicts need no model."""
         from reviewer.findings.model_requests import condense, require_open

@@ -24,6 +24,8 @@ __all__ = ["CodeQuote", "Findings"]
 
 
 class Findings(Part):
+    """Runs scans, and looks up and adjusts their proposals."""
+
     @cached_property
     def decisions(self) -> "Decisions":
         from reviewer.findings.deciding import Decisions
@@ -40,13 +42,13 @@ class Findings(Part):
         return scan(self._stash, self._queue, self._opened.report, budget)
 
     def questions(self) -> list["Question"]:
-        """What the next scan would ask a model, best first. No text is sent."""
+        """Return what the next scan would ask a model, best first. No text is sent."""
         from reviewer.scan.run import dry_run
 
         return dry_run(self._stash, self._queue, self._opened.report)
 
     def catch_up(self) -> ScanReport | None:
-        """Scan with the rules alone, as `check` does. None where nothing has changed since the last scan."""
+        """Scan with the rules alone, as `check` does. Return None if nothing has changed since the last scan."""
         from reviewer.stash.verifier import Verifier
 
         verifier = Verifier(self._stash, self._opened.report)
@@ -57,6 +59,7 @@ class Findings(Part):
         return catch_up(self._stash, self._queue, self._opened.report, verifier)
 
     def listings(self, proposals: Sequence[Proposal]) -> "list[Listing]":
+        """Return each proposal's preview as text, with secrets masked."""
         from reviewer.findings.listing import listings
 
         leaking = self._queue.refs_with_secrets()
@@ -66,13 +69,16 @@ class Findings(Part):
         return self._queue.find(target) if isinstance(target, str) else target
 
     def accept_all(self, kind: str | None = None, lock: bool = False) -> Outcome:
-        """Every pending proposal that has no warning."""
+        """Accept every pending proposal that has no warning, or only those of one kind."""
         return self.decisions.accept_in_bulk(
-            [each for each in self._queue.pending() if kind in (None, each.kind)], lock
+            [proposal for proposal in self._queue.pending() if kind in (None, proposal.kind)], lock
         )
 
     def adjusted(self, proposal: Proposal, winner: str | None, plain: bool, draft: str | None) -> Proposal:
-        """With the person's choices. `winner` is a ref, or `ref:line` for one of two claims in a file."""
+        """Store the person's choices on a proposal, and return it as it then is.
+
+        `winner` is a ref, or `ref:line` for one of two claims in a file.
+        """
         if winner:
             ref, colon, line = winner.rpartition(":")
             by_line = colon and line.isdigit() and winner not in self._stash.memories
@@ -84,7 +90,10 @@ class Findings(Part):
         return proposal if draft is None else self.decisions.set_draft(proposal, draft)
 
     def both_true(self, a: Target, b: Target) -> Outcome:
-        """For a pair that has no proposal to reject, such as two hot memories."""
+        """Record that two memories are both true.
+
+        It is for a pair with no proposal to reject, such as two hot memories.
+        """
         pair = [self._opened.memory(a), self._opened.memory(b)]
         plan = actions.start(self._stash, "reject", "Both true:", [memory for memory in pair if memory.in_stash])
         plan.set_mark(DECISION, pair_key(*pair), "both true")

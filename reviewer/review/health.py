@@ -19,6 +19,8 @@ _MOST_CUT_OFF, _WIDEST = 5, 100  # lines of an index, and characters of each
 
 @dataclass(frozen=True)
 class Health:
+    """Counts of a stash's memories, locks and decisions, and how full its indexes are."""
+
     memories: int
     by_state: dict[str, int]
     by_age: dict[str, int]  # of the current memories
@@ -32,7 +34,7 @@ class Health:
     cut_off: list[str]
 
     def lines(self) -> list[str]:
-        """The same report for both front ends."""
+        """Return the report as lines of text, which the app and the CLI both show."""
         lines = ["By state", *_bars(self.by_state), "", "Current memories by age", *_bars(self.by_age), ""]
         lines.append(f"Locked: {self.hot:,} of {self.memories:,} ({self.hot_share:.0%}); {self.sealed:,} by you")
         lines.append(f"Last scan: {self.judged_no_action:,} locked pairs skipped, {self.failed:,} failed calls")
@@ -49,12 +51,15 @@ class Health:
 
 def health(stash: Stash) -> Health:
     kinds = ("instructions",) if stash.is_instructions_alone else ("note", "main")
-    memories, now = [m for m in list(stash.memories.values()) if m.kind in kinds], stash.settings.clock()
-    states, ages = Counter(m.state for m in memories), Counter(_age(m, now) for m in memories if m.current)
+    memories, now = [memory for memory in list(stash.memories.values()) if memory.kind in kinds], stash.settings.clock()
+    states, ages = (
+        Counter(memory.state for memory in memories),
+        Counter(_age(memory, now) for memory in memories if memory.current),
+    )
     decisions: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for judge, decision in map(json.loads, stash.ledger.marks(TALLY).values()):
         decisions[judge][decision] += 1
-    scan, hot, budgets = last_scan(stash.ledger), sum(m.hot for m in memories), stash.host.budgets()
+    scan, hot, budgets = last_scan(stash.ledger), sum(memory.hot for memory in memories), stash.host.budgets()
     return Health(
         len(memories),
         {state.value: states[state] for state in State if state != State.UNKNOWN or states[state]},

@@ -12,8 +12,10 @@ from reviewer.writes import changes as change_plans
 
 
 class History(Part):
+    """Lists past versions and what others have changed, and reverts them."""
+
     def changes(self, *refs: str) -> list[Change]:
-        """All that wait to be seen, or those of these memories."""
+        """Return the changes that the person has not seen: all of them, or those of these memories."""
         listed = changes.list_changes(self._stash)
         every = {change.ref for change in listed}
         named = [ref_of_link(ref) if ref_of_link(ref) in every else self._opened.memory(ref).ref for ref in refs]
@@ -32,12 +34,14 @@ class History(Part):
         return self._opened.write(change_plans.take(self._stash, change))
 
     def take_latest(self, ref: str) -> Outcome:
+        """Take the agent's latest version of a memory's sealed text, as `take` does."""
         return self.take(max(self.changes(ref), key=lambda change: (bool(change.attempt), change.at)))
 
     def revert_to(self, ref: str, digest: str, force: bool = False) -> Outcome:
         return self._opened.write(change_plans.revert_to(self._stash, ref, digest, force))
 
     def log(self, ref: str = "", limit: int = -1) -> list[Event]:
+        """Return the events of the whole stash, at most `limit` of them, or all events of one memory."""
         if not ref:
             return history.log(self._stash, limit)
         return history.timeline(self._stash, ref) or history.timeline(self._stash, self._opened.memory(ref).ref)
@@ -46,11 +50,11 @@ class History(Part):
         return changes.count_changes(self._stash)
 
     def mark_all_seen(self) -> Outcome:
-        """A broken seal stays: resealing takes a decision of its own."""
+        """Mark every change as seen, except a broken seal: resealing takes a decision of its own."""
         return self.mark_seen(*(change for change in self.changes() if not change.seal_broken))
 
     def revert_to_version(self, ref: str, version: str, force: bool = False) -> Outcome:
-        """`version` is the start of a digest, as the log shows it."""
+        """Put back an earlier version of a memory. `version` is the start of a digest, as the log shows it."""
         found = {(event.ref, event.after) for event in self.log(ref) if event.after and event.after.startswith(version)}
         if len(found) != 1:
             raise Refused(f"{ref} has no one version {version}. `reviewer log {ref}` lists them.")

@@ -20,6 +20,8 @@ _MOST_TOLD = 3
 
 
 class Locks(Part):
+    """Lists and suggests locks, acts on whole sections, and holds the seals during a run."""
+
     def lock_section(self, target: Target, line: int, reason: str = "") -> Outcome:
         """Lock the heading and every claim of the section that this line is in."""
         return self._opened.write(claims.lock(self._stash, self._opened.memory(target), line, reason, section=True))
@@ -35,13 +37,14 @@ class Locks(Part):
         return self._opened.write(claims.contradict(self._stash, memory, line, successor, new, force, reason, True))
 
     def keep_seals(self) -> "Keeper":
+        """Start guarding the sealed text, and return the keeper that puts it back."""
         from reviewer.locks.keeper import Keeper
 
         self._opened.refresh()
         return Keeper(self._stash)
 
     def caution_on_locks(self) -> str:
-        """Empty unless something is hot on a host that ignores that."""
+        """Return a warning if a memory is hot on a host that ignores that, and else ""."""
         is_relied_on = any(memory.hot for memory in list(self._stash.memories.values()))
         return self._stash.host.caution_on_locks() if is_relied_on else ""
 
@@ -50,7 +53,7 @@ class Locks(Part):
         return acknowledging.sort_for_run(self._stash, self._queue, problems)
 
     def acknowledge(self, problems: Iterable[Problem]) -> Outcome:
-        """Let these problems, and no others, stop a run no more. None named: all stop it again."""
+        """Make these the only problems that no longer stop a run. With none given, all stop it again."""
         return self._opened.write(acknowledging.acknowledge(self._stash, self.sort_for_run(problems)))
 
     def listed(self) -> "list[LockRow]":
@@ -80,6 +83,7 @@ class Locks(Part):
                 yield f"`reviewer locks` lists {len(rows) - _MOST_TOLD:,} more."
 
     def what_is_sealed(self) -> str:
+        """Return a line that counts the sealed memories and claims, for the start of a run."""
         memories = list(self._stash.memories.values())
         whole = counted(sum(bool(memory.seal) for memory in memories), "memory", "memories")
         partly = counted(sum(len(memory.sealed_claims) for memory in memories), "claim")

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 
 class Notes(Part):
+    """Lists, reads, edits and retires whole memories."""
+
     def listed(
         self, query: str, as_of: float | None, known_at: float | None, bodies: Bodies, instructions: bool = False
     ) -> list[Memory]:
@@ -40,13 +42,14 @@ class Notes(Part):
         force: bool = False,
         reason: str = "",
     ) -> Outcome:
+        """Give memories a retired state. `by` names their successor, or `new` is the text of a new one."""
         successor = None if by is None else self._opened.memory(by)
         return self._opened.write(
             actions.retire(self._stash, self._opened.named(targets), state, successor, new, force, reason)
         )
 
     def successors(self, old: list[Memory]) -> "Successors":
-        """The memories that could replace these, the likeliest first."""
+        """Return the memories that could replace these, the likeliest first."""
         from reviewer.search.successors import likely_successors
 
         return likely_successors(self._stash, self._queue, old)
@@ -58,7 +61,7 @@ class Notes(Part):
         return self._opened.write(actions.unshelve(self._stash, ref))
 
     def toggle_lock(self, *targets: Target) -> Outcome:
-        """Lock them, unless every one is sealed already."""
+        """Lock these memories, or unlock them if every one is sealed already."""
         memories = self._opened.named(targets)
         sealed = all(memory.seal == "intact" for memory in memories)
         action = actions.unlock if sealed else actions.lock
@@ -72,7 +75,10 @@ class Notes(Part):
         return self._stash.source(self._opened.memory(target))
 
     def chain(self, ref: str, among: Mapping[str, Memory] | None = None) -> list[Link]:
-        """Oldest first. `among` are the memories of another moment."""
+        """Return the chain of successors that a memory is in, oldest first.
+
+        `among` are the memories of another moment.
+        """
         return (self._stash.links if among is None else Links(among)).chain(ref)
 
     def shelved(self) -> list[Shelved]:

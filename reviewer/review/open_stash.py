@@ -94,7 +94,7 @@ class OpenStash:
             self.shared.catch_up()
 
     def notices(self) -> list[str]:
-        """What the person should be told, such as a rolled-back operation. Each is returned once."""
+        """Return what the person should be told, such as a rolled-back operation. Each is returned once."""
         waiting = self.stash.ledger.notices
         return [waiting.pop(0) for _ in range(len(waiting))]
 
@@ -177,7 +177,7 @@ class OpenStash:
 
     @property
     def read_only(self) -> str:
-        """Why nothing can be written, if so."""
+        """The reason why nothing can be written, or "" if the stash is writable."""
         return self.stash.read_only
 
     @property
@@ -186,7 +186,7 @@ class OpenStash:
 
     @property
     def by_ref(self) -> Mapping[str, Memory]:
-        """Every memory. It is a live view, which another thread may change."""
+        """Every memory, by ref. It is a live view, which another thread may change."""
         return self.stash.memories
 
     def path_of(self, ref: str) -> str:
@@ -196,19 +196,19 @@ class OpenStash:
         return self.stash.host.ref_of(path)
 
     def obstacle(self) -> str:
-        """Why the host forbids writing just now, if it does."""
+        """Return why the host forbids writing just now, or "" if it does not."""
         return self.stash.host.obstacle()
 
     def preload(self) -> None:
-        """Take the cache at its word, to have something to show before the first `refresh`."""
+        """Load the memories from the cache unchecked, to have something to show before the first `refresh`."""
         self.stash.preload()
 
     def on_change(self, listener: Callable[[set[str]], None]) -> None:
-        """The listener gets the refs that changed, on whichever thread noticed."""
+        """Call `listener` with the refs of the memories that change, on whichever thread notices."""
         self.stash.listeners.append(listener)
 
     def watch(self, stop: threading.Event) -> Iterator[set[str] | None]:
-        """What to pass to `refresh`, each time the disk changes and about once a second."""
+        """Yield what to pass to `refresh`, each time that the disk changes and about once a second."""
         return watch(self.root, self.root if self.read_only else self.state_folder, stop)
 
 

@@ -21,6 +21,8 @@ _ALIKE = 60  # of 100, by their characters
 
 
 class PlacedProblem(NamedTuple):
+    """A problem of `check`, with the file and line that it is about."""
+
     kind: str
     message: str  # with secrets masked, since a build's log is read by many
     warning: bool

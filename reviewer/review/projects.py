@@ -16,6 +16,8 @@ _LONGEST_SLUG = 30
 
 
 class Waiting(NamedTuple):
+    """Counts of what a stash holds, and of what waits there for the person."""
+
     memories: int
     changes: int
     proposals: int  # as of its last scan or check
@@ -24,7 +26,8 @@ class Waiting(NamedTuple):
 
 
 def waiting_in(root: Path, settings: Settings) -> Waiting | None:
-    """None for a stash that has never been opened: to be listed, it gets no state folder."""
+    """Count what waits in a stash, or return None if it has never been opened."""
+    # Opening it would give it a state folder, which merely listing it must not do.
     root = root_for(root, settings)
     if not (root / host_for(Folder(root), settings).state_folder).is_dir():
         return None
@@ -36,7 +39,7 @@ def waiting_in(root: Path, settings: Settings) -> Waiting | None:
 
 
 def title_of(root: Path) -> str:
-    """The project's name, and the folder's own where that says more."""
+    """Return a stash's title: the project's name, and the folder's own where that says more."""
     project = project_of(root)
     if root.name not in _SAYS_LITTLE:
         return f"{project.name} · {root.name}" if project and project != root else root.name

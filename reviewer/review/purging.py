@@ -14,8 +14,10 @@ _WITHOUT_A_REF = "purge"  # what confirms the purge of a text alone
 
 
 class Purging(Part):
+    """Erases a secret for good, from the files and from every stored version."""
+
     def preview_purge(self, ref: str = "", *, text: str = "", line: int | None = None) -> "PurgePreview":
-        """All that `purge` would erase, and the undos that would be lost. It erases nothing."""
+        """Return all that `purge` would erase, and the undos that would be lost. It erases nothing."""
         from reviewer.writes.purge.preview import preview
         from reviewer.writes.purge.survey import survey
 
@@ -24,7 +26,7 @@ class Purging(Part):
         return preview(self._stash, survey(self._stash, ref, text, line), ref or _WITHOUT_A_REF)
 
     def purge(self, ref: str, confirmation: str, *, text: str = "", line: int | None = None) -> Outcome:
-        """Cannot be undone. It erases a text everywhere, the claims on one line, or else the whole memory.
+        """Erase a text everywhere, the claims on one line, or else the whole memory. This cannot be undone.
 
         It also takes a memory whose file is gone, but whose versions are still stored.
         """

@@ -22,13 +22,15 @@ if TYPE_CHECKING:
 
 
 class Reading(Part):
+    """Gives a screen a note's paragraphs, links and remarks, and edits its single claims."""
+
     @cached_property
     def bodies(self) -> Bodies:
-        """Empty until its `catch_up` is called."""
+        """The notes' bodies, for searching. It is empty until its `catch_up` is called."""
         return Bodies(self._stash)
 
     def page(self, target: Target) -> "Paragraphs":
-        """A file whose header cannot be read is shown whole."""
+        """Return a note split into paragraphs. A file whose header cannot be read is shown whole."""
         from reviewer.markdown.paragraphs import Paragraphs
 
         memory = self._opened.memory(target)
@@ -45,30 +47,33 @@ class Reading(Part):
         return remarks_on(self._stash, self._queue, memory, page, freshness)
 
     def proposal_counts(self) -> Counter[str]:
-        """By ref."""
+        """Count the pending proposals on each memory, by ref."""
         return Counter(ref for proposal in self._queue.pending() for ref in set(proposal.refs))
 
     def links_in(self, memory: Memory, claim: Claim) -> dict[str, Memory | None]:
-        """By the name that each asks for. None where no memory has it."""
+        """Return the memory that each link of a claim leads to, by the link's name, or None for a dead link."""
         from reviewer.search.mentions import link_names, target_of
 
         return {name: target_of(self._stash, memory.ref, name) for name in link_names(claim.text)}
 
     def mentions(self, memory: Memory) -> "list[Mention]":
-        """Among the bodies that have been read."""
+        """Return where other notes mention a memory. Only the bodies that have been read are searched."""
         from reviewer.search.mentions import mentions_of
 
         return mentions_of(self._stash, self.bodies, memory)
 
     def cited_code(self, claim: Claim, freshness: Freshness | None = None) -> "list[Excerpt]":
-        """As it is now, at its new place if it has moved. It runs git, so keep it off a screen's thread."""
+        """Return the code that a claim cites, as it is now, and at its new place if it has moved.
+
+        It runs git, so keep it off a screen's thread.
+        """
         from reviewer.project.excerpts import excerpts_for
 
-        moved = {each.name: each.now for each in (freshness.stale if freshness else ()) if each.now}
+        moved = {citation.name: citation.now for citation in (freshness.stale if freshness else ()) if citation.now}
         return excerpts_for(self._stash.project, claim, moved) if self._stash.project else []
 
     def look_up(self, ref: str) -> Memory | None:
-        """A memory, or an instruction file that memories are compared with."""
+        """Return the memory with this ref, or an instruction file that memories are compared with."""
         return self._stash.lookup(ref)
 
     def toggle_claim_lock(self, memory: Memory, claim: Claim, section: bool = False) -> Outcome:
@@ -83,5 +88,5 @@ class Reading(Part):
     def replace_claim(
         self, memory: Memory, claim: Claim, by: Memory | None = None, new: str = "", force: bool = False
     ) -> Outcome:
-        """As `contradict_claim`, but the other claims of its line stay."""
+        """Contradict one claim. Unlike with `Review.contradict_claim`, the other claims of its line stay."""
         return self._opened.write(claims.contradict(self._stash, memory, claim, by, new, force))

@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 
 
 class Reports(Part):
+    """Runs `check`, `health` and `doctor`, and fixes the problems that `check` finds."""
+
     def __init__(self, opened: OpenStash, notes: Notes, findings: Findings, search: Search) -> None:
         super().__init__(opened)
         self._notes = notes
@@ -27,7 +29,10 @@ class Reports(Part):
         self._search = search
 
     def check(self, strict: bool = False, since: str | None = None) -> list[Problem]:
-        """What fails the check: with `strict`, warnings too. What was hot at the commit `since` counts as sealed."""
+        """Return the problems that fail the check, and with `strict` the warnings too.
+
+        What was hot at the commit `since` counts as sealed.
+        """
         from reviewer.locks.listing import locks_to_reread
         from reviewer.locks.since import broken_since
         from reviewer.review.check import problems
@@ -37,10 +42,12 @@ class Reports(Part):
         broken = [] if since is None else list(broken_since(self._stash, since))
         found = [*problems(self._stash, self._queue, self._opened.report), *self._failing_pins()]
         found += locks_to_reread(self._stash) if strict else ()
-        named = {each.ref for each in found if each.kind == "broken_seal"}
-        found = [*(each for each in broken if each.ref not in named), *found]
+        named = {problem.ref for problem in found if problem.kind == "broken_seal"}
+        found = [*(problem for problem in broken if problem.ref not in named), *found]
         self._opened.report("", 0, 0)
-        return [each for each in found if not each.warning] + [each for each in found if each.warning and strict]
+        return [problem for problem in found if not problem.warning] + [
+            problem for problem in found if problem.warning and strict
+        ]
 
     def health(self) -> "Health":
         from reviewer.review.health import health
@@ -53,12 +60,13 @@ class Reports(Part):
         return examine(self._stash, self._opened.report, again)
 
     def mend(self, *findings: Problem) -> Outcome:
+        """Have the host mend these faults in its own files."""
         return self._opened.write(
-            actions.mend(self._stash, [Fault(each.kind, each.ref, each.message) for each in findings])
+            actions.mend(self._stash, [Fault(problem.kind, problem.ref, problem.message) for problem in findings])
         )
 
     def fix(self, problem: Problem, force: bool = False) -> Outcome:
-        """For a finding whose remedy needs nothing more from the person: `host`, `archive` or `restore`."""
+        """Fix a problem that needs nothing more from the person: one whose fix is `host`, `archive` or `restore`."""
         if problem.fix == "host":
             return self.mend(problem)
         if problem.fix == "archive":
@@ -66,10 +74,11 @@ class Reports(Part):
         return self._opened.write(actions.restore(self._stash, self._opened.named([problem.ref]), force, ""))
 
     def state_for_successor(self, problem: Problem) -> State:
-        """What its memory becomes once a successor is picked."""
+        """Return the state that a problem's memory gets once a successor is picked."""
         return State.SUPERSEDED if self._opened.memory(problem.ref).state == State.SUPERSEDED else State.CONTRADICTED
 
     def dismiss_conflict(self, problem: Problem) -> Outcome:
+        """Record that both sides of a conflict are true."""
         if not problem.kind.endswith("_conflict"):
             raise Refused("This finding is not a conflict between two memories.")
         if problem.fix == "proposal":

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
 
 class Search(Part):
+    """Answers questions from the memories, and explains why an expected one was missed."""
+
     def __init__(self, opened: OpenStash) -> None:
         super().__init__(opened)
         self._searcher: Searcher | None = None
@@ -24,7 +26,7 @@ class Search(Part):
         self._searcher = None
 
     def answer(self, reply: "Reply") -> tuple["Reply", Iterator[str]]:
-        """The rows as the model reorders them, and its answer, piece by piece."""
+        """Return the rows as the model reorders them, and an iterator over the pieces of its answer."""
         from reviewer.search.answer import answer
 
         return answer(self._stash, reply)
@@ -48,10 +50,11 @@ class Search(Part):
         return self._searcher
 
     def pins(self) -> dict[str, str]:
+        """Return each pinned question with the ref that it should lead to."""
         return self._stash.ledger.marks(PIN)
 
     def pin(self, question: str, expected: Target | None) -> Outcome:
-        """`check` then asks this question, and wants that memory first. None takes the pin away."""
+        """Pin a question, so that `check` asks it and wants `expected` first. None takes the pin away."""
         plan = Plan(self._stash, "pin", f"{'Unpinned' if expected is None else 'Pinned'}: {question}")
         plan.set_mark(PIN, question, None if expected is None else self._opened.memory(expected).ref)
         return self._opened.write(plan)

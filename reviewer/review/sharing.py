@@ -12,6 +12,8 @@ if TYPE_CHECKING:
 
 
 class Sharing(Part):
+    """Starts and stops sharing decisions through a committed file, and reports problems for CI."""
+
     def start(self) -> Outcome:
         """Write the shared file, or join and sort the one that is there. Later decisions follow by themselves."""
         from reviewer.sharing import switch

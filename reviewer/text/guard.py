@@ -17,6 +17,8 @@ _VALUES = ("number", "path", "flag", "identifier")
 
 
 class Flag(NamedTuple):
+    """One fact that a draft drops or invents."""
+
     change: Change
     what: str
     text: str  # as it is written, so that a diff can mark it
@@ -56,6 +58,7 @@ def _is_spelled_in(source: str, value: Flag) -> bool:
 
 
 def _lacking(change: Change, text: str, other: str) -> list[Flag]:
+    """Return a flag for each fact of `text` that `other` lacks."""
     other_claims = [claim.text for claim in split_claims(other)]
     verbatim, flat = set(other_claims), " ".join(other.split())
     known = {token.key for claim in other_claims for token in tokenise(claim)}
@@ -68,9 +71,17 @@ def _lacking(change: Change, text: str, other: str) -> list[Flag]:
         facts = [token for token in statement.said if is_fact(token) and token.key not in known]
         found += [Flag(change, sort_of(token), statement.written([token])) for token in facts]
         named = {flag.text for flag in found}
-        found += [Flag(change, "spelling", s) for s in literals(claim.text) if s not in spelled and s not in named]
+        found += [
+            Flag(change, "spelling", literal)
+            for literal in literals(claim.text)
+            if literal not in spelled and literal not in named
+        ]
         spans = claim.text.split("`")[1::2] if claim.kind != "code" else claim.text.split("\n")[1:-1]
-        found += [Flag(change, "command", s) for s in spans if " " in s.strip() and " ".join(s.split()) not in flat]
+        found += [
+            Flag(change, "command", span)
+            for span in spans
+            if " " in span.strip() and " ".join(span.split()) not in flat
+        ]
         words = keys_of(statement.said) - FRAMING
         if claim.kind != "heading" and len(words - known) * 2 > len(words):
             found.append(Flag(change, "claim", claim.text))

@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 
 class Hidden(NamedTuple):
+    """A hidden passage: how it is hidden, where it stands, and what it says."""
+
     how: str
     start: int
     end: int

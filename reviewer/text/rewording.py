@@ -37,17 +37,17 @@ class _ReadClaim(NamedTuple):
 
 def flags(old: str, new: str, evidence: Sequence[str] = ()) -> list[Flag]:
     """Return all that `new` drops from `old` or adds to it. What stands in `evidence` may be added."""
-    before, after, known = _read(old), _read(new), [each for text in evidence for each in _read(text)]
+    before, after, known = _read(old), _read(new), [claim for text in evidence for claim in _read(text)]
     rarer = frozenset(_counts(before) - _counts(after))
-    dropped = (flag for each in before for flag in _lacking("drops", each, after, rarer=rarer))
-    invented = (flag for each in after for flag in _lacking("invents", each, before, known))
+    dropped = (flag for claim in before for flag in _lacking("drops", claim, after, rarer=rarer))
+    invented = (flag for claim in after for flag in _lacking("invents", claim, before, known))
     return list(dict.fromkeys((*dropped, *invented, *_revived(old, new))))
 
 
 def of_correction(claim: str, draft: str, evidence: Sequence[str]) -> list[Flag]:
     """Return the flags of a corrected claim. Swapping a value for one from the evidence is not flagged."""
     own, shown = _keys_in(claim), _keys_in(" ".join(evidence))
-    brought = [each.kind for each in _meaningful(draft) if is_fact(each) and each.key in shown - own]
+    brought = [token.kind for token in _meaningful(draft) if is_fact(token) and token.key in shown - own]
     kept = []
     for flag in flags(claim, draft, evidence):
         gone = _meaningful(flag.text)
@@ -72,10 +72,10 @@ def _lacking(
     for label in (one.claim.nearest_context, _swapped_label(one, partners) if change == "invents" else ""):
         if _lacks_label(one, label, partners, others):
             yield Flag(change, f"label “{_shortened(label)}” of", text)
-    if any(flat(each.claim.text) == flat(text) for each in others):
+    if any(flat(other.claim.text) == flat(text) for other in others):
         return
     sources = [*partners, *known]
-    held = {key for each in sources for key in each.keys}
+    held = {key for source in sources for key in source.keys}
     missing = [n for n, token in enumerate(one.tokens) if token.key not in held]
     is_record = change == "drops" and role_of(one.claim) == "record"
     if not sources or len(missing) > len(one.tokens) * _GONE_FROM:
@@ -83,17 +83,19 @@ def _lacking(
         return
     missing = sorted({*missing, *_kept_elsewhere(one, partners, rarer)})
     found = [Flag(change, _what(run), text[run[0].start : run[-1].end]) for run in _runs(one.tokens, missing)]
-    spelled = spellings(" ".join(each.claim.text for each in sources))
-    respelled = [*(each for each in literals(text) if each not in spelled), *_lost_code(one, sources)]
-    found += [Flag(change, "spelling", each) for each in dict.fromkeys(respelled) if not _is_named(each, found)]
+    spelled = spellings(" ".join(source.claim.text for source in sources))
+    respelled = [*(literal for literal in literals(text) if literal not in spelled), *_lost_code(one, sources)]
+    found += [
+        Flag(change, "spelling", literal) for literal in dict.fromkeys(respelled) if not _is_named(literal, found)
+    ]
     yield from (flag._replace(what=RECORD) if is_record else flag for flag in found)
     if change == "invents" and partners and _is_turned_round(one, partners[0]):
         yield Flag(change, "order of", text)
     if change == "invents":
         yield from (
-            Flag(change, "link to", text[each.start : each.end]) for each in _brought_over(one, partners, known)
+            Flag(change, "link to", text[token.start : token.end]) for token in _brought_over(one, partners, known)
         )
-        yield from (Flag(change, "past tense", text[each.start : each.end]) for each in _put_in_past(one, sources))
+        yield from (Flag(change, "past tense", text[token.start : token.end]) for token in _put_in_past(one, sources))
 
 
 def _swapped_label(new: _ReadClaim, partners: list[_ReadClaim]) -> str:
@@ -105,10 +107,10 @@ def _swapped_label(new: _ReadClaim, partners: list[_ReadClaim]) -> str:
 def _lacks_label(one: _ReadClaim, label: str, partners: list[_ReadClaim], others: list[_ReadClaim]) -> bool:
     """Tell whether the other side has this label, lead-in or parent item too, but not over this claim."""
     keys = _keys_in(label)
-    if not partners or not keys or not any(_holds_most(each.keys, keys) for each in others):
+    if not partners or not keys or not any(_holds_most(other.keys, keys) for other in others):
         return False
-    twins = [each for each in others if each.keys == one.keys]
-    return not any(_holds_most(each.keys | _keys_in(each.claim.context), keys) for each in (*twins, partners[0]))
+    twins = [other for other in others if other.keys == one.keys]
+    return not any(_holds_most(other.keys | _keys_in(other.claim.context), keys) for other in (*twins, partners[0]))
 
 
 def _shortened(label: str) -> str:
@@ -122,8 +124,13 @@ def _holds_most(held: Set[str], keys: Set[str]) -> bool:
 
 def _kept_elsewhere(one: _ReadClaim, partners: list[_ReadClaim], rarer: frozenset[str]) -> Iterator[int]:
     """Yield the positions of words that the other side still has, but only in another phrase."""
-    doubted = rarer - _keys_in(" ".join(each.claim.context for each in partners))
-    company = {(token.key, key) for each in partners for n, token in enumerate(each.tokens) for key in _around(each, n)}
+    doubted = rarer - _keys_in(" ".join(partner.claim.context for partner in partners))
+    company = {
+        (token.key, key)
+        for partner in partners
+        for n, token in enumerate(partner.tokens)
+        for key in _around(partner, n)
+    }
     for n, token in enumerate(one.tokens):
         beside = _around(one, n)
         if token.key in doubted and beside and not any((token.key, key) in company for key in beside):
@@ -136,12 +143,12 @@ def _around(claim: _ReadClaim, place: int) -> set[str]:
 
 
 def _counts(claims: list[_ReadClaim]) -> Counter[str]:
-    return Counter(token.key for each in claims for token in each.tokens)
+    return Counter(token.key for claim in claims for token in claim.tokens)
 
 
 def _lost_code(one: _ReadClaim, others: list[_ReadClaim]) -> Iterator[str]:
     """Yield each code span that has gone, even if the same letters stand nearby as a plain word."""
-    own, theirs = flat(one.claim.text), flat(" ".join(each.claim.text for each in others))
+    own, theirs = flat(one.claim.text), flat(" ".join(other.claim.text for other in others))
     for code in _CODE.findall(own) if one.claim.kind != "code" else ():
         if f"`{code}`" not in theirs and theirs.count(code) < own.count(code):
             yield code
@@ -149,8 +156,8 @@ def _lost_code(one: _ReadClaim, others: list[_ReadClaim]) -> Iterator[str]:
 
 def _brought_over(new: _ReadClaim, partners: list[_ReadClaim], known: Sequence[_ReadClaim]) -> Iterator[Token]:
     """Yield the names and values that came from another claim or are used once more, and so may say something new."""
-    shown = {key for each in known for key in each.keys}
-    moved = {key for each in partners for key in each.keys} - shown - _plain_words(partners)
+    shown = {key for claim in known for key in claim.keys}
+    moved = {key for partner in partners for key in partner.keys} - shown - _plain_words(partners)
     for token in new.tokens:
         if is_fact(token) and token.key in moved and _count(token, new) > _count(token, partners[0]):
             yield token
@@ -158,14 +165,14 @@ def _brought_over(new: _ReadClaim, partners: list[_ReadClaim], known: Sequence[_
 
 def _plain_words(claims: list[_ReadClaim]) -> set[str]:
     """Return the words written in lower case. They are no names, even where a label gives them a capital."""
-    words = ((token, each.claim.text) for each in claims for token in each.tokens if not is_fact(token))
+    words = ((token, claim.claim.text) for claim in claims for token in claim.tokens if not is_fact(token))
     return {token.key for token, text in words if text[token.start].islower()}
 
 
 def _put_in_past(new: _ReadClaim, sources: list[_ReadClaim]) -> Iterator[Token]:
     """Yield the verbs that tell a plan as done, as when "add a flag" has become "added a flag"."""
-    said = [token for each in sources for token in each.tokens]
-    only_present = {each.key for each in said} - {each.key for each in said if each.text.endswith("ed")}
+    said = [token for source in sources for token in source.tokens]
+    only_present = {word.key for word in said} - {word.key for word in said if word.text.endswith("ed")}
     for token in new.tokens:
         is_passive = new.claim.text[: token.start].endswith((" is ", " are ", " be "))
         if token.text.endswith("ed") and token.key in only_present and not is_passive:
@@ -174,11 +181,11 @@ def _put_in_past(new: _ReadClaim, sources: list[_ReadClaim]) -> Iterator[Token]:
 
 def _partners(one: _ReadClaim, others: list[_ReadClaim]) -> list[_ReadClaim]:
     """Return the most similar of `others`, and then those that `one` was split into or joined from."""
-    likest = max(others, key=lambda each: len(one.keys & each.keys) / (len(one.keys | each.keys) + 1), default=None)
+    likest = max(others, key=lambda other: len(one.keys & other.keys) / (len(one.keys | other.keys) + 1), default=None)
     if likest is None or not one.keys & likest.keys:
         return []
     rest = one.keys - likest.keys
-    parts = (each for each in others if each is not likest and len(rest & each.keys) * 2 >= len(each.keys))
+    parts = (other for other in others if other is not likest and len(rest & other.keys) * 2 >= len(other.keys))
     return [likest, *parts]
 
 
@@ -214,7 +221,7 @@ def _is_turned_round(new: _ReadClaim, old: _ReadClaim) -> bool:
 
 
 def _count(token: Token, claim: _ReadClaim) -> int:
-    return sum(each.key == token.key for each in claim.tokens)
+    return sum(other.key == token.key for other in claim.tokens)
 
 
 def _revived(old: str, new: str) -> Iterator[Flag]:
@@ -239,13 +246,13 @@ def _keys_in(text: str) -> set[str]:
 def _meaningful(text: str) -> list[Token]:
     """Return the tokens that carry meaning. A negation is keyed by the word that it negates, so a move shows."""
     bare = _MARKUP.sub(lambda found: " " * len(found[0]), text)
-    tokens = [each for each in tokenise(bare) if each.kind in (*CONTENT, "negation") or each.text in _QUALIFIERS]
+    tokens = [token for token in tokenise(bare) if token.kind in (*CONTENT, "negation") or token.text in _QUALIFIERS]
     keyed = []
     for n, token in enumerate(tokens):
         key = f"not {token.key}" if token.flipped else token.key if token.kind in CONTENT else token.text
         if token.kind == "name":
             key = stem(token.text)  # a word may only have lost its capitals
         if token.kind == "negation":
-            key = "no " + next((each.key for each in tokens[n + 1 :] if each.kind in CONTENT), "")
+            key = "no " + next((later.key for later in tokens[n + 1 :] if later.kind in CONTENT), "")
         keyed.append(token._replace(key=key))
     return keyed

@@ -44,16 +44,16 @@ _SHORTEST_PASSWORD, _SHORTEST_TOKEN = 8, 16
 
 
 def secrets_in(text: str) -> list[Secret]:
-    """In order, and not overlapping."""
-    found = [Secret("private key", *each.span()) for each in _PRIVATE_KEY.finditer(text)]
+    """Return the secrets of a text in order. Those that overlap are joined."""
+    found = [Secret("private key", *match.span()) for match in _PRIVATE_KEY.finditer(text)]
     found += [*_known_shapes(text), *_labelled(text)]
-    apart: list[Secret] = []
-    for secret in sorted(found, key=lambda each: each.start):
-        if apart and secret.start < apart[-1].end:
-            apart[-1] = apart[-1]._replace(end=max(apart[-1].end, secret.end))
+    separate: list[Secret] = []
+    for secret in sorted(found, key=lambda secret: secret.start):
+        if separate and secret.start < separate[-1].end:
+            separate[-1] = separate[-1]._replace(end=max(separate[-1].end, secret.end))
         else:
-            apart.append(secret)
-    return apart
+            separate.append(secret)
+    return separate
 
 
 def masked(text: str) -> str:
@@ -76,7 +76,8 @@ def _known_shapes(text: str) -> Iterator[Secret]:
 
 
 def _whole_token(text: str, found: re.Match[str]) -> tuple[int, int]:
-    """A pattern may take in the quote before a token, or stop short of its end."""
+    """Return the span of the token that a match found."""
+    # A pattern may take in the quote before a token, or stop short of its end.
     start = found.end() - len(found[0].lstrip(" \t=:\"'"))
     end = found.start() + len(found[0].rstrip(" \t\"'"))
     rest = _TOKEN_GOES_ON.match(text, end)
@@ -84,12 +85,12 @@ def _whole_token(text: str, found: re.Match[str]) -> tuple[int, int]:
 
 
 def _repeats_user(text: str, start: int, end: int) -> bool:
-    """As in postgres://postgres:postgres@localhost."""
+    """Tell whether a password only repeats the user's name, as in postgres://postgres:postgres@localhost."""
     return text.endswith(f"//{text[start:end]}:", 0, start)
 
 
 def _labelled(text: str) -> Iterator[Secret]:
-    for found in (each for line in _WITH_A_DIGIT.finditer(text) for each in _LABELLED.finditer(text, *line.span())):
+    for found in (match for line in _WITH_A_DIGIT.finditer(text) for match in _LABELLED.finditer(text, *line.span())):
         value = found["value"].rstrip(".,;:)*|")
         shortest = _SHORTEST_PASSWORD if found["password"] else _SHORTEST_TOKEN
         is_stated = bool(found["password"]) and len(found["password"]) > 4 and found["joint"].strip("`*\"' ") != ""
@@ -103,7 +104,8 @@ def _labelled(text: str) -> Iterator[Secret]:
 
 @cache
 def _patterns() -> list[tuple[str, re.Pattern[str]]]:
-    """Only the plugins' patterns are used, so their checks against a server can never run."""
+    """Return each known kind of secret with its pattern."""
+    # Only the plugins' patterns are used, so their checks against a server can never run.
     from detect_secrets.core.plugins.util import get_mapping_from_secret_type_to_class
     from detect_secrets.plugins.base import RegexBasedDetector
 

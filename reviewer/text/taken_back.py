@@ -20,6 +20,8 @@ _DISTINCT_VALUE = 4  # characters
 
 
 class TakenBack(Protocol):
+    """A correction: the note, the claim that the person took back, and what they put in its place."""
+
     @property
     def ref(self) -> str: ...
 
@@ -42,7 +44,10 @@ class Return(NamedTuple, Generic[T]):
 
 
 class TakenBackClaims(Generic[T]):
-    """`locked` holds the texts, each on one line, that are locked now. Their old values count in any wording."""
+    """An index of the person's corrections, which finds the one that a claim undoes.
+
+    `locked` holds the texts, each on one line, that are locked now. Their old values count in any wording.
+    """
 
     def __init__(self, corrections: Iterable[T], locked: Container[str]) -> None:
         self._locked = locked
@@ -86,7 +91,7 @@ def _telling_words(correction: TakenBack) -> set[str]:
 
 
 def _is_near(said: dict[str, str], old: dict[str, str], dropped: list[str] | None) -> bool:
-    """Whether it has nearly the old words, with their subject, their values, and what a correction dropped."""
+    """Tell whether a claim has nearly the old words, with their subject, values, and what a correction dropped."""
     missing, extra = old.keys() - said.keys(), said.keys() - old.keys()
     if 2 * (len(old) - len(missing)) < _NEAR * (len(old) + len(said)) or next(iter(old)) in missing:
         return False
@@ -120,7 +125,8 @@ def _is_value(word: str) -> bool:
 
 
 def _pattern_for(text: str) -> re.Pattern[str]:
-    """The wider pattern takes milliseconds to compile, which the hook spends only where it must."""
+    """Return the pattern that splits this text into words."""
+    # The wider pattern takes milliseconds to compile, which the hook spends only where it must.
     first, last = _UNSPACED
     is_unspaced = not text.isascii() and any(first <= char <= last for char in text)
     return re.compile(rf"[{first}-{last}]|[^\W{first}-{last}]+" if is_unspaced else _WORD)

@@ -10,10 +10,12 @@ _STEERING = re.compile(
 
 
 def visible(text: str) -> str:
+    """Return a text with its control and invisible characters written as escapes."""
     return _STEERING.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
 
 
 def one_line(text: str) -> str:
+    """Return a text as `visible` does, and with its line breaks escaped too."""
     return visible(text).replace("\n", "\\n").replace("\t", " ")
 
 
