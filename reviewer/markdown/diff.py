@@ -28,6 +28,7 @@ class DiffLine(NamedTuple):
 
 
 def unified(change: FileChange) -> str:
+    """Return a change as a unified diff, which is empty if no line differs."""
     old, new = _lines(change.before), _lines(change.after)
     lines = []
     for group in LineMatcher(old, new).get_grouped_opcodes():
@@ -92,7 +93,7 @@ def _mark(spans: list[list[Span]], words: list[tuple[int, re.Match[str]]], stret
 
 
 def _extend(spans: list[Span], span: Span) -> None:
-    """Changed words with only a space between them read better as one stretch."""
+    """Add a span, joined to the last if only a space parts them, since they read better as one stretch."""
     if spans and span[0] - spans[-1][1] <= 1:
         spans[-1] = (spans[-1][0], span[1])
     else:
@@ -100,7 +101,7 @@ def _extend(spans: list[Span], span: Span) -> None:
 
 
 class LineMatcher(SequenceMatcher[str]):
-    """difflib's own search is cubic on lines that repeat."""
+    """Matches the lines of two texts with rapidfuzz, since difflib's own search is cubic on lines that repeat."""
 
     def __init__(self, old: Sequence[str], new: Sequence[str]) -> None:
         super().__init__()

@@ -34,7 +34,7 @@ class ClaimDates:
         self._head: bytes | None = None
 
     def of(self, note: Note, claim: Claim) -> Dated:
-        """A date written at the claim or its heading; else when its line was added; else the date of its note."""
+        """Return a claim's date: one written at it or its heading, else when its line was added, else its note's."""
         memory = note.memory
         added = self._by_git(note, claim) or self._by_ledger(note, claim)
         if (written := self._written(claim)) is not None:
@@ -59,9 +59,12 @@ class ClaimDates:
         return None if came_with_note and stated is not None and stated < moment else Dated(moment, "git")
 
     def _by_ledger(self, note: Note, claim: Claim) -> Dated | None:
-        """For a note that others have edited. What a review wrote never makes a claim newer."""
-        known = [each for each in versions.of_ref(self._stash.ledger, note.ref) if each.digest]
-        if len({each.body for each in known}) < 2:
+        """Date a claim by the stored versions, if others have edited its note.
+
+        What a review wrote never makes a claim newer.
+        """
+        known = [version for version in versions.of_ref(self._stash.ledger, note.ref) if version.digest]
+        if len({version.body for version in known}) < 2:
             return None
         first, low, high = known[0], 0, len(known) - 1
         if self._holds(first, claim):
