@@ -37,7 +37,7 @@ def ask(
 
     With - as the QUESTION, it reads one a line and prints a JSON object a line.
     """
-    if not all(re.match(r"(user|agent|run|channel|store)=.", each) for each in scope):
+    if not all(re.match(r"(user|agent|run|channel|store)=.", term) for term in scope):
         raise click.UsageError("--scope takes user=, agent=, run=, channel= or store=, and a value.")
     piped = words == ("-",)
     as_json, at_fault = as_json or piped, False
@@ -95,9 +95,9 @@ def pin(review: Review, as_json: bool, question: str | None, ref: str | None, re
     if question is not None:
         report_outcome(review.search.pin(question, ref), as_json)
     elif as_json:
-        emit([{"question": each, "ref": expected} for each, expected in review.search.pins().items()])
+        emit([{"question": pinned, "ref": expected} for pinned, expected in review.search.pins().items()])
     else:
         say(
-            [one_line(f"{each} -> {expected}") for each, expected in review.search.pins().items()]
+            [one_line(f"{pinned} -> {expected}") for pinned, expected in review.search.pins().items()]
             or ["No question is pinned."]
         )

@@ -24,6 +24,8 @@ _GOES_WITH_ALL = {"every", "as_json", "style", "strict", "layout", "states"}
 
 
 def or_all(check: Command) -> Command:
+    """Add `--all` and `--format` to the `check` command."""
+
     @click.option("--all", "every", is_flag=True, help="Check every stash that the start screen lists.")
     @click.option("--format", "style", type=click.Choice(FORMATS), help="github: annotations. Default: text.")
     @functools.wraps(check)
@@ -35,7 +37,7 @@ def or_all(check: Command) -> Command:
             check(**given)
             return
         context = click.get_current_context()
-        for option in (each for each in context.command.params if each.name not in _GOES_WITH_ALL):
+        for option in (param for param in context.command.params if param.name not in _GOES_WITH_ALL):
             if context.get_parameter_source(option.name or "") == ParameterSource.COMMANDLINE:
                 raise click.UsageError(f"{option.opts[0]} is for one stash. Leave it out, or leave out --all.")
         flags = {name: given.get(name) for name in SETTING_FLAGS}
@@ -74,7 +76,7 @@ def _check_repository(flags: dict[str, Any], strict: bool, style: str) -> None:
 
 
 def _check_all(flags: dict[str, Any], strict: bool, as_json: bool) -> None:
-    paths = [each.path for each in Stashes(flags).all()]
+    paths = [candidate.path for candidate in Stashes(flags).all()]
     if not paths:
         raise ReviewerError("No stash was found. Open one once with `reviewer DIR`, or check it with --stash DIR.")
     stashes: list[dict[str, Any]] = []
@@ -84,20 +86,23 @@ def _check_all(flags: dict[str, Any], strict: bool, as_json: bool) -> None:
         stashes.append(
             {
                 "path": str(path),
-                "ok": not error and not any(strict or not each.warning for each in found),
+                "ok": not error and not any(strict or not problem.warning for problem in found),
                 "error": error,
                 "unread": claims and claims.unread,
                 "due": claims and claims.due,
             }
         )
-        for each in found:
-            records[each.warning].append(problem_record(each) | {"stash": str(path)})
+        for problem in found:
+            records[problem.warning].append(problem_record(problem) | {"stash": str(path)})
         if not as_json:
-            lines = [f"  {'warning: ' * each.warning}{each.kind}  {each.ref}: {each.message}" for each in found]
+            lines = [
+                f"  {'warning: ' * problem.warning}{problem.kind}  {problem.ref}: {problem.message}"
+                for problem in found
+            ]
             lines = lines or [f"  {error or 'All clear.'}"]
             lines += [f"  {claims.unread_remark}"] if claims and claims.to_read else []
             say(map(one_line, [f"{title_of(path)}  {path}", *lines]))
-    failing = sum(not each["ok"] for each in stashes)
+    failing = sum(not stash["ok"] for stash in stashes)
     if as_json:
         emit({"ok": not failing, "findings": records[False], "warnings": records[True], "stashes": stashes})
     else:
@@ -107,7 +112,10 @@ def _check_all(flags: dict[str, Any], strict: bool, as_json: bool) -> None:
 
 
 def _findings(path: Path, flags: dict[str, Any]) -> "tuple[list[Problem], Tally | None, str | None]":
-    """One stash that cannot be opened fails the check, but hides none of the others."""
+    """Check one stash, and return its problems, its tally of claims, and the error if it cannot be opened.
+
+    Such a stash fails the check, but hides none of the others.
+    """
     try:
         with Review(path, load_config(path, **flags).settings, report=Progress()) as review:
             found = review.check(strict=True)

@@ -89,7 +89,7 @@ def _escaped(text: str) -> str:
 
 
 def _append_summary(path: str, problems: Sequence["PlacedProblem"]) -> None:
-    """List them all on the job's page, since a step shows only ten annotations of each level."""
+    """List all problems on the job's page, since a step shows only ten annotations of each level."""
     try:
         with open(path, "a", encoding="utf-8", errors="backslashreplace") as file:
             file.write(f"### reviewer check\n\n{_total(problems)}\n\n{''.join(_summary_lines(problems))}\n")
@@ -147,5 +147,5 @@ def _rule(kind: str) -> dict[str, Any]:
 
 
 def _without_links(text: str) -> str:
-    """SARIF reads `[words](target)` in a message as a link."""
+    """Escape the brackets of a message, since SARIF reads `[words](target)` as a link."""
     return text.replace("\\", "\\\\").replace("[", "\\[").replace("]", "\\]") if "](" in text else text

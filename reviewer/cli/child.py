@@ -14,6 +14,8 @@ _TYPED = ("SIGINT", "SIGQUIT")
 
 
 class Child:
+    """The command that `reviewer run` starts."""
+
     def __init__(self, words: Sequence[str], environment: Mapping[str, str]) -> None:
         self._words, self._environment = words, environment
         self._process: subprocess.Popen[bytes] | None = None
@@ -23,7 +25,7 @@ class Child:
 
     @contextmanager
     def taking_signals(self) -> Iterator[None]:
-        """One that is ignored, as under `nohup`, stays ignored for both."""
+        """Pass our signals on to the command. One that is ignored, as under `nohup`, stays ignored for both."""
         numbers = [getattr(signal, name) for name in _PASSED_ON if hasattr(signal, name)]
         taken = {n: signal.signal(n, self._pass_on) for n in numbers if signal.getsignal(n) != signal.SIG_IGN}
         try:
@@ -33,7 +35,7 @@ class Child:
                 signal.signal(number, handler)
 
     def run(self, tick: Callable[[], None], seconds: float) -> int:
-        """The exit code, as a shell gives it."""
+        """Run the command, calling `tick` every so many seconds, and return its exit code as a shell gives it."""
         try:
             self._process = process = subprocess.Popen(self._found(), env=self._environment, close_fds=False)
         except OSError as error:
@@ -62,7 +64,10 @@ class Child:
 
 
 def _is_in_foreground() -> bool:
-    """Then the terminal has sent the command its own ctrl+c, and a second one would mean more."""
+    """Tell whether we are the terminal's foreground job.
+
+    If so, the terminal has sent the command its own ctrl+c, and a second one would mean more.
+    """
     if os.name != "posix":
         return True
     try:

@@ -77,7 +77,10 @@ def _read(path: Path) -> dict[str, Any]:
 
 
 def _check(table: Any, path: Path, prefix: str) -> None:
-    """Each table is checked by itself, so that a fault names its place even if it is for another stash."""
+    """Raise `BadSetting` if a table has an unknown key or a bad value.
+
+    Each table is checked by itself, so that a fault names its place even if it is for another stash.
+    """
     try:
         require(isinstance(table, dict), "", "a table")
         known = ", ".join(sorted((*_SETTING_KEYS, *_OWN_KEYS)))

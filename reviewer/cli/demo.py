@@ -50,7 +50,7 @@ def _change_files(project: Path, commit: dict[str, Any]) -> None:
 
 
 def _git(project: Path, date: str, *words: str) -> None:
-    """With none of the person's own settings, which could sign the commits or run hooks."""
+    """Run git with none of the person's own settings, which could sign the commits or run hooks."""
     environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
     environment |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
     for role in ("AUTHOR", "COMMITTER"):

@@ -36,20 +36,20 @@ def log(review: Review, as_json: bool, ref: str, limit: int | None) -> None:
     if as_json:
         emit(records)
         return
-    for each in records:
+    for record in records:
         tags = (
-            each["operation"] and f"operation {each['operation']}",
-            each["version"] and f"version {each['version']}",
-            each["status"] != "done" and each["status"],
+            record["operation"] and f"operation {record['operation']}",
+            record["version"] and f"version {record['version']}",
+            record["status"] != "done" and record["status"],
         )
-        say([one_line(f"{each['at']}  {each['who']}  {each['summary']}  ({', '.join(filter(None, tags))})")])
+        say([one_line(f"{record['at']}  {record['who']}  {record['summary']}  ({', '.join(filter(None, tags))})")])
         if ref:
             say(
                 f"    {one_line(text)}"
-                for text in (each["why"], *(f"{q['ref']}: {q['text']}" for q in each["evidence"]))
+                for text in (record["why"], *(f"{quote['ref']}: {quote['text']}" for quote in record["evidence"]))
                 if text
             )
-            say_diff(each["diff"])
+            say_diff(record["diff"])
     if not records:
         warn("Nothing has been done in this stash yet.")
 

@@ -45,7 +45,7 @@ def _reasons(verdict: "Verdict") -> Iterator[str]:
 
 
 def _flag_lines(placed: PlacedHunk) -> Iterator[str]:
-    """A correction is meant to drop something, so all that it drops shares one line."""
+    """Yield the guard's flags. A correction is meant to drop something, so all that it drops shares one line."""
     flags = placed.flags
     if placed.verdict:
         dropped = [
@@ -59,22 +59,23 @@ def _flag_lines(placed: PlacedHunk) -> Iterator[str]:
 
 
 def hunk_numbers(text: str, hunks: list[PlacedHunk]) -> set[int]:
+    """Return the numbers of the hunks that a value of `--leave` names."""
     if text == "flagged":
-        return {each.number for each in hunks if not each.is_safe}
+        return {placed.number for placed in hunks if not placed.is_safe}
     if not re.fullmatch(r"[0-9]{1,6}(?:[, ]+[0-9]{1,6})*", text.strip()):
         raise click.BadParameter(f"{text!r} is neither numbers such as 2,5 nor `flagged`.", param_hint="--leave")
     return set(map(int, re.findall(r"\d+", text)))
 
 
 def ask_for_each(hunks: list[PlacedHunk]) -> set[int]:
-    """The numbers of those that the person leaves."""
+    """Ask whether to take each hunk, and return the numbers of those that the person leaves."""
     left: set[int] = set()
-    for place, each in enumerate(hunks):
-        say_hunk(each)
+    for place, placed in enumerate(hunks):
+        say_hunk(placed)
         question = f"({place + 1}/{len(hunks)}) Take this hunk? Yes, no, or quit and leave the rest"
         answer = click.prompt(question, type=click.Choice(["y", "n", "q"], case_sensitive=False), err=True)
         if answer == "q":
             return left | {rest.number for rest in hunks[place:]}
         if answer == "n":
-            left.add(each.number)
+            left.add(placed.number)
     return left

@@ -49,7 +49,7 @@ def demo(**flags: Any) -> None:
 
 
 def _open_in_turn(folder: Path | None, flags: dict[str, Any]) -> None:
-    """The app ends with the stash that the person has switched to, if any."""
+    """Open the app on a folder, and then on each stash that the person switches to."""
     others = flags | {"project": None}  # `--project` was meant for the first
     while folder:
         is_demo = folder == SAMPLE_STASH

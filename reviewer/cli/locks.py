@@ -69,7 +69,8 @@ def _require_clear(problems: "RunProblems", force: bool) -> None:
 
 
 def _check_again(review: Review) -> "RunProblems | None":
-    """Nothing that happens here may change the command's exit code."""
+    """Run `check` after the command, or return None if that fails."""
+    # Nothing that happens here may change the command's exit code.
     try:
         return review.locks.sort_for_run(review.check())
     except (ReviewerError, KeyboardInterrupt) as error:
@@ -201,7 +202,7 @@ def remove(scope: str, **flags: Any) -> None:
 
 
 def _own_command() -> list[str]:
-    """By its full path, since Claude Code may not have this environment on its PATH."""
+    """Return the hook's command by its full path, since Claude Code may not have this environment on its PATH."""
     script = shutil.which("reviewer", path=os.path.dirname(sys.executable)) or shutil.which("reviewer")
     words = [script] if script else [sys.executable, "-P", "-m", "reviewer"]
     return [*(word.replace(os.sep, "/") for word in words), "hook"]

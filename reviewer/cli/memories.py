@@ -256,10 +256,10 @@ def shelved(review: Review, as_json: bool) -> None:
     """List what akm has archived."""
     found = review.notes.shelved()
     if as_json:
-        emit([each._asdict() for each in found])
+        emit([entry._asdict() for entry in found])
     else:
         say(
-            [one_line(f"{each.when[:10]}  {each.ref}  {each.reason}") for each in found]
+            [one_line(f"{entry.when[:10]}  {entry.ref}  {entry.reason}") for entry in found]
             or ["akm has archived nothing here."]
         )
 

@@ -15,6 +15,7 @@ _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
 
 def say(lines: Iterable[str]) -> None:
+    """Print lines to stdout."""
     Progress.clear()
     if text := "\n".join(lines):
         click.echo(visible(text))
@@ -27,7 +28,10 @@ def warn(*lines: str) -> None:
 
 
 def emit(value: object) -> None:
-    """One line of ASCII, so that it is the same in every locale and holds no raw control character."""
+    """Print a value as JSON.
+
+    It is one line of ASCII, so that it is the same in every locale and holds no raw control character.
+    """
     Progress.clear()
     click.echo(json.dumps(value, check_circular=False).replace("\x7f", "\\u007f"))
 
@@ -47,7 +51,7 @@ def report_outcome(outcome: Outcome, as_json: bool) -> None:
 
 
 class Progress:
-    """A line that rewrites itself on a terminal; elsewhere, a line now and then."""
+    """Shows progress: on a terminal as a line that rewrites itself, and elsewhere as a line now and then."""
 
     _showing = False
     mid_line = False  # a draft is being echoed

@@ -22,7 +22,7 @@ def print_proposals(review: Review, proposals: Sequence[Proposal], as_json: bool
     records = map(proposal_record, proposals, review.findings.listings(proposals))
     if as_json:
         hunks = (list(map(hunk_record, review.drafts.hunks(proposal))) for proposal in proposals)
-        emit([record | {"hunks": each} for record, each in zip(records, hunks, strict=True)])
+        emit([record | {"hunks": its_hunks} for record, its_hunks in zip(records, hunks, strict=True)])
         return
     for proposal, record in zip(proposals, records, strict=True):
         hunks_shown = review.drafts.hunks(proposal) if proposal.case.body is None else []
@@ -33,7 +33,7 @@ def print_proposals(review: Review, proposals: Sequence[Proposal], as_json: bool
         say(
             [
                 one_line(f"{proposal.id}  {proposal.headline}  [{record['judge']}: {proposal.detector}]"),
-                *(f"    {one_line(d)}" for d in details),
+                *(f"    {one_line(detail)}" for detail in details),
             ]
         )
         for hunk in hunks_shown if diffs else ():
@@ -73,7 +73,9 @@ def _print_questions(review: Review, as_json: bool) -> None:
         emit({"questions": [question.record() for question in questions]})
         return
     for question in questions:
-        claims = (f"{each.note.ref}:{each.claim.line or 1}  {flat(each.text)}" for each in question.passages)
+        claims = (
+            f"{passage.note.ref}:{passage.claim.line or 1}  {flat(passage.text)}" for passage in question.passages
+        )
         say([f"{question.kind}?", *(f"    {one_line(claim)}" for claim in claims)])
     warn(f"{counted(len(questions), 'question')}. No text was sent.")
 

@@ -44,7 +44,7 @@ def proposal_record(proposal: Proposal, listing: "Listing") -> Record:
         "successor": proposal.winner.ref if proposal.winner else None,
         "detector": finding.origin.rule,
         "judge": finding.origin.by,
-        "evidence": [{"ref": each.ref, "text": each.text, "line": each.line or None} for each in listing.evidence],
+        "evidence": [{"ref": quote.ref, "text": quote.text, "line": quote.line or None} for quote in listing.evidence],
         "warnings": listing.warnings,
         "diff": listing.diff,
         "reason": finding.reason,
@@ -71,8 +71,8 @@ def freshness_record(freshness: Freshness) -> Record:
         "commits": freshness.commits,
         "stale": list(map(citation_record, freshness.stale)),
         "to_reread": [
-            {"line": each.line, "text": each.text, "commits": list(map(_commit_record, each.commits))}
-            for each in freshness.to_reread
+            {"line": claim.line, "text": claim.text, "commits": list(map(_commit_record, claim.commits))}
+            for claim in freshness.to_reread
         ],
     }
 

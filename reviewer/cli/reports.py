@@ -25,12 +25,15 @@ commands = click.Group()
 def check(review: Review, as_json: bool, style: str, mend: bool, strict: bool, since: str | None) -> None:
     """List what to settle before a long run. Exits 1 if there is anything."""
     every = review.check(strict=True, since=since)
-    if mend and (mendable := [each for each in every if each.fix == "host"]):
+    if mend and (mendable := [problem for problem in every if problem.fix == "host"]):
         outcome = review.reports.mend(*mendable)
         warn(outcome.summary, *outcome.notes)
         every = review.check(strict=True, since=since)
     warn(*filter(None, [review.locks.caution_on_locks()]))
-    findings, warnings = [each for each in every if not each.warning], [each for each in every if each.warning]
+    findings, warnings = (
+        [problem for problem in every if not problem.warning],
+        [problem for problem in every if problem.warning],
+    )
     ok = not (every if strict else findings)
     claims = review.audit.total()
     if style in FOR_TOOLS:
@@ -47,7 +50,10 @@ def check(review: Review, as_json: bool, style: str, mend: bool, strict: bool, s
             }
         )
     else:
-        say(one_line(f"{'warning: ' * each.warning}{each.kind}  {each.ref}: {each.message}") for each in every)
+        say(
+            one_line(f"{'warning: ' * problem.warning}{problem.kind}  {problem.ref}: {problem.message}")
+            for problem in every
+        )
         counts = [counted(len(some), noun) for some, noun in ((findings, "finding"), (warnings, "warning")) if some]
         say([f"{' and '.join(counts)}. The app's Check tab leads to each fix." if counts else "All clear."])
         if claims.to_read:
@@ -64,8 +70,11 @@ def verify(review: Review, as_json: bool) -> None:
     if as_json:
         emit(list(map(citation_record, stale)))
     else:
-        say(one_line(f"{each.ref}:{each.line}  {each.name} {each.fate}  ({each.proof})") for each in stale)
-        notes = counted(len({each.ref for each in stale}), "memory", "memories")
+        say(
+            one_line(f"{citation.ref}:{citation.line}  {citation.name} {citation.fate}  ({citation.proof})")
+            for citation in stale
+        )
+        notes = counted(len({citation.ref for citation in stale}), "memory", "memories")
         found = f"{counted(len(stale), 'stale citation')} in {notes}. `reviewer scan` proposes the mends."
         say([found if stale else "No stale citation was found."])
     if stale:

@@ -22,7 +22,7 @@ class Stashes:
     def all(self) -> list[Candidate]:
         found = [
             *find_candidates(os.environ, Path.home(), Path.cwd()),
-            *(Candidate("Opened before", Path(each)) for each in sorted(self._opened()) if os.path.isdir(each)),
+            *(Candidate("Opened before", Path(opened)) for opened in sorted(self._opened()) if os.path.isdir(opened)),
         ]
         distinct: dict[Path, Candidate] = {}
         for candidate in found:
@@ -33,16 +33,17 @@ class Stashes:
         return waiting_in(path, load_config(path, **self._flags).settings)
 
     def remember(self, path: Path) -> None:
-        self._store([str(path), *(each for each in self._opened() if each != str(path))][:_MOST_REMEMBERED])
+        self._store([str(path), *(opened for opened in self._opened() if opened != str(path))][:_MOST_REMEMBERED])
 
     def forget(self, path: Path) -> None:
-        self._store([each for each in self._opened() if each != str(path)])
+        self._store([opened for opened in self._opened() if opened != str(path)])
 
     def _opened(self) -> list[str]:
-        """The list is a convenience, so one that cannot be read or written stops nothing."""
+        """Return the paths of the stashes that were opened before."""
+        # The list is a convenience, so one that cannot be read or written stops nothing.
         with suppress(OSError, ValueError, TypeError):
             return [
-                each for each in json.loads(self._file.read_bytes()) if isinstance(each, str) and os.path.isabs(each)
+                path for path in json.loads(self._file.read_bytes()) if isinstance(path, str) and os.path.isabs(path)
             ]
         return []
 

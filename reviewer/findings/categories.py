@@ -39,6 +39,7 @@ RENAMED = _citation("renamed", "citations.Repoint", "Moved in the project")
 GONE = _citation("gone", "citations.Gone", "Gone from the project", marks=True)
 CHANGED = _citation("changed", "citations.Swap", "Changed in the project")
 MOSTLY_GONE = Category("mostly-gone", "states.Outdated", "Notes on what is gone")
+# No check raises this any more, but an earlier release may have stored one.
 SETTLED = Category("settled", "conflict.Settled", "Done since", corrects=True, marks=True)
 
 # What a reader found, and what follows from a correction.

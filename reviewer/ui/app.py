@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 
 class ReviewerApp(TerminalApp[Path]):
-    """It returns the stash to open next, where the person has switched to one."""
+    """The app on one stash. It returns the stash to open next, if the person has switched to one."""
 
     TITLE = "reviewer"
     CSS_PATH = STYLES / "app.tcss"
@@ -57,7 +57,11 @@ class ReviewerApp(TerminalApp[Path]):
         yield SystemCommand("Theme", "Change the colours", self.action_change_theme)
 
     async def on_event(self, event: events.Event) -> None:
-        """Textual hands a key to the focused widget and goes on, so text typed ahead after `/` could run as actions."""
+        """Handle each key to its end before the next one is taken.
+
+        Textual hands a key to the focused widget and goes on, so text typed ahead after `/` could run as
+        actions.
+        """
         if isinstance(event, events.Paste):  # a field would draw an escape code as it is
             event.text = visible(event.text.replace("\r\n", "\n").replace("\r", "\n"))
         screen = self.screen if isinstance(event, events.Key) and not event.is_forwarded else None
@@ -80,7 +84,7 @@ class ReviewerApp(TerminalApp[Path]):
             await taken.wait()
 
     def _handle_exception(self, error: Exception) -> None:
-        """Textual would print a traceback; the command line prints one line instead."""
+        """Keep the error and exit, so that the command line prints one line in place of Textual's traceback."""
         if os.environ.get("REVIEWER_DEBUG"):
             super()._handle_exception(error)
         else:

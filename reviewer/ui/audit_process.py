@@ -62,7 +62,10 @@ def _audit(review: Review, request: AuditRequest) -> Record | None:
 
 
 def _stop_at_end_of_input(stop: threading.Event) -> None:
-    """A reader that waits for a model to load does not look at `stop`, so it is interrupted too."""
+    """Set `stop` once the app closes our input, and a little later interrupt the main thread.
+
+    A reader that waits for a model to load does not look at `stop`.
+    """
     while os.read(sys.stdin.fileno(), 1024):
         pass
     stop.set()

@@ -25,6 +25,8 @@ _WHAT_HAPPENS = (
 
 
 class Auditing:
+    """Starts, follows and stops the app's audit."""
+
     def __init__(self, controller: Controller) -> None:
         self._controller = controller
         self._review = controller.review

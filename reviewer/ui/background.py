@@ -19,13 +19,18 @@ class Stopping(Exception):
 
 
 class Deliver(Message):
+    """A message that has the screen's thread make a call."""
+
     def __init__(self, call: Callable[[], object]) -> None:
         super().__init__()
         self.call = call
 
 
 class Background:
-    """Daemon threads, not Textual's workers: quitting must not wait for a model that takes minutes."""
+    """Runs jobs off the screen's thread.
+
+    It uses daemon threads, not Textual's workers: quitting must not wait for a model that takes minutes.
+    """
 
     def __init__(self, screen: MessagePump, failed: Callable[[Exception], None]) -> None:
         self.stopping = threading.Event()
@@ -39,20 +44,22 @@ class Background:
         self.forever(self._work_off)
 
     def deliver(self, call: Callable[[], object]) -> None:
+        """Have the screen's thread make this call."""
         if not self.stopping.is_set():
             self._screen.post_message(Deliver(call))
 
     def in_turn(self, job: Callable[[], T], then: Callable[[T], object] | None = None) -> None:
-        """One after another, on one thread: for jobs that share the search index."""
+        """Queue a job on the one thread for jobs that share the search index. `then` gets its result."""
         self._jobs.put(self._counted(job, then))
 
     def apart(self, job: Callable[[], T], then: Callable[[T], object] | None = None) -> None:
-        """On a thread of its own: for jobs that wait on another program."""
+        """Run a job that waits on another program on a thread of its own. `then` gets its result."""
         self.forever(self._counted(job, then))
 
     def forever(self, job: Callable[[], None]) -> None:
+        """Run a job on a thread of its own, without counting it as unfinished."""
         thread = threading.Thread(target=self._guarded, args=(job,), daemon=True)
-        self._threads = [*(each for each in self._threads if each.is_alive()), thread]
+        self._threads = [*(other for other in self._threads if other.is_alive()), thread]
         thread.start()
 
     def stop(self) -> None:

@@ -65,7 +65,7 @@ def tab_line(keys: Keymap, open_tab: str, counts: dict[str, int], width: int) ->
 
 
 def footer(keys: Keymap, tab: str, width: int) -> list[Label]:
-    """As many as fit, the most used first; help always."""
+    """Return the footer's keys: as many as fit, the most used first, and always help."""
 
     def entry(key: str, label: str, action: str) -> Label:
         return Label(line((f" {_SHORT_KEYS.get(key, key)}", f"bold {ACCENT}"), (f" {label} ", "")), action)

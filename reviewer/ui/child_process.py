@@ -23,10 +23,10 @@ Record = dict[str, Any]
 
 
 class ChildProcess:
-    """The app's end. The child is a module that calls `serve`, and it sends one JSON object a line."""
+    """Starts and follows a child: a module that calls `serve`, and sends one JSON object a line."""
 
     def __init__(self, module: str, command: str, root: Path, settings: Settings, request: object) -> None:
-        """`command` is the one that does the same work on the command line."""
+        """Start the child. `command` is the one that does the same work on the command line."""
         self.cancelled = False
         self._command = command
         self._stderr = tempfile.TemporaryFile()  # noqa: SIM115  (a pipe that nobody reads would fill up)
@@ -72,7 +72,7 @@ class ChildProcess:
 
 
 def serve(work: Callable[[Review, Any], Record | None], on_step: Report | None = None) -> None:
-    """The child's end: open the stash, do the work that was requested, and send its report."""
+    """Act as the child: open the stash, do the work that was requested, and send its report."""
 
     def step(stage: str, done: int, total: int) -> None:
         _send(step=(stage, done, total))

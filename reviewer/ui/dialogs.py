@@ -19,7 +19,7 @@ STEPS = {"down": (1, 0), "up": (-1, 0), "pagedown": (0, 1), "pageup": (0, -1), "
 
 
 def layout_class(width: int) -> str:
-    """Textual would set it only after a first paint."""
+    """Return the CSS class for a screen of this width. Textual would set it only after a first paint."""
     return "-wide" if width >= SIDE_BY_SIDE_FROM else "-narrow"
 
 
@@ -46,7 +46,7 @@ class Dialog(ModalScreen[None]):
             self.set_focus(field)
 
     async def take_key(self, key: str) -> bool:
-        """False leaves the key to the text field."""
+        """Handle a key, or return False to leave it to the text field."""
         if key in ("escape", "ctrl+c"):
             self.close()
             return True
@@ -123,7 +123,10 @@ class Option(NamedTuple):
 
 
 class Picker(Dialog):
-    """With `searchable`, `options` is asked again as the person types. It returns the rows and where to start."""
+    """A list of options to choose from, with a detail pane.
+
+    `options` returns the rows and where to start. With `searchable`, it is asked again as the person types.
+    """
 
     def __init__(
         self,

@@ -70,7 +70,7 @@ def changed_lines(
 
 
 def _fold(text: Content, plain_style: str) -> Content:
-    """Every changed word stays, with a few words around it."""
+    """Shorten a line to its changed words, with a few words around each."""
     changed = sorted((span.start, span.end) for span in text.spans if span.style != plain_style)
     if not changed:
         return line(text.truncate(2 * _AROUND_CHANGE), (" ⋯", FAINT))
@@ -97,7 +97,7 @@ def event_detail(review: Review, event: Event) -> Iterator[Block]:
     )
     if event.why:
         yield line(event.why)
-    for quote in (each for each in event.evidence[:6] if each.text):
+    for quote in (evidence for evidence in event.evidence[:6] if evidence.text):
         yield line((f"{quote.ref}: ", MUTED), " ".join(quote.text.split()))
     yield BLANK
     yield from diff_blocks(review.history.diffs_of_event(event))

@@ -19,6 +19,8 @@ Write = Callable[[Watch], Proposal]
 
 
 class Writing(Dialog):
+    """A dialog that shows a model's text as it is written."""
+
     hint = "enter goes on in the background   esc stops; what is finished is kept"
 
     def __init__(self, title: str) -> None:
@@ -47,7 +49,10 @@ class Writing(Dialog):
 
 
 async def write(controller: Controller, title: str, job: Write, then: Callable[[Proposal], object]) -> None:
-    """`then` is called only if the person is still watching. Otherwise they are told where the result is."""
+    """Run a drafting job, and show its text as it comes.
+
+    `then` is called only if the person is still watching. Otherwise they are told where the result is.
+    """
     dialog, background, display = Writing(title), controller.background, controller.display
 
     def watch(text: str) -> None:

@@ -27,7 +27,10 @@ def edit_memory(review: Review, memory: Memory, force: bool) -> Outcome:
 
 @contextmanager
 def edited(review: Review, content: bytes) -> Iterator[bytes]:
-    """If what is done with the result fails, the copy is kept, and the error says where."""
+    """Have the person edit a copy of `content`, and yield the result.
+
+    If what is done with the result fails, the copy is kept, and the error says where.
+    """
     if review.read_only:
         raise Refused(f"An edit could not be saved: {review.read_only}.")
     editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or ("notepad" if os.name == "nt" else "vi")
@@ -64,7 +67,8 @@ def edited(review: Review, content: bytes) -> Iterator[bytes]:
 
 
 def _wait_for_person(editor: str, copy: Path) -> bool:
-    """An editor with a window of its own returns before the edit is made. False if there is nobody to wait for."""
+    """Wait until the person says that the edit is saved. Return False if there is nobody to wait for."""
+    # An editor with a window of its own returns before the edit is made.
     is_attended = sys.stdin.isatty()
     step = "Save your edit there, then press Enter here." if is_attended else f"What you save stays in {copy}."
     message = f"The editor `{editor}` returned at once. Have it wait, as in `code --wait`. {step}"

@@ -28,7 +28,7 @@ _HINTS = {
 
 
 class Hunks(Dialog):
-    """The current hunk is at the top, and those after it follow as far as they fit whole."""
+    """A dialog with the current hunk at the top, followed by as many others as fit whole."""
 
     def __init__(self, controller: Controller, proposal: Proposal, number: int = 0) -> None:
         self._job = "correct" if proposal.is_from_reader else "condense" if proposal.case.draft.hunks else "mend"

@@ -20,7 +20,7 @@ _KIND_OF_NOTE = re.compile(r"[a-z]+_(?=[^\W_]+[-_])")  # as in `feedback_…`, w
 
 
 class Columns(NamedTuple):
-    """What is the same for each row of a list."""
+    """The layout that all rows of a list share."""
 
     name: int = 32  # the longest
     in_folder: bool = False  # a heading names the folder, and not the state
@@ -60,7 +60,10 @@ def memory_row(
 
 @lru_cache(maxsize=512)
 def short_name(ref: str, width: int, style: str = "") -> Content:
-    """What tells notes apart is kept: the start of the name, and the folder of a name that every folder has."""
+    """Return a ref that is cut to a width.
+
+    What tells notes apart is kept: the start of the name, and the folder of a name that every folder has.
+    """
     folder, slash, name = ref.rpartition("/")
     if cell_len(ref) > width and (kind := _KIND_OF_NOTE.match(name)):
         name = name[kind.end() :]
@@ -73,12 +76,12 @@ def short_name(ref: str, width: int, style: str = "") -> Content:
 
 
 def match_in(body: str, pattern: re.Pattern[str]) -> Content | None:
-    """The first match, with the words around it."""
+    """Return the first match in a body, with the words around it."""
     if (found := pattern.search(body)) is None:
         return None
     before = re.sub(r"[\s*`]+", " ", body[max(0, found.start() - 4 * _BEFORE_MATCH) : found.start()])
     before = "…" + before[-_BEFORE_MATCH:].partition(" ")[2] if len(before) > _BEFORE_MATCH else before.lstrip()
     matched, after = (
-        re.sub(r"\s+", " ", re.sub(r"[*`]", "", each)) for each in (found[0], body[found.end() :][:_AFTER_MATCH])
+        re.sub(r"\s+", " ", re.sub(r"[*`]", "", piece)) for piece in (found[0], body[found.end() :][:_AFTER_MATCH])
     )
     return line((before, MUTED), (matched, MATCH), (after, MUTED))

@@ -43,13 +43,14 @@ _DATED_BY = {"git": "committed", "first seen": "first seen"}
 
 
 def mark(memory: Memory) -> tuple[str, str]:
+    """Return the sign for a memory's lock or fault, and its style."""
     if memory.seal == "broken" or memory.state == State.UNKNOWN:
         return "!", f"bold {BAD}"
     return "■" if memory.seal else "□" if memory.hot else "▪" if memory.sealed_claims else " ", GOOD
 
 
 def status_line(memory: Memory, now: float) -> Content:
-    """State, lock and date in words, so that none is told by colour or a sign alone."""
+    """Return a memory's state, lock and date in words, so that none is told by colour or a sign alone."""
     claims = f"{counted(len(memory.sealed_claims), 'claim')} locked" if memory.sealed_claims else ""
     lock = {"intact": ("locked by you", GOOD), "broken": ("LOCK BROKEN", f"bold {BAD}")}.get(memory.seal)
     is_implied = memory.state == State.ACTIVE or (memory.state == State.ASSERTED and memory.hot)
@@ -81,7 +82,7 @@ def memory_detail(
     quote: str = "",
     width: int = _TABLE_WIDTH,
 ) -> Iterator[Block]:
-    """From that quote, or from the first match, where there is one."""
+    """Yield a memory's detail. Its text starts at the first match or at `quote`, where there is one."""
     yield line((memory.ref, "bold"), "  ", status_line(memory, controller.now))
     if explained := lock_explained(memory):
         yield line((explained, FAINT))
@@ -108,7 +109,8 @@ def _chain(chain: list[Link], controller: Controller) -> Iterator[Block]:
 def _text(
     controller: Controller, memory: Memory, pattern: re.Pattern[str] | None, quote: str, width: int
 ) -> Iterator[Block]:
-    """The body comes first, since on a small screen the header would push it out of sight."""
+    """Yield a note's figures, its body and then its header."""
+    # The body comes first, since on a small screen the header would push it out of sight.
     page, freshness = controller.review.reading.page(memory), controller.freshness.get(memory.ref)
     remarks = (
         controller.review.reading.remarks(memory, page, freshness)
@@ -124,7 +126,9 @@ def _text(
     match = pattern.search(page.text, start) if pattern else None
     place = match.start() if match else page.place_of(quote) or start
     signs = {
-        page.at(each.claim.start).start: sign_of(each.kind) for each in pressing_first(remarks)[::-1] if each.claim
+        page.at(remark.claim.start).start: sign_of(remark.kind)
+        for remark in pressing_first(remarks)[::-1]
+        if remark.claim
     }
     if place - start > _NEAR_THE_TOP:
         start = min(place, (page.claim_near(place) or page.at(place)).start)

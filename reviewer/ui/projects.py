@@ -28,10 +28,10 @@ class StashList(Protocol):
     def all(self) -> list[Candidate]: ...
 
     def waiting_in(self, path: Path) -> Waiting | None:
-        """None for a stash that has never been opened. It may be slow."""
+        """Count what waits in a stash, or return None if it has never been opened. It may be slow."""
 
     def forget(self, path: Path) -> None:
-        """Stop listing it, unless discovery finds it."""
+        """Stop listing a stash, unless discovery finds it."""
 
 
 class Projects(Dialog):
@@ -52,7 +52,9 @@ class Projects(Dialog):
 
     def on_mount(self) -> None:
         self._list()
-        self._rows.move_to(next((n for n, each in enumerate(self._listed[:-1]) if each.path != self._current), 0))
+        self._rows.move_to(
+            next((n for n, candidate in enumerate(self._listed[:-1]) if candidate.path != self._current), 0)
+        )
         self.background.start()
         for _, path in self._listed[:-1]:
             self.background.in_turn(partial(self._look_into, path), partial(self._arrived, path))
@@ -91,7 +93,9 @@ class Projects(Dialog):
 
     def _list(self) -> None:
         self._listed = [*self._stashes.all(), _DEMO]
-        self._titles = {each.path: "The demo" if each is _DEMO else title_of(each.path) for each in self._listed}
+        self._titles = {
+            candidate.path: "The demo" if candidate is _DEMO else title_of(candidate.path) for candidate in self._listed
+        }
         self._rows.reset(len(self._listed), self._rows.cursor)
         self._show_detail()
 

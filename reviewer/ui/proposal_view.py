@@ -35,7 +35,7 @@ _MORE_EVIDENCE_ROWS = 6
 
 
 def proposal_row(proposal: Proposal, selected: bool, width: int) -> Content:
-    refs = list(dict.fromkeys(each.ref for each in proposal.losers or proposal.memories))
+    refs = list(dict.fromkeys(memory.ref for memory in proposal.losers or proposal.memories))
     if proposal.is_from_reader:
         return _reader_row(proposal, selected, width)
     verb = "pick one" if proposal.undecided else verb_of(proposal)
@@ -75,7 +75,7 @@ def _telling_part(ref: str) -> str:
 
 
 def _fact(proposal: Proposal, room: int) -> Content:
-    """The values keep their room, and the subject takes what is left."""
+    """Return a proposal's fact, cut to fit. The values keep their room, and the subject takes what is left."""
     subject, old, new, is_open = fact_of(proposal)
     if not old:
         text = quoted(subject)
@@ -85,7 +85,7 @@ def _fact(proposal: Proposal, room: int) -> Content:
     sides = [quoted(text, WARNING if is_open else style) for text, style in ((old, BAD), (new, GOOD))]
     share = min((room - joint.cell_length) // 2, _LONGEST_VALUE if subject else room)
     widths = (max(share, 2 * share - other.cell_length) for other in reversed(sides))
-    before, after = (side.truncate(max(1, each), ellipsis=True) for side, each in zip(sides, widths, strict=True))
+    before, after = (side.truncate(max(1, width), ellipsis=True) for side, width in zip(sides, widths, strict=True))
     change = line(before, joint, after)
     left, text = room - change.cell_length - 1, quoted(subject)
     if not subject or left < 4:
@@ -160,7 +160,7 @@ def proposal_detail(controller: Controller, proposal: Proposal, preview: "Previe
     if (
         finding.relation != "none"
         or not preview.changes
-        or len(set(proposal.refs)) < len({e.ref for e in preview.evidence})
+        or len(set(proposal.refs)) < len({quote.ref for quote in preview.evidence})
     ):
         yield from _sides(controller, proposal, preview)
     drafted = f", draft by {case.drafted_by}" if case.drafted_by else ""
@@ -175,16 +175,16 @@ def _saving(proposal: Proposal, preview: "Preview") -> Iterator[Block]:
 
 
 def _sides(controller: Controller, proposal: Proposal, preview: "Preview") -> Iterator[Block]:
-    """What each note says, the one that stays first."""
-    memories = list({each.ref: each for each in reversed(proposal.memories)}.values())
+    """Yield what each note says, starting with the one that stays."""
+    memories = list({memory.ref: memory for memory in reversed(proposal.memories)}.values())
     values = [value for anchor in proposal.finding.anchors for value in anchor.values]
     for memory in memories[:_SIDES_SHOWN]:
         yield BLANK
         yield line(_role(proposal, memory), (memory.ref, "bold"), "  ", status_line(memory, controller.now))
-        quotes = [(each.line, each.text) for each in preview.evidence if each.ref == memory.ref and each.text]
+        quotes = [(quote.line, quote.text) for quote in preview.evidence if quote.ref == memory.ref and quote.text]
         for number, text in quotes[:_QUOTES_SHOWN] or [(0, controller.review.body(memory))]:
             yield _quote(number, text, values)
-    for other in [each for each in preview.evidence if each.ref not in proposal.refs][:_QUOTES_SHOWN]:
+    for other in [quote for quote in preview.evidence if quote.ref not in proposal.refs][:_QUOTES_SHOWN]:
         yield from (BLANK, line((other.ref, "bold")), _quote(other.line, other.text, values))
     if len(memories) > _SIDES_SHOWN:
         yield line((f"And {len(memories) - _SIDES_SHOWN:,} more.", MUTED))

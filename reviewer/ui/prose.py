@@ -40,10 +40,10 @@ class Styled:
     """A paragraph as it is shown: a lead, such as its bullet, and the text that wraps beside it."""
 
     def __init__(self, lead: Content, raw: str, origin: int, edits: list[Edit], styles: list[Span]) -> None:
-        """`raw` starts at `origin` in its file. The places of edits and styles are into `raw`."""
+        """Apply the edits to `raw`, which starts at `origin` in its file. Edits and styles count from `raw`'s start."""
         self.lead, self._origin, self._edits = lead, origin, _without_overlaps([*edits, *_escapes(raw)])
         self._starts = [edit.start for edit in self._edits]
-        self._shifts = list(accumulate((len(each.text) - each.end + each.start for each in self._edits), initial=0))
+        self._shifts = list(accumulate((len(edit.text) - edit.end + edit.start for edit in self._edits), initial=0))
         pieces, place = [], 0
         for edit in self._edits:
             pieces += [raw[place : edit.start], edit.text]
@@ -53,7 +53,7 @@ class Styled:
         self.spans = [self.span(origin + start, origin + end, str(style)) for start, end, style in styles]
 
     def shown_at(self, place: int) -> int:
-        """Where a place of the file is in the text."""
+        """Return where a place of the file is in the shown text."""
         place = max(0, place - self._origin)
         passed = bisect_right(self._starts, place - 1)
         place = max(place, self._edits[passed - 1].end) if passed else place
@@ -63,9 +63,9 @@ class Styled:
         return Span(self.shown_at(start), self.shown_at(end), style)
 
     def piece(self, start: int, end: int, under: Sequence[Span] = ()) -> Content:
-        within = (each for each in chain(under, self.spans) if each.start < end and each.end > start)
-        spans = [Span(max(each.start, start) - start, min(each.end, end) - start, each.style) for each in within]
-        return Content(self.text[start:end], [each for each in spans if each.end > each.start])
+        within = (span for span in chain(under, self.spans) if span.start < end and span.end > start)
+        spans = [Span(max(span.start, start) - start, min(span.end, end) - start, span.style) for span in within]
+        return Content(self.text[start:end], [span for span in spans if span.end > span.start])
 
 
 def styled(page: Paragraphs, paragraph: Paragraph, width: int) -> Styled:
@@ -85,12 +85,12 @@ def styled(page: Paragraphs, paragraph: Paragraph, width: int) -> Styled:
         return Styled(line((lead, FAINT)), raw, text_start, edits, [Span(0, len(raw), style), *styles])
     if kind == "row":
         return Styled(line(), raw, text_start, [*_cells(page, paragraph, width), *edits], styles)
-    edits += [Edit(*each.span(), " ") for each in _WRAPPING.finditer(raw)]
+    edits += [Edit(*match.span(), " ") for match in _WRAPPING.finditer(raw)]
     return Styled(line((_BULLET.sub("•", lead).replace(">", "▎"), ACCENT)), raw, text_start, edits, styles)
 
 
 def as_source(page: Paragraphs, paragraph: Paragraph, digits: int) -> Styled:
-    """For a paragraph of one line."""
+    """Return a paragraph of one line as it is written, with its line number."""
     raw = page.text[paragraph.start : paragraph.end]
     whole = {"code": CODE, "header": MUTED, "heading": HEADING}.get(paragraph.kind)
     styles = [Span(0, len(raw), whole)] if whole else _inline(raw)[1]
@@ -99,7 +99,7 @@ def as_source(page: Paragraphs, paragraph: Paragraph, digits: int) -> Styled:
 
 def matches_in(page: Paragraphs, paragraph: Paragraph, shown: Styled, pattern: re.Pattern[str] | None) -> list[Span]:
     found = pattern.finditer(page.text, paragraph.start, paragraph.end) if pattern else ()
-    return [shown.span(*each.span(), MATCH) for each in found]
+    return [shown.span(*match.span(), MATCH) for match in found]
 
 
 def prose_blocks(
@@ -109,7 +109,10 @@ def prose_blocks(
     pattern: re.Pattern[str] | None = None,
     signs: dict[int, Content] | None = None,
 ) -> Iterator[Hanging]:
-    """From the claim or paragraph at `start` on. `signs` stand in the margin, by the start of their paragraphs."""
+    """Yield a note's paragraphs, from the claim or paragraph at `start` on.
+
+    `signs` stand in the margin, by the start of their paragraphs.
+    """
     for paragraph in page.onward(start):
         shown = styled(page, paragraph, width - 2 * bool(signs))
         margin = signs.get(paragraph.start, Content(" ")) + " " if signs else line()
@@ -119,7 +122,7 @@ def prose_blocks(
 
 
 def quoted(text: str, style: str = "") -> Content:
-    """A claim by itself, on one line."""
+    """Return a claim styled by itself, on one line."""
     raw = " ".join(text.split())
     edits, styles = _inline(raw)
     shown = Styled(line(), raw, 0, edits, [*([Span(0, len(raw), style)] if style else []), *styles])
@@ -141,34 +144,34 @@ def _inline(raw: str) -> tuple[list[Edit], list[Span]]:
 
 
 def _escapes(raw: str) -> Iterator[Edit]:
-    for each in _ODD.finditer(raw):
-        if each[0] == "\t":
-            yield Edit(*each.span(), "    ")
-        elif (escape := visible(each[0])) != each[0]:
-            yield Edit(*each.span(), escape, _ESCAPE)
+    for match in _ODD.finditer(raw):
+        if match[0] == "\t":
+            yield Edit(*match.span(), "    ")
+        elif (escape := visible(match[0])) != match[0]:
+            yield Edit(*match.span(), escape, _ESCAPE)
 
 
 def _without_overlaps(edits: list[Edit]) -> list[Edit]:
     kept: list[Edit] = []
-    for edit in sorted(edits, key=lambda each: each.start):
+    for edit in sorted(edits, key=lambda edit: edit.start):
         if not kept or edit.start >= kept[-1].end:
             kept.append(edit)
     return kept
 
 
 def _cells(page: Paragraphs, paragraph: Paragraph, width: int) -> list[Edit]:
-    """In columns where the table fits, and else with no padding."""
+    """Return the edits that lay out a table's row: in columns where the table fits, and else with no padding."""
     raw = page.text[paragraph.start : paragraph.end]
     rows = [_cell_widths(row) for row in _table_around(page, paragraph) if not _RULER.fullmatch(row)]
     columns = [max(column) for column in zip_longest(*rows, fillvalue=0)]
     fits = sum(columns) + 3 * (len(columns) - 1) <= width
     if _RULER.fullmatch(raw):
-        return [Edit(0, len(raw), "─┼─".join("─" * each for each in columns) if fits else "─" * width, FAINT)]
+        return [Edit(0, len(raw), "─┼─".join("─" * column for column in columns) if fits else "─" * width, FAINT)]
     edges = list(_CELL_EDGE.finditer(raw))
-    inner = [each for each in edges if each.start() and each.end() < len(raw)]
+    inner = [edge for edge in edges if edge.start() and edge.end() < len(raw)]
     padding = (column - own if fits else 0 for column, own in zip(columns, _cell_widths(raw), strict=False))
     edits = [Edit(*edge.span(), " " * pad + " │ ", FAINT) for edge, pad in zip(inner, padding, strict=False)]
-    return edits + [Edit(*each.span()) for each in edges if not each.start() or each.end() == len(raw)]
+    return edits + [Edit(*edge.span()) for edge in edges if not edge.start() or edge.end() == len(raw)]
 
 
 def _table_around(page: Paragraphs, paragraph: Paragraph) -> Iterator[str]:

@@ -38,7 +38,7 @@ class ConfirmPurge(Prompt):
 
 
 async def start_purge(controller: Controller, ref: str, row: int | None = None) -> None:
-    """With the `row` of a line, what to erase is known already."""
+    """Ask what to purge, and then for a confirmation. With the `row` of a line, the first is known already."""
 
     async def show(text: str) -> None:
         await controller.open(

@@ -19,13 +19,19 @@ _WITH_MODEL = ("Asking", "Testing", "Drafting")  # stages
 
 class ScanProcess(ChildProcess):
     def __init__(self, root: Path, settings: Settings, in_depth: bool = True) -> None:
-        """Without `in_depth` it only catches up, with the rules alone, and has no report if nothing changed."""
+        """Start a scan.
+
+        Without `in_depth` it only catches up, with the rules alone, and has no report if nothing changed.
+        """
         super().__init__(__spec__.name, "scan", root, settings, in_depth)
         self.in_depth = in_depth
         self._held_at = -math.inf
 
     def hold(self) -> None:
-        """A local model takes every core, so it is asked nothing more while the person is busy."""
+        """Have the scan ask its model nothing more for a moment.
+
+        A local model takes every core, and the person is busy.
+        """
         if time.monotonic() - self._held_at > _HOLD_SECONDS / 3:
             self._held_at = time.monotonic()
             with suppress(OSError, ValueError):  # it has ended
@@ -33,7 +39,7 @@ class ScanProcess(ChildProcess):
 
 
 class _Scan:
-    """The child's side."""
+    """Runs the scan in the child process."""
 
     def __init__(self) -> None:
         self._held_until = -math.inf

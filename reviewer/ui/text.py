@@ -20,7 +20,7 @@ Part = str | tuple[str, str] | Content
 
 
 class Hanging(NamedTuple):
-    """The gutter stands before the first line, and wrapped lines are indented past it."""
+    """A block whose gutter stands before the first line. Wrapped lines are indented past it."""
 
     gutter: Content
     content: Content
@@ -32,12 +32,12 @@ BLANK = Content("")
 
 
 def line(*parts: Part) -> Content:
-    """Each part is a text, or a text and its style."""
+    """Join parts into one line that is safe to show. Each part is a text, or a text and its style."""
     texts, spans, end = [], list[Span](), 0
     for part in parts:
         if isinstance(part, Content):
             text = part.plain
-            spans += (Span(end + each.start, end + each.end, each.style) for each in part.spans)
+            spans += (Span(end + span.start, end + span.end, span.style) for span in part.spans)
         else:
             text, style = (one_line(part), "") if isinstance(part, str) else (one_line(part[0]), part[1])
             spans += [Span(end, end + len(text), style)] if style and text else ()
@@ -47,7 +47,7 @@ def line(*parts: Part) -> Content:
 
 
 def marked(text: str, stretches: Iterable[tuple[Stretch, str]], style: str = "") -> Content:
-    """One line of a file, with stretches of it styled. Their offsets are into the raw text."""
+    """Return one line of a file, with stretches of it styled. Their offsets are into the raw text."""
 
     def shown(raw: str) -> str:
         return visible(raw).replace("\t", "    ")
@@ -62,13 +62,13 @@ def marked(text: str, stretches: Iterable[tuple[Stretch, str]], style: str = "")
 
 
 def paragraphs(text: str, style: str = "") -> list[Content]:
-    return [marked(each, (), style) for each in text.split("\n")]
+    return [marked(row, (), style) for row in text.split("\n")]
 
 
 def places(text: str, pieces: Iterable[str]) -> list[Stretch]:
-    """Where each piece stands in one line. A piece that was wrapped over lines is found line by line."""
+    """Return where each piece stands in one line. A piece that was wrapped over lines is found line by line."""
     found = []
-    for piece in filter(None, (part.strip() for each in pieces for part in each.split("\n"))):
+    for piece in filter(None, (part.strip() for whole in pieces for part in whole.split("\n"))):
         if (start := text.find(piece)) >= 0:
             found.append((start, start + len(piece)))
     return found

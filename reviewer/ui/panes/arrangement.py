@@ -48,9 +48,11 @@ class Arrangement:
     def measure(self, memories: Mapping[str, Memory]) -> None:
         sample = list(islice(memories.values(), _NAMES_MEASURED))
         in_folder = (
-            len({each.store for each in sample if each.in_stash}) > 1 if self.by_folder is None else self.by_folder
+            len({memory.store for memory in sample if memory.in_stash}) > 1
+            if self.by_folder is None
+            else self.by_folder
         )
-        widths = sorted(cell_len(each.ref.rpartition("/")[2] if in_folder else each.ref) for each in sample)
+        widths = sorted(cell_len(memory.ref.rpartition("/")[2] if in_folder else memory.ref) for memory in sample)
         self.columns = Columns(max(20, widths[len(widths) * 19 // 20] if widths else 0), in_folder)
 
     def figures(self, memory: Memory) -> Content:
@@ -87,6 +89,9 @@ class Arrangement:
         return (-tally.wrong, -tally.due) if tally else (0, 0)
 
     def _rank_by_unread(self, memory: Memory) -> float:
-        """A note that was never counted is wholly unread. A spent one needs no reading."""
+        """Rank a note by its claims to read.
+
+        One that was never counted is wholly unread, and a spent one needs no reading.
+        """
         tally = (self.tallies or {}).get(memory.ref)
         return -inf if tally is None else 0 if tally.spent else -tally.to_read

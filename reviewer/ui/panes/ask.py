@@ -43,7 +43,7 @@ class AskPane(MemoryPane["Row"]):
         return item.ref
 
     def row(self, item: "Row", width: int) -> Content:
-        kinds = dict.fromkeys([*(["disputed"] if item.disputed_by else []), *(each.kind for each in item.doubts)])
+        kinds = dict.fromkeys([*(["disputed"] if item.disputed_by else []), *(doubt.kind for doubt in item.doubts)])
         label = line((f" {item.label}" if item.label != "current" else "", _LABEL_STYLES.get(item.label, MUTED)))
         right = line(
             label, *((f" {kind}", STYLES[kind]) for kind in kinds), " ", short_name(item.ref, width // 3, MUTED)

@@ -104,5 +104,5 @@ class ChangesPane(DiffPane[Change]):
             raise Refused(f"{change.ref} is deleted. Press {self.controller.keys.key('revert')} to bring it back.")
         memory = self.review.memory(change.ref)
         remarks = self.review.reading.remarks(memory, self.review.reading.page(memory))
-        new = next((each.claim for each in remarks if each.kind == "new" and each.claim), None)
+        new = next((remark.claim for remark in remarks if remark.kind == "new" and remark.claim), None)
         self.controller.display.read(memory, new.line if new else 0, quote=new.text if new else "")

@@ -30,7 +30,10 @@ class Groups(Sequence[Heading | Memory]):
         by_folder: bool = False,
         ranks: Mapping[str, int] | None = None,
     ) -> None:
-        """`ranks` order the refs, where their names should not. They stay as given, so that no row jumps away."""
+        """Sort the memories into groups.
+
+        `ranks` order the refs, where their names should not. They stay as given, so that no row jumps away.
+        """
         self.memories = dict(memories)
         self._folded = folded
         self._by_folder, self._ranks = by_folder, ranks
@@ -62,7 +65,7 @@ class Groups(Sequence[Heading | Memory]):
         return self._find(ref) is not None
 
     def prepare_search(self, bodies: Mapping[str, str] | None = None) -> tuple[list[str], Filter]:
-        """All keys in the order of the screen, and a filter over their memories."""
+        """Return all keys in the order of the screen, and a filter over their memories."""
         if self._search is None:
             keys, memories = list(chain.from_iterable(map(self._keys.__getitem__, self._order))), self.memories
             search = Filter([memories.get(key) or memories[_ref(key)] for key in keys], self._texts, bodies)
@@ -73,7 +76,7 @@ class Groups(Sequence[Heading | Memory]):
         self._search = None
 
     def narrowed(self, query: str, bodies: Mapping[str, str] | None = None) -> "Groups":
-        """A view of those that match. It holds until the next `update`."""
+        """Return a view of the memories that match a query. It holds until the next `update`."""
         keys, search = self.prepare_search(bodies)
         rows, view = search.rows(query), copy(self)
         cuts = [bisect_left(rows, end) for end in accumulate((len(self._keys[g]) for g in self._order), initial=0)]
@@ -98,7 +101,10 @@ class Groups(Sequence[Heading | Memory]):
         return None if found is None or found[0] in self._folded else (self.start_of(found[0]) or 0) + 1 + found[1]
 
     def update(self, refs: set[str], now: Mapping[str, Memory], held: str = "") -> None:
-        """The `held` memory stays in its group for now, so that a second key still finds it under the cursor."""
+        """Move the memories that have changed to their new places.
+
+        The `held` memory stays in its group for now, so that a second key still finds it under the cursor.
+        """
         if not (refs or held or self._held):
             return
         held_in, self._search, self._known_starts = self.group_of(held), None, None
@@ -125,7 +131,7 @@ class Groups(Sequence[Heading | Memory]):
             self._put_in_order()
 
     def _find(self, ref: str) -> tuple[str, int] | None:
-        """Its group, and its index there."""
+        """Return a memory's group and its index there."""
         if ref not in self.memories:
             return None
         group, key = self._place(self.memories[ref])
@@ -148,18 +154,18 @@ class Groups(Sequence[Heading | Memory]):
                 group, key = self._place(memory)
                 keys[group].append(key)
                 self._note_twin(memory)
-        self._keys = {group: sorted(each) for group, each in keys.items()}
+        self._keys = {group: sorted(unsorted) for group, unsorted in keys.items()}
         self._put_in_order()
 
     def _put_in_order(self) -> None:
-        """Under a sort, the folder with the first memory comes first."""
+        """Order the groups. Under a sort, the folder with the first memory comes first."""
         folders = sorted(group for group in self._keys if group.endswith("/"))
         self._order = [*State, *(folders if self._ranks is None else sorted(folders, key=lambda g: self._keys[g][:1]))]
         self._order.append(INSTRUCTIONS)
         self._known_starts = None
 
     def _starts(self) -> list[int]:
-        """The row of each group's heading, and the count of all rows."""
+        """Return the row of each group's heading, and then the count of all rows."""
         if self._known_starts is None or self._known_starts[0] != self._folded:
             sizes = ((len(self._keys[group]), group in self._folded) for group in self._order)
             rows = (size and (1 if folded else size + 1) for size, folded in sizes)
@@ -167,7 +173,7 @@ class Groups(Sequence[Heading | Memory]):
         return self._known_starts[1]
 
     def _place(self, memory: Memory) -> tuple[str, str]:
-        """A broken lock goes first, with the files that cannot be read."""
+        """Return a memory's group and sort key. A broken lock goes first, with the files that cannot be read."""
         lead = (None if _needs_attention(memory) else self.memories.get(memory.parent)) or memory
         group: str = State.UNKNOWN if _needs_attention(lead) else lead.state
         if lead.is_instructions and group != State.UNKNOWN:

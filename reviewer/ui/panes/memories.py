@@ -90,7 +90,7 @@ class MemoriesPane(MemoryPane[Heading | Memory]):
         return "No memory is here yet. They appear as an agent writes them; `reviewer demo` has a sample."
 
     def chosen(self) -> list[Memory]:
-        """A selected memory that the filter hides is not acted on."""
+        """Return the selected memories that the filter shows, or else the one under the cursor."""
         if shown := [self._groups.memories[ref] for ref in sorted(self.selected) if self._groups.holds(ref)]:
             return shown
         if isinstance(item := self.require_item(), Heading):
@@ -160,7 +160,7 @@ class MemoriesPane(MemoryPane[Heading | Memory]):
         self._to_first_memory()
 
     def acted(self, outcome: Outcome) -> None:
-        """The memory has left for another group. The cursor stays, on the one that came next."""
+        """Put the cursor on the memory that came next, since the one acted on has left for another group."""
         self._release()
         following = next(
             (ref for ref in self._next if ref not in self.selected and self._groups.position_of(ref)), None
@@ -320,9 +320,9 @@ class MemoriesPane(MemoryPane[Heading | Memory]):
             self._show_matches()
 
     def _show_matches(self) -> None:
-        """The cursor goes to the first note that is named for what was typed, or else to the first."""
-        first = (each for each in self._groups[:_SEARCHED_FOR_A_NAME] if isinstance(each, Memory))
-        named = next((each.ref for each in first if self._pattern and self._pattern.search(each.ref)), "")
+        """Put the cursor on the first note that is named for what was typed, or else on the first."""
+        first = (item for item in self._groups[:_SEARCHED_FOR_A_NAME] if isinstance(item, Memory))
+        named = next((memory.ref for memory in first if self._pattern and self._pattern.search(memory.ref)), "")
         self.rows.cursor, self._shown_key = 1, ""
         self.show_items(self._groups, named)
 

@@ -46,6 +46,7 @@ class MemoryPane(Pane[Item]):
         )
 
     def writable(self) -> list[Memory]:
+        """Return the chosen memories, or refuse while the past is shown."""
         if self.moment:
             raise Refused(f"The past is read-only. Press {self.controller.keys.key('escape')} to return to now.")
         return self.chosen()

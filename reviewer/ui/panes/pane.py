@@ -33,23 +33,23 @@ class View(Vertical):
         return self.controller.keys.key(action_id)
 
     def reload(self) -> None:
-        """Called when it is shown, and whenever the stash changes while it is."""
+        """Read the content again. It is called when the view is shown, and whenever the stash changes while it is."""
         raise NotImplementedError
 
     def reveal(self, key: str) -> None:
         """Put the cursor on this row."""
 
     def opened(self) -> None:
-        """The person has come to this tab, for no row in particular."""
+        """React when the person comes to this tab, for no row in particular."""
 
     def reveal_returned(self) -> None:
-        """An undo may have brought a row back."""
+        """Put the cursor on a row that an undo has brought back, if there is one."""
 
     def submit(self) -> None:
-        """Enter was pressed in the text field."""
+        """React to Enter in the text field."""
 
     def tallies_changed(self) -> None:
-        """The controller's count of verdicts has changed."""
+        """React to a change in the controller's count of verdicts."""
         self.reload()
 
     def to_audit(self) -> list[str]:
@@ -61,6 +61,8 @@ class View(Vertical):
 
 
 class Pane(View, Generic[Item]):
+    """A tab with a list of items, and the detail of the one under the cursor."""
+
     noun = "row"
     list_type = RowList
 
@@ -103,6 +105,7 @@ class Pane(View, Generic[Item]):
         return item
 
     def targets(self) -> list[Item]:
+        """Return the selected items, or else the one under the cursor."""
         chosen = [item for item in self.items if self.key_of(item) in self.selected] if self.selected else []
         return chosen or [self.require_item()]
 
@@ -113,7 +116,7 @@ class Pane(View, Generic[Item]):
         return next((index for index, item in enumerate(self.items) if self.key_of(item) == key), None)
 
     def show_items(self, items: Sequence[Item], key: str | None = None) -> None:
-        """The cursor goes to `key`, or stays with its row. If that is gone, it is on what came next."""
+        """Show these items. The cursor goes to `key` or stays with its row, and if that is gone, to what came next."""
         key = self._shown_key if key is None else key
         self.items = items
         found = self.position_of(key) if key else None

@@ -25,6 +25,8 @@ _HEADING = "\0"  # starts the key of a cause
 
 
 class Cause(NamedTuple):
+    """A heading of the queue, with the proposals under it."""
+
     name: str
     proposals: list[Proposal]
 
@@ -60,8 +62,8 @@ class ProposalsPane(DiffPane[Cause | Proposal]):
         return proposal_detail(self.controller, item, preview, self.folds_context)
 
     def _describe_cause(self, cause: Cause) -> Iterator[Block]:
-        notes = len({ref for each in cause.proposals for ref in each.refs})
-        guesses = sum(each.unsure or each.undecided for each in cause.proposals)
+        notes = len({ref for proposal in cause.proposals for ref in proposal.refs})
+        guesses = sum(proposal.unsure or proposal.undecided for proposal in cause.proposals)
         yield line((cause.name, "bold"), f": {counted(len(cause.proposals), 'proposal')} on {counted(notes, 'note')}.")
         accept, fold = self.key("accept"), self.key("open")
         if guesses == len(cause.proposals):
@@ -87,7 +89,7 @@ class ProposalsPane(DiffPane[Cause | Proposal]):
         return f"Nothing is pending. {self.key('scan')} scans again; {self.key('show_check')} checks before a long run."
 
     def reload(self) -> None:
-        self._before = {each.finding.id for each in self._pending()}
+        self._before = {pending.finding.id for pending in self._pending()}
         causes: defaultdict[str, list[Proposal]] = defaultdict(list)
         for proposal in self.review.proposals() if self.controller.loaded else []:
             causes[cause_of(proposal)].append(proposal)
@@ -98,14 +100,14 @@ class ProposalsPane(DiffPane[Cause | Proposal]):
         self._show(self._following())
 
     def _following(self) -> str:
-        """The row under the cursor, or else the next proposal that is still pending."""
+        """Return the key of the row under the cursor, or else of the next proposal that is still pending."""
         rows = self._rows()
         keys, cursor = set(map(self.key_of, rows)), self.rows.cursor
         if not self._at_start and self._shown_key in keys:
             return self._shown_key
         near = [] if self._at_start else [*self.items[cursor:], *reversed(self.items[:cursor])]
         return next(
-            (key for each in (*near, *rows) if isinstance(each, Proposal) and (key := self.key_of(each)) in keys), ""
+            (key for row in (*near, *rows) if isinstance(row, Proposal) and (key := self.key_of(row)) in keys), ""
         )
 
     def _rows(self) -> list[Cause | Proposal]:
@@ -126,7 +128,7 @@ class ProposalsPane(DiffPane[Cause | Proposal]):
 
     def reveal(self, key: str) -> None:
         self._at_start = False
-        self._folded -= {cause_of(each) for each in self._pending() if each.finding.id == key}
+        self._folded -= {cause_of(proposal) for proposal in self._pending() if proposal.finding.id == key}
         self._show(key)
 
     def reveal_returned(self) -> None:
@@ -136,7 +138,7 @@ class ProposalsPane(DiffPane[Cause | Proposal]):
 
     def _chosen(self) -> list[Proposal]:
         self._at_start = False
-        if selected := [each for each in self._pending() if each.finding.id in self.selected]:
+        if selected := [proposal for proposal in self._pending() if proposal.finding.id in self.selected]:
             return selected
         return item.proposals if isinstance(item := self.require_item(), Cause) else [item]
 
@@ -170,7 +172,7 @@ class ProposalsPane(DiffPane[Cause | Proposal]):
         await (self.controller.open(Confirm(question, run)) if question else run())
 
     def _go_to_first_of(self, proposals: list[Proposal]) -> None:
-        """None of them may be accepted unseen, so show the first and say how to go on."""
+        """Show the first of some proposals that may not be accepted unseen, and say how to go on."""
         self.clear_selection()
         self.reveal(proposals[0].finding.id)
         what = "This one needs" if len(proposals) == 1 else f"Each of these {len(proposals):,} needs"
@@ -250,8 +252,8 @@ class ProposalsPane(DiffPane[Cause | Proposal]):
             raise Refused("This proposal writes a new file, so there is no memory to go to.")
         memory = proposal.memories[0]
         edited_here = [edit.anchor.text for edit in proposal.edits if edit.anchor.ref == memory.ref]
-        quotes = [each for each in proposal.finding.quotes if each.ref == memory.ref]
-        quote = next((each for each in quotes if each.text in edited_here), quotes[0] if quotes else None)
+        quotes = [quoted for quoted in proposal.finding.quotes if quoted.ref == memory.ref]
+        quote = next((quoted for quoted in quotes if quoted.text in edited_here), quotes[0] if quotes else None)
         self.controller.display.read(memory, quote.line if quote else 0, quote=quote.text if quote else "")
 
 

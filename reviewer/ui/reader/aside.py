@@ -96,6 +96,7 @@ def _code(excerpt: "Excerpt") -> Iterator[Block]:
 def about(
     controller: Controller, memory: Memory, remarks: "list[Remark]", mentions: "list[Mention] | None"
 ) -> Iterator[Block]:
+    """Yield what is known of the whole note: its remarks, lock, freshness, and the links to it."""
     for remark in (remark for remark in remarks if remark.claim is None and remark.kind != "wrong"):
         yield from _remark(remark, 0)
     if explained := lock_explained(memory):

@@ -82,7 +82,7 @@ class ClaimReader(SearchingReader):
             if remark.kind == "disputed"
         ]
         loses = not any(remark.wins for remark in self.remarks_here())
-        others = Filter([each for each in self.review.memories() if each.current and each.ref != memory.ref])
+        others = Filter([other for other in self.review.memories() if other.current and other.ref != memory.ref])
 
         def options(typed: str) -> tuple[list[Option], int]:
             new = typed if claim.kind == "sentence" else ""  # a row or a block of code has a form to keep
@@ -123,7 +123,8 @@ class ClaimReader(SearchingReader):
             await self.controller.perform(lambda force: self.review.reject(proposal, force=force))
 
     async def _opens_hunks(self, proposal: Proposal, leave: bool = False) -> bool:
-        """A key on one claim must not decide the note's other corrections unseen, so it opens them at this one."""
+        """Open a proposal's hunks at this claim if it has several, and return whether it did."""
+        # A key on one claim must not decide the note's other corrections unseen.
         placed = hunk_at(proposal, self.note.claim)
         if placed is None or len(proposal.hunks) == 1:
             return False
@@ -141,12 +142,14 @@ class ClaimReader(SearchingReader):
 
     async def do_purge(self) -> None:
         ref = self._own().ref
-        leaks = (each.proposal for each in self.remarks_here() if each.proposal and each.proposal.kind == "purge")
+        leaks = (
+            remark.proposal for remark in self.remarks_here() if remark.proposal and remark.proposal.kind == "purge"
+        )
         lines = (quote.line for proposal in leaks for quote in proposal.finding.quotes if quote.ref == ref)
         await start_purge(self.controller, ref, next(lines, None))
 
     def _proposal(self) -> Proposal:
-        if proposal := next((each.proposal for each in self.remarks_here() if each.proposal), None):
+        if proposal := next((remark.proposal for remark in self.remarks_here() if remark.proposal), None):
             return proposal
         raise Refused(f"No proposal is about this claim. {self.key('next_finding')} goes to the next finding.")
 

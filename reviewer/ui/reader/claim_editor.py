@@ -16,7 +16,10 @@ class ClaimEditor(Dialog):
     def __init__(
         self, title: str, text: str, then: Callable[[str], Awaitable[object]], stays_on_refusal: bool = False
     ) -> None:
-        """With `stays_on_refusal`, a text that `then` refuses stays to be mended. `then` must open no dialog."""
+        """Start with `text`.
+
+        With `stays_on_refusal`, what `then` refuses stays to be mended, and `then` must open no dialog.
+        """
         super().__init__(title)
         self._stays_on_refusal = stays_on_refusal
         self._then = then

@@ -46,12 +46,16 @@ def picker(
     to_mention: "Callable[[Mention], Awaitable[object]]",
 ) -> Picker:
     every = [
-        Option(partial(_row, _title(page, each)), partial(preview, page, each.start), partial(to_section, each.start))
-        for each in page.outline
+        Option(
+            partial(_row, _title(page, section)),
+            partial(preview, page, section.start),
+            partial(to_section, section.start),
+        )
+        for section in page.outline
     ]
-    for each in mentions:
-        row = partial(_row, line(("← ", ACCENT), each.memory.ref))
-        every.append(Option(row, partial(_mention, each), partial(to_mention, each)))
+    for mention in mentions:
+        row = partial(_row, line(("← ", ACCENT), mention.memory.ref))
+        every.append(Option(row, partial(_mention, mention), partial(to_mention, mention)))
     if not every:
         raise Refused("This note has no headings, and no other note links to it.")
 
@@ -65,7 +69,7 @@ def picker(
 
 
 def _title(page: Paragraphs, section: Section, style: str = "") -> Content:
-    depth = section.level - min(each.level for each in page.outline[:3])
+    depth = section.level - min(other.level for other in page.outline[:3])
     return line(" " * max(0, depth), quoted(section.title, style))
 
 

@@ -62,7 +62,7 @@ class Reader(View):
     def start(
         self, memory: Memory, line_number: int = 0, pattern: re.Pattern[str] | None = None, quote: str = ""
     ) -> None:
-        """At the first match, or else at that quote or line."""
+        """Open a note at the first match, or else at that quote or line."""
         self._trail, self.note.pattern = [], pattern
         self._show_evidence(False)
         page = self.review.reading.page(memory)
@@ -84,7 +84,7 @@ class Reader(View):
         return [] if self.shown.outside else [self.shown.ref]
 
     def remarks_here(self) -> "list[Remark]":
-        return pressing_first(each for each in self.remarks if each.claim and each.claim == self.note.claim)
+        return pressing_first(remark for remark in self.remarks if remark.claim and remark.claim == self.note.claim)
 
     def reload(self) -> None:
         now, claim, old = self.review.reading.look_up(self.shown.ref), self.note.claim, self.note.page
@@ -93,7 +93,7 @@ class Reader(View):
             self.controller.display.say(f"{self.shown.ref} is gone. If it was deleted, Changes can bring it back.")
         elif now.digest != self.shown.digest:
             page, place = self.review.reading.page(now), self.note.place
-            same = sorted(page.claims_saying(claim.text if claim else ""), key=lambda each: abs(each.start - place))
+            same = sorted(page.claims_saying(claim.text if claim else ""), key=lambda other: abs(other.start - place))
             shift = same[0].start - place if same else page.body_start - old.body_start
             top = self.note.top._replace(origin=max(0, self.note.top.origin + shift) if self.note.top.origin else 0)
             self._load(now, place + shift, top)
@@ -175,7 +175,10 @@ class Reader(View):
         yield from outline.outline_blocks(self.note.page, self.note.place)
 
     def _cited_code(self) -> "list[Excerpt]":
-        """Empty until it has been looked up, which is done for one claim at a time."""
+        """Return the code that the current claim cites.
+
+        It is empty until it has been looked up, one claim at a time.
+        """
         claim = self.note.claim
 
         def arrived(code: "list[Excerpt]") -> None:
@@ -242,7 +245,7 @@ class Reader(View):
             self.note.select(heading, whole_section=False)
 
     def _jump(self, places: list[int], after: int, direction: int) -> int:
-        """To the next of these places, and round the end. Returns which it is."""
+        """Go to the next of these places, wrapping round at the end, and return its index."""
         passed = sum(place <= after if direction > 0 else place < after for place in places)
         number = (passed - (direction < 0)) % len(places)
         self._go_to(places[number])
@@ -261,7 +264,7 @@ class Reader(View):
         )
 
     async def do_open(self) -> None:
-        """The claim's links, and the notes that dispute it."""
+        """Follow one of the claim's links, or go to a note that disputes it."""
         links = self.review.reading.links_in(self.shown, self.require_claim())
         targets = {memory.ref: (memory, "") for memory in links.values() if memory}
         for rival in (rival for remark in self.remarks_here() for rival in remark.rivals):

@@ -83,7 +83,7 @@ class SearchingReader(Reader):
 
     def _go_to_match(self, after: int, direction: int) -> None:
         pattern, say = self.note.pattern, self.controller.display.say
-        places = [each.start() for each in pattern.finditer(self.note.page.text)] if pattern else []
+        places = [match.start() for match in pattern.finditer(self.note.page.text)] if pattern else []
         if not places:
             say("No match in this note." if pattern else "")
             return
@@ -92,7 +92,8 @@ class SearchingReader(Reader):
         self._put_cursor_on_match(places[number])
 
     def _put_cursor_on_match(self, place: int) -> None:
-        """The keys must act on what was found, and not on the claim that follows it."""
+        """Put the cursor on a match, and note whether that is outside every claim."""
+        # The keys must act on what was found, and not on the claim that follows it.
         self._go_to(place)
         self._match, self._match_cursor = place, (claim := self.note.claim)
         is_before = claim is not None and "\n" in self.note.page.text[place : claim.start]

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 class NoteVerdicts:
-    """They are looked up off the screen's thread, since checking their evidence reads the project."""
+    """Looks up a note's verdicts off the screen's thread, since checking their evidence reads the project."""
 
     def __init__(self, controller: Controller, on_arrival: Callable[[], None]) -> None:
         self.by_claim: dict[Claim, ClaimStatus] = {}

@@ -105,7 +105,7 @@ class NoteView(Widget, can_focus=False):
         self.refresh()
 
     def step(self, direction: int) -> None:
-        """To the next claim, but never past text that has not been on screen."""
+        """Move to the next or previous claim, but never past text that has not been on screen."""
         self._settle()
         page, claim = self.page, self.claim
         if claim and self.section:
@@ -121,7 +121,7 @@ class NoteView(Widget, can_focus=False):
         self.refresh()
 
     def scroll_rows(self, rows: int) -> None:
-        """The cursor comes along once its claim has left the screen."""
+        """Scroll by some rows. The cursor comes along once its claim has left the screen."""
         self._settle()
         before, self.top = self.top, self._held_back(self._moved_by(self.top, rows))
         if self.top == before:
@@ -215,7 +215,7 @@ class NoteView(Widget, can_focus=False):
         return start == end or (shown.shown_at(claim.start) < end and shown.shown_at(claim.end) > start)
 
     def _claim_from(self, first: Row, last: Row) -> Claim | None:
-        """The first that starts on these rows, or else the one that runs through them."""
+        """Return the first claim that starts on these rows, or else the one that runs through them."""
         for claim in self.page.claims_from(first.origin):
             if (row := self._row_at(claim.start)) >= first:
                 return claim if row <= last else self.page.claim_before(claim.start) or claim
@@ -242,7 +242,10 @@ class NoteView(Widget, can_focus=False):
             self._wanted, self._to_top = None, False
 
     def _top_for(self, place: int) -> Row:
-        """As little scrolling as shows the place and the rest of its claim. After a jump, it is in the upper part."""
+        """Return the top row that shows a place and the rest of its claim, with the least scrolling.
+
+        After a jump, the place is in the upper part.
+        """
         first, around = self._row_at(place), min(_ROWS_AROUND, (self._height - 1) // 2)
         cursor = self.section or self.claim
         last = max(first, self._row_at(cursor.end - 1)) if cursor else first
@@ -253,7 +256,7 @@ class NoteView(Widget, can_focus=False):
         return min(self._moved_by(first, -around), max(self.top, self._moved_by(last, around + 1 - self._height)))
 
     def _held_back(self, top: Row) -> Row:
-        """So that the last page is full."""
+        """Return this top row, or an earlier one if the last page would not be full."""
         rows = list(islice(self._rows_from(top, 1), self._height))
         return self._moved_by(top, len(rows) - self._height)
 
@@ -297,7 +300,7 @@ class NoteView(Widget, can_focus=False):
 
 
 def line_breaks(text: str, width: int) -> list[int]:
-    """Where each wrapped line starts, and where the last one ends."""
+    """Return where each wrapped line starts, and where the last one ends."""
     breaks, used = [0], 0
     for word in _WORD.finditer(text):
         needed = cell_len(word[0].rstrip(" "))

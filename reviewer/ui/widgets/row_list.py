@@ -18,7 +18,7 @@ class RowList(ScrollView, can_focus=False):
     ALLOW_SELECT = False
 
     def __init__(self, row: Callable[[int, int], Content], moved: Callable[[], None]) -> None:
-        """`row` takes an index and a width. `moved` is called when the person moves the cursor."""
+        """Make an empty list. `row` takes an index and a width. `moved` is called when the person moves the cursor."""
         super().__init__()
         self._row = row
         self._moved = moved
@@ -28,7 +28,7 @@ class RowList(ScrollView, can_focus=False):
         self.auto_links = False
 
     def reset(self, count: int, cursor: int) -> None:
-        """The rows have changed. The cursor stays on the same line of the screen where it can."""
+        """Show new rows. The cursor stays on the same line of the screen where it can."""
         shift = min(cursor, count - 1) - self.cursor
         self.count, self.cursor = count, max(0, min(cursor, count - 1))
         self.virtual_size = Size(0, count)

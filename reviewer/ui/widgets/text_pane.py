@@ -29,7 +29,7 @@ class TextPane(ScrollView, can_focus=False):
         self.auto_links = False
 
     def show(self, blocks: Callable[[], Iterable[Block]], keep_place: bool = False) -> None:
-        """`blocks` is called at the next paint, so rows that a held key skips are never read."""
+        """Show what `blocks` returns. It is called at the next paint, so rows that a held key skips are never read."""
         self._blocks, self._width = blocks, 0
         if self.scroll_offset.y and not keep_place:
             self.scroll_to(y=0, animate=False, immediate=True)
