@@ -17,12 +17,12 @@ def files_in(root):
 def workspace(tmp_path, scanned):
     """Scan an OpenClaw workspace that has this MEMORY.md, and return the review and that file."""
 
-    def open_it(text):
+    def open_it(text, **settings):
         root = tmp_path / "workspace"
         root.mkdir()
         (root / "SOUL.md").write_text("# Soul\n\nBe brief.\n")
         (root / "MEMORY.md").write_text(text)
-        return scanned(root=root), root / "MEMORY.md"
+        return scanned(root=root, **settings), root / "MEMORY.md"
 
     return open_it
 
