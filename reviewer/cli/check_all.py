@@ -11,7 +11,7 @@ from reviewer.cli.check_formats import FOR_TOOLS, FORMATS, print_problems
 from reviewer.cli.config import load_config
 from reviewer.cli.options import SETTING_FLAGS, Command
 from reviewer.cli.output import Progress, emit, say, warn
-from reviewer.cli.records import problem_record
+from reviewer.cli.records import problem_line, problem_record
 from reviewer.cli.stashes import Stashes
 from reviewer.errors import BadSetting, ReviewerError
 from reviewer.review import Problem, Review, title_of
@@ -95,10 +95,7 @@ def _check_all(flags: dict[str, Any], strict: bool, as_json: bool) -> None:
         for problem in found:
             records[problem.warning].append(problem_record(problem) | {"stash": str(path)})
         if not as_json:
-            lines = [
-                f"  {'warning: ' * problem.warning}{problem.kind}  {problem.ref}: {problem.message}"
-                for problem in found
-            ]
+            lines = [f"  {problem_line(problem)}" for problem in found]
             lines = lines or [f"  {error or 'All clear.'}"]
             lines += [f"  {claims.unread_remark}"] if claims and claims.to_read else []
             say(map(one_line, [f"{title_of(path)}  {path}", *lines]))

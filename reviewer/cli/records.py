@@ -106,6 +106,11 @@ def problem_record(problem: Problem) -> Record:
     return {"kind": problem.kind, "ref": problem.ref, "message": problem.message}
 
 
+def problem_line(problem: Problem) -> str:
+    """Return a problem as the text output lists it."""
+    return f"{'warning: ' * problem.warning}{problem.kind}  {problem.ref}: {problem.message}"
+
+
 def change_record(review: Review, change: Change) -> Record:
     return {
         "ref": change.ref,

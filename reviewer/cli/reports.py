@@ -9,7 +9,7 @@ from reviewer.cli.check_all import or_all
 from reviewer.cli.check_formats import FOR_TOOLS, print_problems
 from reviewer.cli.options import model_options, with_review
 from reviewer.cli.output import emit, say, warn
-from reviewer.cli.records import citation_record, problem_record
+from reviewer.cli.records import citation_record, problem_line, problem_record
 from reviewer.review import Review
 from reviewer.text.visible import counted, one_line
 
@@ -50,10 +50,7 @@ def check(review: Review, as_json: bool, style: str, mend: bool, strict: bool, s
             }
         )
     else:
-        say(
-            one_line(f"{'warning: ' * problem.warning}{problem.kind}  {problem.ref}: {problem.message}")
-            for problem in every
-        )
+        say(one_line(problem_line(problem)) for problem in every)
         counts = [counted(len(some), noun) for some, noun in ((findings, "finding"), (warnings, "warning")) if some]
         say([f"{' and '.join(counts)}. The app's Check tab leads to each fix." if counts else "All clear."])
         if claims.to_read:

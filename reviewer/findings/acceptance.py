@@ -79,7 +79,7 @@ def _new_claims(plan: Plan, memory: Memory) -> list[str]:
 
 
 def _is_part_of_more(stash: Stash, proposal: Proposal) -> bool:
-    """Whether the winning claim stands in a long note or an index, of which the person has confirmed no more."""
+    """Tell whether the winning claim stands in a long note or an index, of which the person has confirmed no more."""
     assert proposal.winner
     if any(anchor.in_header for anchor in proposal.winning):
         return False
@@ -87,8 +87,9 @@ def _is_part_of_more(stash: Stash, proposal: Proposal) -> bool:
 
 
 def _count(plan: Plan, proposal: Proposal, decision: str) -> None:
+    """Count a decision in its judge's tally, and add the finding's evidence to the plan."""
     finding = proposal.finding
     plan.set_mark(TALLY, finding.id, to_json([finding.origin.by, decision]))
-    quoted = {each.ref for each in finding.quotes}
-    plan.evidence += [Quote(each.ref, each.text) for each in finding.quotes]
+    quoted = {quote.ref for quote in finding.quotes}
+    plan.evidence += [Quote(quote.ref, quote.text) for quote in finding.quotes]
     plan.evidence += [Quote(ref, "") for ref in dict.fromkeys(proposal.refs) if ref not in quoted]

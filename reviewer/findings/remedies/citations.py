@@ -22,7 +22,10 @@ if TYPE_CHECKING:  # its patterns take long to compile
 
 
 class _ByCitation(InPlace):
-    """A claim is known by its plain words, which stay when another of its names is mended."""
+    """Mends the claims that cite a stale name.
+
+    A claim is known by its plain words, which stay when another of its names is mended.
+    """
 
     has_hunks = True
 
@@ -63,7 +66,7 @@ class _ByCitation(InPlace):
 
 
 class Swap(_ByCitation):
-    """Writes a new value."""
+    """Write a new value in place of a stale one."""
 
     is_rewordable = True
     is_drafted_unasked = False
@@ -75,6 +78,8 @@ class Swap(_ByCitation):
 
 
 class Repoint(Swap):
+    """Write a new name in place of a stale one."""
+
     is_rewordable = False
 
     def kind(self, finding: Finding) -> Kind:
@@ -82,6 +87,8 @@ class Repoint(Swap):
 
 
 class MovePath(Repoint):
+    """Write a file's new path, unless the project has changed again since the scan."""
+
     def add_to(self, plan: Plan, proposal: Proposal) -> None:
         now, project = proposal.finding.now, plan.stash.project
         if now and project and not os.path.lexists(project / now):
@@ -93,6 +100,8 @@ class MovePath(Repoint):
 
 
 class Gone(_ByCitation):
+    """Mark a name as gone, or cut an item that says nothing else."""
+
     is_rewordable = True
     is_drafted_unasked = False
 

@@ -25,7 +25,7 @@ class _Hazard(InPlace):
         for memory in filter(None, map(stash.memories.get, finding.refs)):
             text = text_of(stash.source(memory))
             start = body_start(text)
-            for hazard in (each for each in hazards_in(text) if each.key == _key(finding)):
+            for hazard in (hazard for hazard in hazards_in(text) if hazard.key == _key(finding)):
                 fixed = (
                     start is None
                     or hazard.start < start
@@ -61,7 +61,7 @@ class MergeMarkers(_Hazard):
 
 
 class Secret(_Hazard):
-    """Leads to a purge, which is a step of its own."""
+    """Propose a purge. Accepting is refused, since a purge is a step of its own."""
 
     def resolve(self, case: Case, state: CurrentState) -> Proposal | None:
         proposal = super().resolve(case, state)
@@ -81,5 +81,5 @@ def _key(finding: Finding) -> str:
 
 
 def _is_sealed(memory: Memory, body: str, start: int, end: int) -> bool:
-    touched = (each for each in split_claims(body) if each.start < end and start < each.end)
-    return bool(memory.sealed_claims) and any(flat(each.text) in memory.sealed_claims for each in touched)
+    touched = (claim for claim in split_claims(body) if claim.start < end and start < claim.end)
+    return bool(memory.sealed_claims) and any(flat(claim.text) in memory.sealed_claims for claim in touched)

@@ -28,6 +28,8 @@ NOTHING_TO_EDIT = "No edit is plainly right, so reword it or audit the note. Acc
 
 
 class Spot(NamedTuple):
+    """A claim that is to be mended, as it stands in its note now."""
+
     anchor: Anchor  # with the text as it is now, and what that becomes
     claim: Claim
     found_by: Anchor | None = None  # the finding's own anchor for this place
@@ -40,7 +42,10 @@ class Place(NamedTuple):
 
 
 class InPlace(Remedy):
-    """A subclass gives `spots` and `keys`. Locked text is named in the proposal, and left as it is."""
+    """A remedy that makes one mend in many places. A subclass gives `spots` and `keys`.
+
+    Locked text is named in the proposal, and left as it is.
+    """
 
     has_hunks = False  # each of several places can be left out. Its anchors then say what they become
 

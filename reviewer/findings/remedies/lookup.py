@@ -24,7 +24,7 @@ def remedy_for(category: Category) -> Remedy:
 
 
 def resolve(case: Case, state: CurrentState) -> Proposal | None:
-    """Return what a finding proposes now. None if it has lapsed, is decided, or its file cannot be read."""
+    """Return what a finding proposes now, or None if it has lapsed, is decided, or its file cannot be read."""
     remedy = remedy_for(case.finding.category)
     remainder = state.readings.remainder(case, state.decided, isinstance(remedy, InPlace))
     if remainder is None:
