@@ -15,7 +15,7 @@ _FEWEST_WORDINGS = 3  # two claims that look alike often differ on purpose
 _FEWEST_WORDS = 3
 _SHARED_WORDS = 0.5  # of those that either claim has
 _SHARED_WORDS_ALONE = 0.6  # without an embedding model
-_SIMILARITY = 0.85
+_SIMILARITY = 0.8
 _COMMON_FROM = 200  # claims that have a word. Such a word pairs none, so the work grows with the file
 
 

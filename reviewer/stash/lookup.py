@@ -23,8 +23,9 @@ def find_memory(name: str, memories: Mapping[str, Memory], links: Links, host: H
     exact = [memories[spelling] for spelling in (name, ref, in_project) if spelling in memories]
     if exact:
         return min(exact, key=lambda memory: memory.is_instructions)
-    if links.renamed.get(ref) in memories and host.place_for(ref, retired=True) != ref:
-        return memories[links.renamed[ref]]  # retiring it has moved it
+    moved = memories.get(links.renamed.get(ref, ""))
+    if moved and (not moved.current or host.place_for(ref, retired=True) != ref):
+        return moved  # retiring it has moved it
     wanted = unicodedata.normalize("NFC", ref)
     refs = list(memories)
     close = links.named(ref) or [

@@ -127,3 +127,11 @@ def test_the_real_claude_code_does_not_find_a_note_that_was_put_away(store, open
     command = ["claude", "-p", "go", "--tools", "Grep,Glob", "--allowedTools", "Grep,Glob"]
     done = run_scripted(command, [*searches, {"text": "bye"}], home=home, cwd=root.parent.parent)
     assert [("harbour" in text, "pier" in text) for text, _ in done.results] == [(True, False)] * 2
+
+
+def test_a_note_that_was_put_away_answers_to_its_former_ref(stash, open_review):
+    stash.add("plan", "It is done.")
+    review = open_review()
+    review.slimming.put_away("plan")
+    review.restore("plan")
+    assert list(review.by_ref) == ["plan"]

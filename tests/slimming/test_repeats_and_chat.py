@@ -123,7 +123,7 @@ def test_a_lesson_in_many_wordings_is_kept_once(workspace, text, word):
 @pytest.mark.parametrize("text", [LESSON, OTHER_LESSON], ids=["linter", "owner"])
 def test_the_embedding_model_agrees_that_it_is_one_lesson(workspace, embeddings, text):
     review, _ = workspace(text, embeddings="builtin")
-    assert len(only(review, "same-lesson").finding.quotes) >= 3
+    assert len(only(review, "same-lesson").finding.quotes) >= text.count("linter") + text.count("owner")
 
 
 def test_claims_that_differ_in_a_value_are_no_one_lesson(workspace):
