@@ -3,6 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from difflib import SequenceMatcher
+from itertools import pairwise
 
 from reviewer.analysis.context import ScanContext
 from reviewer.analysis.scope import Passage
@@ -16,6 +18,7 @@ _FEWEST_WORDS = 3
 _SHARED_WORDS = 0.5  # of those that either claim has
 _SHARED_WORDS_ALONE = 0.6  # without an embedding model
 _SIMILARITY = 0.8
+_SAME_FORM = 0.6  # of the longer claim's words
 _COMMON_FROM = 200  # claims that have a word. Such a word pairs none, so the work grows with the file
 
 
@@ -62,12 +65,24 @@ def _groups(context: ScanContext, passages: list[Passage]) -> Iterator[list[Pass
         )
         near = [other for other, words in shared.items() if words >= least * len(passage.words | other.words)]
         group = [other for other in near if other not in taken]
+        if len(group) >= _FEWEST_WORDINGS and any(_fill_one_form(a.text, b.text) for a, b in pairwise(group)):
+            taken.update(group)
+            continue
         if (
             len(group) >= _FEWEST_WORDINGS
             and len(group := _close_in_meaning(context, passage, group)) >= _FEWEST_WORDINGS
         ):
             taken.update(group)
             yield sorted(group, key=lambda member: member.claim.start)
+
+
+def _fill_one_form(one: str, other: str) -> bool:
+    """Tell whether two claims are one sentence with some words swapped. Those are about different things."""
+    first, second = one.lower().split(), other.lower().split()
+    steps = SequenceMatcher(None, first, second, autojunk=False).get_opcodes()
+    same = sum(end - start for step, start, end, *_ in steps if step == "equal")
+    is_swapped = {step for step, *_ in steps} == {"equal", "replace"}
+    return is_swapped and same >= _SAME_FORM * max(len(first), len(second))
 
 
 def _close_in_meaning(context: ScanContext, passage: Passage, others: list[Passage]) -> list[Passage]:

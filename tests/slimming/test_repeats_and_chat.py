@@ -87,6 +87,14 @@ LOOK_ALIKES = """# Memory
 - Restart the worker on port 8003 after each deploy.
 - Check the `items` table before you write a query.
 """
+ONE_SLOT = "".join(
+    f"## Room {number}\n\n- The boiler in the {room} was serviced by the landlord last autumn.\n\n"
+    for number, room in enumerate(["cellar", "attic", "old wash house", "kitchen"])
+)
+TWO_SLOTS = "".join(
+    f"- The {job} job writes its nightly report to the shared {place} folder before dawn.\n"
+    for job, place in [("billing", "finance"), ("search index", "ops"), ("backup", "cold storage")]
+)
 
 
 def test_staged_chat_is_cut_and_the_lesson_stays(workspace):
@@ -126,6 +134,7 @@ def test_the_embedding_model_agrees_that_it_is_one_lesson(workspace, embeddings,
     assert len(only(review, "same-lesson").finding.quotes) >= text.count("linter") + text.count("owner")
 
 
-def test_claims_that_differ_in_a_value_are_no_one_lesson(workspace):
-    review, _ = workspace(LOOK_ALIKES)
+@pytest.mark.parametrize("text", [LOOK_ALIKES, ONE_SLOT, TWO_SLOTS], ids=["values", "one slot", "two slots"])
+def test_claims_that_fill_one_form_differently_are_no_one_lesson(workspace, text):
+    review, _ = workspace(text)
     assert "same-lesson" not in [proposal.detector for proposal in review.proposals()]
