@@ -36,7 +36,7 @@ def review(stash, akm, open_review):
         stash.add(ref, "As it was.", hot=True)
         os.utime(stash.path(ref), (1e9, 1e9))
     opened = open_review(akm=str(akm.path))
-    opened.fetch_host_proposals()
+    opened.findings.fetch_host_proposals()
     return opened
 
 
