@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 
 from reviewer import Review, Settings
-from reviewer.cli.demo import build_demo
+from reviewer.cli.demo import add_sample_audit, build_demo
 from reviewer.cli.main import cli
 from reviewer.ui.actions import ACTIONS, EVERYWHERE, Keymap
 from reviewer.ui.app import ReviewerApp
@@ -58,10 +58,14 @@ async def screenshot():
         root, project = build_demo(Path(scratch))
         with Review(root, Settings(judge="builtin", akm="", project=str(project))) as review:
             review.scan()
-            async with (app := ReviewerApp(review)).run_test(size=(132, 28)) as pilot:
+            add_sample_audit(review)
+            # Rich's export misplaces wide characters, so the Korean conflict is left out.
+            review.reject(*(proposal.id for proposal in review.proposals() if "busan/log-retention" in proposal.refs))
+            async with (app := ReviewerApp(review)).run_test(size=(124, 26)) as pilot:
                 while not app.main.controller.loaded:
                     await pilot.pause(0.05)
-                await pilot.press("2", "j", "j")
+                await pilot.press("2", *"j" * 16)  # down to the reader's finding on log/checkout
+                await pilot.pause(0.5)
                 # Without the web font that the export links to, so that the picture loads nothing.
                 return re.sub(r"@font-face \{.*?\}\s*", "", app.export_screenshot(), flags=re.S)
 

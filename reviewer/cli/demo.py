@@ -1,5 +1,6 @@
 """A throwaway copy of the sample stash, and beside it the tiny project that its notes describe."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -7,6 +8,7 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
+from reviewer.errors import ReviewerError
 from reviewer.resources import SAMPLE_STASH
 from reviewer.review import Review
 from reviewer.review.audit import Receipt
@@ -17,22 +19,41 @@ SAMPLE_READER = "the sample audit"
 def build_demo(scratch: Path) -> tuple[Path, Path]:
     """Return the stash and the project. Without git, the project has its files but no history."""
     stash, project = scratch / "demo", scratch / "skerry"
-    for source in SAMPLE_STASH.glob("memories/**/*.md"):  # file by file, since an install may be read-only
-        copy = stash / source.relative_to(SAMPLE_STASH)
-        copy.parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(source, copy)
-    project.mkdir()
-    _git(project, "", "init")
-    for commit in _sample()["commit"]:
-        _change_files(project, commit)
-        _git(project, "", "add", "--all")
-        _git(project, f"{commit['date']}T10:00:00Z", "commit", "--message", commit["subject"])
+    _copy_notes(stash / "memories")
+    _build_project(project)
     return stash, project
+
+
+def write_demo(project: Path) -> None:
+    """Write the project into a new folder, with its notes and the sample verdicts, for trying commands."""
+    if project.exists():
+        raise ReviewerError(f"{project} is there already. Name a new folder.")
+    _build_project(project)
+    _copy_notes(project / ".claude" / "agent-memory")
+    lines = [json.dumps(verdict) + "\n" for verdict in _sample()["verdict"]]
+    (project / ".claude" / "sample-verdicts.jsonl").write_text("".join(lines), "utf-8")
 
 
 def add_sample_audit(review: Review) -> Receipt:
     """Submit the sample's verdicts, under a name that says that no model read anything."""
     return review.audit.submit(_sample()["verdict"], by=SAMPLE_READER)
+
+
+def _copy_notes(folder: Path) -> None:
+    notes = SAMPLE_STASH / "memories"
+    for source in notes.glob("**/*.md"):  # file by file, since an install may be read-only
+        copy = folder / source.relative_to(notes)
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(source, copy)
+
+
+def _build_project(project: Path) -> None:
+    project.mkdir(parents=True)
+    _git(project, "", "init")
+    for commit in _sample()["commit"]:
+        _change_files(project, commit)
+        _git(project, "", "add", "--all")
+        _git(project, f"{commit['date']}T10:00:00Z", "commit", "--message", commit["subject"])
 
 
 def _sample() -> dict[str, Any]:

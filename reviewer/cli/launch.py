@@ -41,9 +41,16 @@ def open_app(folder: Path | None, stash: Path | None, **flags: Any) -> None:
 
 
 @commands.command()
+@click.argument("folder", metavar="[DIR]", required=False, type=click.Path(path_type=Path))
 @model_options
-def demo(**flags: Any) -> None:
-    """Open the app on a throwaway copy of the sample stash, beside a tiny project."""
+def demo(folder: Path | None, **flags: Any) -> None:
+    """Open the app on a throwaway sample project, or write that project to a new DIR."""
+    if folder:
+        from reviewer.cli.demo import write_demo
+
+        write_demo(folder)
+        say([f"Wrote the sample project to {folder}. Run `reviewer` in it."])
+        return
     _require_terminal()
     _open_in_turn(SAMPLE_STASH, flags)
 

@@ -1,4 +1,4 @@
-"""The text of the file in which a team shares its decisions. `docs/team.md` describes the format.
+"""The text of the file in which a team shares its decisions. `docs/sharing.md` describes the format.
 
 The hook reads it too, so this module imports nothing heavy.
 """
