@@ -51,7 +51,10 @@ def _calls(scope: Scope) -> Iterator[tuple[Note, Note | None, Passage]]:
             else:
                 described = note if position < _OPENING_CLAIMS else None
             if described and (called := _CALLS_IT_OVER.search(text := plain(text))):
-                yield described, _linked(scope, note, _BY.search(text, called.end())), passage
+                successor = _linked(scope, note, _BY.search(text, called.end()))
+                # Between a dash and a semicolon, it is one clause of several: the others still hold.
+                if successor or not (called[0].startswith(("—", "–")) and ";" in text[called.end() :]):
+                    yield described, successor, passage
             elif described is note and _SHOUTS_IT_OVER.search(title := note.body.lstrip().partition("\n")[0]):
                 yield note, None, Passage(note, _title_claim(note, title))
             elif "upersedes" in text and (old := _linked(scope, note, _SUPERSEDES.search(plain(text)))):

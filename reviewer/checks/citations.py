@@ -1,5 +1,6 @@
 """Names and values that a note cites, and that the project has since moved, removed or changed."""
 
+import posixpath
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
@@ -11,11 +12,12 @@ from reviewer.findings import categories
 from reviewer.findings.finding import Anchor, CodeQuote, Finding, NoteQuote, Origin, about, identify
 from reviewer.findings.keys import history_key
 from reviewer.memory.model import Memory
-from reviewer.project.removal_phrases import mark_for
+from reviewer.project.removal_phrases import is_dated, mark_for, speaks_of_a_change
 from reviewer.stash import citation_edits
 from reviewer.stash.cited import Cited, cited_in
 from reviewer.stash.freshness import Freshness, StaleCitation
 from reviewer.stash.notes import Note
+from reviewer.text.roles import DATE
 from reviewer.text.visible import counted
 
 Item = TypeVar("Item")
@@ -44,6 +46,11 @@ class _Mend(NamedTuple):
         return self.stale.was if self.stale.kind == "path" else self.stale.name
 
     @property
+    def cause(self) -> str:
+        """The folder or scope that it moved with, or else its subject."""
+        return self.stale.folder or self.subject
+
+    @property
     def rule(self) -> str:
         return _RULES.get(self.stale.kind) or f"{self.stale.status}-name"
 
@@ -68,8 +75,48 @@ def _mends(context: ScanContext, note: Note, freshness: Freshness) -> list[_Mend
         # A variable in a snippet may be the snippet's own.
         is_local = stale.kind == "symbol" and citation_edits.is_inside_code(cited)
         mends.append(_Mend(stale, note.memory, cited, None, stale.sure and not (stale.doubtful or is_local)))
-    gone = [mend for mend in mends if mend.stale.status == "gone"]
-    return [_swapped(mend) for mend in mends if mend.stale.status != "gone"] + _cut_or_marked(note, gone)
+    gone = _doubt_partial_removals(note, _cut_or_marked(note, [mend for mend in mends if mend.stale.status == "gone"]))
+    swaps = [_swapped(mend) for mend in mends if mend.stale.status != "gone"]
+    return _doubt_partial_swaps(note, swaps, gone) + gone
+
+
+def _doubt_partial_swaps(note: Note, swaps: list[_Mend], gone: list[_Mend]) -> list[_Mend]:
+    """Make guesses of a move's swaps in a note if one makes an old claim look current, or the old scope stays."""
+    outdated = {mend.cited.claim for mend in (*gone, *swaps) if mend.text is None or not mend.sure}
+
+    def may_mislead(mend: _Mend) -> bool:
+        claim = mend.cited.claim
+        tells_of_the_past = claim.kind != "code" and (re.search(DATE, claim.text) or speaks_of_a_change(claim))
+        return claim in outdated or bool(tells_of_the_past)
+
+    def leaves_old_scope(mends: list[_Mend]) -> bool:
+        scope = mends[0].stale.name.partition("/")[0]
+        is_scope = mends[0].stale.kind == "package" and bool(mends[0].stale.folder)
+        return is_scope and note.body.count(scope) > sum(not mend.cited.header_line for mend in mends)
+
+    moves = _grouped((mend for mend in swaps if mend.stale.status == "moved"), lambda mend: mend.cause)
+    doubted = {cause for cause, mends in moves.items() if leaves_old_scope(mends) or any(map(may_mislead, mends))}
+    return [mend._replace(sure=False) if mend.text and mend.cause in doubted else mend for mend in swaps]
+
+
+def _doubt_partial_removals(note: Note, gone: list[_Mend]) -> list[_Mend]:
+    """Make guesses of the cuts and marks that would mend only a part of what the note says of a name."""
+    cut = {mend.cited.claim for mend in gone if mend.text == ""}
+    kept = "\n".join(claim.text for claim in note.claims if claim not in cut)
+    # An audit may count its rows, and a note that has lost names more than once needs more than a cut.
+    is_risky_to_cut = is_dated(note.ref, note.body) or len({mend.stale.commit for mend in gone}) > 1
+
+    def is_partial(mend: _Mend) -> bool:
+        if mend.text != "":  # a row's other cells would go on describing it
+            return bool(mend.text) and mend.cited.claim.kind == "row"
+        stem = posixpath.splitext(posixpath.basename(mend.stale.name.rstrip("/")))[0]
+        return is_risky_to_cut or bool(re.search(rf"(?<![\w-]){re.escape(stem)}(?![\w-])", kept))
+
+    doubted = {mend.subject for mend in gone if is_partial(mend)}
+    claims = {mend.cited.claim for mend in gone if mend.subject in doubted} & cut
+    return [
+        mend._replace(sure=False) if mend.subject in doubted or mend.cited.claim in claims else mend for mend in gone
+    ]
 
 
 def _swapped(mend: _Mend) -> _Mend:
@@ -77,6 +124,8 @@ def _swapped(mend: _Mend) -> _Mend:
     if not stale.replacement or not citation_edits.swap(cited, stale.replacement, was_split=bool(stale.parts)):
         return mend
     if len(stale.parts) > 1 and re.search(r"\b(?:file|lines?)\b", stale.claim):  # not so of a folder, or of a part
+        return mend._replace(text=stale.replacement, sure=False)
+    if stale.kind == "line" and len(re.findall(r":\d", stale.claim)) > 1:  # the others may have drifted too
         return mend._replace(text=stale.replacement, sure=False)
     if stale.kind in ("value", "count"):
         after = cited.source[cited.citation.end : cited.claim.end]
@@ -97,7 +146,9 @@ def _cut_or_marked(note: Note, gone: list[_Mend]) -> list[_Mend]:
     for mend in sorted(gone, key=lambda mend: not mend.sure):
         names = {other.subject for other in by_claim[mend.cited.claim]}
         is_open = mend.cited.claim not in cut and len(names) <= _MOST_MARKS_IN_A_CLAIM
-        if is_open and citation_edits.mark(mend.cited, ""):
+        # The mark says "removed", which would mislead where the thing may live on under another name.
+        is_removed = mend.stale.sure or mend.stale.commit is None
+        if is_open and is_removed and citation_edits.mark(mend.cited, ""):
             marked.setdefault(mend.subject, mend)
     marked = marked if len(marked) <= _MOST_MARKS_IN_A_NOTE else {}
 

@@ -97,16 +97,21 @@ class Moves:
         step = Fate(self._renamed_to(change), change.commit)
         if by_content and (not step.now or 0 < change.likeness < _LIKENESS_OF_A_WHOLE):
             step = self._by_content(change, step.now)
-        if not step.now:  # with a namesake about, it may live on unrecognised
+        if not step.now:  # with a namesake or an heir about, it may live on unrecognised
             namesakes = 0 if is_entry_file(path) else len(self._tree.endings.matching(_name(path)))
-            return step._replace(sure=not 0 < namesakes <= _MOST_TELLING_NAMESAKES)
+            has_namesake = 0 < namesakes <= _MOST_TELLING_NAMESAKES
+            return step._replace(sure=not (has_namesake or (by_content and self._may_have_heir(change))))
         onward = [self.of_file(part, by_content) for part in step.parts or [step.now]]
         alive = [fate for fate in onward if fate.now]
         if not alive:
-            return Fate("", onward[0].commit)
+            return Fate("", onward[0].commit, sure=onward[0].sure)
         parts = tuple(dict.fromkeys(part for fate in alive for part in fate.parts or [fate.now]))
         sure = step.sure and alive[0].sure and bool(onward[0].now)
         return Fate(alive[0].now, change.commit, parts if len(parts) > 1 else (), sure)
+
+    def _may_have_heir(self, deletion: Change) -> bool:
+        """Tell whether the commit that deleted a file wrote another that may have taken its place."""
+        return any(_may_replace(change, deletion.old_path) for change in self._history.by_commit[deletion.commit])
 
     def _renamed_to(self, change: Change) -> str:
         """Return the new path as git's own pairing and the files' names give it."""
@@ -277,7 +282,7 @@ class Moves:
             if not self._had_other_files(home, {fate.now for fate in homes[home]}, commit):
                 return Fate(home, commit)
         # Its files may live on in several places, or among others: then it was not simply removed.
-        return Fate("", self.left_at(folder), sure=survivors <= len(fates) / 3)
+        return Fate("", self.left_at(folder), sure=not survivors)
 
     def _had_other_files(self, folder: str, arrived: set[str], commit: int | None) -> bool:
         """Tell whether the old folder was emptied into one that was there, and so does not stand for all of it."""
@@ -330,6 +335,17 @@ class Moves:
 def is_entry_file(path: str) -> bool:
     """Tell whether a file stands for its folder, as `mod.rs`, `index.ts` and `__init__.py` do."""
     return _stem(path) in _ENTRY_FILES
+
+
+def _may_replace(change: Change, old: str) -> bool:
+    """Tell whether a change wrote a file of the same type as `old`, beside it or with a word of its name."""
+    new = change.new_path
+    if not new or _ending(new) != _ending(old) or change.new_blob == change.old_blob:
+        return False
+    is_new, is_beside = new != change.old_path, posixpath.dirname(new) == posixpath.dirname(old)
+    if not is_code(old):  # prose is reworded as it is merged or moved, so its lines prove nothing
+        return is_new or is_beside
+    return is_new and (is_beside or not set(name_parts(_stem(old))).isdisjoint(name_parts(_stem(new))))
 
 
 def _telling_lines(data: bytes) -> set[bytes]:

@@ -72,7 +72,9 @@ class PathProver:
                 continue
             proof = self._proof(question, meant, is_late, homes)
             if proof and (question.owner != PATTERN or proof.replacement):
-                proofs[question] = proof
+                blobs = {existed[place] for place in candidates if place in existed}
+                is_intact = proof.commit is None or self._history.last_files.get(proof.now) in blobs
+                proofs[question] = proof._replace(intact=is_intact)
         return proofs
 
     def _could_have_meant(self, question: Question) -> list[str]:

@@ -30,4 +30,5 @@ class Proof(NamedTuple):
     sure: bool = True
     parts: tuple[str, ...] = ()  # the files that it was split into, or the one of them that is meant
     late: bool = False  # it had already left when its line was committed
+    intact: bool = False  # the file has moved, and holds what it held when the line was written
     code: tuple[int, str] | None = None  # the number and text of the line of `files[0]` that has the new value

@@ -117,6 +117,11 @@ def is_a_log(ref: str, body: str) -> bool:
     return bool(_LOG_NAME.search(name) or (is_plan and _STATUS_FINISHED.search(top)))
 
 
+def is_dated(ref: str, body: str) -> bool:
+    """Tell whether a note has a year in its name or a date at its top, as an audit or a report does."""
+    return bool(re.search(r"(?<!\d)20\d\d(?!\d)", ref) or re.search(DATE, body.lstrip()[:_TOP_OF_A_NOTE]))
+
+
 def stance_of(body: str, claim: Claim, citation: Citation) -> Stance:
     """Return how the words around a citation stand to it."""
     start, end = claim.start, claim.end

@@ -86,6 +86,14 @@ def stand_in_for(name: str, versions: Versions) -> str | None:
     return None if was_there or any(defines(old, new_name) for old, _ in versions) else new_name
 
 
+def may_live_on(name: str, versions: Versions) -> bool:
+    """Tell whether a new word took its place, or came in with all the parts of its name."""
+    words = (set(re.findall(r"\w+", new)) - set(re.findall(r"\w+", old)) for old, new in versions)
+    return stand_in_for(name, versions) is not None or any(
+        _parts(name) <= _parts(word) for new in words for word in new
+    )
+
+
 def _stand_ins(name: str, old: str, new: str) -> set[str]:
     before = set(map(_bare, old.splitlines()))
     added = "\n".join(line for line in map(_bare, new.splitlines()) if line not in before)

@@ -15,7 +15,7 @@ from reviewer.project.history import MOST_COMMITS, Commit, History
 from reviewer.project.line_ages import LineAges
 from reviewer.project.manifests import ManifestProver
 from reviewer.project.objects import ignored, read_blobs
-from reviewer.project.paths import PathProver
+from reviewer.project.paths import PathProver, as_listed
 from reviewer.project.plain_paths import MOST_FILES, PlainFolder
 from reviewer.project.proof import CitationKind, Proof, Question
 from reviewer.project.tree import Tree
@@ -110,6 +110,12 @@ class Repository:
         fate = moves.of_file(path) if path in moves.left else moves.of_folder(path)
         commit = None if fate.commit is None else self.history.commits[fate.commit]
         return fate.now, commit, fate.sure and not fate.parts
+
+    def removed_with(self, commit: Commit, name: str) -> bool:
+        """Tell whether a commit deleted a file that a cited path fits, or one in a folder that it fits."""
+        place = self.history.place_of(commit.id) if self.history else None
+        changes = self.history.by_commit.get(place, []) if self.history and place is not None else []
+        return any(f"/{as_listed(name)}/" in f"/{change.old_path}/" for change in changes if not change.new_path)
 
     def former_files(self, folder: str) -> list[str]:
         """Return the files that have left a folder, or any folder below it."""

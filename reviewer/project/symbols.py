@@ -7,7 +7,7 @@ from functools import cached_property
 from reviewer.project.history import Change, History
 from reviewer.project.objects import blobs_at, read_blobs
 from reviewer.project.proof import Proof, Question
-from reviewer.project.renames import new_name_of_script, new_name_of_symbol, stand_in_for
+from reviewer.project.renames import may_live_on, new_name_of_script, new_name_of_symbol
 from reviewer.project.scripts import lists_scripts, script_key
 from reviewer.project.tree import Tree, is_code
 from reviewer.project.words import Finder, decoded, defines, other_spellings
@@ -153,7 +153,7 @@ class _Past:
         new_name = (new_name_of_script if question.kind == "script" else new_name_of_symbol)(question.name, versions)
         if new_name is None:
             # Where something else took its place, a reader may find that it lives on.
-            return Proof("gone", (home,), commit, sure=stand_in_for(question.name, versions) is None)
+            return Proof("gone", (home,), commit, sure=not may_live_on(question.name, versions))
         # git knows renamed files, but not renamed words: that is our reading of the diff.
         return Proof("moved", (home,), commit, new_name, new_name, sure=False)
 

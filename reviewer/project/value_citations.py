@@ -25,6 +25,7 @@ _COUNT = re.compile(r"(?<![\w.,#:/~+-])(\d{1,4})\**\s+(?=[`*]*[^\W\d]|`?\*?\.\w)
 _COUNTED = re.compile(r"(?:[\W_]*[^\W\d_]+){1,3}")
 _WORDS_TO_A_STATUS = 6
 _FOLDER_REACH = 40
+_MOST_WORDS_TO_A_FOLDER = 4  # more words pick out some of its files
 _RUNNER = r"(?:npx|bunx|uvx|(?:pnpm|yarn|npm|bundle) (?:exec|dlx)|(?:uv|poetry|pipenv) run|python3? -m)"
 _TOOL = re.compile(rf"(?P<runner>{_RUNNER} )?(?P<name>@?[a-z][\w./-]{{2,}})(?P<rest> .*)?", re.S)
 _PULL_REQUEST = re.compile(r"\b(?:PR|MR|[Pp]ull[ -][Rr]equest)\**\s*(#\d+)")
@@ -89,6 +90,8 @@ def _counts(text: str, names: Sequence[Citation]) -> Iterator[Citation]:
     for found in _COUNT.finditer(text) if folders else ():
         distances = {folder: max(folder.start - found.end(), found.start() - folder.end) for folder in folders}
         folder = min(distances, key=distances.__getitem__)
+        if len(text[found.end() : folder.start].strip("`* ").split()) > _MOST_WORDS_TO_A_FOLDER:
+            continue
         counted = _COUNTED.match(text, found.end())
         if counted and distances[folder] <= _FOLDER_REACH and not _BOUND.search(text, 0, found.start()):
             words = tuple(re.findall(r"[^\W\d_]+", counted[0].lower()))

@@ -9,6 +9,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
+from itertools import takewhile
 from typing import NamedTuple
 
 from reviewer.markdown.diff import LineMatcher
@@ -150,9 +151,7 @@ class ValueProver:
             question, path, lambda text: text.split("\n")[first - 1 : first] == [old[first - 1]]
         )
         replacement = now if all(moved) else ""
-        is_same = [line.strip() for line in old[first - 1 : last]] == [
-            line.strip() for line in new[moved[0] - 1 : moved[-1]]
-        ]
+        is_same = _passage(old, first, last) == _passage(new, moved[0], moved[-1])
         return Proof(
             "changed",
             (path,),
@@ -295,6 +294,11 @@ def _spelled_like(cited: str, value: str) -> str:
 
 def _has(symbol: str, lines: Sequence[str]) -> bool:
     return bool(re.search(whole(symbol), "\n".join(lines)))
+
+
+def _passage(lines: Sequence[str], first: int, last: int) -> list[str]:
+    """Return the lines from `first` to `last`, and on to the next blank one, without their indentation."""
+    return [line.strip() for line in (*lines[first - 1 : last], *takewhile(str.strip, lines[last:]))]
 
 
 def _line_now(number: int, old: Sequence[str], new: Sequence[str], symbols: Sequence[str]) -> int:

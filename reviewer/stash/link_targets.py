@@ -5,7 +5,7 @@ import os
 import posixpath
 import re
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from functools import cached_property
 from pathlib import Path
@@ -133,7 +133,7 @@ class LinkTargets:
             by_git = self._by_a_former_name(places[0])
         answers = [answer for answer in (by_git, by_name) if answer]
         best = max(answers, key=lambda answer: (bool(answer.now), answer.sure), default=DeadLink(asked))
-        is_sure = best.sure if best.now else by_name is None
+        is_sure = best.sure and (bool(best.now) or not (by_name or self._has_relative(memory, places[0])))
         return best._replace(target=best.target or asked, sure=is_sure, places=tuple(inside))
 
     def _whereabouts(self, path: str) -> DeadLink | None:
@@ -167,12 +167,18 @@ class LinkTargets:
             return None
         namesakes = self._by_name.get(_loosely(place.stem)) or self._by_bare_name.get(name, [])
         is_sure = bool(namesakes) and (place.is_relative_to(self._memory_root) or self._repository is None)
-        namesakes = namesakes or [ref for other in self._names_like(name) for ref in self._by_bare_name[other]]
-        found = [ref for ref in dict.fromkeys(namesakes) if ref in stash.memories and ref != memory.ref]
+        alike = namesakes or [ref for other in self._names_like(name) for ref in self._by_bare_name[other]]
+        found = [ref for ref in dict.fromkeys(alike) if ref in stash.memories and ref != memory.ref]
         nearby = [ref for ref in found if posixpath.dirname(ref) == posixpath.dirname(memory.ref)]
-        if len(nearby or found) == 1:
+        if len(nearby or found) == 1 and (nearby or namesakes):  # a mere likeness counts only in its own folder
             return self._leading_to((nearby or found)[0], is_sure)
         return DeadLink("", sure=False) if found else None  # it may mean any of them
+
+    def _has_relative(self, memory: Memory, place: Path) -> bool:
+        """Tell whether another note shares two words with the missing one's name, and so may be its new form."""
+        with_word, _ = self._names_by_word
+        shared = Counter(name for word in set(_bare(place.stem).split("-")) for name in set(with_word.get(word, ())))
+        return any(count > 1 and set(self._by_bare_name[name]) != {memory.ref} for name, count in shared.items())
 
     def _names_like(self, name: str) -> list[str]:
         """Return the notes' names that have all the words of this one, or whose words it has."""

@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -34,6 +35,7 @@ NO_PROJECT = (
 )
 _CACHE_KIND = "freshness"
 _COMMITS_SHOWN = 5
+_LINE_NUMBER = re.compile(r":\d|#L\d")
 
 
 class _Asked(NamedTuple):
@@ -162,12 +164,17 @@ class _Note:
     ) -> None:
         self._repository = repository
         self._ref = ref
-        answered = _with_moved_folders([(asked, _answer(asked, proofs)) for asked in all_asked])
+        answered = _with_moved_folders(repository, [(asked, _answer(asked, proofs)) for asked in all_asked])
         self._proved = _without_what_the_note_knows(ref, answered)
         self._later: defaultdict[Claim, set[Commit]] = defaultdict(set)
         for asked, proof in self._proved:
             since = asked.questions[-1 if asked.confirmed is None else 0]
             self._later[asked.cited.claim].update(repository.commits_since(since, proof))
+        self._other_paths = defaultdict(list)  # those of each claim that are not reported
+        stale = {asked.cited for asked, proof in self._proved if proof.status != "holds"}
+        for cited in (asked.cited for asked in all_asked):
+            if cited.citation.kind == "path" and cited not in stale:
+                self._other_paths[cited.claim].append(cited.citation.name)
         self._live = {asked.cited.claim for asked, proof in answered if proof.status != "gone"}
 
     def freshness(self) -> Freshness:
@@ -199,9 +206,16 @@ class _Note:
             among_live=cited.claim in self._live,
             confirmed=history.commits[asked.confirmed] if history and asked.confirmed is not None else None,
             parts=tuple(map(repository.from_project, proof.parts)),
-            doubtful=_is_doubtful(cited, proof),
+            doubtful=_is_doubtful(cited, proof) or self._lost_a_sibling(cited, proof),
             code=proof.code,
         )
+
+    def _lost_a_sibling(self, cited: Cited, proof: Proof) -> bool:
+        """Tell whether the same commit may have removed another path of the claim, which would stay unmarked."""
+        if proof.status != "gone" or proof.commit is None:
+            return False
+        others = (name for name in self._other_paths[cited.claim] if f"/{as_listed(name)}/" not in f"/{proof.files[0]}")
+        return any(self._repository.removed_with(proof.commit, name) for name in others)
 
     def _open_claims(self) -> Iterator[OpenClaim]:
         from reviewer.text.status import is_open
@@ -219,7 +233,9 @@ def _answer(asked: _Asked, proofs: dict[Question, Proof]) -> Proof | None:
     return min(answers, key=lambda answer: (answer.status == "holds", answer.late), default=None)
 
 
-def _with_moved_folders(answers: list[tuple[_Asked, Proof | None]]) -> list[tuple[_Asked, Proof]]:
+def _with_moved_folders(
+    repository: Repository, answers: list[tuple[_Asked, Proof | None]]
+) -> list[tuple[_Asked, Proof]]:
     """Return the answers that there are, with more for the folders that the note's own paths show to have moved.
 
     Such a folder changes in the whole note: as a bare `lib/`, and in the path of a file that was only planned.
@@ -228,7 +244,8 @@ def _with_moved_folders(answers: list[tuple[_Asked, Proof | None]]) -> list[tupl
     for asked, proof in answers:
         if proof and proof.folder and asked.cited.citation.kind == "path" and proof.replacement:
             top = as_listed(asked.cited.citation.name).partition("/")[0]
-            if posixpath.basename(proof.folder[0]) == top != posixpath.basename(proof.folder[1]):
+            has_left = not proof.folder[1].startswith(f"{proof.folder[0]}/")
+            if has_left and posixpath.basename(proof.folder[0]) == top != posixpath.basename(proof.folder[1]):
                 moved[top] = proof
     known = {proof.now for _, proof in answers if proof} | folders_of(proof.now for _, proof in answers if proof)
 
@@ -239,7 +256,9 @@ def _with_moved_folders(answers: list[tuple[_Asked, Proof | None]]) -> list[tupl
         old, new = (folder + slash + rest for folder in moved[top].folder or ())
         if rest and posixpath.dirname(new) not in known:
             return proof
-        return moved[top]._replace(files=(old,), now=new, replacement=respelled(citation.name, old, new), parts=())
+        spelled = respelled(citation.name, old, new)
+        is_sure = moved[top].sure and os.path.exists(repository.root / new)  # else it may be a placeholder
+        return moved[top]._replace(files=(old,), now=new, replacement=spelled, parts=(), sure=is_sure)
 
     answered = ((asked, with_folder(asked.cited.citation, proof) if moved else proof) for asked, proof in answers)
     return [(asked, proof) for asked, proof in answered if proof]
@@ -266,9 +285,9 @@ def _without_what_the_note_knows(ref: str, answered: list[tuple[_Asked, Proof]])
 
 
 def _is_doubtful(cited: Cited, proof: Proof) -> bool:
-    """Tell whether the line may be right as it is. A new place for a file does no harm even in an example."""
-    if proof.status == "moved":
-        return False
+    """Tell whether the line may be right as it is, or may still be wrong after the edit."""
+    if proof.status == "moved":  # a new place does no harm in an example, but its line number may be another
+        return not proof.intact and bool(_LINE_NUMBER.match(cited.source, cited.citation.end))
     return proof.late or cited.stance == "doubtful" or speaks_of_a_change(cited.claim)
 
 

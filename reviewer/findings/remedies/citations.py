@@ -14,11 +14,15 @@ from reviewer.findings.remedies.in_place import InPlace, Spot
 from reviewer.findings.state import ResolvedAnchor
 from reviewer.markdown.claims import Claim
 from reviewer.markdown.document import Document
+from reviewer.project.history import Commit
+from reviewer.stash.freshness import format_commit
 from reviewer.text.plain_words import plain_words
 from reviewer.writes.plan import Plan
 
 if TYPE_CHECKING:  # its patterns take long to compile
     from reviewer.stash.cited import Cited
+
+_NAMES_SHOWN = 3
 
 
 class _ByCitation(InPlace):
@@ -60,6 +64,23 @@ class _ByCitation(InPlace):
                 fixed=becomes == claim.text,
             )
             yield Spot(now, claim._replace(line=in_claim[0].line), anchor)
+
+    def reason_for(self, finding: Finding, ref: str) -> str:
+        """Name only what this note cites, where the finding gathers different names from several notes."""
+        own = [anchor for anchor in finding.anchors if anchor.ref == ref]
+        names = list(dict.fromkeys(name for anchor in own for name in anchor.values))
+        if {name for anchor in finding.anchors for name in anchor.values} <= set(names):
+            return finding.reason
+        new = {old: text for anchor in own for old, text in anchor.mends}
+        said = [f"`{name}` {self.fate(new.get(name, ''))}" for name in names[:_NAMES_SHOWN]]
+        more = f"; and {len(names) - _NAMES_SHOWN} more" * (len(names) > _NAMES_SHOWN)
+        commits = [evidence for evidence in finding.evidence if isinstance(evidence, Commit)]
+        proof = f" ({format_commit(commits[0])})" if len(commits) == 1 else ""
+        return f"{'; '.join(said)}{more}{proof}."
+
+    def fate(self, mend: str) -> str:
+        """Return the words for what became of a name, given the text that mends it."""
+        return f"is now `{mend}`" if mend else "has moved or changed"
 
     def keys(self, finding: Finding, placed: ResolvedAnchor) -> list[str]:
         return [history_key(placed.memory, placed.anchor.text, name) for name in placed.anchor.values]
@@ -104,6 +125,9 @@ class Gone(_ByCitation):
 
     is_rewordable = True
     is_drafted_unasked = False
+
+    def fate(self, mend: str) -> str:
+        return "is gone"
 
     def still_stale(self, named: "list[Cited]") -> "list[Cited]":
         """Leave out every mention of a name that the note calls gone anywhere, since one mark is enough."""

@@ -152,6 +152,10 @@ class InPlace(Remedy):
         is_decided = all(plan.mark(DECISION, key) for key in self.keys(case.finding, placed))
         return placed.editable and not is_decided
 
+    def reason_for(self, finding: Finding, ref: str) -> str:
+        """Return what `check` says of one of the finding's notes."""
+        return finding.reason
+
     def problems(self, proposal: Proposal, stash: Stash) -> Iterator[Problem]:
         """Yield one problem for each note, with its lines."""
         finding, category = proposal.finding, proposal.finding.category
@@ -160,7 +164,7 @@ class InPlace(Remedy):
             by_ref[quote.ref].append(quote)
         for ref, quotes in by_ref.items():
             lines = list(dict.fromkeys(str(quote.line) for quote in quotes))
-            message = f"Line{'s' * (len(lines) > 1)} {', '.join(lines)}: {finding.reason}"
+            message = f"Line{'s' * (len(lines) > 1)} {', '.join(lines)}: {self.reason_for(finding, ref)}"
             memory = stash.memories[ref]
             locked = [quote for quote in quotes if memory.seal or flat(quote.text) in memory.sealed_claims]
             if locked and category.check == "stale_citation":
