@@ -96,7 +96,8 @@ def _doubt_partial_swaps(note: Note, swaps: list[_Mend], gone: list[_Mend]) -> l
 
     moves = _grouped((mend for mend in swaps if mend.stale.status == "moved"), lambda mend: mend.cause)
     doubted = {cause for cause, mends in moves.items() if leaves_old_scope(mends) or any(map(may_mislead, mends))}
-    return [mend._replace(sure=False) if mend.text and mend.cause in doubted else mend for mend in swaps]
+    judged = [mend._replace(sure=False) if mend.text and mend.cause in doubted else mend for mend in swaps]
+    return swaps if judged == swaps else _doubt_partial_swaps(note, judged, gone)  # a new guess outdates its claim
 
 
 def _doubt_partial_removals(note: Note, gone: list[_Mend]) -> list[_Mend]:
@@ -244,6 +245,8 @@ def _described(row: list[_Mend]) -> tuple[str, str, str]:
     if first.status == "gone":
         home = f" from {first.was}" if first.kind != "path" and len({mend.stale.was for mend in row}) == 1 else ""
         reason = f"{_listed(subjects)} {'is' if len(subjects) == 1 else 'are'} gone{home}{proof}"
+        if any(mend.stale.commit and not mend.stale.sure for mend in row):
+            reason += " There may be a successor under another name or path."
         return _several(subjects), "", reason
     verb = "has moved to" if first.kind == "path" else "was renamed to"
     if first.folder and len(subjects) > 1 and all(mend.stale.folder == first.folder for mend in row):

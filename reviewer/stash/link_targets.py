@@ -175,10 +175,11 @@ class LinkTargets:
         return DeadLink("", sure=False) if found else None  # it may mean any of them
 
     def _has_relative(self, memory: Memory, place: Path) -> bool:
-        """Tell whether another note shares two words with the missing one's name, and so may be its new form."""
-        with_word, _ = self._names_by_word
-        shared = Counter(name for word in set(_bare(place.stem).split("-")) for name in set(with_word.get(word, ())))
-        return any(count > 1 and set(self._by_bare_name[name]) != {memory.ref} for name, count in shared.items())
+        """Tell whether another note, present or deleted, shares two words with the missing one's name."""
+        missing = _bare(place.stem)
+        shared = Counter(name for word in set(missing.split("-")) for name in self._all_names_by_word.get(word, ()))
+        relatives = (name for name, count in shared.items() if count > 1 and name != missing)
+        return any(set(self._by_bare_name.get(name, ())) != {memory.ref} for name in relatives)
 
     def _names_like(self, name: str) -> list[str]:
         """Return the notes' names that have all the words of this one, or whose words it has."""
@@ -219,6 +220,15 @@ class LinkTargets:
         for name in self._by_bare_name:
             by_rarest_word[min(name.split("-"), key=lambda word: len(with_word[word]))].append(name)
         return with_word, by_rarest_word
+
+    @cached_property
+    def _all_names_by_word(self) -> dict[str, set[str]]:
+        """The names of present and deleted notes, under each of their words."""
+        found = defaultdict(set)
+        for name in (*self._by_bare_name, *self._former_notes):
+            for word in name.split("-"):
+                found[word].add(name)
+        return found
 
     @cached_property
     def _former_notes(self) -> dict[str, list[str]]:

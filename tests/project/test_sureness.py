@@ -112,6 +112,12 @@ def test_a_link_to_a_similar_name_is_neither_surely_cut_nor_led_to_another_folde
     assert rows(scanned()) == [("revise", True)]
 
 
+def test_a_link_that_may_mean_a_deleted_note_is_not_surely_cut(project, scanned):
+    project.commit("Start", FILES, a="Boats leave hourly. See [[ferry-times]].", old_night_ferry_times="At noon.")
+    project.commit("Tidy", {".claude/memory/old_night_ferry_times.md": None})
+    assert rows(scanned()) == [("revise", True)]
+
+
 def test_a_count_of_some_files_is_not_taken_for_the_folders(project, verified):
     files = {f"data/{name}.csv": source(name) for name in "abc"}
     project.commit("Start", files, note="Mind the gaps in the 3 hand typed harbour fee tables in `data/`.")
