@@ -90,12 +90,12 @@ def test_a_line_is_renumbered_surely_only_alone_and_onto_the_same_code(project, 
     assert rows(scanned()) == [("revise", unsure)]
 
 
-@pytest.mark.parametrize("home, guesses", [("src/net/old", 0), ("src/io", 1)])
-def test_a_path_that_never_existed_does_not_surely_move_with_its_folder(project, stash, scanned, home, guesses):
+@pytest.mark.parametrize("home, unsure", [("src/net/old", False), ("src/io", True)])
+def test_a_path_that_never_existed_does_not_surely_move_with_its_folder(project, stash, scanned, home, unsure):
     project.commit("Start", FILES, note="Copy `net/pool.py`.\n\nName yours `net/my_file.py`.")
     project.commit("Move", move={f"src/net/{name}.py": f"{home}/{name}.py" for name in ("pool", "retry")})
     review = scanned()
-    assert rows(review) == [("repoint", False)] + [("repoint", True)] * guesses
+    assert rows(review) == [("repoint", unsure)]
     review.findings.accept_all()
     assert "`net/my_file.py`" in stash.read("note")
 
