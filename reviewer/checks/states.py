@@ -25,7 +25,7 @@ def changes(stash: Stash) -> Iterator[Problem]:
         else:
             message = f"It has been {change.kind} since you last looked."
             if change.stopped:
-                message = f"An agent's change to its sealed text was {change.stopped}."
+                message = f"An agent's change to its locked text was {change.stopped}."
             yield Problem("unseen_changes", change.ref, message, "changes", warning=True)
 
 

@@ -56,7 +56,7 @@ def log(review: Review, as_json: bool, ref: str, limit: int | None) -> None:
 
 @commands.command()
 @click.argument("refs", metavar="[REF]...", nargs=-1)
-@click.option("--seen", is_flag=True, help="Mark them as seen. A broken seal is resealed only if it is named.")
+@click.option("--seen", is_flag=True, help="Mark them as seen. A broken lock takes the new text only if it is named.")
 @click.option("--take", is_flag=True, help="Write the agent's latest version of REF, which was put back or denied.")
 @with_review
 def changes(review: Review, as_json: bool, refs: tuple[str, ...], seen: bool, take: bool) -> None:
@@ -72,7 +72,7 @@ def changes(review: Review, as_json: bool, refs: tuple[str, ...], seen: bool, ta
         emit([change_record(review, change) for change in found])
     else:
         for record in (change_record(review, change) for change in found):
-            seal = "  SEAL BROKEN" if record["seal_broken"] else f"  {record['stopped'] or ''}".upper().rstrip()
+            seal = "  LOCK BROKEN" if record["seal_broken"] else f"  {record['stopped'] or ''}".upper().rstrip()
             seal = "  LOCK REMOVED" if record["lock_removed"] else seal
             origin = f"{record['renamed_from']} to " if record["renamed_from"] else ""
             say([one_line(f"{record['kind']} {origin}{record['ref']}  (noticed {record['at']}){seal}")])

@@ -35,7 +35,7 @@ _MOST_LISTED = 10
 @click.option("--acknowledge", "acknowledges", is_flag=True, help="First acknowledge what `check` finds now.")
 @with_review
 def run(review: Review, as_json: bool, words: tuple[str, ...], force: bool, acknowledges: bool) -> None:
-    """Run a command, and put back any sealed text that it changes."""
+    """Run a command, and put back any locked text that it changes."""
     child = Child(words, dict(os.environ))  # before a library adds to it
     if acknowledges:
         warn(f"reviewer: {review.locks.acknowledge(review.check()).summary}")
@@ -114,7 +114,7 @@ def _report_lines(report: "RunReport", before: "RunProblems", after: "RunProblem
     if after is None or len(new) > _MOST_LISTED:
         yield "`reviewer check` lists all that needs review."
     if report.changes:
-        yield "`reviewer changes` shows each change, and what the agent wanted in place of sealed text."
+        yield "`reviewer changes` shows each change, and what the agent wanted in place of locked text."
     elif not report.put_back and not report.broken and not report.by_git:
         yield "no memory changed."
 
@@ -183,7 +183,7 @@ _hooks_options = stack(
 @hooks.command()
 @_hooks_options
 def install(scope: str, **flags: Any) -> None:
-    """Have Claude Code deny a Write or Edit of sealed text."""
+    """Have Claude Code deny a Write or Edit of locked text."""
     settings = HookSettings(scope, os.environ, Path.home(), Path.cwd())
     words = ["reviewer", "hook"] if scope == "project" else _own_command()
     # On Windows a hook may run in PowerShell, which takes a quoted path for a string.

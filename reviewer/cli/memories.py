@@ -55,9 +55,9 @@ def list_memories(
     sort: str,
     instructions: bool,
 ) -> None:
-    """List memories by belief state.
+    """List memories by state.
 
-    QUERY takes fuzzy words, and terms such as beliefState:contradicted, captureMode:hot and tag:deploy.
+    QUERY takes fuzzy words, and terms such as beliefState:contradicted, locked:yes and tag:deploy.
     """
     memories = review.memories(" ".join(query), as_of, known_at, instructions or not as_json)
     freshness = dict(review.code.stalest_first(memories)) if sort == "freshness" else {}
@@ -105,7 +105,7 @@ def _named(line: int | None) -> int:
 
 
 def _mark(memory: Memory) -> str:
-    return {"intact": "sealed", "broken": "BROKEN"}.get(memory.seal, "hot" if memory.hot else "")
+    return {"intact": "locked", "broken": "BROKEN"}.get(memory.seal, "marked" if memory.hot else "")
 
 
 @commands.command()
@@ -157,7 +157,7 @@ def _audit_lines(review: Review, memory: Memory, tally: "Tally") -> Iterator[str
 @reason_option
 @with_review
 def lock(review: Review, as_json: bool, refs: tuple[str, ...], line: int | None, section: bool, reason: str) -> None:
-    """Confirm memories: make them hot, and seal their content."""
+    """Lock memories or claims that you have confirmed, so that any change shows."""
     if section:
         report_outcome(review.locks.lock_section(_only(refs), _named(line), reason), as_json)
         return

@@ -34,7 +34,7 @@ def _moment(context: click.Context, parameter: click.Parameter, text: str | None
 
 
 force_option = click.option(
-    "--force", is_flag=True, help="Go ahead where a confirmation is needed, as on a hot memory."
+    "--force", is_flag=True, help="Go ahead where a confirmation is needed, as on a locked memory."
 )
 reason_option = click.option("--reason", default="", help="Why; kept in the log.")
 model_options = stack(

@@ -154,7 +154,7 @@ def reject(review: Review, as_json: bool, ids: tuple[str, ...], both_true: bool,
 @click.argument("refs", metavar="REF REF", nargs=2)
 @with_review
 def both_true(review: Review, as_json: bool, refs: tuple[str, str]) -> None:
-    """Record that two memories do not conflict, such as two hot ones that `check` names."""
+    """Record that two memories do not conflict, such as two locked ones that `check` names."""
     report_outcome(review.findings.both_true(*refs), as_json)
 
 

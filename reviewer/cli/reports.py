@@ -19,7 +19,7 @@ commands = click.Group()
 @commands.command()
 @click.option("--mend", is_flag=True, help="First fix the index lines and headers that the host misreads.")
 @click.option("--strict", is_flag=True, help="Fail on warnings too.")
-@click.option("--since", metavar="REV", help="Treat what was hot at this commit as sealed.")
+@click.option("--since", metavar="REV", help="Also hold the locks that there were at this commit.")
 @or_all
 @with_review
 def check(review: Review, as_json: bool, style: str, mend: bool, strict: bool, since: str | None) -> None:

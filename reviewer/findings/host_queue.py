@@ -54,7 +54,7 @@ def cautions(plan: Plan, proposal: Proposal) -> list[str]:
         memory = plan.stash.memories.get(plan.host.ref_of(path) or "")
         fate = "archive" if after is None else "overwrite"
         if memory and (memory.hot or memory.sealed_claims):
-            said.append(f"{memory.ref} {'is hot' if memory.hot else 'has a locked claim'}, and akm will {fate} it.")
+            said.append(f"{memory.ref} {'is locked' if memory.hot else 'has a locked claim'}, and akm will {fate} it.")
         elif memory and path != target and not memory.parent:
             said.append(f"akm will also archive {memory.ref}.")
     return said + ([FINAL_CREATION] if plan.seen[target] is None and proposal.kind != "archive" else [])

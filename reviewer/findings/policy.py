@@ -33,7 +33,7 @@ def suggest(policy: Policy, a: Memory, b: Memory, support: tuple[int, int] = (0,
     if operator == "evidence":
         for what, of_a, of_b in (
             ("was locked by you", a.seal == "intact", b.seal == "intact"),
-            ("is asserted", a.state == State.ASSERTED, b.state == State.ASSERTED),
+            ("was confirmed", a.state == State.ASSERTED, b.state == State.ASSERTED),
             ("is repeated by more notes", *support),
         ):
             if of_a != of_b:

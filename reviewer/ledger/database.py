@@ -264,7 +264,7 @@ class Ledger:
         self._connection.close()
         if self.read_only:
             self._connect(fresh=True)
-            return LedgerDamaged(f"{self.path} is damaged ({error}), so history and seals are not shown.")
+            return LedgerDamaged(f"{self.path} is damaged ({error}), so history and locks are not shown.")
         aside = self.path.with_name(f"ledger.damaged-{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(3).hex()}.sqlite")
         try:
             with suppress(FileNotFoundError):
@@ -277,7 +277,7 @@ class Ledger:
             return LedgerError(f"{self.path} is damaged ({error}) and cannot be moved: {cause_of(second)}.")
         return LedgerDamaged(
             f"{self.path} is damaged ({error}) and was set aside as {aside.name}. Your memories are untouched. "
-            "History and seals start again from now; lock again what you had sealed."
+            "History and locks start again from now, so set your locks again."
         )
 
 

@@ -10,8 +10,8 @@ from reviewer.ledger.database import LEDGER_NAME, Ledger, LedgerError
 
 _INSIDE = ".reviewer"
 _LOST = (
-    "was emptied or deleted, and its history and seals with it. Your memories are untouched. "
-    "Put back a backup of the ledger, or lock again what you had sealed."
+    "was emptied or deleted, and its history and locks with it. Your memories are untouched. "
+    "Put back a backup of the ledger, or set your locks again."
 )
 
 

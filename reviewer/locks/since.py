@@ -23,7 +23,7 @@ def broken_since(stash: Stash, revision: str) -> Iterator[Problem]:
         now = stash.memories.get(then.ref)
         if (now.content_hash == then.content_hash) if now else (then.content_hash in arrived):
             continue
-        message = f"It was hot at {revision}, and it has since been {_fate(then, now)}."
+        message = f"It was locked at {revision}, and it has since been {_fate(then, now)}."
         yield Problem("broken_seal", then.ref, message, "none")
 
 

@@ -148,7 +148,7 @@ def _state(document: Document, problems: list[str]) -> State:
 def _hot(document: Document, problems: list[str]) -> bool:
     mode = str(document.get(CAPTURE_KEY)).strip().lower()
     if _SAME_AS.get(mode, mode) not in ("", "hot", "background"):
-        problems.append(f"Its {CAPTURE_KEY} `{mode}` is unknown, so it is not hot. Set hot or background.")
+        problems.append(f"Its {CAPTURE_KEY} `{mode}` is unknown, so it is not locked. Set hot or background.")
     return mode == "hot"
 
 

@@ -88,5 +88,7 @@ class Locks(Part):
         whole = counted(sum(bool(memory.seal) for memory in memories), "memory", "memories")
         partly = counted(sum(len(memory.sealed_claims) for memory in memories), "claim")
         only_hot = sum(memory.hot and not memory.seal for memory in memories)
-        others = f" Hot but not sealed, and so not held: {only_hot:,}. `reviewer lock` seals." if only_hot else ""
-        return f"holding the seals on {whole} and {partly} in {self._opened.root}.{others}"
+        others = (
+            f" Only marked in the header, and not held: {only_hot:,}. `reviewer lock` holds one." if only_hot else ""
+        )
+        return f"holding the locks on {whole} and {partly} in {self._opened.root}.{others}"

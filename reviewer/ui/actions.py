@@ -145,7 +145,7 @@ ACTIONS = (
             Action("projects", "0", "projects", "Switch to another project's memory"),
             Action("acknowledge", "x", "acknowledge", "Let only new findings stop `reviewer run`", ("check",)),
             Action("proposal", "p", "proposal", "Go to the proposal for this file", ("loads",)),
-            Action("close", "left z", "close", "Close the reader", (READER,)),
+            Action("close", "left z", "close", "Close the note", (READER,)),
             Action("next_page", "space", "page", "Read on, a page at a time", (READER,)),
             Action("previous_page", "b", "page back", "Go a page back", (READER,)),
             Action(
@@ -180,7 +180,7 @@ _IN_READER = {
     "edit": ("edit", "Edit the claim, heading or section in place"),
     "filter": ("search", "Search the note"),
     "open": ("follow", "Follow the claim's link, or else show its evidence"),
-    "escape": ("close", "Clear the search, hide the evidence, or close the reader"),
+    "escape": ("close", "Clear the search, hide the evidence, or close the note"),
     "down": ("down", "Go to the next claim"),
     "up": ("up", "Go to the claim before"),
     "detail_down": ("scroll down", "Scroll the evidence, or else the note, down"),

@@ -67,11 +67,9 @@ def status_line(memory: Memory, now: float) -> Content:
 def lock_explained(memory: Memory) -> str:
     if memory.seal == "broken":
         return "You locked it, and it has been changed since. Changes can restore it."
-    if memory.seal and memory.is_instructions:
-        return "Its text is sealed, so any change will show."
     if memory.seal:
-        return "Its header says hot and its text is sealed, so any change will show."
-    return "Only its header says hot. Lock it yourself, and any change will show." * memory.hot
+        return "Any change to it will show."
+    return "Only its header is marked. Lock it yourself, and any change will show." * memory.hot
 
 
 def memory_detail(

@@ -64,7 +64,7 @@ def revert(stash: Stash, changes: Sequence[Change]) -> Plan:
     elif all(change.renamed_from for change in changes):
         plan.summary = f"Gave {names} the earlier name"
     elif all(change.attempt for change in changes):
-        plan.summary = f"Kept {names} as sealed"
+        plan.summary = f"Kept {names} as locked"
     elif all(change.lifted for change in changes):
         plan.summary = f"Locked {names} again"
     unlocked = [change.ref for change in changes if change.lifted]

@@ -31,7 +31,7 @@ def put_back(
 
     A file that arrived since `started` may be one of them, moved. `locks` are those to mend, if not all of a ref's.
     """
-    plan = Plan(stash, KIND, f"Put back {named(list(refs))}", "It is sealed, and was changed during a run.")
+    plan = Plan(stash, KIND, f"Put back {named(list(refs))}", "It is locked, and was changed during a run.")
     plan.beside_writer = True
     arrivals = _Arrivals(stash, started)
     attempts = {ref: _add_put_back(plan, ref, arrivals, (locks or {}).get(ref)) for ref in refs}

@@ -122,7 +122,7 @@ def test_a_stale_proposal_is_refused_by_us_on_0_8_and_by_akm_on_0_9(stash, akm, 
 @pytest.mark.parametrize(
     ("path", "decide", "warning"),
     [
-        ("memories/a.md", "accept", "is hot"),
+        ("memories/a.md", "accept", "is locked"),
         ("knowledge/a.md", "accept", "cannot take"),
         ("memories/a.md", "reject", "cannot take"),
     ],

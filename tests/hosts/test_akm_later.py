@@ -62,7 +62,7 @@ def test_a_retire_proposal_is_shown_as_an_archive_and_undo_brings_both_files_bac
     queue(akm, "memories/a", "consolidate-pair", {"content": ""}, dict.fromkeys(before))
     proposal = only(run("proposals").data)
     assert (proposal["kind"], proposal["retires"], "+++ /dev/null" in proposal["diff"]) == ("archive", ["a"], True)
-    assert "a is hot, and akm will archive it" in run("accept", proposal["id"], status=1).stderr
+    assert "a is locked, and akm will archive it" in run("accept", proposal["id"], status=1).stderr
     run("accept", proposal["id"], "--force")
     assert (stash.snapshot(), run("changes").data) == ({}, [])
     run("undo")

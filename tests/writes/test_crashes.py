@@ -269,6 +269,6 @@ def test_a_read_only_stash_opens_for_reading(stash, open_review, opened_before):
         listed, refused = command("list"), command("archive", "a", "--force")
     finally:
         subprocess.run(["chmod", "-R", "u+w", stash.root], check=True)
-    assert (listed.returncode, "sealed" in listed.stdout) == (0, opened_before)
+    assert (listed.returncode, "locked" in listed.stdout) == (0, opened_before)
     assert "Fact." in listed.stdout and "reading only" in listed.stderr
     assert refused.returncode == 1 and "Nothing was written" in refused.stderr

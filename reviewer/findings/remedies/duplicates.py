@@ -129,4 +129,4 @@ def _absorption(case: Case, kind: Kind, survivor: Memory, losers: tuple[Memory, 
 def _why_kept(case: Case, survivor: Memory) -> str:
     if survivor.ref == case.winner:
         return "was chosen to stay"
-    return "is locked" if survivor.hot else "is asserted" if survivor.state == State.ASSERTED else "stays"
+    return "is locked" if survivor.hot else "was confirmed" if survivor.state == State.ASSERTED else "stays"

@@ -77,7 +77,7 @@ def promotion_of(memory: Memory, pending: list[Proposal]) -> Finding:
     for unstable, cause in (
         (not memory.current, f"is {memory.state}"),
         (memory.expires is not None, "has an expiry date"),
-        (memory.seal == "broken", "has a broken seal"),
+        (memory.seal == "broken", "has a broken lock"),
         (any(proposal.finding.relation == "conflict" for proposal in pending), "is in a pending conflict"),
     ):
         if unstable:

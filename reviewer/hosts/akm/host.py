@@ -18,9 +18,9 @@ from reviewer.memory.dates import day
 from reviewer.memory.model import FileKind, Memory
 from reviewer.memory.states import RETIRED, STATE_KEY, State
 
-AT_RISK = "akm 0.8 may delete a contradicted memory unless it is hot. Lock it to keep the record."
+AT_RISK = "akm 0.8 may delete a contradicted memory unless it is locked. Lock it to keep the record."
 HOT_IS_NOT_ENOUGH = (
-    "From akm 0.10, hot alone protects nothing: its nightly run may retire a hot memory. "
+    "From akm 0.10, a lock alone protects nothing: its nightly run may retire a locked memory. "
     "To hold your locks, start it as `reviewer run -- akm improve`."
 )
 
