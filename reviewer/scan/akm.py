@@ -56,7 +56,7 @@ def import_plan(stash: Stash, queue: Queue, file: Path) -> tuple[int, list[str]]
                 submit(queue, [finding])
                 if queue.of_finding(finding.id) is None:
                     raise Refused(
-                        f"it would change a locked or retired memory, or was rejected before ({', '.join(finding.refs)})."
+                        f"it changes a locked or retired memory, or was rejected before ({', '.join(finding.refs)})."
                     )
                 imported += 1
         except Refused as error:
