@@ -132,8 +132,12 @@ def flags(correction: Correction, evidence: Sequence[Evidence]) -> "list[Flag]":
     def is_shown(text: str) -> bool:
         return bool(re.search(rf"(?<![^\W_]){re.escape(flat(text).casefold())}(?![^\W_])", shown))
 
-    found = guard.flags([old], new)
-    found = [flag for flag in found if flag.change == "drops" or (flag.what in _FACTS and not is_shown(flag.text))]
+    def is_invented(flag: "Flag") -> bool:
+        # Code seldom writes an amount beside its unit: `CACHE_SECONDS = 45` shows "45 seconds".
+        parts = flag.text.split() if flag.what == "number" else [flag.text]
+        return flag.what in _FACTS and not all(map(is_shown, parts))
+
+    found = [flag for flag in guard.flags([old], new) if flag.change == "drops" or is_invented(flag)]
     # The guard names both `2026-03-old-plan` and its parts. The whole is enough.
     wholes = [flag for flag in found if flag.what in ("spelling", "claim")]
     return [flag for flag in found if not any(_is_part(flag, whole) for whole in wholes)]

@@ -38,8 +38,8 @@ def unified(change: FileChange) -> str:
             lines += [f"+{line}" for line in new[new_start:new_end] if tag != "equal"]
     if not lines:
         return ""
-    source = "/dev/null" if change.before is None else f"a/{change.path}"
-    target = "/dev/null" if change.after is None else f"b/{change.path}"
+    source = "/dev/null" if change.before is None else f"a/{change.path.lstrip('/')}"
+    target = "/dev/null" if change.after is None else f"b/{change.path.lstrip('/')}"
     return "".join(f"{line}\n" for line in (f"--- {source}", f"+++ {target}", *lines))
 
 
