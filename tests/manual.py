@@ -3,6 +3,7 @@
 import asyncio
 import re
 import tempfile
+from collections import defaultdict
 from pathlib import Path
 
 import click
@@ -15,6 +16,7 @@ from reviewer.ui.app import ReviewerApp
 
 DOCS = Path(__file__).parent.parent / "docs"
 COMMON_OPTIONS = {"stash", "as_json", "layout", "states", "project"}
+TAB_NAMES = {"reader": "An open note"}
 
 
 def keys_page():
@@ -23,14 +25,23 @@ def keys_page():
         "",
         "The id names an action in the [config file](config.md). Tabs and the footer also take clicks.",
     ]
-    shared = {action.id: action for action in ACTIONS if action.tabs == EVERYWHERE}
-    sections = {
-        tab.capitalize(): [a for a in Keymap({}).in_tab(tab) if a.id not in shared or a.help != shared[a.id].help]
-        for tab in EVERYWHERE
-    }
-    for title, actions in {"Everywhere": shared.values(), **sections}.items():
-        lines += ["", f"## {title}", "", "| Key | Action | Id |", "|---|---|---|"]
-        lines += [f"| {' '.join(f'`{key}`' for key in a.keys.split())} | {a.help} | `{a.id}` |" for a in actions]
+    tabs_of = defaultdict(list)
+    for tab in EVERYWHERE:
+        for action in Keymap({}).in_tab(tab):
+            keys = " ".join(f"`{key}`" for key in action.keys.split())
+            tabs_of[f"| {keys} | {action.help} | `{action.id}` |"].append(TAB_NAMES.get(tab, tab.capitalize()))
+    everywhere = {f"| {action.help} | `{action.id}` |" for action in ACTIONS if action.tabs == EVERYWHERE}
+    sections = defaultdict(list, {"Everywhere": [], "In several places": []})
+    for row, tabs in tabs_of.items():
+        if row.endswith(tuple(everywhere)):
+            sections["Everywhere"].append(row)
+        elif len(tabs) == 1:
+            sections[tabs[0]].append(row)
+        else:
+            sections["In several places"].append(f"{row} {', '.join(tabs)} |")
+    for title, rows in sections.items():
+        columns = ["Key", "Action", "Id", *["Where"] * (title == "In several places")]
+        lines += ["", f"## {title}", "", f"| {' | '.join(columns)} |", "|---" * len(columns) + "|", *rows]
     return "\n".join(lines) + "\n"
 
 
