@@ -14,7 +14,7 @@ from reviewer.disk.folder import Folder
 from reviewer.errors import Stale
 from reviewer.markdown.diff import FileChange
 
-_TRIES, _PAUSE_SECONDS = 50, 0.002
+_TRIES, _PAUSE_SECONDS = 500, 0.002  # on a busy machine, a writer may be held up for long with the file open
 
 
 def overwrite(folder: Folder, change: FileChange) -> bool:
