@@ -89,7 +89,7 @@ class _Pairs:
 
     def _rule_on(self, a: Note, b: Note) -> Comparison | None:
         context = self._context
-        if not (a.memory.current or b.memory.current) or _is_hub_of(a, b) or _is_hub_of(b, a):
+        if not (a.memory.current or b.memory.current):
             return None
         self._embed(a, b)
         all_hot = a.memory.hot and b.memory.hot
@@ -97,7 +97,9 @@ class _Pairs:
         # No proposal can come of these, but `check` names a conflict between hot notes.
         is_settled = all_hot or (context.decided and pair_key(a.memory, b.memory) in context.decided)
         context.pairs_judged += not is_settled
-        return self._judges.builtin.judge(a, b)
+        comparison = self._judges.builtin.judge(a, b)
+        is_repeat = comparison.relation in ("duplicate", "overlap")
+        return None if is_repeat and (_is_hub_of(a, b) or _is_hub_of(b, a)) else comparison
 
     def _judge(self, a: Note, b: Note) -> Comparison | None:
         self._embed(a, b)

@@ -50,7 +50,7 @@ class Proposal:
 
     @cached_property
     def id(self) -> str:
-        """An id that changes with what accepting would do, so that an old listing cannot do something else."""
+        """An id that changes with the kind, the sides and the hunks, so that an old listing cannot swap them."""
         within = [anchor.text for anchor in self.winning] if self.winner in self.losers else []
         within += [text for placed in self.hunks if placed.passage for text in (placed.hunk.old, placed.hunk.new)]
         within += filter(None, [self.variant])

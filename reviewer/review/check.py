@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from reviewer.checks import states
 from reviewer.findings.problem import Problem
 from reviewer.findings.queue import Queue
 from reviewer.findings.remedies.conflict import deadlock
 from reviewer.findings.remedies.lookup import remedy_for
 from reviewer.progress import Report
+from reviewer.review import state_problems
 from reviewer.scan.report import is_caught_up
 from reviewer.stash.stash import Stash
 from reviewer.stash.verifier import Verifier
@@ -22,9 +22,9 @@ def problems(stash: Stash, queue: Queue, report: Report) -> list[Problem]:
         for problem in remedy_for(proposal.finding.category).problems(proposal, stash)
     ]
     proposed = {(problem.kind, problem.ref) for problem in pending}
-    of_host = (problem for problem in states.host(stash) if (problem.kind, problem.ref) not in proposed)
+    of_host = (problem for problem in state_problems.host(stash) if (problem.kind, problem.ref) not in proposed)
     locked = _deadlocks(queue)
-    return [*states.changes(stash), *unchecked, *pending, *locked, *states.memories(stash), *of_host]
+    return [*state_problems.changes(stash), *unchecked, *pending, *locked, *state_problems.memories(stash), *of_host]
 
 
 def _catch_up(stash: Stash, queue: Queue, report: Report) -> Iterator[Problem]:
