@@ -77,39 +77,36 @@ def _mends(context: ScanContext, note: Note, freshness: Freshness) -> list[_Mend
         mends.append(_Mend(stale, note.memory, cited, None, stale.sure and not (stale.doubtful or is_local)))
     gone = _doubt_partial_removals(note, _cut_or_marked(note, [mend for mend in mends if mend.stale.status == "gone"]))
     swaps = [_swapped(mend) for mend in mends if mend.stale.status != "gone"]
-    return _doubt_partial_swaps(note, swaps, gone) + gone
+    return _doubt_partial_swaps(swaps, gone) + gone
 
 
-def _doubt_partial_swaps(note: Note, swaps: list[_Mend], gone: list[_Mend]) -> list[_Mend]:
-    """Make guesses of a move's swaps in a note if one makes an old claim look current, or the old scope stays."""
+def _doubt_partial_swaps(swaps: list[_Mend], gone: list[_Mend]) -> list[_Mend]:
+    """Make guesses of a move's swaps in a note if one of them may make an old claim look current."""
     outdated = {mend.cited.claim for mend in (*gone, *swaps) if mend.text is None or not mend.sure}
 
     def may_mislead(mend: _Mend) -> bool:
         claim = mend.cited.claim
         tells_of_the_past = claim.kind != "code" and (re.search(DATE, claim.text) or speaks_of_a_change(claim))
-        return claim in outdated or bool(tells_of_the_past)
-
-    def leaves_old_scope(mends: list[_Mend]) -> bool:
-        scope = mends[0].stale.name.partition("/")[0]
-        is_scope = mends[0].stale.kind == "package" and bool(mends[0].stale.folder)
-        return is_scope and note.body.count(scope) > sum(not mend.cited.header_line for mend in mends)
+        # A scope's new name proves nothing of what the claim says is in its packages.
+        is_scope = mend.stale.kind == "package" and bool(mend.stale.folder)
+        return claim in outdated or bool(tells_of_the_past) or is_scope
 
     moves = _grouped((mend for mend in swaps if mend.stale.status == "moved"), lambda mend: mend.cause)
-    doubted = {cause for cause, mends in moves.items() if leaves_old_scope(mends) or any(map(may_mislead, mends))}
+    doubted = {cause for cause, mends in moves.items() if any(map(may_mislead, mends))}
     judged = [mend._replace(sure=False) if mend.text and mend.cause in doubted else mend for mend in swaps]
-    return swaps if judged == swaps else _doubt_partial_swaps(note, judged, gone)  # a new guess outdates its claim
+    return swaps if judged == swaps else _doubt_partial_swaps(judged, gone)  # a new guess outdates its claim
 
 
 def _doubt_partial_removals(note: Note, gone: list[_Mend]) -> list[_Mend]:
-    """Make guesses of the cuts and marks that would mend only a part of what the note says of a name."""
+    """Make guesses of the cuts that would mend only a part of what the note says of a name."""
     cut = {mend.cited.claim for mend in gone if mend.text == ""}
     kept = "\n".join(claim.text for claim in note.claims if claim not in cut)
     # An audit may count its rows, and a note that has lost names more than once needs more than a cut.
     is_risky_to_cut = is_dated(note.ref, note.body) or len({mend.stale.commit for mend in gone}) > 1
 
     def is_partial(mend: _Mend) -> bool:
-        if mend.text != "":  # a row's other cells would go on describing it
-            return bool(mend.text) and mend.cited.claim.kind == "row"
+        if mend.text != "":
+            return False
         stem = posixpath.splitext(posixpath.basename(mend.stale.name.rstrip("/")))[0]
         return is_risky_to_cut or bool(re.search(rf"(?<![\w-]){re.escape(stem)}(?![\w-])", kept))
 
@@ -156,9 +153,10 @@ def _cut_or_marked(note: Note, gone: list[_Mend]) -> list[_Mend]:
     def decided(mend: _Mend) -> _Mend:
         if mend.cited.claim in cut:
             return mend._replace(text="")
+        # A mark is only a guess, since the rest of its sentence may go on as if the thing were there.
         if (first := marked.get(mend.subject)) is mend:
-            return mend._replace(text=mark_for(mend.stale.commit.id if mend.stale.commit else ""))
-        return mend._replace(sure=first.sure) if first else mend  # the mark settles it too
+            return mend._replace(text=mark_for(mend.stale.commit.id if mend.stale.commit else ""), sure=False)
+        return mend._replace(sure=False) if first else mend  # the mark settles it too
 
     return list(map(decided, gone))
 

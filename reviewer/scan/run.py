@@ -194,7 +194,7 @@ def _advice(wordy: list[str]) -> str:
 
 
 def first_findings(context: ScanContext) -> list[Finding]:
-    """Return a few sure findings to show early, while the project's history loads in the background."""
+    """Return a few findings to show early, while the project's history loads in the background."""
     with ThreadPoolExecutor(1) as meanwhile:
         if repository := context.verifier.repository:
             meanwhile.submit(lambda: repository.history)
@@ -202,7 +202,7 @@ def first_findings(context: ScanContext) -> list[Finding]:
 
 
 def _of_newest(context: ScanContext) -> list[Finding]:
-    """Return the sure findings of the first batch of the newest memories that has any.
+    """Return the findings of the first batch of the newest memories that has any.
 
     Each batch is twice the last, and the scan reuses what was read.
     """
@@ -210,8 +210,7 @@ def _of_newest(context: ScanContext) -> list[Finding]:
     start, size = 0, _FIRST_BATCH
     while start < len(newest) // 2:
         part = context.of(newest[start : start + size])
-        found = (finding for detect in OF_ONE_NOTE for finding in detect(part))
-        if sure := [finding for finding in found if not finding.unsure]:
-            return sure
+        if found := [finding for detect in OF_ONE_NOTE for finding in detect(part)]:
+            return found
         start, size = start + size, size * 2
     return []

@@ -133,7 +133,9 @@ class LinkTargets:
             by_git = self._by_a_former_name(places[0])
         answers = [answer for answer in (by_git, by_name) if answer]
         best = max(answers, key=lambda answer: (bool(answer.now), answer.sure), default=DeadLink(asked))
-        is_sure = best.sure and (bool(best.now) or not (by_name or self._has_relative(memory, places[0])))
+        # A note that git never saw may be in another of the agent's stores.
+        was_deleted = best.commit is not None and not (by_name or self._has_relative(memory, places[0]))
+        is_sure = best.sure and (bool(best.now) or was_deleted)
         return best._replace(target=best.target or asked, sure=is_sure, places=tuple(inside))
 
     def _whereabouts(self, path: str) -> DeadLink | None:

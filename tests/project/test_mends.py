@@ -39,7 +39,7 @@ def test_mends_that_share_a_claim_go_in_together_and_leave_its_other_names_prova
     project.commit("Move", {"src/fax.py": None}, move={"src/main.py": "app/main.py", "src/mail.py": "src/post.py"})
     project.commit("Drop", {"src/pager.py": None})
     review = scanned()
-    assert review.findings.accept_all("repoint").skipped == ()
+    review.accept(only([each for each in review.proposals() if each.kind == "repoint"]))
     review.accept(next(each for each in review.proposals() if "fax" in each.fact))
     assert stash.read("note").startswith("`app/main.py` calls `src/post.py`, `src/fax.py` (removed in ")
     project.commit("Mend the memory")
@@ -90,7 +90,7 @@ def test_a_gone_name_takes_its_whole_item_or_gets_one_mark_or_no_edit(project, s
     gone = project.commit("Drop the fax", {"src/fax.py": None})
     review = scanned()
     proposal = only(review.proposals())
-    assert (proposal.kind, proposal.unsure) == ("revise" if after else "keep", False)
+    assert (proposal.kind, proposal.unsure) == ("revise" if after else "keep", "§" in (after or ""))
     review.accept(proposal)
     assert stash.read("note") == (after or before).replace("§", f" (removed in {gone[:7]})") + "\n"
     assert (review.verify(), review.proposals(), scanned().proposals()) == ([], [], [])

@@ -18,7 +18,7 @@ def rows(review):
         ("src/fax.py", "src/telex.py", ("keep", True)),
         ("src/fax.py", "lib/fax_sender.py", ("keep", True)),
         ("docs/fax.md", "decisions/0007.md", ("keep", True)),
-        ("src/fax.py", "lib/telex.py", ("revise", False)),
+        ("src/fax.py", "lib/telex.py", ("revise", True)),
     ],
 )
 def test_a_file_is_not_called_removed_if_its_commit_wrote_a_possible_heir(project, scanned, old, written, row):
@@ -72,12 +72,16 @@ def test_a_move_is_a_guess_where_the_claim_would_only_look_current(project, scan
     assert only([row for row in scanned().proposals() if row.kind == "repoint"]).unsure == unsure
 
 
-@pytest.mark.parametrize("more, unsure", [("", False), (" Look in node_modules/@dock first.", True)])
-def test_a_scope_is_renamed_in_a_whole_note_or_is_a_guess(project, scanned, more, unsure):
+def test_a_link_to_a_note_that_git_never_saw_is_cut_only_as_a_guess(project, scanned):
+    project.commit("Start", FILES, note="Dial twice. See [[house-style]].")
+    assert rows(scanned()) == [("revise", True)]
+
+
+def test_a_renamed_scope_is_a_guess(project, scanned):
     manifest = '{{\n"name": "@{}/ropes",\n"version": "1.0.0"\n}}\n'
-    project.commit("Start", {"ropes/package.json": manifest.format("dock")}, note=f"Knots are in `@dock/ropes`.{more}")
+    project.commit("Start", {"ropes/package.json": manifest.format("dock")}, note="Knots are in `@dock/ropes`.")
     project.commit("Rename", {"ropes/package.json": manifest.format("quay")})
-    assert rows(scanned()) == [("repoint", unsure)]
+    assert rows(scanned()) == [("repoint", True)]
 
 
 @pytest.mark.parametrize(
