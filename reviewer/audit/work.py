@@ -102,7 +102,7 @@ class Batch:
         }
 
     def as_text(self) -> str:
-        held = f" Other readers hold {counted(self.held, 'note')}." if self.held else ""
+        held = f" Handed out before: {counted(self.held, 'note')}, which `audit --release` frees." if self.held else ""
         if not self.notes:
             return (f"{counted(self.left, 'note')} to read." if self.left else "Nothing is left to read.") + held
         project = f"Project: {self.project}" + (f" at {self.commit[:7]}" if self.commit else "")

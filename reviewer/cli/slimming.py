@@ -9,7 +9,7 @@ from reviewer.text.visible import counted, one_line
 
 commands = click.Group()
 
-_LONGEST_FACT = 40
+_LONGEST_FACT = 60
 
 
 @commands.command()
@@ -29,7 +29,9 @@ def slim(review: Review, as_json: bool) -> None:
         return
     lines = [f"{'proposal':<12}  at start  in notes"] if offers else ["No proposal makes the memory smaller."]
     for proposal, saving in offers:
-        fact = fact_of(proposal).subject[:_LONGEST_FACT]
+        fact = fact_of(proposal).subject
+        if len(fact) > _LONGEST_FACT:
+            fact = fact[: _LONGEST_FACT - 1] + "…"
         amounts = "".join(f"{f'{tokens:,}' if tokens > 0 else '':>10}" for tokens in saving)
         lines.append(one_line(f"{proposal.id}{amounts}  {proposal.kind} {proposal.refs[0]}: {fact}"))
     if offers:

@@ -68,7 +68,7 @@ class Decisions:
         skipped = tuple(f"Left {now.id} ({now.headline}): {why}" for now, why in pending if now)
         lapsed = len(left) - len(skipped)
         returned = sum(self._queue.of_finding(proposal.finding.id) is not None for proposal in proposals) - len(skipped)
-        notes = [f"{counted(lapsed, 'other')} lapsed with these changes."] if lapsed else []
+        notes = [f"These changes made {counted(lapsed, 'other proposal')} needless."] if lapsed else []
         notes += [f"{counted(returned, 'proposal')} came back, for text that no proposal edits."] if returned else []
         return outcome._replace(skipped=skipped, notes=(*outcome.notes, *notes))
 

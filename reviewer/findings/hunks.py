@@ -62,7 +62,7 @@ def hunks_summary(hunks: Sequence[PlacedHunk]) -> str:
     flagged = sum(not placed.is_safe for placed in taken)
     if any(placed.passage for placed in hunks):
         worded = sum(placed.has_edit for placed in hunks)
-        parts = [f"{len(taken)} of {counted(worded, 'correction')} taken."] * bool(worded)
+        parts = [f"Accepting writes {len(taken)} of {counted(worded, 'correction')}."] * bool(worded)
         parts += [f"In {flagged} the reader is unsure, or brings in what its evidence lacks."] * bool(flagged)
         parts += [f"{counted(len(hunks) - worded, 'passage')} with no wording."] * (worded < len(hunks))
         return " ".join(parts)

@@ -17,7 +17,7 @@ from reviewer.text import rewording
 from reviewer.text.guard import Flag
 from reviewer.text.visible import named
 
-UNSURE = "The judge is unsure of this one."
+UNSURE = "This is a guess, so read its diff."
 _UNSURE_BY_SOURCE = {
     "reader": "A reader's finding is a guess until you take it.",
     "correction": "These claims share words with the corrected one, and may still mean something else.",

@@ -113,7 +113,8 @@ class Proposal:
             return f"{self.kind} {self.finding.hosted.path}"
         refs = list(dict.fromkeys(self.refs))
         if self.fact:
-            return f"{self.kind} {self.fact} in {named(refs)}"
+            places = f" in {named(refs)}" if self.fact not in refs else ""
+            return f"{self.kind} {self.fact}{places}"
         if self.undecided:
             return " or ".join(refs) if len(refs) > 1 else f"two claims of {refs[0]}"
         if self.winner is None or len(refs) == 1:

@@ -139,7 +139,7 @@ class MainScreen(Screen[None]):
         await self._mount_other_panes()  # a key may come before the first paint
         self.say("")
         if self.tab not in action.tabs:
-            where = " and ".join("the reader" if tab == READER else tab.capitalize() for tab in action.tabs)
+            where = " and ".join("an open note" if tab == READER else tab.capitalize() for tab in action.tabs)
             raise Refused(
                 f"{action.key} ({action.label}) works in {where}. {self.keys.key('help')} lists the keys here."
             )

@@ -51,7 +51,7 @@ def test_ask_reads_a_question_a_line(stash, run):
 def test_accept_all_takes_a_kind_and_says_what_it_left(sample, run):
     run("scan", "--judge", "builtin")
     assert len(run("accept", "--all", "--kind", "retire").data["changed"]) == 2  # the reworded one is unsure
-    assert "The judge is unsure" in run("accept", "--all").stderr
+    assert "This is a guess" in run("accept", "--all").stderr
     left = only([each for each in run("proposals").data if each["relation"] == "conflict" and not each["successor"]])
     run("accept", left["id"], status=1)
     assert run("accept", left["id"], "--winner", "team/review-rules").data["changed"] == [

@@ -50,7 +50,7 @@ class FitIndex(OfOneFile):
             return None
         lost = f"The agent never loads its last {counted(len(budget.cut_off), 'line')}."
         effect = lost if budget.cut_off else "That limit is your setting `index_lines`."
-        reason = f"It has {budget.used}. {effect} This moves text into notes, and leaves a pointer to each."
+        reason = f"It has {budget.used}. {effect} Accepting moves text into notes, with a pointer to each."
         return _worded(case, f"an index with {budget.used}", reason), [memory.text_hash]
 
     def add_to(self, plan: Plan, proposal: Proposal) -> None:

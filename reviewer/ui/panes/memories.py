@@ -230,7 +230,7 @@ class MemoriesPane(MemoryPane[Heading | Memory]):
 
     def do_read(self) -> None:
         if self.moment:
-            raise Refused(f"The reader shows notes as they are now. Press {self.key('escape')} to return to now.")
+            raise Refused(f"A note opens only as it is now. Press {self.key('escape')} to return to now.")
         if isinstance(item := self.require_item(), Heading):
             raise Refused("This is a heading. Move to a memory.")
         self._at_start = False
