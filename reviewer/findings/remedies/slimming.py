@@ -48,7 +48,7 @@ class FitIndex(OfOneFile):
     def look(self, case: Case, memory: Memory, stash: Stash) -> tuple[Case, list[str]] | None:
         if (budget := indexes.excess(stash, memory.ref, stash.source(memory))) is None:
             return None
-        lost = f"The agent never loads its last {counted(len(budget.cut_off), 'line')}."
+        lost = f"The agent never loads its last {counted(len(budget.cut_off), 'line')} of text."
         effect = lost if budget.cut_off else "That limit is your setting `index_lines`."
         reason = f"It has {budget.used}. {effect} Accepting moves text into notes, with a pointer to each."
         return _worded(case, f"an index with {budget.used}", reason), [memory.text_hash]

@@ -186,7 +186,7 @@ class ClaudeCodeHost(Host):
             elif ref not in memories and not os.path.exists(self.folder.root / file_of(ref)):
                 yield Fault("dead_index_line", ref, f"{where} points at a file that is not there.")
         if self.has_load_limit and (cut_off := store.main.budget().cut_off):
-            message = f"The agent never loads its last {len(cut_off)} lines, from: {cut_off[0][:80]}"
+            message = f"The agent never loads its last {len(cut_off)} lines of text, from: {cut_off[0][:80]}"
             yield Fault("index_cut_off", f"{prefix}MEMORY", message, mendable=False)
         notes = (ref for ref, memory in store.memories.items() if memory.current and memory.kind != "main")
         for ref in store.unlisted(notes):
