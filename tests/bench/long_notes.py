@@ -1,6 +1,6 @@
 """Measure the commands on real-shaped notes, against baselines taken in the same run. Linux only.
 
-Usage: python -m tests.bench.long_notes FOLDER PROJECT [commands] [first-scan] [growth]
+Usage: python -m tests.bench.long_notes FOLDER PROJECT [first-findings] [first-scan] [commands] [growth]
 
 PROJECT is a clone with its agent's memory in it. It is copied to FOLDER, where notes are generated too.
 Prints one Markdown table row per measure.
@@ -9,6 +9,7 @@ Prints one Markdown table row per measure.
 import os
 import shutil
 import statistics
+import subprocess
 import sys
 import time
 from itertools import count
@@ -34,7 +35,7 @@ QUESTIONS = (
 
 
 def in_turns(command, baseline):
-    """The median of each. They take turns, since a machine's speed drifts."""
+    """Return the median of each. They take turns, since a machine's speed drifts."""
     return map(statistics.median, zip(*((command(), baseline()) for _ in range(ROUNDS)), strict=True))
 
 
@@ -59,6 +60,25 @@ def rescan(name, root):
     note.write_bytes(original)
 
 
+def rescan_after_commit(root):
+    project, numbers = root.parents[1], count()
+
+    def git(*words):
+        author = ("-c", "user.name=Bench", "-c", "user.email=bench@example.com", "-c", "core.hooksPath=/dev/null")
+        return subprocess.check_output(["git", *author, *words], cwd=project, text=True)
+
+    source = git("ls-files", "*.py").splitlines()[0]
+
+    def commit_and_scan():
+        with (project / source).open("a") as file:
+            file.write(f"\nBATCHES = {next(numbers)}\n")
+        git("commit", "--quiet", "--message", "Set the batches", "--", source)
+        return runs(root, *SCAN)()
+
+    runs(root, *SCAN)()
+    row("Rescan after one commit to the code", *in_turns(commit_and_scan, runs(root, "list")))
+
+
 def commands(folder, root):
     for flag in ("--version", "--help"):
         row(
@@ -72,18 +92,22 @@ def commands(folder, root):
     row("`check` with nothing changed", *in_turns(runs(root, "check"), listing))
     row("`proposals --json`", *in_turns(runs(root, "proposals", "--json"), listing))
     rescan("the real folder", root)
+    rescan_after_commit(root)
     for size in (100, 200):
         runs(small := generated(folder, size), *SCAN)()
         rescan(f"{size} generated notes", small)
 
 
-def first_scan(root):
-    def first_findings():
+def first_findings(root):
+    def once():
         forget_state(root)
         with app(root) as terminal:
             return terminal.wait_for_pattern(proposals_tab("[1-9]"), 600)
 
-    row("First findings on screen, never opened", *in_turns(first_findings, one_label))
+    row("First findings on screen, never opened", *in_turns(once, one_label))
+
+
+def first_scan(root):
     forget_state(root)
     seconds = runs(root, *SCAN)() / 1000
     with Review(root) as review:
@@ -94,7 +118,7 @@ def first_scan(root):
 
 
 def growth(folder):
-    """In seconds of CPU, since the two runs are minutes apart."""
+    """Compare processor time, since the two runs are minutes apart."""
 
     def scan(size):
         root, before = generated(folder, size), os.times()
@@ -114,14 +138,21 @@ def generated(folder, size):
     return root
 
 
-def main(folder, project, *parts):
-    folder, parts = Path(folder).resolve(), parts or ("first-scan", "commands", "growth")
+def copied(project, folder):
+    """Copy a project into the folder, unless it is there, and return its memory folder."""
     copy = folder / Path(project).name
     if not copy.exists():
         shutil.copytree(project, copy, symlinks=True)
-    root = next(copy / name for name in MEMORY_FOLDERS if (copy / name).is_dir())
     (folder / "config.toml").write_text('akm = ""\n')
     os.environ["REVIEWER_CONFIG"] = str(folder / "config.toml")
+    return next(copy / name for name in MEMORY_FOLDERS if (copy / name).is_dir())
+
+
+def main(folder, project, *parts):
+    folder, parts = Path(folder).resolve(), parts or ("first-findings", "first-scan", "commands", "growth")
+    root = copied(project, folder)
+    if "first-findings" in parts:
+        first_findings(root)
     if "first-scan" in parts:
         first_scan(root)
     if "commands" in parts:
