@@ -8,6 +8,7 @@ from typing import TypeVar
 from reviewer.analysis.anchors import anchor_of, quote
 from reviewer.analysis.judges import Judges
 from reviewer.analysis.scope import Passage, Scope
+from reviewer.analysis.screening import Screening
 from reviewer.analysis.traits import Traits, load_traits, mark_fields
 from reviewer.embeddings.store import Embeddings
 from reviewer.errors import ReviewerError
@@ -43,6 +44,7 @@ class ScanContext:
         self.report = report
         self.verifier = verifier
         self.dates = ClaimDates(stash)
+        self.screening = Screening(stash.cache)
         self._traits: dict[str, list[Traits]] = {}
         self.pairs_judged = self.all_hot = 0
 
@@ -82,6 +84,13 @@ class ScanContext:
         """Yield what `work` yields for each passage, guarded as in `guarded`."""
         for passage in items:
             yield from self.guarded([passage.note.ref], lambda one: list(work(one)), passage) or ()
+
+    def within_notes(self, name: str, find: Callable[[list[Passage]], list[Finding]]) -> Iterator[Finding]:
+        """Yield what `find` finds in the passages of each note. A note with nothing is skipped until it changes."""
+        passages = {ref: found for scope in self.scopes for ref, found in scope.of_note.items() if found}
+        notes = [found[0].note for found in passages.values() if found[0].note.memory.in_stash]
+        for note in self.screening.notes(name, notes, lambda note: find(passages[note.ref])):
+            yield from self.guarded([note.ref], find, passages[note.ref]) or ()
 
     def is_later(self, a: Passage, b: Passage) -> bool:
         return is_later(self.dates.of(a.note, a.claim), self.dates.of(b.note, b.claim))

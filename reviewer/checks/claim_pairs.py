@@ -24,24 +24,35 @@ from reviewer.compare.proof import (
 )
 from reviewer.findings import categories
 from reviewer.findings.finding import Finding, Origin, identify
+from reviewer.memory.digests import fingerprint
 from reviewer.text.roles import plain
 from reviewer.text.statement import FRAMING, statement_of
 
+_CACHE_KIND = "calm twins"
 _NEAR_TWIN = 0.5  # the share of their words that two claims have in common
 
 
 def detect(context: ScanContext) -> Iterator[Finding]:
+    cache, stamp = context.stash.cache, context.screening.stamp
+    was_calm = set(dict(cache.get(_CACHE_KIND, [""])).get("", b"").split())
+    calm = set()  # the pairs that do not conflict. They are not compared again until one of their notes changes
     for scope in context.scopes:
         for a, b in twins(filter(_takes_part, scope.passages), scope.ranks):
             likeness = len(a.words & b.words) / len(a.words | b.words)
-            if likeness < _NEAR_TWIN or not _may_conflict(a, b):
+            if likeness < _NEAR_TWIN:
                 continue
-            if finding := context.guarded((a.note.ref, b.note.ref), _finding, context, a, b, likeness):
+            key = fingerprint(stamp(a.note), stamp(b.note), f"{a.claim.end} {b.claim.end}").encode()
+            refs = (a.note.ref, b.note.ref)
+            if key not in was_calm and (finding := context.guarded(refs, _finding, context, a, b, likeness)):
                 yield finding
+            else:
+                calm.add(key)
+    if calm != was_calm and not context.judges.failures:
+        cache.put(_CACHE_KIND, [("", b" ".join(calm))])
 
 
 def _finding(context: ScanContext, a: Passage, b: Passage, likeness: float) -> Finding | None:
-    if (dispute := _clash_in_one_point(a, b, likeness)) is None:
+    if not _may_conflict(a, b) or (dispute := _clash_in_one_point(a, b, likeness)) is None:
         return None
     sure = is_provable((a.note, a.claim), (b.note, b.claim), dispute)
     if not sure and not _is_worth_a_guess(a, b, dispute):

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from difflib import SequenceMatcher
+from functools import partial
 from itertools import pairwise
 
 from reviewer.analysis.context import ScanContext
@@ -23,10 +24,7 @@ _COMMON_FROM = 200  # claims that have a word. Such a word pairs none, so the wo
 
 
 def detect(context: ScanContext) -> Iterator[Finding]:
-    for scope in context.scopes:
-        for passages in scope.of_note.values():
-            if len(passages) >= _FEWEST_WORDINGS and (note := passages[0].note).memory.in_stash:
-                yield from context.guarded([note.ref], _in_note, context, passages) or ()
+    return context.within_notes(f"lessons by {context.embeddings.name}", partial(_in_note, context))
 
 
 def _in_note(context: ScanContext, passages: list[Passage]) -> list[Finding]:

@@ -6,6 +6,7 @@ from functools import partial
 from reviewer.analysis.context import ScanContext
 from reviewer.analysis.scope import Passage, Scope
 from reviewer.findings.finding import Finding
+from reviewer.stash.notes import Note
 from reviewer.text import status
 from reviewer.text.roles import plain
 from reviewer.text.words import words_of
@@ -15,7 +16,12 @@ _REASON = "A later claim quotes this one, and says that it was wrong."
 
 def detect(context: ScanContext) -> Iterator[Finding]:
     for scope in context.scopes:
-        yield from context.each(scope.passages, partial(_refuted_by, context, scope))
+        for note in context.screening.notes("refutes", scope.notes, _refutes_something):
+            yield from context.each(scope.of_note.get(note.ref, ()), partial(_refuted_by, context, scope))
+
+
+def _refutes_something(note: Note) -> bool:
+    return any(map(status.refuted, (note.title, *(claim.text for claim in note.claims))))
 
 
 def _refuted_by(context: ScanContext, scope: Scope, correction: Passage) -> Iterator[Finding]:

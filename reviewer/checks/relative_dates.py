@@ -14,8 +14,8 @@ from reviewer.text.relative_dates import has_relative_date, relative_dates
 
 
 def detect(context: ScanContext) -> Iterator[Finding]:
-    for note in context.notes:
-        if note.memory.current and note.memory.in_stash and has_relative_date(note.body):
+    for note in context.screening.notes("relative dates", context.notes, lambda note: has_relative_date(note.body)):
+        if note.memory.current and note.memory.in_stash:
             for claim in note.claims:
                 if finding := context.guarded([note.ref], _of_claim, context, note, claim):
                     yield finding

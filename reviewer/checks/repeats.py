@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 from reviewer.analysis.anchors import anchor_of, quote
 from reviewer.analysis.context import ScanContext
@@ -21,14 +22,13 @@ _EMPHASIS = re.compile(r"\b(?:always|please|the|an?)\b |[,，.。!]+(?=\s|$|[^\x
 
 
 def detect(context: ScanContext) -> Iterator[Finding]:
-    for scope in context.scopes:
-        for passages in scope.of_note.values():
-            if len(passages) > 1 and (note := passages[0].note).memory.in_stash:
-                yield from context.guarded([note.ref], _in_note, context, note, passages) or ()
+    return context.within_notes("repeats", partial(_in_note, context))
 
 
-def _in_note(context: ScanContext, note: Note, passages: list[Passage]) -> list[Finding]:
-    findings, cut = [], set[Claim]()
+def _in_note(context: ScanContext, passages: list[Passage]) -> list[Finding]:
+    if len(passages) < 2:
+        return []
+    note, findings, cut = passages[0].note, [], set[Claim]()
     for block, copies in _repeated_blocks(note).items():
         spare = [claim for copy in copies for claim in copy]
         cut.update(spare)

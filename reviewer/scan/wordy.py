@@ -12,7 +12,8 @@ def worth_condensing(context: ScanContext) -> list[str]:
     """Return the refs of the indexes that are cut off, and then of the long logs, longest first."""
     host, memories = context.stash.host, context.stash.memories
     indexes = [ref for budget in host.budgets() if budget.cut_off and (ref := host.ref_of(budget.path))]
-    logs = [note.ref for note in sorted(filter(_is_long_log, context.notes), key=lambda note: -len(note.body))]
+    long_logs = context.screening.notes("long logs", context.notes, _is_long_log)
+    logs = [note.ref for note in sorted(long_logs, key=lambda note: -len(note.body))]
     refs = (ref for ref in dict.fromkeys((*indexes, *logs)) if ref in memories)
     return [ref for ref in refs if memories[ref].current and not memories[ref].hot]
 

@@ -65,14 +65,16 @@ def rescan_after_commit(root):
 
     def git(*words):
         author = ("-c", "user.name=Bench", "-c", "user.email=bench@example.com", "-c", "core.hooksPath=/dev/null")
-        return subprocess.check_output(["git", *author, *words], cwd=project, text=True)
+        return subprocess.check_output(["git", *author, *words], cwd=project, text=True).strip()
 
     source = git("ls-files", "*.py").splitlines()[0]
 
     def commit_and_scan():
         with (project / source).open("a") as file:
             file.write(f"\nBATCHES = {next(numbers)}\n")
-        git("commit", "--quiet", "--message", "Set the batches", "--", source)
+        git("add", source)
+        tree = git("write-tree", "--missing-ok")  # `git commit` refuses a clone that lacks a blob
+        git("update-ref", "HEAD", git("commit-tree", tree, "-p", "HEAD", "-m", "Set the batches"))
         return runs(root, *SCAN)()
 
     runs(root, *SCAN)()
