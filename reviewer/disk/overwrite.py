@@ -8,6 +8,8 @@ import os
 import signal
 import sys
 import time
+from collections.abc import Iterable
+from contextlib import suppress
 from typing import BinaryIO
 
 from reviewer.disk.folder import Folder
@@ -20,7 +22,7 @@ _TRIES, _PAUSE_SECONDS = 500, 0.002  # on a busy machine, a writer may be held u
 def overwrite(folder: Folder, change: FileChange) -> bool:
     """Write a change in place, and keep at the end what was appended since `change.before`.
 
-    Return False if other programs cannot be kept out of the file meanwhile.
+    Return False if other programs cannot be kept out of the file meanwhile. `make_durable` must follow.
     """
     place = folder.locate(change.path)
     if sys.platform != "linux" or change.before is None or change.after is None:
@@ -43,8 +45,14 @@ def overwrite(folder: Folder, change: FileChange) -> bool:
         except OSError:  # such as a full disk. The old text needs no new room
             _fill(file, found, len(found))
             raise
-        os.fsync(file.fileno())
     return True
+
+
+def make_durable(folder: Folder, paths: Iterable[str]) -> None:
+    """Wait until overwritten files are on the disk. It is a step of its own, so that no file's text waits for it."""
+    for path in paths:
+        with suppress(FileNotFoundError), open(folder.locate(path), "rb") as file:
+            os.fsync(file.fileno())
 
 
 def _was_half_written(before: bytes, after: bytes, tail: bytes) -> bool:

@@ -3,7 +3,7 @@
 from contextlib import nullcontext, suppress
 
 from reviewer.disk import files
-from reviewer.disk.overwrite import overwrite
+from reviewer.disk.overwrite import make_durable, overwrite
 from reviewer.errors import Refused, ReviewerError, Stale, cause_of
 from reviewer.ledger import file_attributes, operations, renames, versions
 from reviewer.ledger.operations import MarkChange, Outcome
@@ -84,6 +84,7 @@ def _write(plan: Plan, changes: list[FileChange]) -> list[FileChange]:
         return [change._replace(after=plan.folder.read(change.path)) for change in changes]
     in_place = {change.path for change in changes if plan.beside_writer and overwrite(plan.folder, change)}
     _replace(plan, [change for change in changes if change.path not in in_place])
+    make_durable(plan.folder, in_place)
     return changes
 
 
