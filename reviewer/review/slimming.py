@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from reviewer.errors import Refused
 from reviewer.findings import categories
-from reviewer.findings.preview import preview
 from reviewer.findings.proposal import Proposal
 from reviewer.findings.savings import Saving
 from reviewer.hosts.budget import BYTES_PER_TOKEN
@@ -83,6 +82,8 @@ class Slimming(Part):
         return sorted(found, key=lambda proposal: sizes.get(proposal.refs[0], Size()).rank(loaded_first=True))
 
     def saving(self, proposal: Proposal) -> Saving:
+        from reviewer.findings.preview import preview
+
         return preview(proposal, self._stash).saving
 
     def offers(self) -> list[Offer]:

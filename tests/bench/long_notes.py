@@ -21,7 +21,7 @@ from reviewer.embeddings.store import Embeddings
 from reviewer.stash.notes import load_notes
 from tests.bench.generate import generate_long
 from tests.bench.real import MEMORY_FOLDERS
-from tests.bench.speed import REVIEWER, alone, app, one_label, proposals_tab, row, timed
+from tests.bench.speed import REVIEWER, alone, app, one_label, prepare, proposals_tab, row, timed
 
 ROUNDS = 5
 SCAN = ("scan", "--judge", "builtin")
@@ -142,11 +142,10 @@ def generated(folder, size):
 
 def copied(project, folder):
     """Copy a project into the folder, unless it is there, and return its memory folder."""
+    prepare(folder)
     copy = folder / Path(project).name
     if not copy.exists():
         shutil.copytree(project, copy, symlinks=True)
-    (folder / "config.toml").write_text('akm = ""\n')
-    os.environ["REVIEWER_CONFIG"] = str(folder / "config.toml")
     return next(copy / name for name in MEMORY_FOLDERS if (copy / name).is_dir())
 
 

@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 from tests.bench.generate import LONG_AGO, generate_long
-from tests.bench.speed import CURSOR, app, mark_as_scanned, p95, row
+from tests.bench.speed import CURSOR, app, mark_as_scanned, p95, prepare, row
 
 NOTES, BIG = 1000, 200_000
 QUERIES = ("gateway", "stalls when", "backfill", "recorded fake", "rotate every")
@@ -29,9 +29,7 @@ def stash_with_big_note(folder):
 
 def main(folder):
     folder = Path(folder).resolve()
-    folder.mkdir(exist_ok=True)
-    (folder / "config.toml").write_text('akm = ""\n')
-    os.environ |= {"REVIEWER_CONFIG": str(folder / "config.toml"), "XDG_DATA_HOME": str(folder / "data")}
+    prepare(folder)
     with app(stash_with_big_note(folder)) as terminal:
         terminal.wait_for("Nothing waits", timeout=120)
         terminal.wait_until_idle()

@@ -44,6 +44,14 @@ print(json.dumps([frontmatter.load(p).metadata for p in pathlib.Path(sys.argv[1]
 """
 
 
+def prepare(folder):
+    """Point the commands at a config and a data folder in this one, and let Python keep its bytecode, as pip does."""
+    folder.mkdir(exist_ok=True)
+    (folder / "config.toml").write_text('akm = ""\njudge = "builtin"\n')
+    os.environ |= {"REVIEWER_CONFIG": str(folder / "config.toml"), "XDG_DATA_HOME": str(folder / "data")}
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
+
 def row(measure, value, baseline, unit="ms"):
     print(f"| {measure} | {value:,.1f} {unit} | {baseline:,.1f} {unit} | {value / baseline:.2f}x |", flush=True)
 
@@ -239,9 +247,7 @@ def scanning(folder, large):
 
 def main(folder, *parts):
     folder, parts = Path(folder).resolve(), parts or ("screen", "list", "scan-large")
-    folder.mkdir(exist_ok=True)
-    (folder / "config.toml").write_text('akm = ""\n')
-    os.environ |= {"REVIEWER_CONFIG": str(folder / "config.toml"), "XDG_DATA_HOME": str(folder / "data")}
+    prepare(folder)
     if "screen" in parts:
         screen(folder)
     if "list" in parts:
