@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import combinations
+from itertools import combinations, repeat
 
 import numpy as np
 
@@ -46,5 +46,5 @@ def _pairs(passages: Sequence[Passage], ranks: Mapping[str, int]) -> Iterator[tu
 
 def _leads(passage: Passage, ranks: Mapping[str, int], absent: int) -> list[int]:
     """Return the ranks of a claim's rarest words, filled up with `absent`."""
-    found = [ranks.get(word, absent) for word in passage.traits.words.split()]
-    return sorted(found + [absent] * _LEADS)[:_LEADS]
+    found = sorted(map(ranks.get, passage.traits.words.split(), repeat(absent)))
+    return (found + [absent] * _LEADS)[:_LEADS]

@@ -1,23 +1,17 @@
 """The desk at which one reader gets work, searches the memory and hands in verdicts."""
 
-import math
-import re
-from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence, Set
 
 from reviewer.audit import submission, work
-from reviewer.audit.note_text import texts_of
-from reviewer.audit.status import ClaimStatus, Verdicts, audited
+from reviewer.audit.status import ClaimStatus, Verdicts
 from reviewer.audit.submission import Receipt
 from reviewer.audit.verdict import load, save
+from reviewer.audit.word_search import WordSearch
 from reviewer.audit.work import HELD_SECONDS, Batch, Hints
 from reviewer.ledger import audits
 from reviewer.memory.model import Memory
 from reviewer.progress import Report, silent
 from reviewer.stash.stash import Stash
-
-_WORD = re.compile(r"\w+")
-_MOST_SEARCH_WORDS = 40
 
 
 class Desk:
@@ -27,6 +21,7 @@ class Desk:
         self.stash = stash
         self._hints = hints
         self._report = report
+        self._words = WordSearch(stash)
         self._handed_out: dict[str, str] = {}
         self.holding: set[str] = set()  # the notes that this reader has not given back
 
@@ -75,18 +70,7 @@ class Desk:
 
     def search(self, query: str, limit: int) -> list[ClaimStatus]:
         """Return the claims that hold most of the query's words, where a rare word counts for more."""
-        words = set(_WORD.findall(query.casefold())[:_MOST_SEARCH_WORDS])
-        hits, claims_in_all = [], 0
-        for memory, text in texts_of(self.stash, audited(list(self.stash.memories.values()))):
-            claims_in_all += len(text.claims)
-            folded = text.text.casefold()
-            if any(word in folded for word in words):
-                for keyed in (keyed for keyed in text.claims if keyed.asked):
-                    if shared := words.intersection(_WORD.findall(text.masked(keyed.claim.text).casefold())):
-                        hits.append((memory, keyed.key, shared))
-        frequency = Counter(word for _, _, shared in hits for word in shared)
-        hits.sort(key=lambda hit: (-sum(math.log1p(claims_in_all / frequency[word]) for word in hit[2]), hit[0].ref))
-        best = hits[: max(0, limit)]
-        notes = Verdicts(self.stash).of_all(memory for memory, _, _ in best)
+        best = self._words.best(query, limit)
+        notes = Verdicts(self.stash).of_all(dict.fromkeys(memory for memory, _ in best))
         statuses = {(claim.ref, claim.key): claim for note in notes for claim in note.claims}
-        return [statuses[memory.ref, key] for memory, key, _ in best]
+        return [statuses[memory.ref, key] for memory, key in best]

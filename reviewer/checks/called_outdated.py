@@ -44,12 +44,14 @@ def _calls(scope: Scope) -> Iterator[tuple[Note, Note | None, Passage]]:
     for passages in scope.of_note.values():
         for position, passage in enumerate(passages):
             text, note = passage.text, passage.note
-            if status.is_marked(text):  # one claim is outdated, not its note
-                continue
             if note.memory.kind in ("index", "main"):
                 described = scope.by_ref.get(passage.lists)
             else:
                 described = note if position < _OPENING_CLAIMS else None
+            if not (described or "upersedes" in text):
+                continue
+            if status.is_marked(text):  # one claim is outdated, not its note
+                continue
             if described and (called := _CALLS_IT_OVER.search(text := plain(text))):
                 successor = _linked(scope, note, _BY.search(text, called.end()))
                 # Between a dash and a semicolon, it is one clause of several: the others still hold.

@@ -38,7 +38,9 @@ def detect(context: ScanContext) -> Iterator[Finding]:
     calm = set()  # the pairs that do not conflict. They are not compared again until one of their notes changes
     for scope in context.scopes:
         for a, b in twins(filter(_takes_part, scope.passages), scope.ranks):
-            likeness = len(a.words & b.words) / len(a.words | b.words)
+            first, second = a.words, b.words
+            shared = len(first & second)
+            likeness = shared / (len(first) + len(second) - shared)
             if likeness < _NEAR_TWIN:
                 continue
             key = fingerprint(stamp(a.note), stamp(b.note), f"{a.claim.end} {b.claim.end}").encode()

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -32,8 +33,13 @@ class Import(NamedTuple):
         return not self.target.lower().endswith(_NOT_TEXT)
 
 
-def imports_in(text: str) -> Iterator[Import]:
-    """Yield each import that stands in prose. One in code or in a comment is inert."""
+@lru_cache(maxsize=256)
+def imports_in(text: str) -> tuple[Import, ...]:
+    """Return the imports that stand in prose. One in code or in a comment is inert."""
+    return tuple(_parse_imports(text))
+
+
+def _parse_imports(text: str) -> Iterator[Import]:
     if not re.search(r"(?<!\w)@", text):
         return
     from markdown_it import MarkdownIt
