@@ -14,7 +14,7 @@ from reviewer.findings.keys import history_key
 from reviewer.memory.model import Memory
 from reviewer.project.removal_phrases import is_dated, mark_for, speaks_of_a_change
 from reviewer.stash import citation_edits
-from reviewer.stash.cited import Cited, cited_in
+from reviewer.stash.cited import Cited, cited_by
 from reviewer.stash.freshness import Freshness, StaleCitation
 from reviewer.stash.notes import Note
 from reviewer.text.roles import DATE
@@ -68,7 +68,7 @@ def detect(context: ScanContext) -> Iterator[Finding]:
 
 
 def _mends(context: ScanContext, note: Note, freshness: Freshness) -> list[_Mend]:
-    places = _grouped(cited_in(context.stash.document(note.memory)), lambda cited: (cited.line, cited.citation.name))
+    places = _grouped(cited_by(context.stash, note.memory), lambda cited: (cited.line, cited.citation.name))
     mends = []
     for stale in freshness.stale:
         cited = next(cited for cited in places[stale.line, stale.name] if cited.claim.text == stale.claim)

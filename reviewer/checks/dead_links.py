@@ -34,8 +34,10 @@ class _Found(NamedTuple):
 
 def detect(context: ScanContext) -> Iterator[Finding]:
     stash, targets = context.stash, LinkTargets(context.stash, context.verifier.repository)
-    notes = (note for note in context.notes if note.memory.current and not note.memory.outside)
-    all_found = [found for note in notes for found in context.guarded([note.ref], _dead_links, note, targets) or ()]
+    notes = [note for note in context.notes if note.memory.current and not note.memory.outside]
+    linking, all_found = context.screening.claims("links", notes, lambda claim: any(links_in(claim))), list[_Found]()
+    for note in notes:
+        all_found += context.guarded([note.ref], _dead_links, note, linking[note.ref], targets) or ()
     faults = stash.host.faults(stash.memories) if all_found else ()
     dead_index_lines = {fault.ref for fault in faults if fault.kind == "dead_index_line"}
     out_of_sight, rows = targets.out_of_sight(), defaultdict(list)
@@ -45,8 +47,8 @@ def detect(context: ScanContext) -> Iterator[Finding]:
     return map(_finding, rows.values())
 
 
-def _dead_links(note: Note, targets: LinkTargets) -> list[_Found]:
-    links = ((claim, link) for claim in note.claims for link in links_in(claim))
+def _dead_links(note: Note, claims: list[Claim], targets: LinkTargets) -> list[_Found]:
+    links = ((claim, link) for claim in claims for link in links_in(claim))
     found = [_Found(note, claim, link, dead) for claim, link in links if (dead := targets.dead(note.memory, link))]
     # What a log once linked to is history, though a link that can be led on is still worth having.
     is_log = bool(found) and is_a_log(note.ref, note.body)

@@ -1,13 +1,14 @@
 """A repository's commits, and the files that each one changed, from one pass over the log."""
 
 import os
+import re
 import zlib
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,6 +17,7 @@ from reviewer.memory.digests import fingerprint
 from reviewer.project.git import git
 
 MOST_COMMITS = 20_000
+_MOST_NEW_COMMITS = 200  # after more, the whole log is read again
 _CACHE_KIND = "git log"
 _SUBMODULE = b"160000"
 _LOG = (
@@ -43,7 +45,7 @@ class History:
     """The commits, oldest first. A merge lists no changes: they belong to the commits that it brought in."""
 
     def __init__(self, log: bytes, listing: bytes) -> None:
-        entries = _entries(log)[::-1]
+        entries = _entries(log)[:MOST_COMMITS][::-1]
         self.commits = [entry.commit for entry in entries]
         self.changes = [_change(place, *raw) for place, entry in enumerate(entries) for raw in entry.changes]
         self.added_submodule = {place for place, entry in enumerate(entries) if entry.adds_submodule}
@@ -52,13 +54,25 @@ class History:
         self._places = {commit.id: place for place, commit in enumerate(self.commits)}
 
     @classmethod
-    def read(cls, root: Path, cache: Cache, stamp: str) -> "History | None":
+    def read(cls, root: Path, cache: Cache, head: str, limits: str) -> "History | None":
+        """Read the log, or only its new commits if the rest is cached and the clone has no `limits`."""
+
         def read_log() -> bytes | None:
             # Weighing likeness needs the files' contents, which a partial clone lacks.
             return git(root, *_LOG, "-M", "HEAD", "--") or git(root, *_LOG, "-M100%", "HEAD", "--")
 
-        log = cached_log(cache, "history", stamp, read_log)
+        def extended(earlier: bytes) -> bytes | None:
+            newer = _log_since(root, earlier.partition(b" ")[0].decode())
+            return newer and newer + b"\0" + earlier
+
+        log = cached_log(cache, f"history {fingerprint(limits)}", head, read_log, None if limits else extended)
         return cls(log, git(root, "ls-tree", "-r", "-z", "HEAD") or b"") if log else None
+
+    @classmethod
+    def since(cls, root: Path, commit: str) -> "History | None":
+        """Return the commits that follow this one. None unless they do so in one line, without a merge."""
+        log = _log_since(root, commit)
+        return cls(log, b"") if log else None
 
     def place_of(self, commit_id: str) -> int | None:
         return self._places.get(commit_id)
@@ -115,15 +129,41 @@ class History:
         return found
 
 
-def cached_log(cache: Cache, name: str, stamp: str, read: Callable[[], bytes | None]) -> bytes | None:
-    """Return what `read` prints, from the cache while `stamp` stays the same. A failure is not cached."""
+def cached_log(
+    cache: Cache,
+    name: str,
+    stamp: str,
+    read: Callable[[], bytes | None],
+    extend: Callable[[bytes], bytes | None] | None = None,
+) -> bytes | None:
+    """Return what `read` prints, from the cache while `stamp` stays the same. A failure is not cached.
+
+    `extend` may bring an earlier result up to date instead.
+    """
     prefix, stored = fingerprint(stamp).encode(), dict(cache.get(_CACHE_KIND, [name])).get(name, b"")
-    if stored.startswith(prefix):
-        with suppress(zlib.error):
-            return zlib.decompress(stored.removeprefix(prefix))
-    if (log := read()) is not None:
+    log = None
+    with suppress(zlib.error):
+        earlier = zlib.decompress(stored[len(prefix) :])
+        if stored.startswith(prefix):
+            return earlier
+        log = extend(earlier) if extend else None
+    if (log := log or read()) is not None:
         cache.put(_CACHE_KIND, [(name, prefix + zlib.compress(log, 1))])
     return log
+
+
+def _log_since(root: Path, commit: str) -> bytes | None:
+    """Return the log of the commits after this one, if each has only the one before it as its parent, and is later."""
+    if not re.fullmatch(r"[0-9a-f]{40,64}", commit):  # it comes from the cache, and must not pass for an option
+        return None
+    listed = git(root, "rev-list", "--timestamp", "--parents", f"--max-count={_MOST_NEW_COMMITS}", "HEAD", "--")
+    lines = [line.split() for line in (listed or b"").decode().splitlines()]
+    for (time, _, *parents), (parent_time, parent, *_) in pairwise(lines):
+        if parents != [parent] or int(time) < int(parent_time):
+            break
+        if parent == commit:
+            return git(root, *_LOG, "-M", f"{commit}..HEAD", "--")
+    return None
 
 
 class _Entry(NamedTuple):

@@ -10,6 +10,7 @@ from pathlib import Path
 from reviewer.disk.cache import Cache
 from reviewer.markdown.encoding import as_text
 from reviewer.project.citations import Citation
+from reviewer.project.difference import Difference, Snapshot, advance
 from reviewer.project.git import git, head_of, repository_of
 from reviewer.project.history import MOST_COMMITS, Commit, History
 from reviewer.project.line_ages import LineAges
@@ -33,6 +34,7 @@ class Repository:
         self.head = ""
         self.notices: list[str] = []  # on what cannot be checked
         self.is_readable = True
+        self._limits: list[str] = []  # of the clone. Under one, its past may change while its head stays
         self._tree: Tree | None = None
         self._plain: PlainFolder | None = None
         if repository_of(project) is None or not self._open():
@@ -45,9 +47,26 @@ class Repository:
         fingerprint = tree.fingerprint() if tree else ""
         return None if fingerprint is None else f"{self.project} {self.head} {self.notices} {fingerprint}"
 
+    @property
+    def difference(self) -> Difference | None:
+        """What has changed since the project was last looked at. None if nothing has, or if that is not known."""
+        return self._advance[0]
+
+    @property
+    def layout(self) -> str | None:
+        """Like `state`, but it stays the same while files are only edited."""
+        return self._advance[1]
+
+    @cached_property
+    def _advance(self) -> tuple[Difference | None, str | None]:
+        if self._tree is None or self._tree.stamps is None or self.state is None or self._limits:
+            return None, self.state
+        now = Snapshot(self.state, f"{self.project} {self.notices}", self.head, self._tree.stamps)
+        return advance(self._cache, self._tree, now)
+
     @cached_property
     def history(self) -> History | None:
-        history = History.read(self.root, self._cache, f"{self.head} {self.notices}") if self._tree else None
+        history = History.read(self.root, self._cache, self.head, " ".join(self._limits)) if self._tree else None
         if self._tree and history is None:
             self.is_readable = False
             self.notices.append(f"git could not list the history of {self.root}, so no citation is checked.")
@@ -167,7 +186,7 @@ class Repository:
         prefix = f"{self.project.relative_to(self.root).as_posix()}/".removeprefix("./")
         if not head or (prefix and not any(path.startswith(prefix) for path in tree.tracked)):
             return False
-        self.head, self._tree = head, tree
+        self.head, self._tree, self._limits = head, tree, limits
         self.notices += limits
         if tree.submodules:
             self.notices.append(f"What is cited inside a submodule is not checked: {', '.join(tree.submodules[:5])}.")

@@ -83,15 +83,22 @@ class Tree:
 
     def fingerprint(self) -> str | None:
         """Return a digest that changes with any name and any code. None while a coarse clock could hide a change."""
-        newest, parts = time.time_ns(), []
+        if self.stamps is None:
+            return None
+        return hashlib.sha256(os.fsencode("\0".join([*self.stamps, *self.stamps.values()]))).hexdigest()
+
+    @cached_property
+    def stamps(self) -> dict[str, str] | None:
+        """The times and size of each file of code, and an empty text for each other file."""
+        newest, stamps = time.time_ns(), {}
         for path, status in self.files.items():
             if status is None or not is_code(path):
-                parts.append(path)
+                stamps[path] = ""
             elif not status.st_mtime_ns % 10**9 and abs(newest - status.st_mtime_ns) < _CLOCK_GRAIN_NS:
                 return None
             else:
-                parts.append(f"{path} {status.st_mtime_ns} {status.st_ctime_ns} {status.st_size}")
-        return hashlib.sha256(os.fsencode("\0".join(parts))).hexdigest()
+                stamps[path] = f"{status.st_mtime_ns} {status.st_ctime_ns} {status.st_size}"
+        return stamps
 
     def read(self, path: str) -> bytes:
         """Return a file's bytes. They are empty for a link, a huge file, or one that cannot be opened."""

@@ -205,7 +205,7 @@ class ValueProver:
     @cached_property
     def _config_files(self) -> dict[str, set[str]]:
         """The manifests and settings files that have ever given a number to a name, by that name and its last part."""
-        paths = {path for path in self._tree.files if path.count("/") <= _DEEPEST_CONFIG and _is_config(path)}
+        paths = {path for path in self._tree.files if path.count("/") <= _DEEPEST_CONFIG and is_config(path)}
         changes = [change for change in self._history.changes if change.new_path in paths][-_MOST_CONFIG_VERSIONS:]
         holders = defaultdict(set)
         for change in changes:
@@ -228,7 +228,7 @@ class ValueProver:
         return {found[1] or found[2]: place for place, found in enumerate(subjects) if found}
 
 
-def _is_config(path: str) -> bool:
+def is_config(path: str) -> bool:
     return is_manifest(path) or (bool(_CONFIG_FILE.search(path)) and is_code(path) and is_the_projects_own(path))
 
 

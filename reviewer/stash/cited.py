@@ -1,14 +1,20 @@
 """Every name and value that a note cites, with the claim and the line that it stands on."""
 
+import json
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
 
 from reviewer.markdown.claims import Claim, split_claims
 from reviewer.markdown.document import Document
+from reviewer.memory.model import Memory
 from reviewer.project.citations import Citation, citations_in, may_cite
 from reviewer.project.removal_phrases import Stance, stance_of
 from reviewer.project.value_citations import values_in
+from reviewer.stash.stash import Stash
+
+_CACHE_KIND = "cited"
 
 
 class Cited(NamedTuple):
@@ -39,6 +45,32 @@ class Cited(NamedTuple):
     def is_said_to_be_gone(self) -> bool:
         """True where the line says so, or tells of the past: either way it is left alone."""
         return self.stance in ("gone", "history")
+
+
+def cited_by(stash: Stash, memory: Memory) -> list[Cited]:
+    """Return what a memory cites, from the cache while its file stays the same."""
+    with suppress(KeyError, ValueError, TypeError):
+        digest, sources, claims, rows = json.loads(dict(stash.cache.get(_CACHE_KIND, [memory.ref]))[memory.ref])
+        if digest == memory.digest:
+            claims = list(map(Claim._make, claims))
+            return [
+                Cited(Citation._make((*fields, tuple(beside), tuple(files))), claims[claim], sources[source], *place)
+                for (*fields, beside, files), claim, source, *place in rows
+            ]
+    found = cited_in(stash.document(memory))
+    stash.cache.put(_CACHE_KIND, [(memory.ref, _packed(memory.digest, found))])
+    return found
+
+
+def _packed(digest: str, found: list[Cited]) -> bytes:
+    """Return the citations as JSON, in which each claim and each source stands once."""
+    claims: dict[Claim, int] = {}
+    sources: dict[str, int] = {}
+    rows = [
+        (citation, claims.setdefault(claim, len(claims)), sources.setdefault(source, len(sources)), *place)
+        for citation, claim, source, *place in found
+    ]
+    return json.dumps([digest, list(sources), list(claims), rows]).encode()
 
 
 def cited_in(document: Document) -> list[Cited]:

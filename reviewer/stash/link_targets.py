@@ -154,8 +154,8 @@ class LinkTargets:
             return None
         cache, key = self._stash.cache, fingerprint(question)
         stored = json.loads(dict(cache.get(_CACHE_KIND, [key])).get(key, "[null, null]"))
-        if repository.state is None or stored[0] != repository.state:
-            stored = [repository.state, answer(repository)]
+        if repository.layout is None or stored[0] != repository.layout:
+            stored = [repository.layout, answer(repository)]
             cache.put(_CACHE_KIND, [(key, json.dumps(stored).encode())] if repository.is_readable else [])
         return stored[1]
 

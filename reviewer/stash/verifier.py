@@ -1,4 +1,4 @@
-"""Check what notes cite against their project. A result is cached until its note or the project changes."""
+"""Check what notes cite against their project. `freshness_store` caches the results."""
 
 import os
 import posixpath
@@ -12,7 +12,6 @@ from itertools import chain
 from typing import NamedTuple
 
 from reviewer.errors import Refused
-from reviewer.ledger.marks import CONFIRMED
 from reviewer.markdown.claims import Claim
 from reviewer.memory.digests import fingerprint
 from reviewer.memory.model import Memory
@@ -24,8 +23,10 @@ from reviewer.project.proof import Proof, Question
 from reviewer.project.removal_phrases import is_a_log, speaks_of_a_change
 from reviewer.project.repository import Repository
 from reviewer.project.tree import folders_of
-from reviewer.stash.cited import Cited, cited_in
-from reviewer.stash.freshness import Freshness, OpenClaim, StaleCitation, pack, unpack
+from reviewer.project.watch import NOTHING, Watch, watch_for
+from reviewer.stash.cited import Cited, cited_by
+from reviewer.stash.freshness import Freshness, OpenClaim, StaleCitation
+from reviewer.stash.freshness_store import FreshnessStore
 from reviewer.stash.line_commits import LineCommits
 from reviewer.stash.stash import Stash
 
@@ -33,7 +34,6 @@ NO_PROJECT = (
     "No project was found for this stash, so what its notes cite is not checked. "
     "Name one with --project DIR, or with `project` in the config file."
 )
-_CACHE_KIND = "freshness"
 _COMMITS_SHOWN = 5
 _LINE_NUMBER = re.compile(r":\d|#L\d")
 
@@ -52,6 +52,7 @@ class Verifier:
         self._stash = stash
         self._report = report
         self._known: dict[Memory, Freshness] = {}
+        self._store: FreshnessStore | None = None
 
     @cached_property
     def repository(self) -> Repository | None:
@@ -87,29 +88,31 @@ class Verifier:
         return {memory.ref: self._known[memory] for memory in wanted}
 
     def _learn(self, repository: Repository, memories: list[Memory]) -> None:
-        cache, refs = self._stash.cache, [memory.ref for memory in memories]
-        confirmed, state = self._stash.ledger.marks(CONFIRMED), repository.state
-        stamps = {m: fingerprint(state or "", m.digest, m.seal, confirmed.get(m.ref, "")) for m in memories}
-        stored = dict(cache.get(_CACHE_KIND, refs)) if state else {}
-        for memory in memories:
-            if (freshness := unpack(stamps[memory], stored.get(memory.ref))) is not None:
-                self._known[memory] = freshness
-        fresh = self._check(repository, [memory for memory in memories if memory not in self._known])
+        self._store = self._store or FreshnessStore(self._stash, repository)
+        self._known |= self._store.load(memories)
+        fresh, watches = self._check(repository, [memory for memory in memories if memory not in self._known])
         self._known |= fresh
-        if state and repository.is_readable:
-            cache.put(_CACHE_KIND, [(memory.ref, pack(stamps[memory], found)) for memory, found in fresh.items()])
+        # What an instruction file finds from its own folder is not asked about, so no watch covers it.
+        self._store.save(fresh, {memory: watch for memory, watch in watches.items() if not _is_nested(memory)})
 
-    def _check(self, repository: Repository, memories: list[Memory]) -> dict[Memory, Freshness]:
+    def _check(
+        self, repository: Repository, memories: list[Memory]
+    ) -> tuple[dict[Memory, Freshness], dict[Memory, Watch]]:
+        """Return the freshness of each memory, and what that rests on."""
         citing = self._citing(repository, memories)
-        results = dict.fromkeys(memories, Freshness())
+        results, watches = dict.fromkeys(memories, Freshness()), dict.fromkeys(memories, NOTHING)
         if citing:
             self._report("Reading the project's history", 0, 0)
             asked = self._dated(repository, citing)
-            all_asked = chain.from_iterable(asked.values())
-            proofs = repository.prove(question for one in all_asked for question in one.questions)
+            questions = {
+                memory: [question for one in of_note for question in one.questions] for memory, of_note in asked.items()
+            }
+            proofs = repository.prove(chain.from_iterable(questions.values()))
+            last_commit = len(repository.history.commits) - 1 if repository.history else 0
             for memory, of_note in asked.items():
                 results[memory] = _Note(repository, memory.ref, of_note, proofs).freshness()
-        return results
+                watches[memory] = watch_for(self._stash.file_of(memory).name, questions[memory], proofs, last_commit)
+        return results, watches
 
     def _citing(self, repository: Repository, memories: list[Memory]) -> dict[Memory, list[Cited]]:
         citing: dict[Memory, list[Cited]] = {}
@@ -126,8 +129,8 @@ class Verifier:
 
     def _cited_by(self, memory: Memory) -> list[Cited]:
         """Return what has to be proved. A path that an instruction file finds from its own folder needs no proof."""
-        all_cited = cited_in(self._stash.document(memory))
-        if not (memory.is_instructions and "/" in memory.ref):
+        all_cited = cited_by(self._stash, memory)
+        if not _is_nested(memory):
             return all_cited
         folder = self._stash.file_of(memory).parent
         return [
@@ -146,6 +149,11 @@ class Verifier:
             provable = (cited for cited in all_cited if repository.may_prove(cited.citation))
             asked[memory] = [_asked(cited, dates)._replace(is_committed=ages is not None) for cited in provable]
         return asked
+
+
+def _is_nested(memory: Memory) -> bool:
+    """Tell whether it is an instruction file in a subfolder of the project."""
+    return memory.is_instructions and "/" in memory.ref
 
 
 def _asked(cited: Cited, dates: LineCommits | None) -> _Asked:

@@ -1,0 +1,70 @@
+"""What the proofs of one note rest on, and whether a change to the project touches that."""
+
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from reviewer.project.difference import Difference
+from reviewer.project.paths import as_listed
+from reviewer.project.proof import Proof, Question
+from reviewer.project.words import other_spellings
+
+_MOST_FILES_WATCHED = 100  # of one symbol. No proof tells this many from more
+
+
+class Watch(NamedTuple):
+    """It errs towards checking again: a file is known by its name alone, and a word is found inside others too."""
+
+    names: list[str]  # of files and folders, without their endings
+    words: list[str]  # in code, or in the subject of a commit
+    any_move: bool  # it follows a file that has left, or counts a folder
+    any_commit: bool  # a line is dated by the last commit, and the next may date it better
+    any_change: bool  # it rests on a search of the code whose matches are not known
+
+
+NOTHING = Watch([], [], False, False, False)
+
+
+def watch_for(note: str, questions: Iterable[Question], proofs: Mapping[Question, Proof], last_commit: int) -> Watch:
+    """Return what to watch for the questions of a note, whose own file is named `note`."""
+    names, words = {_stem(note)}, set[str]()
+    any_move = any_commit = any_change = False
+    for question in questions:
+        proof = proofs.get(question)
+        if proof:
+            names.update(map(_stem, (*proof.files[:_MOST_FILES_WATCHED], proof.now, *proof.parts)))
+        if question.kind == "path":
+            names.update(map(_stem, as_listed(question.name).split("/")))
+            any_move |= bool(proof and proof.status != "holds")
+        elif question.kind in ("symbol", "script"):
+            names.update(map(_stem, (question.name, *question.owner.split())))
+            words.update((question.name, *other_spellings(question.name), proof.now if proof else ""))
+            any_change |= bool(proof and not proof.files and other_spellings(question.name))
+        elif question.kind == "pull request":
+            words.add(question.name.lstrip("#"))
+        else:
+            names.update(_stem(as_listed(path)) for path in question.files)
+            any_move |= question.kind == "count"
+            any_change |= question.kind in ("package", "dependency")
+        any_commit |= question.written in (None, last_commit)
+    return Watch(sorted(names - {""}), sorted(words - {""}), any_move, any_commit, any_change)
+
+
+def untouched(watches: Mapping[str, Watch], difference: Difference) -> set[str]:
+    """Return the keys of the watches that a difference leaves alone."""
+    from ahocorasick_rs import BytesAhoCorasick
+
+    names = set(map(_stem, difference.edited | difference.placed))
+    watched = list({word for watch in watches.values() for word in watch.words})
+    matcher = BytesAhoCorasick([word.encode() for word in watched])
+    words = {watched[which] for which, _, _ in matcher.find_matches_as_indexes(difference.text, overlapping=True)}
+
+    def is_touched(watch: Watch) -> bool:
+        if watch.any_change or (watch.any_move and difference.placed) or (watch.any_commit and difference.has_commits):
+            return True
+        return not (names.isdisjoint(watch.names) and words.isdisjoint(watch.words))
+
+    return {key for key, watch in watches.items() if not is_touched(watch)}
+
+
+def _stem(path: str) -> str:
+    return path.rpartition("/")[2].lstrip(".").partition(".")[0]
