@@ -59,7 +59,7 @@ def _between(tree: Tree, last: Snapshot, now: Snapshot) -> Difference | None:
     placed = last.files.keys() ^ now.files.keys()
     if placed:
         placed |= folders_of(last.files) ^ tree.folders
-    blobs = []
+    blobs: list[str] = []
     for change in later.changes:
         paths = {change.old_path, change.new_path} - {""}
         edited |= paths
