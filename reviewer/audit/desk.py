@@ -33,7 +33,15 @@ class Desk:
         self, queue: Sequence[Memory], count: int, max_chars: int | None, passed: Set[str] = frozenset()
     ) -> Batch:
         """Hold the first free notes of `queue` for this reader, and return them."""
-        batch = work.hand_out(Verdicts(self.stash), queue, count, max_chars, self._hints, passed)
+        return self._hold(work.hand_out(Verdicts(self.stash), queue, count, max_chars, self._hints, passed))
+
+    def hand_out_next(self, memories: Sequence[Memory], count: int, max_chars: int | None) -> Batch:
+        """Hold the most urgent of these notes. It is `waiting` and `hand_out`, with one look at the project."""
+        verdicts = Verdicts(self.stash)
+        queue = work.waiting(verdicts, memories, self._report)
+        return self._hold(work.hand_out(verdicts, queue, count, max_chars, self._hints, frozenset()))
+
+    def _hold(self, batch: Batch) -> Batch:
         self._handed_out |= {note.ref: note.version for note in batch.notes}
         self.holding |= {note.ref for note in batch.notes}
         return batch

@@ -12,7 +12,6 @@ from reviewer.audit.verdict import Record
 from reviewer.errors import Refused
 from reviewer.ledger import audits
 from reviewer.ledger.audits import Handout
-from reviewer.loads.survey import loaded_at_start
 from reviewer.markdown.claims import flat
 from reviewer.memory.model import Memory
 from reviewer.progress import Report
@@ -117,7 +116,7 @@ def waiting(verdicts: Verdicts, memories: Sequence[Memory], report: Report) -> l
     """Return the notes that have unread or due claims, the most urgent first."""
     tallies = tallies_of(verdicts, memories, report)
     unfinished = (memory for memory in memories if _needs_reading(tallies.get(memory.ref, Tally())))
-    at_start = loaded_at_start(verdicts.stash)
+    at_start = verdicts.at_start
     return sorted(unfinished, key=lambda memory: _urgency(memory, tallies[memory.ref], memory.ref in at_start))
 
 
@@ -133,7 +132,7 @@ def hand_out(
         raise Refused(f"Verdicts could not be kept: {stash.read_only}. Audit a copy.")
     room = None if max_chars is None else max_chars - _BATCH_OVERHEAD
     notes: list[NoteWork] = []
-    at_start = loaded_at_start(stash)
+    at_start = verdicts.at_start
     with stash.write_lock():
         audits.free_abandoned(stash.ledger, _is_alive)
         held = audits.held(stash.ledger, verdicts.now)

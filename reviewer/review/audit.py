@@ -88,7 +88,7 @@ class Audit(Part):
     def next(self, notes: int = 5, *targets: Target, max_chars: int | None = None) -> Batch:
         """Hand out the next notes that have unread or due claims. `max_chars` bounds the batch's JSON."""
         self._opened.offer_repeats()
-        return self._desk.hand_out(self._desk.waiting(self._notes(targets)), max(0, notes), max_chars)
+        return self._desk.hand_out_next(self._notes(targets), max(0, notes), max_chars)
 
     def release(self, *targets: Target) -> int:
         """Take notes back from their readers, so that another can get them. Return how many were held."""
