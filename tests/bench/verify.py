@@ -31,12 +31,14 @@ def one_round(stash):
     first, found = verify(stash)
     again, found_again = verify(stash)
     assert found == found_again
-    note = stash / f"{found[0]['ref']}.md" if found else next(stash.rglob("*.md"))
+    stale = (stash / f"{citation['ref']}.md" for citation in found)  # an instruction file is not in the stash
+    note = next(filter(Path.exists, stale), None) or next(stash.rglob("*.md"))
     note.write_bytes(note.read_bytes() + b"\n")
     return first, again, verify(stash)[0]
 
 
 def main(repository, memory):
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
     with tempfile.TemporaryDirectory() as scratch:
         copy = shutil.copytree(repository, Path(scratch, "copy"), symlinks=True)
         rounds = [one_round(copy / memory) for _ in range(ROUNDS)]
