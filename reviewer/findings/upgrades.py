@@ -35,6 +35,7 @@ def _finding(old: Stored) -> Stored:
         "origin": [old["detector"], _SOURCES.get(old["detector"], source), judge],
         "anchors": [_anchor(anchor, old, details) for anchor in old["anchors"]],
         "evidence": evidence,
+        "unsure": old.get("unsure", False) or old["remedy"] == "gone",  # as a mark is today
         "subject": subject,
         "now": details.get("now") or now,
         "successor": old.get("winner", "") if old["remedy"] == "outdated" else "",
@@ -59,13 +60,21 @@ def _category(old: Stored, details: Stored) -> str:
 
 def _anchor(anchor: Stored, old: Stored, details: Stored) -> Stored:
     values = [details["key"]] if "key" in details else anchor.get("values", [])
+    is_to_mend_as_gone = old["remedy"] == "gone" and not anchor.get("fixed")
     mends = ([name, details.get(f"to {anchor['ref']} {name}") or details.get(f"to {name}")] for name in values)
     return anchor | {
         "values": values,
-        "mends": [pair for pair in mends if pair[1]],
+        "mends": _marks(values, details) if is_to_mend_as_gone else [pair for pair in mends if pair[1]],
         "state": details.get("state", ""),
         "alone": anchor.get("alone", False) and old["detector"] != "old-name",
     }
+
+
+def _marks(names: list[str], details: Stored) -> list[list[str]]:
+    """Return the mark for each name that is gone. A finding did not store its marks then."""
+    from reviewer.project.removal_phrases import mark_for
+
+    return [[name, mark_for(details.get("commit", ""))] for name in names]
 
 
 def _draft(old: Stored) -> Stored:

@@ -45,6 +45,17 @@ def test_a_rejection_holds_through_a_scan_and_its_undo_brings_the_stored_finding
     assert not [proposal for proposal in shop("proposals") if "fax" in proposal["refs"]]
 
 
+@pytest.mark.parametrize("edit", [{}, {"becomes": ""}], ids=["mark", "cut"])
+def test_a_pending_finding_on_a_gone_name_still_has_an_edit(shop, store, released, edit):
+    claim, note = "The help desk opens at ten, and `src/fax.py` never dials before that.", released / SHOP / "desk.md"
+    note.write_text(note.read_text().replace("The help desk opens at ten.", claim))
+    anchors = [{"ref": "desk", "text": claim, "values": ["src/fax.py"], **edit}]
+    store(remedy="gone", relation="none", anchors=anchors, details={"commit": "8ec8118cc", "fact": "src/fax.py"})
+    (proposal,) = shop("proposals")
+    shop("accept", proposal["id"])
+    assert "`src/fax.py` (removed in 8ec8118) never dials" in note.read_text()
+
+
 def test_locks_pins_changes_and_the_log_are_kept(shop, released):
     assert shop("show", "freeze")["seal"] == "intact"
     assert shop("pin") == [{"question": "when is the release freeze?", "ref": "freeze"}]
