@@ -22,6 +22,12 @@ BATCH = 50  # verdicts that a reader submits at once
 MOST_AT_ONCE = 20_000
 FILES_OF_A_NOTE = 4
 SIZES = (100, 1000)  # generated notes
+# A child's peak memory starts at its parent's, so a small Python stands between.
+PEAK = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], capture_output=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 def quotable_lines(project):
@@ -111,6 +117,12 @@ def commands(folder, root):
     server.close()
 
 
+def cost(*words):
+    """Return the least of three times of a command in milliseconds, and its peak memory in megabytes."""
+    milliseconds = min(timed(REVIEWER, *words)[0] for _ in range(3))
+    return milliseconds, int(subprocess.check_output([sys.executable, "-c", PEAK, REVIEWER, *words])) / 1024
+
+
 def growth(folder, project):
     """Compare generated notes at two sizes, inside the project so that their verdicts can quote it."""
     results = {}
@@ -119,7 +131,7 @@ def growth(folder, project):
         if not root.exists():
             generate_long(root, size)
         for name, words in audit_commands(folder, fill(root, project)).items():
-            results.setdefault(name, []).append(min(timed(REVIEWER, *words, "--stash", root) for _ in range(3)))
+            results.setdefault(name, []).append(cost(*words, "--stash", root))
     for name, (small, large) in results.items():
         row(f"{name}, at ten times the notes", large[0], small[0])
         row("Its peak memory", large[1], small[1], "MB")
