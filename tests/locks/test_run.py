@@ -15,7 +15,8 @@ from tests.support import vandal
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="it uses sh and signals")
 
-WAITS = "import time; print('ready', flush=True); time.sleep(60)"
+# Short sleeps: Python handles a signal that comes just before a sleep only when that sleep is over.
+WAITS = "import time; print('ready', flush=True); [time.sleep(0.05) for _ in range(2400)]"
 
 
 @pytest.fixture
