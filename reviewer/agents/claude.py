@@ -103,7 +103,10 @@ def _settings(session: Session, folder: Path) -> dict[str, Any]:
 
 
 def _read_settings(path: Path) -> dict[str, Any]:
-    """A broken file is refused, since it may name the provider to use, or files that must not be read."""
+    """Return a settings file's content, which is empty if there is no such file.
+
+    A broken file is refused, since it may name the provider to use, or files that must not be read.
+    """
     try:
         settings = json.loads(as_text(path.read_bytes()).strip() or "{}") if path.is_file() else {}
     except (OSError, ValueError, RecursionError) as error:

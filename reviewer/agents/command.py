@@ -36,7 +36,7 @@ class Command(Agent):
         return Ending(answer=stdout)
 
     def printed_verdicts(self, stdout: str) -> list[object]:
-        """Take each JSON value that starts a line, so that prose and code fences around them do no harm."""
+        """Return the verdicts in each JSON value that starts a line. Prose and code fences are passed over."""
         verdicts: list[object] = []
         position = broken = 0
         while broken < _MOST_BROKEN_VALUES and (start := _START_OF_JSON.search(stdout, position)):

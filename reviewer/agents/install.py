@@ -170,14 +170,14 @@ def _read(path: Path) -> bytes | None:
         return Folder(real.parent).read(real.name)
 
 
-def _merged(present: object, entry: dict[str, Any] | None) -> dict[str, Any] | None:
+def _merged(existing: object, entry: dict[str, Any] | None) -> dict[str, Any] | None:
     """Return our entry as it should be. Keys that the person added to it, such as `env`, are kept."""
-    if present is None:
+    if existing is None:
         return entry
-    words = [present.get("command"), present.get("args")] if isinstance(present, dict) else []
-    if not isinstance(present, dict) or not re.search(r'reviewer(\.exe)?"(, \[|, )"mcp"', json.dumps(words), re.I):
+    words = [existing.get("command"), existing.get("args")] if isinstance(existing, dict) else []
+    if not isinstance(existing, dict) or not re.search(r'reviewer(\.exe)?"(, \[|, )"mcp"', json.dumps(words), re.I):
         raise ValueError(f'another server has the name "{SERVER_NAME}"')
-    return entry and present | entry
+    return entry and existing | entry
 
 
 def _with_json_server(text: str, key: str, entry: dict[str, Any] | None) -> str:
@@ -188,9 +188,9 @@ def _with_json_server(text: str, key: str, entry: dict[str, Any] | None) -> str:
     servers = settings.get(key, {}) if isinstance(settings, dict) else None
     if not isinstance(servers, dict):
         raise ValueError(f"it does not hold `{key}` as an object")
-    present = servers.get(SERVER_NAME)
-    wanted = _merged(present, entry)
-    if wanted == present:
+    existing = servers.get(SERVER_NAME)
+    wanted = _merged(existing, entry)
+    if wanted == existing:
         return text
 
     text = text if text.strip() else "{}\n"
@@ -228,8 +228,8 @@ def _with_toml_server(text: str, key: str, entry: dict[str, Any] | None) -> str:
         raise ValueError(f"it is not valid TOML ({error})") from None
     if not isinstance(servers, dict):
         raise ValueError(f"it does not hold `{key}` as a table")
-    present = servers.get(SERVER_NAME)
-    if _merged(present, entry) == present:
+    existing = servers.get(SERVER_NAME)
+    if _merged(existing, entry) == existing:
         return text
 
     # Whole tables are added and cut as text: tomlkit would take the comments before the next table along with ours.
@@ -248,7 +248,7 @@ def _with_toml_server(text: str, key: str, entry: dict[str, Any] | None) -> str:
     document: Any = tomlkit.parse(text)
     if entry is None:
         del document[key][SERVER_NAME]
-    elif present is None:
+    elif existing is None:
         document[key][SERVER_NAME] = entry
     else:
         document[key][SERVER_NAME].update(entry)

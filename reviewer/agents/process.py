@@ -1,4 +1,4 @@
-"""An agent's process, which never outlives its batch, and never outlives us."""
+"""Starts and ends an agent's process. It is ended with its batch, and also if this process dies."""
 
 import os
 import signal

@@ -52,7 +52,7 @@ class _Exit(NamedTuple):
 
 
 class AgentReader:
-    """Get one from `make_reader`, which first makes sure of the person's consent."""
+    """Has a coding agent read each batch. Get one from `make_reader`, which first asks for the person's consent."""
 
     batch_notes = 5
     batch_chars = BATCH_CHARS

@@ -1,4 +1,4 @@
-"""The line between a running audit and the MCP server that its agent starts.
+"""The connection between a running audit and the MCP server that its agent starts.
 
 That server opens no stash. It passes each call on to the audit, which so sees every verdict as it comes. A call is
 one line of JSON over loopback, with a token from a file that only the person can read.
@@ -23,7 +23,7 @@ _TRANSFER_SECONDS = 5
 
 
 class RelayServer:
-    """The audit's end. It answers only inside `serve`, on the caller's thread."""
+    """The audit's end of the connection. It answers only inside `serve`, on the caller's thread."""
 
     def __init__(self, ticket: Path, tools: Sequence[Json], call: Callable[[str, Json], str]) -> None:
         self._call = call
@@ -62,7 +62,7 @@ class RelayServer:
 
 
 class RelayClient:
-    """The MCP server's end."""
+    """The MCP server's end of the connection."""
 
     def __init__(self, ticket: Path) -> None:
         try:

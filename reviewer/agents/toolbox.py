@@ -1,11 +1,12 @@
-"""All that a headless agent can ask of us: to read, and to submit."""
+"""The tools that a headless agent gets: for reading the project and the notes, and for submitting verdicts."""
 
 import json
 from typing import Any, NamedTuple
 
 from reviewer.agents.withheld import Withheld
+from reviewer.audit.fields import VERDICT_SCHEMA, parse_verdicts
 from reviewer.audit.reader import Task
-from reviewer.audit.submission import VERDICT_SCHEMA, Receipt, parse_verdicts
+from reviewer.audit.submission import Receipt
 from reviewer.errors import Refused
 from reviewer.local_reader.index import ProjectIndex
 from reviewer.local_reader.tools import BadCall, ReadingTools

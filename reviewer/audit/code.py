@@ -64,12 +64,12 @@ class Code:
 
     def relative(self, path: str) -> str:
         """Return a path from the project's root. Raises `Refused` if it leads outside."""
-        spelled = path.strip().replace("\\", "/")
-        if os.path.isabs(spelled):
+        given = path.strip().replace("\\", "/")
+        if os.path.isabs(given):
             with suppress(ValueError, OSError):
-                folder, name = os.path.split(spelled)
-                spelled = (Path(folder).resolve() / name).relative_to(self.project).as_posix()
-        inside = posixpath.normpath(spelled)
+                folder, name = os.path.split(given)
+                given = (Path(folder).resolve() / name).relative_to(self.project).as_posix()
+        inside = posixpath.normpath(given)
         if os.path.isabs(inside) or inside.partition("/")[0] == ".." or "\0" in inside:
             raise Refused(f"{path} is outside the project. Give a path from the project's root.")
         return inside
@@ -186,8 +186,9 @@ class Code:
         return places
 
     def _file_called(self, name: NameAbsent) -> str:
-        """A plain word names no file: a `cache` folder does not show that the code has a `cache`."""
+        """Return the path of a file or folder with this name, or "" if there is none."""
         ending = name.name.removeprefix("./").strip("/")
+        # A plain word names no folder: a `cache` folder does not show that the code has a `cache`.
         if not any(mark in name.name for mark in "./") and ending not in self.files:
             return ""
         return next((path for path in self.tree.endings.matching(ending) if _is_within(path, name.within)), "")

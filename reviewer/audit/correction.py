@@ -1,4 +1,4 @@
-"""A reader's wording: making a correction of what it sent, finding its place again, and applying it."""
+"""A reader's corrections: checking the wording that it sent, finding its place in a note, and applying it."""
 
 import re
 import textwrap

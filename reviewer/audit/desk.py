@@ -1,4 +1,4 @@
-"""The desk at which one reader gets work, searches the memory and hands in verdicts."""
+"""One reader's session: getting notes, searching the memory and submitting verdicts."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence, Set
 
@@ -15,7 +15,10 @@ from reviewer.stash.stash import Stash
 
 
 class Desk:
-    """It remembers which version of each note it handed out, so that line numbers are read against that one."""
+    """Hands notes to one reader and takes its verdicts.
+
+    It remembers which version of each note it handed out, since the reader's line numbers refer to that one.
+    """
 
     def __init__(self, stash: Stash, hints: Hints = lambda memory: ([], []), report: Report = silent) -> None:
         self.stash = stash
@@ -36,7 +39,7 @@ class Desk:
         return self._hold(work.hand_out(Verdicts(self.stash), queue, count, max_chars, self._hints, passed))
 
     def hand_out_next(self, memories: Sequence[Memory], count: int, max_chars: int | None) -> Batch:
-        """Hold the most urgent of these notes. It is `waiting` and `hand_out`, with one look at the project."""
+        """Hold the most urgent of these notes for this reader, and return them."""
         verdicts = Verdicts(self.stash)
         queue = work.waiting(verdicts, memories, self._report)
         return self._hold(work.hand_out(verdicts, queue, count, max_chars, self._hints, frozenset()))

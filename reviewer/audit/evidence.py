@@ -32,7 +32,7 @@ class Lapsed(Exception):
 
 @dataclass
 class Inputs:
-    """What was read to tell whether evidence stands. While none of it changes, the answer is the same."""
+    """The files and notes that some evidence depends on. It need not be checked again until one of them changes."""
 
     files: dict[str, str] = field(default_factory=dict)  # each one's stamp
     notes: dict[str, str] = field(default_factory=dict)
@@ -40,7 +40,7 @@ class Inputs:
 
 
 class EvidenceChecker:
-    """It sees the project as it was when first asked, so make one for each run."""
+    """Checks evidence against the project and the notes. It caches what it reads, so make one for each run."""
 
     def __init__(self, stash: Stash) -> None:
         self._stash = stash
@@ -89,6 +89,7 @@ class EvidenceChecker:
         return evidence
 
     def is_unchanged(self, inputs: Inputs) -> bool:
+        """Tell whether all these files and notes are as they were."""
         if any(self.note_stamp(ref) != stamp for ref, stamp in inputs.notes.items()):
             return False
         if self.code is None:
@@ -201,7 +202,8 @@ class EvidenceChecker:
         raise Lapsed(f"{evidence.path} is gone")
 
     def _lines_in(self, code: Code, path: str, evidence: FileLines) -> FileLines | None:
-        """Of lines that stood there twice, the cited copy may be the one that changed, so both must remain."""
+        """Return the evidence at its place in this file, or None if the file lacks its lines."""
+        # Of lines that stood there twice, the cited copy may be the one that changed, so both must remain.
         try:
             if evidence.copies == 1 and _digest(code.read(path), evidence.line, evidence.end) == evidence.digest:
                 return evidence._replace(path=path)

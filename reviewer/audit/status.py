@@ -1,4 +1,4 @@
-"""How each claim of a note stands now: its stored verdict, held against today's note and today's code."""
+"""Works out each claim's current verdict, by checking the stored one against the note and the code."""
 
 from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, field
@@ -205,7 +205,10 @@ class Verdicts:
             return verdict.evidence, str(lapse)
 
     def _apply_echo(self, note: NoteStatus, echo: Echo, statuses: dict[str, ClaimStatus]) -> None:
-        """An echo ends when its claim is reworded or found wrong, or when the correction is undone."""
+        """Mark a claim that repeats a corrected one as needing a reader.
+
+        That ends when the claim is reworded or found wrong, or when the correction is undone.
+        """
         status = statuses.get(echo.key)
         if status is None or status.verdict == "wrong":
             return

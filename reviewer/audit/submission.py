@@ -10,7 +10,7 @@ from typing import NamedTuple, cast
 from reviewer.audit import correction
 from reviewer.audit.correction import PlacedCorrection
 from reviewer.audit.evidence import FORMS, EvidenceChecker
-from reviewer.audit.fields import MOST_VERDICTS, VERDICT_SCHEMA, Unparsed, number_in, parse_verdicts, text_in
+from reviewer.audit.fields import MOST_VERDICTS, Unparsed, number_in, text_in
 from reviewer.audit.note_text import NOTE_PART_OF_ID, KeyedClaim, NoteText, note_part_of_id, text_of
 from reviewer.audit.verdict import WORDS, Evidence, NoteAudit, Record, Verdict, Word, load, save
 from reviewer.errors import Refused, ReviewerError
@@ -21,8 +21,6 @@ from reviewer.memory.model import Memory
 from reviewer.stash.stash import Stash
 from reviewer.text.secrets import masked
 from reviewer.text.visible import one_line
-
-__all__ = ["VERDICT_SCHEMA", "Receipt", "Refusal", "parse_verdicts", "submit"]
 
 VERSION_LENGTH = 8  # characters of a note's digest that name its version
 _MOST_EVIDENCE = 12
@@ -125,7 +123,9 @@ class _Submission:
         note = self._named_note(item)
         memory = note.memory
         if memory.kind != "note":
-            raise Refused(f"{memory.ref} is loaded at every start, so it cannot be spent. Judge its claims.")
+            raise Refused(
+                f"{memory.ref} is an index, a main file or instructions, so it cannot be spent. Judge its claims."
+            )
         if not memory.retirable:
             raise Refused(f"The person locked {memory.ref}, or a claim of it, so it cannot be spent. Judge its claims.")
         seen = self._version_seen(note, item)
@@ -305,7 +305,7 @@ def _with_verdicts(audit: NoteAudit, text: NoteText, verdicts: list[Verdict]) ->
 
 
 def _without_overlaps(text: NoteText, verdicts: list[Verdict]) -> tuple[Verdict, ...]:
-    """Where two corrections touch the same text, only the later keeps its wording."""
+    """Return the verdicts, without the wording of any that a later correction overlaps."""
     edits: list[PlacedCorrection] = []
     result = []
     for verdict in reversed(verdicts):

@@ -55,7 +55,7 @@ class Tally(NamedTuple):
 
     @property
     def unread_remark(self) -> str:
-        """A sentence on what no check has vouched for."""
+        """A sentence that counts the unread and due claims."""
         due = f" and {self.due:,} due" if self.due else ""
         return f"Of {counted(self.claims, 'claim')}, {self.unread:,} unread{due}. `reviewer audit` reads them."
 

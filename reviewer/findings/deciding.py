@@ -1,11 +1,11 @@
-"""The person's word on proposals: preview, accept, reject, choose the winner, change the draft."""
+"""Deciding proposals: preview, accept, reject, choose the winner, change the draft."""
 
 from collections.abc import Callable, Sequence
 
 from reviewer.errors import NeedsConfirmation, Refused, Stale
 from reviewer.findings import acceptance, host_queue, overrule
 from reviewer.findings.case import Case, Draft
-from reviewer.findings.categories import REPEATED_CLAIM, SECRET, WRONG_LOCKED
+from reviewer.findings.categories import REPEATED_CLAIM, WRONG_LOCKED
 from reviewer.findings.finding import Anchor
 from reviewer.findings.preview import Preview, concealed, preview
 from reviewer.findings.proposal import Proposal
@@ -31,8 +31,7 @@ class Decisions:
 
     def preview(self, proposal: Proposal) -> Preview:
         shown = preview(proposal, self._stash)
-        secrets = (finding for finding in self._queue.findings(set(proposal.refs)) if finding.category is SECRET)
-        leaking = {ref for finding in secrets for ref in finding.refs}
+        leaking = self._queue.refs_with_secrets(set(proposal.refs))
         return concealed(shown, self._stash, leaking) if leaking else shown
 
     def accept(self, proposals: Sequence[Proposal], lock: bool, force: bool) -> Outcome:

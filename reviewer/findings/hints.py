@@ -1,4 +1,4 @@
-"""What the queue can tell a reader about a note."""
+"""Describes the rules' findings on a note, as hints for its reader."""
 
 import json
 

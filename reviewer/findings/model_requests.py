@@ -1,4 +1,7 @@
-"""Proposals and drafts that a model writes when the person asks. It need not have earned that: the guard reads each."""
+"""Proposals and drafts that a model writes when the person asks.
+
+The model need not have passed its trial for these, since the guard checks every draft.
+"""
 
 from collections.abc import Callable
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""Who is suggested as the winner of a conflict, and why. No model is asked."""
+"""Suggests the winner of a conflict from the configured policy. No model is asked."""
 
 from fnmatch import fnmatchcase
 from typing import NamedTuple

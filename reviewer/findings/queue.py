@@ -59,8 +59,9 @@ class Queue:
             ids = self._cases if refs is None else set().union(*(self._by_ref.get(ref, ()) for ref in refs))
             return [self._cases[finding_id].finding for finding_id in sorted(ids) if finding_id in self._cases]
 
-    def refs_with_secrets(self) -> set[str]:
-        return {ref for finding in self.findings() if finding.category is SECRET for ref in finding.refs}
+    def refs_with_secrets(self, refs: set[str] | None = None) -> set[str]:
+        """Return the memories in which a secret was found: by all findings, or by those about `refs`."""
+        return {ref for finding in self.findings(refs) if finding.category is SECRET for ref in finding.refs}
 
     def about(self, ref: str) -> list[Proposal]:
         """Return the pending proposals that involve a memory."""

@@ -1,4 +1,4 @@
-"""Where the queue meets the audit: the findings that verdicts give rise to, and the rules' that give way to them."""
+"""Turns readers' verdicts into findings, and hides the rules' findings on claims that a reader has settled."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
@@ -20,7 +20,7 @@ _NEVER_GIVE_WAY = (categories.SECRET, categories.HIDDEN_INSTRUCTION, categories.
 
 
 class Readings:
-    """What readers found wrong or spent, by note. A note is read again only after `forget`."""
+    """A cache of what readers found wrong or spent, by note. A note is loaded again only after `forget`."""
 
     def __init__(self, stash: Stash) -> None:
         self._stash = stash
@@ -29,7 +29,7 @@ class Readings:
         self._notes: dict[str, NoteStatus | None] = {}
 
     def catch_up(self) -> Iterator[Finding]:
-        """Yield the findings of each note whose verdicts have changed. They name the note, and nothing else."""
+        """Yield placeholder findings for each note whose verdicts have changed. Their remedies fill them in."""
         for revision, ref, proposes in audits.since(self._stash.ledger, self._revision):
             self._revision = revision
             if proposes or ref in self._proposing:

@@ -1,4 +1,4 @@
-"""The one door into the queue. Rules, models, hosts and a person's requests all hand in their findings here."""
+"""Storing findings for the queue. Rules, models, hosts and a person's requests all submit theirs here."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace

@@ -119,7 +119,7 @@ def _as_version_2(old: Stored) -> Stored:
     if relation == "conflict":
         anchors = [
             whole | {"text": clash[side], "values": [pair[side] for pair in clash[2]], "side": side, "slot": slot}
-            for side, whole in enumerate({**each, "alone": not each["own"], "own": ()} for each in anchors)
+            for side, whole in enumerate({**anchor, "alone": not anchor["own"], "own": ()} for anchor in anchors)
             for slot, clash in enumerate(old["clashes"])
         ]
     return old | {

@@ -30,15 +30,15 @@ __all__ = [
     "FileLines", "NameAbsent", "NoteLine", "NoteStatus", "NoteWork", "Reader", "Receipt", "Tally", "Task", "Verdict",
     "parse_verdicts", "prompt",
 ]  # fmt: skip
-_HOMES = ("prompt", "verdict", "fields", "status", "tally", "submission", "work", "reader")
+_MODULES = ("prompt", "verdict", "fields", "status", "tally", "submission", "work", "reader")
 
 Confirm = Callable[[str], bool]  # asks the person a question
 
 
 def __getattr__(name: str) -> object:
     """Import the audit's names on first use, so that other commands start without them."""
-    for home in _HOMES if name in __all__ else ():
-        if hasattr(module := import_module(f"reviewer.audit.{home}"), name):
+    for module_name in _MODULES if name in __all__ else ():
+        if hasattr(module := import_module(f"reviewer.audit.{module_name}"), name):
             return getattr(module, name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 

@@ -87,7 +87,7 @@ def examine(stash: Stash, report: Report, again: bool) -> Examination:
 
 
 def _trials(stash: Stash, model: Model, report: Report, again: bool) -> tuple[Trial, AuditTrial]:
-    """Return the model's results for a scan and for an audit. A trial is held where none is kept, or `again`."""
+    """Return the model's trial results for a scan and for an audit. Stored ones are used, unless `again`."""
     from reviewer.local_reader import trial as audit_trial
 
     trial = None if again else trust.kept(stash, model.digest)

@@ -1,4 +1,4 @@
-"""The past: undo, the log, and what others changed."""
+"""The log of past versions, and the changes that others have made."""
 
 from reviewer.errors import Refused
 from reviewer.ledger.operations import Outcome

@@ -14,6 +14,7 @@ from reviewer.review.open_stash import OpenStash, Part
 from reviewer.text.visible import counted
 
 if TYPE_CHECKING:
+    from reviewer.audit.tally import Tally
     from reviewer.loads.load import Load
 
 LABELS = {"start": "At the start", "on demand": "On demand", "never": "Never"}
@@ -21,13 +22,13 @@ _ON_DELIVERY = ("index_cut_off", "over_budget", "ignored_rule", "dead_import")
 
 
 def project_unless_known(stash: Path, home: Path, here: Path) -> str | None:
-    """Return the project around `here`, for a memory folder of it whose own place does not lead back there."""
+    """Return the project that contains `here`, or None if the stash's own path already leads to that project."""
     project = project_around(here, home)
     return None if project_of(stash.resolve()) == project.resolve() else str(project)
 
 
 class ClaimCounts(NamedTuple):
-    """The number of claims in some text, and how many of them nobody vouches for."""
+    """The number of claims in some text, and how many of them are wrong, due or unread."""
 
     claims: int = 0
     wrong: int = 0
@@ -40,17 +41,22 @@ class ClaimCounts(NamedTuple):
 
 
 class LoadedFile(NamedTuple):
+    """One file as one agent gets it, with the verdicts on its claims."""
+
     load: "Load"
     verdicts: ClaimCounts | None  # of the lines that the agent gets. None for a file that this stash does not hold
 
     def record(self) -> dict[str, object]:
-        return self.load.record() | (self.verdicts._asdict() if self.verdicts else dict.fromkeys(ClaimCounts._fields))
+        counts = self.verdicts._asdict() if self.verdicts else dict.fromkeys(ClaimCounts._fields)
+        return self.load.record() | counts
 
     @property
     def cut(self) -> str:
-        """Where the agent's text ends, such as "cut at line 201", or "over" where nothing is cut."""
+        """A label for a file over its limit: "cut at line 201", or "over" if the agent still gets all of it."""
         budget = self.load.budget
-        return f"cut at line {budget.cut_at_line:,}" if budget and budget.cut_lines else "over" * self.is_over
+        if budget and budget.cut_lines:
+            return f"cut at line {budget.cut_at_line:,}"
+        return "over" if self.is_over else ""
 
     @property
     def is_over(self) -> bool:
@@ -65,7 +71,7 @@ class LoadedFile(NamedTuple):
 
 
 class LoadGroup(NamedTuple):
-    """The files that one agent gets at one time."""
+    """The files that one agent gets at the start, on demand, or never."""
 
     agent: str
     when: str
@@ -77,7 +83,8 @@ class LoadGroup(NamedTuple):
 
     @property
     def verdicts(self) -> ClaimCounts:
-        return ClaimCounts(*map(sum, zip(*(file.verdicts for file in self.files if file.verdicts), strict=True)))
+        known = [file.verdicts for file in self.files if file.verdicts]
+        return ClaimCounts(*map(sum, zip(*known, strict=True)))
 
     def __str__(self) -> str:
         size, verdicts = f"{counted(self.tokens, 'token')} in {counted(len(self.files), 'file')}", self.verdicts
@@ -85,7 +92,7 @@ class LoadGroup(NamedTuple):
 
 
 class Loads(Part):
-    """Measuring reads files, so keep it off a screen's thread."""
+    """Lists the files that each agent is given. Its methods read files, so keep them off a screen's thread."""
 
     def __init__(self, opened: OpenStash, audit: Audit) -> None:
         super().__init__(opened)
@@ -95,34 +102,28 @@ class Loads(Part):
         """Return each agent's files: those of every start, then those on demand, then those that it never gets."""
         from reviewer.loads.survey import survey
 
-        tallies, groups = self._audit.tallies(), dict[tuple[str, str], LoadGroup]()
+        tallies = self._audit.tallies()
+        groups: dict[tuple[str, str], LoadGroup] = {}
         for load in survey(self._stash):
-            verdicts = None
-            if load.ref in tallies:
-                tally = tallies[load.ref]
-                verdicts = ClaimCounts(tally.claims, tally.wrong, tally.due, tally.unread)
-            if verdicts and load.cut_lines:
-                verdicts = self._of_given_lines(load)
+            verdicts = self._counts(load, tallies[load.ref]) if load.ref in tallies else None
             group = groups.setdefault((load.agent, load.when), LoadGroup(load.agent, load.when, []))
             group.files.append(LoadedFile(load, verdicts))
         return list(groups.values())
-
-    def start_tokens(self) -> dict[str, int]:
-        """Return what every start costs each agent."""
-        from reviewer.loads.survey import start_tokens
-
-        return start_tokens(self._stash)
 
     def lines_of(self, memory: Memory) -> list[str]:
         """Return a file's lines as `cut_at_line` counts them."""
         return as_text(self._stash.source(memory)).split("\n")
 
     def proposal_for(self, ref: str) -> Proposal | None:
-        """Return the first proposal on a file. One that makes more of it arrive comes before the others."""
-        proposals = self._queue.about(ref)
-        return min(proposals, key=lambda p: (p.finding.category.check not in _ON_DELIVERY, p.rank()), default=None)
+        """Return the first proposal on a file. One that gets more of its text to the agent is preferred."""
+        proposals = sorted(self._queue.about(ref), key=Proposal.rank)
+        on_delivery = [proposal for proposal in proposals if proposal.finding.category.check in _ON_DELIVERY]
+        return next(iter(on_delivery or proposals), None)
 
-    def _of_given_lines(self, load: "Load") -> ClaimCounts:
+    def _counts(self, load: "Load", tally: "Tally") -> ClaimCounts:
+        """Count the claims of a file, without those on lines that the agent cuts off."""
+        if not load.cut_lines:
+            return ClaimCounts(tally.claims, tally.wrong, tally.due, tally.unread)
         given = [claim for claim in self._audit.claims(load.ref) if claim.line not in load.cut_lines]
         counts = Counter(claim.verdict for claim in given if not claim.kept)
         return ClaimCounts(len(given), counts["wrong"], counts["due"], counts["unread"])

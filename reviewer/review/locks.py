@@ -1,4 +1,4 @@
-"""Making seals hold while an agent works."""
+"""Listing locks, and keeping locked text in place while an agent works."""
 
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING

@@ -1,4 +1,4 @@
-"""Stashes side by side: what each is called, and what waits in it."""
+"""For a list of stashes: the title of each, and how much waits in it for the person."""
 
 from pathlib import Path
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""Sharing decisions with a team, through a file that is committed, and findings with its CI."""
+"""Sharing decisions with a team through a committed file, and reporting problems to its CI."""
 
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING

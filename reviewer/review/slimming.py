@@ -1,5 +1,6 @@
 """Making the memory smaller: sizes, what can go, and what the agents' start costs."""
 
+import math
 from collections.abc import Iterable
 from contextlib import suppress
 from typing import NamedTuple
@@ -22,6 +23,8 @@ _SLIMMING = (categories.INDEX_TOO_LONG, categories.LONG_INDEX_LINES, categories.
 
 
 class Size(NamedTuple):
+    """How large a memory is, and whether it is loaded at every start."""
+
     tokens: int = 0  # of the whole file
     at_start: bool = False  # some agent is given it at every start
 
@@ -29,22 +32,27 @@ class Size(NamedTuple):
         return f"{self.tokens:,} tokens{' at start' if self.at_start else ''}"
 
     def rank(self, loaded_first: bool) -> tuple[bool, int]:
-        """Return a sort key that puts the largest first, if need be after all that is loaded at every start."""
+        """Return a sort key for the largest first. With `loaded_first`, what is loaded at the start leads."""
         return loaded_first and not self.at_start, -self.tokens
 
 
 class Offer(NamedTuple):
+    """A proposal with the tokens that accepting it saves."""
+
     proposal: Proposal
     saving: Saving
 
 
 class Slimming(Part):
+    """Measures memories, lists the proposals that make them smaller, and moves text out of the agent's way."""
+
     def __init__(self, opened: OpenStash) -> None:
         super().__init__(opened)
         self._start_before: dict[str, int] | None = None
 
     def watch_start_costs(self) -> None:
-        """Measure the agents' start just before the next write, for `start_costs`. So opening takes no longer."""
+        """Remember what each agent's start costs, for `start_costs` to compare with."""
+        # It is measured just before the first write, so that opening a stash takes no longer.
         self._opened.before_write.append(self._measure_once)
 
     def _measure_once(self) -> None:
@@ -59,9 +67,8 @@ class Slimming(Part):
         at_start = loaded_at_start(stash)
         for memory in list(stash.memories.values() if memories is None else memories):
             with suppress(OSError, Refused):
-                found[memory.ref] = Size(
-                    -(-stash.file_of(memory).stat().st_size // BYTES_PER_TOKEN), memory.ref in at_start
-                )
+                tokens = math.ceil(stash.file_of(memory).stat().st_size / BYTES_PER_TOKEN)
+                found[memory.ref] = Size(tokens, memory.ref in at_start)
         return found
 
     def ranked(self, memories: list[Memory], query: str, loaded_first: bool) -> dict[Memory, Size]:
@@ -121,7 +128,8 @@ class Slimming(Part):
         now = self.start_tokens()
         changed = [agent for agent in now if now[agent] != before.get(agent, 0)]
         if not changed and now:
-            return [f"The start costs what it did: about {max(now.values()):,} tokens{' at most' * (len(now) > 1)}."]
+            at_most = " at most" if len(now) > 1 else ""
+            return [f"The start costs what it did: about {max(now.values()):,} tokens{at_most}."]
         return [
             f"{agent} now starts with about {now[agent]:,} tokens; it was {before.get(agent, 0):,}."
             for agent in changed

@@ -1,4 +1,4 @@
-"""What the marks of memories show at a glance: broken seals, unreadable files, bad links, expiry, a host's faults."""
+"""The problems of `check` that need no scan: broken locks, unreadable files, bad links, expiry, a host's faults."""
 
 from collections.abc import Iterator
 

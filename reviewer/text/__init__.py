@@ -1,1 +1,1 @@
-"""Words, values and visible escapes."""
+"""Rules on plain text: tokens, the guard on drafts, secrets, hidden instructions and safe display."""

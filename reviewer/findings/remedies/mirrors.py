@@ -11,17 +11,20 @@ from reviewer.writes.plan import Plan
 
 
 class Align(Remedy):
-    """The copy that was left behind follows the other. If both were changed, each gets the other's new lines."""
+    """Copy the changes of one instruction file into its mirror.
 
-    def resolve(self, case: Case, present: CurrentState) -> Proposal | None:
-        memories = tuple(placed.memory for placed in present.placed(case.finding.anchors))
+    If both files were changed, each gets the other's new lines.
+    """
+
+    def resolve(self, case: Case, state: CurrentState) -> Proposal | None:
+        memories = tuple(placed.memory for placed in state.placed(case.finding.anchors))
         if len(memories) < 2:
             return None
-        one, other = (present.stash.document(memory).body for memory in memories)
+        one, other = (state.stash.document(memory).body for memory in memories)
         # A difference that the person has rejected stays rejected while both files get the same other edits.
         differing = sorted(line for _, line in (*lines_only_in(one, other), *lines_only_in(other, one)))
         key = claims_key("mirrors", min(memories), differing)
-        if key in present.decided or pair_key(*memories) in present.decided:
+        if key in state.decided or pair_key(*memories) in state.decided:
             return None
         if leader := case.finding.successor:
             policy = f"{memories[0].ref} gets the changes of {leader}."
@@ -30,10 +33,12 @@ class Align(Remedy):
         return Proposal(case, "revise", memories, policy=policy, keys=(key,))
 
     def new_body(self, proposal: Proposal, stash: Stash) -> NewBody | None:
+        """Return the outdated copy's new body, or None where both copies are rewritten."""
         if not proposal.finding.successor:
             return None
-        behind, leader = (stash.document(memory).body for memory in proposal.memories)
-        body = following(behind, leader, keeps_own=False) if proposal.case.body is None else proposal.case.body
+        outdated, leader = (stash.document(memory).body for memory in proposal.memories)
+        if (body := proposal.case.body) is None:
+            body = following(outdated, leader, keeps_own=False)
         return NewBody(proposal.refs[0], body, [])
 
     def add_to(self, plan: Plan, proposal: Proposal) -> None:

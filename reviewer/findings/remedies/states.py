@@ -12,6 +12,8 @@ from reviewer.writes.plan import Plan
 
 
 class Archive(Remedy):
+    """Archive a memory, unless its state has changed since the finding."""
+
     def resolve(self, case: Case, state: CurrentState) -> Proposal | None:
         memory = whole_memory(case.finding, state)
         if not memory or not memory.retirable or memory.state != case.finding.anchors[0].state:
@@ -20,12 +22,16 @@ class Archive(Remedy):
 
 
 class ArchiveExpired(Archive):
+    """Archive a memory whose expiry date has passed."""
+
     def resolve(self, case: Case, state: CurrentState) -> Proposal | None:
         proposal = super().resolve(case, state)
         return proposal if proposal and proposal.memories[0].expired(state.stash.settings.clock()) else None
 
 
 class Revive(Remedy):
+    """Restore a memory whose successors were all found wrong."""
+
     def resolve(self, case: Case, state: CurrentState) -> Proposal | None:
         memory = whole_memory(case.finding, state)
         fits = memory and not memory.hot and is_revivable(memory, state.stash)

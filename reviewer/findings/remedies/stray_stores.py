@@ -18,12 +18,16 @@ _BY_HAND = "This has to be done by hand. Accepting changes no file, and ends the
 
 
 class AdoptNotes(Remedy):
-    """The anchor's values are the stray folder, the index that takes its notes in, and a digest of those notes."""
+    """Copy a stray store's notes, and add its index lines to the index that the agent reads.
 
-    def resolve(self, case: Case, present: CurrentState) -> Proposal | None:
-        if (memory := whole_memory(case.finding, present)) is None:
+    The anchor's `values` are the stray folder, the path of that index, and a digest of the notes.
+    """
+
+    def resolve(self, case: Case, state: CurrentState) -> Proposal | None:
+        if (memory := whole_memory(case.finding, state)) is None:
             return None
-        if not any(case.finding.anchors[0].values[1:2]):
+        has_index = any(case.finding.anchors[0].values[1:2])
+        if not has_index:
             return Proposal(case, "keep", (memory,), cautions=(_BY_HAND,))
         return Proposal(case, "revise", (memory,), policy="Its notes are copied here. You can then delete that folder.")
 

@@ -15,6 +15,7 @@ from reviewer.findings.state import CurrentState, ResolvedAnchor
 from reviewer.loads.imports import imports_in, with_target
 from reviewer.markdown.document import Document
 from reviewer.markdown.encoding import newline_of, with_newline
+from reviewer.memory.model import Memory
 from reviewer.stash.notes import claims_of
 from reviewer.writes.plan import Plan
 
@@ -24,6 +25,8 @@ _CANNOT_MOVE = "No part of it can be moved, so shorten it by hand. Accepting cha
 
 
 class MendImport(InPlace):
+    """Point a dead `@path` import at the file that it means."""
+
     def spots(self, finding: Finding, anchors: list[Anchor], document: Document) -> Iterator[Spot]:
         ((old, new),) = anchors[0].mends
         offset = document.first_body_line - 1
@@ -41,10 +44,13 @@ class MendImport(InPlace):
 
 
 class RenameRule(Remedy):
-    def resolve(self, case: Case, present: CurrentState) -> Proposal | None:
-        memory = whole_memory(case.finding, present)
-        key = claims_key("ignored rule", memory, [memory.ref]) if memory else ""
-        return Proposal(case, "repoint", (memory,), keys=(key,)) if memory and key not in present.decided else None
+    """Give a rule file the ending that its agent loads."""
+
+    def resolve(self, case: Case, state: CurrentState) -> Proposal | None:
+        if (memory := whole_memory(case.finding, state)) is None:
+            return None
+        key = claims_key("ignored rule", memory, [memory.ref])
+        return None if key in state.decided else Proposal(case, "repoint", (memory,), keys=(key,))
 
     def add_to(self, plan: Plan, proposal: Proposal) -> None:
         stash, memory = plan.stash, proposal.memories[0]
@@ -54,21 +60,24 @@ class RenameRule(Remedy):
 
 
 class _Cut(NamedTuple):
-    """The rows of a body that move, counted from 0, and the headings that they stand under or hold."""
+    """The lines of a body that move to another file, counted from 0."""
 
-    start: int
+    start: int  # 0: nothing can move
     end: int
-    under: str  # the whole line, or empty if they start with a heading
-    topics: list[str]
+    heading: str  # the heading line that they stand under. Empty if they start with one
+    topics: list[str]  # the text of that heading, and of those among the lines
 
 
 class MoveCutText(Remedy):
-    """Only what the agent is not given anyway moves, so it loses nothing, and learns where the rest is."""
+    """Move the text that an agent cuts off into a file of its own, and leave a pointer to it.
 
-    def resolve(self, case: Case, present: CurrentState) -> Proposal | None:
-        if (memory := whole_memory(case.finding, present)) is None:
+    The agent was not given that text anyway, so it loses nothing.
+    """
+
+    def resolve(self, case: Case, state: CurrentState) -> Proposal | None:
+        if (memory := whole_memory(case.finding, state)) is None:
             return None
-        if memory.hot or not _cut_of(present.stash.document(memory), case.finding).start:
+        if memory.hot or not _cut_of(state.stash.document(memory), case.finding).start:
             return Proposal(case, "keep", (memory,), cautions=(_CANNOT_MOVE,))
         return Proposal(case, "revise", (memory,), policy="That text moves to a file of its own, behind a pointer.")
 
@@ -79,19 +88,28 @@ class MoveCutText(Remedy):
         document = plan.stash.document(memory)
         cut, lines = _cut_of(document, proposal.finding), document.body.split("\n")
         folder = "" if memory.is_instructions else plan.host.topic_folder
-        stem = posixpath.join(folder, memory.ref.removesuffix(".md"))
-        paths = (f"{stem}-continued{f'-{number}' * (number > 1)}.md" for number in count(1))
-        refs = (_ref_for_new_file(plan, path) if memory.is_instructions else path.removesuffix(".md") for path in paths)
-        ref = next(ref for ref in refs if plan.read(plan.host.path_of(ref)) is None)
-        path = plan.host.path_of(ref)
-        moved = "\n".join([cut.under, "", *lines[cut.start : cut.end]]).strip("\n") + "\n"
+        path = _path_of_continuation(plan, memory, folder)
+        moved = "\n".join([cut.heading, "", *lines[cut.start : cut.end]]).strip("\n") + "\n"
         plan.write(path, with_newline(moved, newline_of(document.text)).encode())
         # As an import, it still reaches the agents that have no such limit and follow imports.
         place = f"`{path}`" if folder else f"@{posixpath.basename(path)}"
-        topics = ", ".join(cut.topics).encode()[:_LONGEST_TOPICS].decode(errors="ignore")
-        pointer = f"More{f' ({topics})' * bool(topics)} is in {place}: read that too."
+        pointer = _pointer(place, cut.topics)
         above, below = "\n".join(lines[: cut.start]).rstrip("\n"), "\n".join(lines[cut.end :])
         write_body(plan, memory.ref, f"{above}\n\n{pointer}\n\n{below}")
+
+
+def _path_of_continuation(plan: Plan, memory: Memory, folder: str) -> str:
+    """Return the first free path of `NAME-continued.md`, `NAME-continued-2.md` and so on."""
+    stem = posixpath.join(folder, memory.ref.removesuffix(".md")) + "-continued"
+    names = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
+    refs = (_ref_for_new_file(plan, f"{name}.md") if memory.is_instructions else name for name in names)
+    return next(path for path in map(plan.host.path_of, refs) if plan.read(path) is None)
+
+
+def _pointer(place: str, topics: list[str]) -> str:
+    listed = ", ".join(topics).encode()[:_LONGEST_TOPICS].decode(errors="ignore")
+    subject = f"More ({listed})" if listed else "More"
+    return f"{subject} is in {place}: read that too."
 
 
 def _ref_for_new_file(plan: Plan, path: str) -> str:
@@ -102,7 +120,7 @@ def _ref_for_new_file(plan: Plan, path: str) -> str:
 
 
 def _cut_of(document: Document, finding: Finding) -> _Cut:
-    """Widen the lines that are cut off to whole blocks, with room for the pointer before them."""
+    """Return the lines that are cut off, widened to whole blocks and to leave room for the pointer."""
     from markdown_it import MarkdownIt
 
     first, last = (int(line) - document.first_body_line for line in finding.anchors[0].values)
@@ -119,9 +137,9 @@ def _cut_of(document: Document, finding: Finding) -> _Cut:
         first -= 1
         room += len(lines[first].encode()) + 1
     earlier = [row for row in starts if row <= first]
-    while earlier[1:] and earlier[-2] in headings:
+    while len(earlier) > 1 and earlier[-2] in headings:  # a heading moves with its text
         earlier.pop()
-    start = earlier[-1] if earlier[1:] else 0
+    start = earlier[-1] if len(earlier) > 1 else 0
     end = next((row for row in starts if row > last), len(lines))
     under = [] if start in headings else [row for row in headings if row < start][-1:]
     topics = [headings[row] for row in (*under, *(row for row in headings if start <= row < end))]
