@@ -1,7 +1,8 @@
 """After a claim is corrected, finding the other claims that still say the same.
 
 Corrections are read from the ledger's versions, so it does not matter who made them. A match is by shared words
-and values alone. It is a lead for a reader and an offer to the person, never a verdict.
+and values alone. It is a lead for a reader and an offer to the person, never a verdict. So it is looser than
+`text/taken_back.py`, whose match on a claim that was written after a correction fails `check`.
 """
 
 import re
@@ -21,6 +22,7 @@ from reviewer.markdown.edits import wrapped_like
 from reviewer.markdown.encoding import as_text
 from reviewer.memory.model import Memory
 from reviewer.stash.stash import Stash
+from reviewer.text.likeness import rewording_of
 from reviewer.text.substitution import substitute
 
 _MOST_EDITS = 200  # the latest, at one look
@@ -39,7 +41,8 @@ class Corrected(NamedTuple):
     ref: str
     key: str
     old: str
-    new: str
+    new: str  # empty: it was cut, or it is not known which claim took its place
+    is_cut: bool  # nothing took its place
     dropped: tuple[str, ...]  # the values and names that it lost
     brought: tuple[str, ...]  # those that took their place
     written: frozenset[str]  # the keys of all claims that the same edit wrote
@@ -80,8 +83,6 @@ def notice_corrections(stash: Stash) -> dict[Corrected, list[Repeat]]:
 
 def _corrections_in(stash: Stash, edit: audits.Edit) -> Iterator[Corrected]:
     """Yield each claim that an edit gave another value, and each that it took out as wrong."""
-    from rapidfuzz import fuzz, process
-
     memory = stash.memories.get(edit.ref)
     if memory is None or edit.kind in _NO_CORRECTIONS:
         return
@@ -95,15 +96,18 @@ def _corrections_in(stash: Stash, edit: audits.Edit) -> Iterator[Corrected]:
     added = [_wording(after, keyed) for keyed in after.claims if keyed.key in written]
     verdicts = load(stash.ledger, edit.ref).verdicts
     wrong = {key for verdict in verdicts if verdict.verdict == "wrong" for key in verdict.claims}
-    for keyed in before.claims:
-        if not keyed.asked or keyed.key in after.by_key or flat(keyed.claim.text) in said_now:
+    gone = {keyed: _wording(before, keyed) for keyed in before.claims if keyed.key not in after.by_key}
+    rewordings = {keyed: rewording_of(old, added, _REWORDED_FROM) for keyed, old in gone.items()}
+    # A new claim that rewords no old one may have taken the place of any that is gone.
+    wrote_only_rewordings = set(added) <= set(rewordings.values())
+    for keyed, old in gone.items():
+        if not keyed.asked or flat(keyed.claim.text) in said_now:
             continue
-        old = _wording(before, keyed)
-        match = process.extractOne(old, added, scorer=fuzz.ratio, score_cutoff=_REWORDED_FROM)
-        new = match[0] if match else ""
+        new = rewordings[keyed]
         dropped, brought = (_facts_lacking(old, new), _facts_lacking(new, old)) if new else ((), ())
         if keyed.key in wrong or edit.kind == "contradict" or (dropped and brought):
-            yield Corrected(edit.ref, keyed.key, old, new, dropped, brought, written)
+            is_cut = not new and wrote_only_rewordings
+            yield Corrected(edit.ref, keyed.key, old, new, is_cut, dropped, brought, written)
 
 
 def _wording(note: NoteText, keyed: KeyedClaim) -> str:
@@ -158,15 +162,17 @@ def _repeats_in(memory: Memory, note: NoteText, corrected: Corrected) -> Iterato
         if memory.ref == corrected.ref and keyed.key in corrected.written:
             continue
         if flat(text) == corrected.old:
-            yield Repeat(memory, keyed, corrected.new and wrapped_like(text, corrected.new))
+            reworded = wrapped_like(text, corrected.new) if corrected.new else None
+            yield Repeat(memory, keyed, "" if corrected.is_cut else reworded)
         elif flat(text) != corrected.new and _says_the_same(corrected, words) and role_of(keyed.claim) == "standing":
             swapped = substitute(text, corrected.swaps)
             yield Repeat(memory, keyed, swapped if swapped != text else None)
 
 
 def _says_the_same(corrected: Corrected, words: frozenset[str]) -> bool:
+    """Tell whether a claim with these words shares enough with the old wording, and has none of the new values."""
     if any(_words(value) and _words(value) <= words for value in corrected.brought):
-        return False  # it knows of the change
+        return False
     old = _words(corrected.old)
     shared, (shorter, longer) = len(old & words), sorted((len(old), len(words)))
     least = _SHARE_WITH_A_VALUE if corrected.dropped else _SHARE_WITHOUT

@@ -135,7 +135,7 @@ class NoteAudit(NamedTuple):
 def told(old: str, new: str) -> str:
     """Say in a few words how a claim was corrected."""
     old, new = (text if len(text) <= _LONGEST_QUOTE else f"{text[:_LONGEST_QUOTE]}…" for text in (old, new))
-    return f"“{old}” was corrected to “{new}”" if new else f"“{old}” was cut as wrong"
+    return f"“{old}” was corrected to “{new}”" if new else f"“{old}” was taken out as wrong"
 
 
 def load(ledger: Ledger, ref: str, only_wrong: bool = False) -> NoteAudit:

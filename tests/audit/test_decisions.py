@@ -280,6 +280,57 @@ def test_a_rewording_carries_no_value_over_and_does_not_echo_in_itself(review, s
     assert [claim.ref for claim in review.audit.claims() if claim.due_because] == ["two"]
 
 
+EXCEPTIONS = [
+    (
+        "Migrations run on every deploy.",
+        "Migrations run on every deploy, except for those that rewrite the orders table, which wait for a quiet night.",
+    ),
+    (
+        "Never cache invoice totals.",
+        "Unless the accounting period has been closed and signed off by the finance team, never cache invoice totals.",
+    ),
+]
+
+
+@pytest.mark.parametrize(("old", "new"), EXCEPTIONS)
+@pytest.mark.parametrize("by", ["reader", "person"])
+def test_a_new_exception_is_offered_elsewhere_as_a_rewording(review, stash, by, old, new):
+    for ref in ("one", "two"):
+        stash.write(ref, f"- {old}\n- Note {ref} has a line of its own.\n")
+    review.refresh()
+    if by == "reader":
+        take(review, wrong(1, new, ref="one"))
+        review.accept(only(review.proposals()))
+    else:
+        review.contradict_claim("one", 1, new=new)
+    review.accept(only(review.proposals()))
+    assert stash.read("two") == f"- {new}\n- Note two has a line of its own.\n"
+
+
+@pytest.mark.parametrize(("old", "new"), EXCEPTIONS)
+def test_a_claim_that_returns_gets_the_exception_from_the_persons_draft(review, stash, old, new):
+    stash.write("one", f"- {old}\n")
+    review.refresh()
+    take(review, wrong(1, ref="one", new="- It depends."))
+    review.accept(review.findings.adjusted(only(review.proposals()), None, False, f"- {new}\n"))
+    stash.write("two", f"- {old}\n- Ines is on call.\n")
+    review.refresh()
+    review.accept(only([problem for problem in review.check() if problem.kind == "returned_claim"]).target)
+    assert stash.read("two") == f"- {new}\n- Ines is on call.\n"
+
+
+@pytest.mark.parametrize(("instead", "offers"), [("", 1), ("- Ask Ines before any schema change.\n", 0)])
+def test_a_cut_is_offered_elsewhere_only_where_nothing_took_the_claims_place(review, stash, instead, offers):
+    for ref in ("one", "two"):
+        stash.write(ref, f"- Migrations run on every deploy.\n- Note {ref} has a line of its own.\n")
+    review.refresh()
+    take(review, wrong(1, ref="one"))
+    stash.write("one", f"{instead}- Note one has a line of its own.\n")
+    review.refresh()
+    assert review.audit.next(1).notes[0].ref == "two"
+    assert len(review.proposals()) == offers
+
+
 @pytest.mark.parametrize("is_spent", [False, True])
 def test_ask_marks_a_wrong_answer_and_does_not_put_it_first(review, stash, is_spent):
     stash.write("sizing", "We sized the pool of connections for the summer.\n")

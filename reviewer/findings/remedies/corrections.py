@@ -17,7 +17,7 @@ from reviewer.findings.hunks import PlacedHunk
 from reviewer.findings.keys import claims_key
 from reviewer.findings.problem import Problem
 from reviewer.findings.proposal import Edit, Proposal
-from reviewer.findings.remedies.remedy import NewBody, Remedy, write_body
+from reviewer.findings.remedies.remedy import NewBody, Remedy, rewording_in, write_body
 from reviewer.findings.state import CurrentState
 from reviewer.ledger.marks import DECISION
 from reviewer.markdown.claims import flat, split_claims
@@ -71,7 +71,9 @@ class Corrections(Remedy):
                 plan.set_fields(ref, {field: _wording(passage)})
             for keyed in passage.claims:
                 if keyed.asked and flat(keyed.claim.text) not in flat(body):
-                    plan.record_correction(ref, keyed.claim.text, _new_claims(passage) if written is None else "")
+                    old = keyed.claim.text
+                    new = _new_claims(passage) if written is None else rewording_in(plan, ref, written, old)
+                    plan.record_correction(ref, old, new)
         for passage in _passages([placed for placed in proposal.hunks if placed.has_edit and not placed.taken]):
             for key in passage.decision_keys:
                 plan.set_mark(DECISION, key, "rejected")

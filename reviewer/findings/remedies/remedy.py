@@ -10,11 +10,13 @@ from reviewer.findings.finding import Finding
 from reviewer.findings.problem import Problem
 from reviewer.findings.proposal import Edit, Proposal
 from reviewer.findings.state import CurrentState, header_key, locate, stands_in
+from reviewer.markdown.claims import flat, split_claims
 from reviewer.markdown.document import Document
 from reviewer.markdown.edits import with_claims
 from reviewer.markdown.encoding import with_newline
 from reviewer.memory.model import Memory
 from reviewer.stash.stash import Stash
+from reviewer.text.likeness import rewording_of
 from reviewer.text.substitution import substitute
 from reviewer.writes import actions
 from reviewer.writes.plan import Plan
@@ -84,7 +86,8 @@ class Remedy:
             _add_edits(plan, ref, edits, draft)
         for edit in proposal.edits if proposal.finding.category.corrects else ():
             if draft is None or edit.anchor.text not in draft.body:
-                plan.record_correction(edit.anchor.ref, edit.anchor.text, "" if draft else edit.text)
+                new = rewording_in(plan, draft.ref, draft.body, edit.anchor.text) if draft else edit.text
+                plan.record_correction(edit.anchor.ref, edit.anchor.text, new)
         successor = proposal.winner.ref if proposal.winner else None
         for ref, state in proposal.retirements:
             actions.add_retirement(plan, ref, state, successor, absorbed=proposal.kind in ("retire", "merge"))
@@ -109,6 +112,13 @@ def write_body(plan: Plan, ref: str, body: str, replaced: tuple[tuple[str, str],
     old = plan.document(plan.host.path_of(ref)).body
     lead, tail = old[: len(old) - len(old.lstrip("\n"))], old[len(old.rstrip("\n")) :]
     plan.set_body(ref, lead + with_newline(body, "\n").strip("\n") + tail, replaced)
+
+
+def rewording_in(plan: Plan, ref: str, body: str, old: str) -> str:
+    """Return the claim that a note's new body has in place of an old one, or "" if that was cut."""
+    before = flat(plan.stash.document(plan.stash.memories[ref]).body)
+    claims = (flat(claim.text) for claim in split_claims(body) if claim.kind != "heading")
+    return rewording_of(flat(old), [text for text in claims if text not in before])
 
 
 def _add_edits(plan: Plan, ref: str, edits: list[Edit], draft: NewBody | None) -> None:
