@@ -60,8 +60,11 @@ class Decisions:
     def accept_in_bulk(self, proposals: Sequence[Proposal], lock: bool = False) -> Outcome:
         """Accept the proposals that have no warning. The outcome lists those still pending as `skipped`."""
         plan, accepted, left = self._bulk_plan(proposals, lock)
-        edits = f", editing the text of {counted(files, 'file')}" if (files := _bodies_edited(plan)) else ""
-        plan.summary = f"Accepted {counted(accepted, 'proposal')}{edits}"
+        plan.summary = f"Accepted {counted(accepted, 'proposal')}"
+        if files := _bodies_edited(plan):
+            others = len(plan.changes()) - files
+            plan.summary += f", editing the text of {counted(files, 'file')}"
+            plan.summary += f" and changing {counted(others, 'other')}" if others else ""
         outcome = self._write(plan) if accepted else Outcome(None, "Accepted no proposal")
         pending = ((self._queue.of_finding(proposal.finding.id), why) for proposal, why in left)
         skipped = tuple(f"Left {now.id} ({now.headline}): {why}" for now, why in pending if now)
@@ -186,6 +189,7 @@ class Decisions:
 
 
 def _bodies_edited(plan: Plan) -> int:
+    """Count the files whose text a plan edits. One that is only marked, moved, made or deleted does not count."""
     edited = (change for change in plan.changes() if change.before and change.after and plan.host.ref_of(change.path))
     return sum(read_document(before or b"").body != read_document(after or b"").body for _, before, after in edited)
 

@@ -197,3 +197,20 @@ def test_a_stash_is_rescanned_only_where_it_changed(stash, scanned):
     stash.add("newer", PORT.format(7000), "2026-09-01")
     review.refresh()
     assert (review.scan().pairs_judged, len(review.proposals())) == (2, 2)
+
+
+@pytest.mark.parametrize(
+    ("retired", "summary"),
+    [
+        (0, "Accepted 1 proposal, editing the text of 1 file"),
+        (1, "Accepted 2 proposals, editing the text of 1 file and changing 1 other"),
+        (2, "Accepted 3 proposals, editing the text of 1 file and changing 2 others"),
+    ],
+)
+def test_a_bulk_accept_counts_every_file_that_it_lists(stash, scanned, retired, summary):
+    stash.add("old", f"{PORT.format(5433)} Backups are kept in Dublin.", "2026-01-01")
+    stash.add("new", f"{PORT.format(6432)} Ines reviews each release.", "2026-06-01")
+    for ref, text in [("lanes", "The ferry has two car lanes."), ("toll", "Bridge tolls are waived.")][:retired]:
+        stash.add(ref, text, expires="2026-02-01")
+    outcome = scanned().findings.accept_all()
+    assert (outcome.summary, len(outcome.changed)) == (summary, 1 + retired)
