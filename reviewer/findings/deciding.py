@@ -30,7 +30,7 @@ class Decisions:
         self._write = write
 
     def preview(self, proposal: Proposal) -> Preview:
-        shown = preview(proposal, self._stash)
+        shown = preview(proposal, self._stash, self._queue.loaded_at_start())
         leaking = self._queue.refs_with_secrets(set(proposal.refs))
         return concealed(shown, self._stash, leaking) if leaking else shown
 

@@ -1,6 +1,6 @@
 """What a person is shown before deciding: the diff, the evidence, and each reason for a closer look."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from dataclasses import dataclass, field, replace
 
 from reviewer.errors import Refused
@@ -38,9 +38,10 @@ class Preview:
         return [*map(str, self.flags), *self.cautions]
 
 
-def preview(proposal: Proposal, stash: Stash) -> Preview:
+def preview(proposal: Proposal, stash: Stash, loaded_at_start: Set[str] = frozenset()) -> Preview:
+    """Return what accepting a proposal would write, with its warnings. Only the saving needs `loaded_at_start`."""
     try:
-        shown = _of_plan(proposal, stash)
+        shown = _of_plan(proposal, stash, loaded_at_start)
     except Refused as error:
         shown = Preview(cautions=[f"It cannot be accepted as it is. {error}"])
     except Exception as error:  # a model may have written anything, and the queue must open all the same
@@ -82,7 +83,7 @@ def _on_instructions(shown: Preview, stash: Stash) -> list[str]:
     return [f"This edits the project's instructions: {named(edited)}."] if edited else []
 
 
-def _of_plan(proposal: Proposal, stash: Stash) -> Preview:
+def _of_plan(proposal: Proposal, stash: Stash, loaded_at_start: Set[str]) -> Preview:
     if proposal.undecided:
         return Preview(cautions=["No winner is suggested: pick one."])
     if proposal.finding.hosted:
@@ -96,7 +97,7 @@ def _of_plan(proposal: Proposal, stash: Stash) -> Preview:
     draft = remedy_for(proposal.finding.category).new_body(proposal, stash)
     flags = [*(draft.flags if draft else ()), *_of_corrections(proposal)]
     retired = (memory for memory in proposal.losers if memory.ref in proposal.retires)
-    saving = saving_of(stash, plan.changes(), retired)
+    saving = saving_of(stash, plan.changes(), retired, loaded_at_start)
     return Preview(plan.changes(), flags, notes=list(dict.fromkeys(plan.notes)), saving=saving)
 
 

@@ -127,18 +127,17 @@ class Proposal:
         refs = {ref, *self.retires}
         return {memory.ref: memory.text_hash for memory in self.memories if memory.ref in refs}
 
-    def rank(self) -> tuple[object, ...]:
-        """Return a sort key that puts the surest and most harmful proposals first."""
+    def rank(self, is_loaded_at_start: bool = False) -> tuple[object, ...]:
+        """Return a sort key that puts the surest and most harmful first, and then what every start loads."""
         harm = self.finding.category.harm if self.kind != "keep" else -1
         confirmed = any(memory.hot for memory in self.memories) and self.finding.relation == "conflict"
         confidence = round(self.finding.confidence, 1)
         moved = self.kind == "repoint"
-        is_always_loaded = self.is_from_reader and self.memories[0].kind != "note"
         return (
             not self.finding.category.first,
             self.unsure,
             -harm,
-            not is_always_loaded,
+            not is_loaded_at_start,
             not confirmed,
             -confidence,
             not moved,

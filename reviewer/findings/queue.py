@@ -40,6 +40,7 @@ class Queue:
         self._unresolved: set[str] = set()  # findings whose proposal is worked out when it is next wanted
         self._decided: dict[str, str] = {}
         self._readings = Readings(self.stash)
+        self._at_start: set[str] | None = None  # worked out when it is first wanted
         self._revision = self._operation = 0
 
     def pending(self) -> list[Proposal]:
@@ -93,6 +94,12 @@ class Queue:
             self._catch_up()
             return self._decided
 
+    def loaded_at_start(self) -> set[str]:
+        """Return the refs that some agent is given at every start."""
+        with self._lock:
+            self._catch_up()
+            return self._known_at_start()
+
     def state(self) -> CurrentState:
         return CurrentState(self.stash, self.decided(), self._readings)
 
@@ -118,6 +125,13 @@ class Queue:
         from reviewer.findings.preview import preview
 
         return preview(proposal, self.stash).warnings
+
+    def _known_at_start(self) -> set[str]:
+        if self._at_start is None:
+            from reviewer.loads.survey import loaded_at_start
+
+            self._at_start = loaded_at_start(self.stash)
+        return self._at_start
 
     def _catch_up(self) -> None:
         """Read what is new in the ledger, and note each finding that a change touches."""
@@ -153,13 +167,15 @@ class Queue:
             if self._proposals.pop(finding_id, None) or proposal:
                 self._ordered = None
             if proposal:
-                self._proposals[finding_id] = (proposal.rank(), replace(proposal, find_warnings=self._warnings))
+                rank = proposal.rank(proposal.is_from_reader and proposal.refs[0] in self._known_at_start())
+                self._proposals[finding_id] = (rank, replace(proposal, find_warnings=self._warnings))
             self._unresolved.discard(finding_id)
 
     def _touched_by_edits(self) -> set[str]:
         changed = set()
         while self._changed:  # one by one, since another thread may be adding to it
             changed.add(self._changed.pop())
+        changed |= self._changed_at_start(changed)
         if not changed or not self._cases:
             return set()
         changed.update(self._readings.citing(changed))
@@ -169,6 +185,16 @@ class Queue:
             for other in (ref, *self.stash.links.predecessors(ref)):  # a revival depends on a successor
                 touched.update(self._by_ref.get(other, ()))
         return touched
+
+    def _changed_at_start(self, edited: set[str]) -> set[str]:
+        """Return the refs that these edits brought into every start or took out of it, as a new import does."""
+        before, stash = self._at_start, self.stash
+        if before is None:
+            return set()
+        not_loaded = filter(None, map(stash.memories.get, edited - before))
+        if any(map(stash.is_instructions, edited)) or any(map(stash.host.is_loaded_at_start, not_loaded)):
+            self._at_start = None
+        return before ^ self._known_at_start()
 
     def _touched_by_decisions(self) -> set[str]:
         ledger = self.stash.ledger

@@ -1,6 +1,6 @@
 """How many tokens a change saves an agent."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 from typing import NamedTuple
 
 from reviewer.hosts.budget import estimate_tokens
@@ -21,13 +21,16 @@ class Saving(NamedTuple):
         return f"Saves about {' and '.join(saved)}." if saved else ""
 
 
-def saving_of(stash: Stash, changes: Iterable[FileChange], retired: Iterable[Memory] = ()) -> Saving:
-    """Return what these changes save. All of a `retired` note counts, whether or not its file changes."""
+def saving_of(stash: Stash, changes: Iterable[FileChange], retired: Iterable[Memory], loaded: Set[str]) -> Saving:
+    """Return what these changes save. `loaded` are the refs that an agent is given at every start.
+
+    All of a `retired` note counts, whether or not its file changes.
+    """
     host, leaving = stash.host, {memory.ref: memory for memory in retired}
     at_start, on_demand = 0, 0
     for memory in leaving.values():
         tokens = estimate_tokens(as_text(stash.source(memory)))
-        if not host.is_loaded_at_start(memory):
+        if memory.ref not in loaded:
             on_demand += tokens
         elif host.hides_retired:
             at_start += tokens
@@ -35,7 +38,7 @@ def saving_of(stash: Stash, changes: Iterable[FileChange], retired: Iterable[Mem
         known = stash.memories.get(host.ref_of(path) or "")
         if known and known.current and known.ref not in leaving:
             saved = _tokens_given(host, path, before) - _tokens_given(host, path, after)
-            if host.is_loaded_at_start(known):
+            if known.ref in loaded:
                 at_start += saved
             else:
                 on_demand += saved

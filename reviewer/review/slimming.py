@@ -91,7 +91,7 @@ class Slimming(Part):
     def saving(self, proposal: Proposal) -> Saving:
         from reviewer.findings.preview import preview
 
-        return preview(proposal, self._stash).saving
+        return preview(proposal, self._stash, self._queue.loaded_at_start()).saving
 
     def offers(self) -> list[Offer]:
         """Return those proposals with their savings. The one that saves most at every start leads."""

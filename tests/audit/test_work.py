@@ -25,6 +25,17 @@ def test_what_is_always_loaded_comes_first_then_what_is_locked(review, stash):
     assert (refs(batch), batch.left) == (["MEMORY", "zebra", "apples"], 1)
 
 
+def test_a_new_import_moves_a_notes_corrections_up_the_queue(project, stash, open_review):
+    project.write({"CLAUDE.md": "Releases are tagged by hand.\n"})
+    stash.write("zebra", "The zebra job runs at night.\n")
+    review = open_review()
+    take(review, wrong(6), wrong(1, ref="zebra"))
+    assert [proposal.refs[0] for proposal in review.proposals()] == ["pool", "zebra"]
+    project.write({"CLAUDE.md": "Read @.claude/memory/zebra.md first.\n"})
+    review.refresh()
+    assert [proposal.refs[0] for proposal in review.proposals()] == ["zebra", "pool"]
+
+
 def test_two_readers_get_different_notes_until_one_gives_up(review, open_review, stash, clock):
     stash.write("queue", "Jobs wait in Redis.\n")
     first, second = open_review(), open_review()
