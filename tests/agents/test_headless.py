@@ -14,6 +14,7 @@ import psutil
 import pytest
 
 from reviewer import Review
+from reviewer.agents.relay import RelayClient
 from reviewer.cli.config import load_config
 from tests.agents.conftest import files_of
 
@@ -243,6 +244,8 @@ def test_a_signal_leaves_no_process_and_no_scratch_file(shop, stand_in, verdicts
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a background job inherits it ignored
     ) as audit:
         wait_until((tmp_path / "pids").exists)
+        # The audit answers only once it watches the agent, which on a busy machine may get this far before it.
+        RelayClient(next(scratch.glob("*/relay.json"))).call("search_notes", {"query": "pool"})
         audit.send_signal(getattr(signal, name))
         assert b"Traceback" not in audit.communicate()[1]
     wait_for_the_end_of_all(tmp_path)
