@@ -77,7 +77,7 @@ class Code:
     def lines(self, path: str) -> list[str]:
         """Return the lines of a file that may serve as evidence. Raises `Refused`, with the reason, for any other."""
         path = self.relative(path)
-        if path in self.files:
+        if self._is_tracked(path) or path in self.files:
             return self.read(path)
         if path == "." or path in self.tree.folders:
             raise Refused(f"{path} is a folder. Cite lines of a file in it.")
@@ -141,6 +141,16 @@ class Code:
         if cache:
             stored = ((key, f"{self.state} {self._places[name]}") for key, name in wanted.items())
             cache.put(_CACHE_KIND, [(key, text.encode("utf-8", "surrogateescape")) for key, text in stored])
+
+    @cached_property
+    def _tracked(self) -> set[str]:
+        listing = git(self.project, "ls-files", "-z") if repository_of(self.project) else None
+        return set(os.fsdecode(listing or b"").split("\0"))
+
+    def _is_tracked(self, path: str) -> bool:
+        """Tell whether git tracks a file that is there. This is much quicker than listing `files`."""
+        # Our own state folder is no part of the project, even where it was committed.
+        return path in self._tracked and "reviewer/" not in path and os.path.isfile(os.path.join(self.project, path))
 
     def _bytes(self, path: str) -> bytes:
         file = os.path.join(self.project, path)
