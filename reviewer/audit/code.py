@@ -8,7 +8,7 @@ import stat
 import time
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 from reviewer.audit.verdict import CommitCited, NameAbsent
@@ -35,6 +35,7 @@ class Code:
         self._cache = cache
         self._lines: dict[str, list[str]] = {}
         self._stamps: dict[str, str] = {}
+        self._is_direct = lru_cache(maxsize=None)(_is_direct)
         self._commits: dict[str, CommitCited] = {}
         self._places: dict[NameAbsent, str] = {}
 
@@ -156,11 +157,12 @@ class Code:
         file = os.path.join(self.project, path)
         try:
             status = os.lstat(file)
-            if not stat.S_ISREG(status.st_mode) or os.path.realpath(file) != os.path.normpath(file):
+            if not stat.S_ISREG(status.st_mode) or not self._is_direct(os.path.dirname(file)):
                 raise Refused(f"{path} is a link, or no plain file. Cite the file that it leads to.")
             if status.st_size > LARGEST_FILE:
                 raise Refused(f"{path} is over {LARGEST_FILE // 2**20} MB, which is too large to cite.")
-            return Path(file).read_bytes()
+            with open(file, "rb", buffering=0) as stream:
+                return stream.read()
         except OSError as error:
             raise Refused(f"{path} cannot be read: {cause_of(error)}.") from None
 
@@ -202,6 +204,11 @@ class Code:
         if not any(mark in name.name for mark in "./") and ending not in self.files:
             return ""
         return next((path for path in self.tree.endings.matching(ending) if _is_within(path, name.within)), "")
+
+
+def _is_direct(folder: str) -> bool:
+    """Tell whether no symlink leads to a folder."""
+    return os.path.realpath(folder) == os.path.normpath(folder)
 
 
 def _is_within(path: str, place: str) -> bool:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from reviewer.errors import Refused
 from reviewer.markdown.claims import Claim, flat, split_claims
@@ -22,6 +22,7 @@ NOTE_PART_OF_ID = 4  # characters of a claim's id that tell its note
 _KEY_LENGTH = 8
 _CACHE_KIND = "audit text"
 _CACHED_AT_ONCE = 500
+_DECODER = json.JSONDecoder()
 
 
 class KeyedClaim(NamedTuple):
@@ -42,8 +43,18 @@ class KeyedClaim(NamedTuple):
 class NoteText:
     text: str  # the whole file, with `\n` line ends
     body_start: int
-    claims: list[KeyedClaim]  # in file order. Their offsets count from the body's start
     secrets: list[str]  # the longest first
+    claims_json: str  # parsed only when wanted, since `check` needs few claims of many notes
+
+    @cached_property
+    def claims(self) -> list[KeyedClaim]:
+        """The claims in file order. Their offsets count from the body's start."""
+        return [_keyed_claim(*row) for row in json.loads(self.claims_json)]
+
+    def claims_with(self, keys: Iterable[str]) -> list[KeyedClaim]:
+        """Return the claims that have these keys, in file order, without parsing the others."""
+        starts = {self.claims_json.find(f'["{key}", [') for key in keys if key.isalnum()} - {-1}
+        return [_keyed_claim(*_DECODER.raw_decode(self.claims_json, start)[0]) for start in sorted(starts)]
 
     @cached_property
     def body(self) -> str:
@@ -114,7 +125,8 @@ def split_note(document: Document) -> NoteText:
         KeyedClaim(key, claim, claim.last_line, "", only_headings or claim.kind != "heading")
         for key, claim in zip(_keys(claims, secrets), claims, strict=True)
     ]
-    return NoteText(text, len(text) - len(body), [*_description(document, secrets, not keyed), *keyed], secrets)
+    all_claims = [*_description(document, secrets, not keyed), *keyed]
+    return NoteText(text, len(text) - len(body), secrets, json.dumps(all_claims))
 
 
 def _keys(claims: list[Claim], secrets: list[str]) -> Iterator[str]:
@@ -155,14 +167,18 @@ def _without(text: str, secrets: list[str]) -> str:
     return text
 
 
+def _keyed_claim(key: str, claim: list[Any], end: int, field: str, asked: bool) -> KeyedClaim:
+    return KeyedClaim(key, Claim._make(claim), end, field, asked)
+
+
 def _pack(text: NoteText) -> bytes:
-    return json.dumps([text.text, text.body_start, text.claims, text.secrets]).encode()
+    return f"{text.claims_json}\n{json.dumps([text.text, text.body_start, text.secrets])}".encode()
 
 
 def _unpack(data: bytes | None) -> NoteText | None:
     try:
-        text, body_start, claims, secrets = json.loads(data or b"")
-        keyed = [KeyedClaim(key, Claim(*claim), *rest) for key, claim, *rest in claims]
-        return NoteText(text, body_start, keyed, secrets)
+        claims_json, rest = (data or b"").decode().split("\n")
+        text, body_start, secrets = json.loads(rest)
+        return NoteText(text, body_start, secrets, claims_json)
     except (ValueError, TypeError):
         return None

@@ -1,6 +1,6 @@
 """Works out each claim's current verdict, by checking the stored one against the note and the code."""
 
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator, Set
 from dataclasses import dataclass, field
 from functools import cached_property
 from math import inf
@@ -126,7 +126,16 @@ class Verdicts:
 
     def of(self, memory: Memory) -> NoteStatus:
         """Return one note's status. Raises `Refused` if its file cannot be read."""
-        return self._status(memory, text_of(self.stash, memory), load(self.stash.ledger, memory.ref))
+        text = text_of(self.stash, memory)
+        return self._status(memory, text, load(self.stash.ledger, memory.ref), text.claims)
+
+    def of_claims(self, memory: Memory, keys: Set[str]) -> list[ClaimStatus]:
+        """Return the status of some claims of a note. Only their own evidence is checked."""
+        text, audit = text_of(self.stash, memory), load(self.stash.ledger, memory.ref)
+        verdicts = tuple(verdict for verdict in audit.verdicts if not keys.isdisjoint(verdict.claims))
+        audit = audit._replace(verdicts=verdicts)
+        note = self._status(memory, text, audit, text.claims_with(keys | _keys_in(audit)))
+        return [claim for claim in note.claims if claim.key in keys]
 
     def of_all(self, memories: Iterable[Memory], only_wrong: bool = False) -> Iterator[NoteStatus]:
         """Yield the status of each note that can be read. `only_wrong` keeps to what may lead to a proposal."""
@@ -134,17 +143,17 @@ class Verdicts:
         verdicts = (verdict for audit in stored.values() for verdict in audit.verdicts)
         self.checker.prepare(item for verdict in verdicts for item in verdict.evidence)
         for memory, text in texts_of(self.stash, stored):
-            yield self._status(memory, text, stored[memory], only_wrong)
+            audit = stored[memory]
+            yield self._status(memory, text, audit, text.claims_with(_keys_in(audit)) if only_wrong else text.claims)
 
-    def _status(self, memory: Memory, text: NoteText, audit: NoteAudit, only_wrong: bool = False) -> NoteStatus:
+    def _status(self, memory: Memory, text: NoteText, audit: NoteAudit, claims: list[KeyedClaim]) -> NoteStatus:
+        """Return the status of these claims of a note. They must include all that the audit has a verdict on."""
         note, note_id = NoteStatus(memory, text, audit), note_part_of_id(memory.ref)
-        claims = text.claims
-        if only_wrong:
-            keys = {key for verdict in audit.verdicts for key in verdict.claims} | {echo.key for echo in audit.echoes}
-            claims = [keyed for keyed in claims if keyed.key in keys]
+        by_key = {keyed.key: keyed for keyed in claims}
         statuses = {keyed.key: _unread(note, note_id, keyed) for keyed in claims}
         for verdict in audit.verdicts:
-            self._apply(note, verdict, statuses)
+            if judged := [by_key[key] for key in verdict.claims if key in by_key]:
+                self._apply(note, verdict, judged, statuses)
         for echo in audit.echoes:
             self._apply_echo(note, echo, statuses)
         for key, doubt in audit.doubts:
@@ -156,10 +165,9 @@ class Verdicts:
             note.spent = audit.spent
         return note
 
-    def _apply(self, note: NoteStatus, verdict: Verdict, statuses: dict[str, ClaimStatus]) -> None:
-        claims = [note.text.by_key[key] for key in verdict.claims if key in note.text.by_key]
-        if not claims:
-            return
+    def _apply(
+        self, note: NoteStatus, verdict: Verdict, claims: list[KeyedClaim], statuses: dict[str, ClaimStatus]
+    ) -> None:
         edit = None
         if verdict.correction:
             edit = correction.place(note.text, verdict.correction, claims[0])
@@ -223,6 +231,11 @@ class Verdicts:
 def audited(memories: Iterable[Memory]) -> list[Memory]:
     """Return the notes that are worth a reading: those that an agent may still load."""
     return [memory for memory in memories if memory.current and memory.digest and not memory.parent]
+
+
+def _keys_in(audit: NoteAudit) -> set[str]:
+    """Return the keys of the claims that have a verdict, or that repeat a corrected claim."""
+    return {key for verdict in audit.verdicts for key in verdict.claims} | {echo.key for echo in audit.echoes}
 
 
 def _unread(note: NoteStatus, note_id: str, keyed: KeyedClaim) -> ClaimStatus:

@@ -4,6 +4,7 @@ Nothing here names a path of one machine. Claims and evidence are known by their
 """
 
 import json
+import re
 from typing import Any, Literal, NamedTuple, get_args
 
 from reviewer.ledger import audits
@@ -15,6 +16,8 @@ Word = Literal["holds", "wrong", "record", "uncheckable", "spent"]
 WORDS: tuple[Word, ...] = get_args(Word)
 Record = dict[str, Any]
 _LONGEST_QUOTE = 160
+_WRONG_VERDICT = re.compile(r'\{"verdict":"wrong",')
+_DECODER = json.JSONDecoder()
 
 
 class FileLines(NamedTuple):
@@ -163,11 +166,21 @@ def encode(audit: NoteAudit) -> str:
 
 
 def decode(data: str, only_wrong: bool = False) -> NoteAudit:
-    stored = json.loads(data)
+    stored = _parse_wrong_verdicts(data) if only_wrong else json.loads(data)
     verdicts = tuple(_decode_verdict(v) for v in stored["verdicts"] if not only_wrong or v["verdict"] == "wrong")
     spent = stored["spent"] and _decode_verdict(stored["spent"])
     echoes = tuple(Echo(**echo) for echo in stored["echoes"])
     return NoteAudit(stored["first_ref"], verdicts, spent, echoes, tuple(stored["doubts"].items()))
+
+
+def _parse_wrong_verdicts(data: str) -> Record:
+    """Parse an audit, and pass over the verdicts that are not `wrong`. They are most of its text."""
+    # These marks cannot stand inside a JSON string, where every quote has a backslash.
+    start, end = data.find(',"verdicts":['), data.rfind('],"spent":')
+    if start < 0 or end < 0:  # a purge writes it with other spacing
+        return dict(json.loads(data))
+    wrong = [_DECODER.raw_decode(data, found.start())[0] for found in _WRONG_VERDICT.finditer(data, start, end)]
+    return {**json.loads(data[:start] + data[end + 1 :]), "verdicts": wrong}
 
 
 def _encode_verdict(verdict: Verdict) -> Record:
