@@ -35,6 +35,11 @@ class PlacedHunk(NamedTuple):
         return self.passage is None or self.passage.edit is not None
 
     @property
+    def is_left(self) -> bool:
+        """Whether it has a wording that the person has left out."""
+        return self.has_edit and not self.taken
+
+    @property
     def flags(self) -> "list[Flag]":
         """What the guard finds dropped or invented."""
         if self.ref or self.is_own:

@@ -37,6 +37,11 @@ class Preview:
     def warnings(self) -> list[str]:
         return [*map(str, self.flags), *self.cautions]
 
+    @property
+    def obstacle(self) -> str:
+        """The reason why the proposal cannot be accepted as it is, or "" if accepting would write something."""
+        return self.cautions[-1] if self.cautions and not self.changes else ""
+
 
 def preview(proposal: Proposal, stash: Stash, loaded_at_start: Set[str] = frozenset()) -> Preview:
     """Return what accepting a proposal would write, with its warnings. Only the saving needs `loaded_at_start`."""

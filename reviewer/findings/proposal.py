@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple, get_args
 from reviewer.findings.case import Case
 from reviewer.findings.finding import Anchor, Finding, NoteQuote
 from reviewer.findings.hunks import PlacedHunk
+from reviewer.markdown.claims import Claim, flat
 from reviewer.memory.digests import fingerprint
 from reviewer.memory.model import Memory
 from reviewer.memory.states import State
@@ -89,6 +90,11 @@ class Proposal:
         return self.finding.origin.source == "reader"
 
     @property
+    def has_corrections(self) -> bool:
+        """Whether it is a reader's hunks. Once the person has written the whole note, it is one plain edit."""
+        return self.is_from_reader and bool(self.hunks) and self.case.body is None
+
+    @property
     def unsure(self) -> bool:
         return self.finding.unsure
 
@@ -121,6 +127,16 @@ class Proposal:
             return f"{self.kind} {named(refs)}"
         joint = {"retire": "for", "merge": "into", "revise": "from"}.get(self.kind, "by")
         return f"{self.kind} {named([memory.ref for memory in self.losers])} {joint} {self.winner.ref}"
+
+    def hunk_on(self, claim: Claim) -> PlacedHunk | None:
+        """Return the reader's hunk that is about a claim. Of several with its wording, the nearest."""
+        wording = flat(claim.text)
+        about = [
+            placed
+            for placed in self.hunks
+            if placed.passage and any(flat(keyed.claim.text) == wording for keyed in placed.passage.claims)
+        ]
+        return min(about, key=lambda placed: abs(placed.line - claim.line), default=None)
 
     def base_of(self, ref: str) -> dict[str, str]:
         """Return the text hashes that a new body for this note rests on: its own, and those of the notes that go."""

@@ -74,7 +74,7 @@ class Corrections(Remedy):
                     old = keyed.claim.text
                     new = _new_claims(passage) if written is None else rewording_in(plan, ref, written, old)
                     plan.record_correction(ref, old, new)
-        for passage in _passages([placed for placed in proposal.hunks if placed.has_edit and not placed.taken]):
+        for passage in _passages([placed for placed in proposal.hunks if placed.is_left]):
             for key in passage.decision_keys:
                 plan.set_mark(DECISION, key, "rejected")
 
