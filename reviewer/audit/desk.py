@@ -82,7 +82,8 @@ class Desk:
     def search(self, query: str, limit: int) -> list[ClaimStatus]:
         """Return the claims that hold most of the query's words, where a rare word counts for more."""
         best = self._words.best(query, limit)
-        verdicts, statuses = Verdicts(self.stash), {}
+        verdicts = Verdicts(self.stash)
+        statuses: dict[tuple[str, str], ClaimStatus] = {}
         for memory in dict.fromkeys(memory for memory, _ in best):
             keys = {key for found_in, key in best if found_in.ref == memory.ref}
             statuses |= {(memory.ref, claim.key): claim for claim in verdicts.of_claims(memory, keys)}
