@@ -52,7 +52,7 @@ def _last_snapshot(cache: Cache) -> Snapshot | None:
 
 
 def _between(tree: Tree, last: Snapshot, now: Snapshot) -> Difference | None:
-    later = History.since(tree.root, last.head) if last.head != now.head else History(b"", b"")
+    later = History.since(tree.root, last.head) if last.head != now.head else History(tree.root, b"")
     if later is None or later.added_submodule:
         return None
     edited = {path for path, _ in last.files.items() ^ now.files.items()}

@@ -2,12 +2,13 @@
 
 import os
 import re
+import sys
 import zlib
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import NamedTuple
@@ -19,10 +20,17 @@ from reviewer.project.git import git
 MOST_COMMITS = 20_000
 _MOST_NEW_COMMITS = 200  # after more, the whole log is read again
 _CACHE_KIND = "git log"
-_SUBMODULE = b"160000"
+_SUBMODULE = "160000"
 _LOG = (
     *("log", "--raw", "-z", "--root", "--no-abbrev", "--date-order", "--no-color", "--no-notes", "--no-ext-diff"),
-    *("--no-textconv", "--encoding=UTF-8", "--format=%H %at %ct %P%x00%s", f"--max-count={MOST_COMMITS}", "-l3000"),
+    *(
+        "--no-textconv",
+        "--no-relative",
+        "--encoding=UTF-8",
+        "--format=%H %at %ct %P%x00%s",
+        f"--max-count={MOST_COMMITS}",
+        "-l3000",
+    ),
 )
 
 
@@ -41,15 +49,18 @@ class Change(NamedTuple):
     likeness: int = 0  # of a renamed file to its old self, in percent
 
 
+_as_change = partial(tuple.__new__, Change)  # three times as fast as the constructor
+
+
 class History:
     """The commits, oldest first. A merge lists no changes: they belong to the commits that it brought in."""
 
-    def __init__(self, log: bytes, listing: bytes) -> None:
+    def __init__(self, root: Path, log: bytes) -> None:
         entries = _entries(log)[:MOST_COMMITS][::-1]
         self.commits = [entry.commit for entry in entries]
-        self.changes = [_change(place, *raw) for place, entry in enumerate(entries) for raw in entry.changes]
+        self.changes = [_as_change((place, *rest)) for place, entry in enumerate(entries) for rest in entry.changes]
         self.added_submodule = {place for place, entry in enumerate(entries) if entry.adds_submodule}
-        self.last_files = _files(listing)  # the blob of each, in the last commit
+        self._root = root
         self._entries = entries
         self._places = {commit.id: place for place, commit in enumerate(self.commits)}
 
@@ -66,13 +77,13 @@ class History:
             return newer and newer + b"\0" + earlier
 
         log = cached_log(cache, f"history {fingerprint(limits)}", head, read_log, None if limits else extended)
-        return cls(log, git(root, "ls-tree", "-r", "-z", "HEAD") or b"") if log else None
+        return cls(root, log) if log else None
 
     @classmethod
     def since(cls, root: Path, commit: str) -> "History | None":
         """Return the commits that follow this one. None unless they do so in one line, without a merge."""
         log = _log_since(root, commit)
-        return cls(log, b"") if log else None
+        return cls(root, log) if log else None
 
     def place_of(self, commit_id: str) -> int | None:
         return self._places.get(commit_id)
@@ -97,6 +108,13 @@ class History:
             place = self._places.get(self._entries[place].first_parent)
         times = accumulate((self._entries[place].committed_at for place in places), min)
         return list(times)[::-1], places[::-1]
+
+    @cached_property
+    def last_files(self) -> dict[str, str]:
+        """The blob of each file in the last commit."""
+        listing = git(self._root, "ls-tree", "-r", "-z", self.commits[-1].id) or b""
+        entries = (entry.partition("\t") for entry in os.fsdecode(listing).split("\0") if entry)
+        return {path: facts.split()[2] for facts, _, path in entries if " blob " in facts}
 
     @cached_property
     def departures(self) -> dict[str, Change]:
@@ -170,37 +188,34 @@ class _Entry(NamedTuple):
     commit: Commit
     committed_at: float
     first_parent: str
-    changes: list[tuple[list[bytes], bytes, bytes]]
+    changes: list[tuple[str, str, str, str, int]]  # the fields of a `Change`, but for its commit
     adds_submodule: bool
 
 
 def _entries(log: bytes) -> list[_Entry]:
+    """Parse the log, in which each commit's line and subject are followed by a line and the paths of each change."""
     entries: list[_Entry] = []
-    fields = iter(log.split(b"\0"))
+    encoding = sys.getfilesystemencoding()
+    fields = iter(log.decode(encoding, "surrogateescape").split("\0"))
     for field in fields:
         words = field.split()
         if not words:
             continue
-        if not words[0].startswith(b":"):
-            commit = Commit(words[0].decode(), float(words[1]), next(fields).decode("utf-8", "replace"))
-            entries.append(_Entry(commit, float(words[2]), b"".join(words[3:4]).decode(), [], False))
+        if words[0][0] != ":":
+            subject = next(fields).encode(encoding, "surrogateescape").decode("utf-8", "replace")
+            commit = Commit(words[0], float(words[1]), subject)
+            entries.append(_Entry(commit, float(words[2]), "".join(words[3:4]), [], False))
             continue
+        old_mode, new_mode, old_blob, new_blob, status = words
         old = next(fields)
-        new = next(fields) if words[4].startswith(b"R") else old
-        if _SUBMODULE not in (words[0][1:], words[1]):
-            entries[-1].changes.append((words, old, new))
-        elif words[4] != b"M":
-            entries[-1] = entries[-1]._replace(adds_submodule=True)
+        new = next(fields) if status[0] == "R" else old
+        if new_mode == _SUBMODULE or old_mode.endswith(_SUBMODULE):
+            if status != "M":
+                entries[-1] = entries[-1]._replace(adds_submodule=True)
+        elif status == "A":
+            entries[-1].changes.append(("", new, "", new_blob, 0))
+        elif status == "D":
+            entries[-1].changes.append((old, "", old_blob, "", 0))
+        else:
+            entries[-1].changes.append((old, new, old_blob, new_blob, int(status[1:] or 0)))
     return entries
-
-
-def _change(place: int, words: list[bytes], old: bytes, new: bytes) -> Change:
-    status = words[4].decode()
-    old_path, old_blob = ("", "") if status == "A" else (os.fsdecode(old), words[2].decode())
-    new_path, new_blob = ("", "") if status == "D" else (os.fsdecode(new), words[3].decode())
-    return Change(place, old_path, new_path, old_blob, new_blob, int(status[1:] or 0))
-
-
-def _files(listing: bytes) -> dict[str, str]:
-    entries = (entry.partition("\t") for entry in os.fsdecode(listing).split("\0") if entry)
-    return {path: facts.split()[2] for facts, _, path in entries if " blob " in facts}

@@ -39,14 +39,20 @@ class Moves:
     def __init__(self, tree: Tree, history: History) -> None:
         self._tree = tree
         self._history = history
-        self._uncommitted = {path for path in history.last_files if path not in tree.files}
-        self.left = (history.departures.keys() - tree.files.keys()) | self._uncommitted  # files
-        # Files and folders. They are sorted, so that every run picks the same one of several namesakes.
-        self.past = Endings(sorted(self.left | (folders_of(self.left) - tree.folders)))
         self._fates: dict[tuple[str, bool], Fate] = {}
         self._folder_fates: dict[tuple[str, int | None], Fate] = {}
         self._homes: dict[int, dict[str, Counter[str]]] = {}
         self._gained: dict[int, dict[bytes, list[str]]] = {}
+
+    @cached_property
+    def left(self) -> set[str]:
+        """The files that were committed once, and are not there now."""
+        return (self._history.departures.keys() - self._tree.files.keys()) | self._uncommitted
+
+    @cached_property
+    def past(self) -> Endings:
+        """The files and folders that have left. They are sorted, so that every run picks the same namesake."""
+        return Endings(sorted(self.left | (folders_of(self.left) - self._tree.folders)))
 
     def of_file(self, path: str, by_content: bool = True) -> Fate:
         """Return where a file is now, with the commit that took it from its old place, or deleted it.
@@ -290,6 +296,11 @@ class Moves:
         earlier = (path for path, changes in self._history.by_path.items() if changes[0].commit < before)
         others = (path for path in earlier if path.startswith(f"{folder}/") and path not in arrived)
         return any(path in self._tree.files for path in others)
+
+    @cached_property
+    def _uncommitted(self) -> set[str]:
+        """The files that have left since the last commit."""
+        return self._history.last_files.keys() - self._tree.files.keys()
 
     @cached_property
     def _new_files(self) -> dict[str, list[str]]:

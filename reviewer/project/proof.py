@@ -32,3 +32,6 @@ class Proof(NamedTuple):
     late: bool = False  # it had already left when its line was committed
     intact: bool = False  # the file has moved, and holds what it held when the line was written
     code: tuple[int, str] | None = None  # the number and text of the line of `files[0]` that has the new value
+
+
+Answers = dict[Question, Proof | None]  # None: there is no proof either way

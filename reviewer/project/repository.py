@@ -18,7 +18,7 @@ from reviewer.project.manifests import ManifestProver
 from reviewer.project.objects import ignored, read_blobs
 from reviewer.project.paths import PathProver, as_listed
 from reviewer.project.plain_paths import MOST_FILES, PlainFolder
-from reviewer.project.proof import CitationKind, Proof, Question
+from reviewer.project.proof import Answers, CitationKind, Proof, Question
 from reviewer.project.tree import Tree
 
 _MOST_FILES_OF_A_NAME = 3  # a name that is all over the project points at no file
@@ -89,13 +89,24 @@ class Repository:
         """Tell quickly whether a citation is worth dating. Most words in code spans never were a dependency."""
         return citation.kind != "dependency" or bool(self._manifests and self._manifests.has_dropped(citation.name))
 
-    def prove(self, questions: Iterable[Question]) -> dict[Question, Proof]:
-        """Answer the questions. One with no proof either way is left out: it may be another project's, or a plan."""
+    def prove(self, questions: Iterable[Question], known: Answers) -> dict[Question, Proof]:
+        """Answer the questions, but for those whose answers are `known` to hold still.
+
+        One with no proof either way is left out: it may be another project's, or a plan.
+        """
         asked = list(dict.fromkeys(questions))
+        # Where a symbol stands helps to place the paths and values that are cited beside it.
+        new_symbols = {question.name for question in asked if question.kind == "symbol" and question not in known}
+        kept = {q: known[q] for q in asked if q in known and new_symbols.isdisjoint(q.beside)}
+        proofs = {question: proof for question, proof in kept.items() if proof}
+        return self._prove([question for question in asked if question not in kept], proofs)
+
+    def _prove(self, asked: list[Question], proofs: dict[Question, Proof]) -> dict[Question, Proof]:
+        """Add the proofs of `asked` to those that there are."""
         if self._plain:
-            return self._plain.prove(asked)
+            return proofs | self._plain.prove(asked)
         if not asked or self._tree is None or self.history is None or self._paths is None or self._manifests is None:
-            return {}
+            return proofs
         # A run from the cache needs none of their patterns, which are slow to compile.
         from reviewer.project.symbols import SymbolProver
         from reviewer.project.values import ValueProver
@@ -104,9 +115,8 @@ class Repository:
             return [question for question in asked if question.kind in kinds]
 
         symbols = SymbolProver(self._tree, self.history)
-        proofs = symbols.prove(of_kind("symbol", "script"))
-        holding = (question for question in of_kind("symbol") if question in proofs)
-        homes = {question.name: proofs[question].files for question in holding if proofs[question].status == "holds"}
+        proofs |= symbols.prove(of_kind("symbol", "script"))
+        homes = {q.name: proof.files for q, proof in proofs.items() if q.kind == "symbol" and proof.status == "holds"}
         proofs |= self._paths.prove(of_kind("path"), homes)
         proofs |= self._manifests.prove_packages(of_kind("package"))
         proofs |= self._manifests.prove_dependencies(of_kind("dependency"), symbols.files_with)

@@ -1,11 +1,11 @@
-"""What the proofs of one note rest on, and whether a change to the project touches that."""
+"""What a note's proofs rest on, and whether a change to the project touches that."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from reviewer.project.difference import Difference
 from reviewer.project.paths import as_listed
-from reviewer.project.proof import Proof, Question
+from reviewer.project.proof import Answers
 from reviewer.project.words import other_spellings
 
 _MOST_FILES_WATCHED = 100  # of one symbol. No proof tells this many from more
@@ -24,12 +24,11 @@ class Watch(NamedTuple):
 NOTHING = Watch([], [], False, False, False)
 
 
-def watch_for(note: str, questions: Iterable[Question], proofs: Mapping[Question, Proof], last_commit: int) -> Watch:
-    """Return what to watch for the questions of a note, whose own file is named `note`."""
+def watch_for(answers: Answers, note: str = "", last_commit: int | None = None) -> Watch:
+    """Return what to watch for these answers. For those of a whole note, name its file and the commit that dates it."""
     names, words = {_stem(note)}, set[str]()
     any_move = any_commit = any_change = False
-    for question in questions:
-        proof = proofs.get(question)
+    for question, proof in answers.items():
         if proof:
             names.update(map(_stem, (*proof.files[:_MOST_FILES_WATCHED], proof.now, *proof.parts)))
         if question.kind == "path":
@@ -49,21 +48,24 @@ def watch_for(note: str, questions: Iterable[Question], proofs: Mapping[Question
     return Watch(sorted(names - {""}), sorted(words - {""}), any_move, any_commit, any_change)
 
 
-def untouched(watches: Mapping[str, Watch], difference: Difference) -> set[str]:
-    """Return the keys of the watches that a difference leaves alone."""
-    from ahocorasick_rs import BytesAhoCorasick
+class Impact:
+    """Tells which of the given watches, or of any parts of them, a change to the project touches."""
 
-    names = set(map(_stem, difference.edited | difference.placed))
-    watched = list({word for watch in watches.values() for word in watch.words})
-    matcher = BytesAhoCorasick([word.encode() for word in watched])
-    words = {watched[which] for which, _, _ in matcher.find_matches_as_indexes(difference.text, overlapping=True)}
+    def __init__(self, difference: Difference, watches: Iterable[Watch]) -> None:
+        from ahocorasick_rs import BytesAhoCorasick
 
-    def is_touched(watch: Watch) -> bool:
+        self._difference = difference
+        self._names = set(map(_stem, difference.edited | difference.placed))
+        watched = list({word for watch in watches for word in watch.words})
+        matcher = BytesAhoCorasick([word.encode() for word in watched])
+        matches = matcher.find_matches_as_indexes(difference.text, overlapping=True)
+        self._words = {watched[which] for which, _, _ in matches}
+
+    def touches(self, watch: Watch) -> bool:
+        difference = self._difference
         if watch.any_change or (watch.any_move and difference.placed) or (watch.any_commit and difference.has_commits):
             return True
-        return not (names.isdisjoint(watch.names) and words.isdisjoint(watch.words))
-
-    return {key for key, watch in watches.items() if not is_touched(watch)}
+        return not (self._names.isdisjoint(watch.names) and self._words.isdisjoint(watch.words))
 
 
 def _stem(path: str) -> str:

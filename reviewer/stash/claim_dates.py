@@ -3,6 +3,7 @@
 import json
 import re
 from contextlib import suppress
+from functools import cached_property
 from typing import NamedTuple
 
 from reviewer.errors import Refused
@@ -11,8 +12,9 @@ from reviewer.markdown.claims import Claim, flat
 from reviewer.markdown.encoding import as_text
 from reviewer.memory.dates import DAY, date_in
 from reviewer.memory.model import DatedBy
-from reviewer.project.git import git, repository_of
+from reviewer.project.git import head_of
 from reviewer.project.git_dates import line_dates
+from reviewer.project.history import History
 from reviewer.stash.notes import Note
 from reviewer.stash.stash import Stash
 from reviewer.text.roles import DATE
@@ -31,7 +33,7 @@ class ClaimDates:
     def __init__(self, stash: Stash) -> None:
         self._stash = stash
         self._blamed: dict[str, dict[str, float]] = {}
-        self._head: bytes | None = None
+        self._changed: dict[str, set[str] | None] = {}  # by an earlier head
 
     def of(self, note: Note, claim: Claim) -> Dated:
         """Return a claim's date: one written at it or its heading, else when its line was added, else its note's."""
@@ -82,17 +84,27 @@ class ClaimDates:
 
     def _blame(self, note: Note) -> dict[str, float]:
         if note.ref not in self._blamed:
-            self._blamed[note.ref] = self._cached_blame(note) if repository_of(self._stash.folder.root) else {}
+            self._blamed[note.ref] = self._cached_blame(note) if self._head else {}
         return self._blamed[note.ref]
 
     def _cached_blame(self, note: Note) -> dict[str, float]:
-        stash = self._stash
-        if self._head is None:
-            self._head = git(stash.folder.root, "rev-parse", "HEAD", warn=stash.ledger.notices.append) or b""
-        if not self._head:
-            return {}
+        """Return the dates of a note's lines. They are cached until a commit changes a file of its name."""
+        stash, file = self._stash, self._stash.file_of(note.memory)
         head, dates = json.loads(dict(stash.cache.get("blame", [note.ref])).get(note.ref, b'["", {}]'))
-        if head != self._head.decode():
-            dates = line_dates(stash.file_of(note.memory), stash.ledger.notices.append)
-            stash.cache.put("blame", [(note.ref, json.dumps([self._head.decode(), dates]).encode())])
+        if head != self._head:
+            changed = self._names_changed_since(head)
+            if changed is None or file.name in changed:
+                dates = line_dates(file, stash.ledger.notices.append)
+            stash.cache.put("blame", [(note.ref, json.dumps([self._head, dates]).encode())])
         return dict(dates)
+
+    def _names_changed_since(self, head: str) -> set[str] | None:
+        """Return the names of the files that later commits changed, or None if that is not known."""
+        if head not in self._changed:
+            later = History.since(self._stash.folder.root, head)
+            self._changed[head] = later and {path.rpartition("/")[2] for path in later.by_path}
+        return self._changed[head]
+
+    @cached_property
+    def _head(self) -> str:
+        return head_of(self._stash.folder.root, self._stash.ledger.notices.append)

@@ -23,10 +23,10 @@ from reviewer.project.proof import Proof, Question
 from reviewer.project.removal_phrases import is_a_log, speaks_of_a_change
 from reviewer.project.repository import Repository
 from reviewer.project.tree import folders_of
-from reviewer.project.watch import NOTHING, Watch, watch_for
+from reviewer.project.watch import NOTHING, watch_for
 from reviewer.stash.cited import Cited, cited_by
 from reviewer.stash.freshness import Freshness, OpenClaim, StaleCitation
-from reviewer.stash.freshness_store import FreshnessStore
+from reviewer.stash.freshness_store import Checked, FreshnessStore
 from reviewer.stash.line_commits import LineCommits
 from reviewer.stash.stash import Stash
 
@@ -90,29 +90,28 @@ class Verifier:
     def _learn(self, repository: Repository, memories: list[Memory]) -> None:
         self._store = self._store or FreshnessStore(self._stash, repository)
         self._known |= self._store.load(memories)
-        fresh, watches = self._check(repository, [memory for memory in memories if memory not in self._known])
-        self._known |= fresh
-        # What an instruction file finds from its own folder is not asked about, so no watch covers it.
-        self._store.save(fresh, {memory: watch for memory, watch in watches.items() if not _is_nested(memory)})
+        checked = self._check(repository, self._store, [memory for memory in memories if memory not in self._known])
+        self._known |= {memory: result.freshness for memory, result in checked.items()}
+        self._store.save(checked)
 
-    def _check(
-        self, repository: Repository, memories: list[Memory]
-    ) -> tuple[dict[Memory, Freshness], dict[Memory, Watch]]:
-        """Return the freshness of each memory, and what that rests on."""
-        citing = self._citing(repository, memories)
-        results, watches = dict.fromkeys(memories, Freshness()), dict.fromkeys(memories, NOTHING)
-        if citing:
+    def _check(self, repository: Repository, store: FreshnessStore, memories: list[Memory]) -> dict[Memory, Checked]:
+        checked = {memory: Checked(Freshness(), {}, NOTHING) for memory in memories}
+        if citing := self._citing(repository, memories):
             self._report("Reading the project's history", 0, 0)
             asked = self._dated(repository, citing)
             questions = {
                 memory: [question for one in of_note for question in one.questions] for memory, of_note in asked.items()
             }
-            proofs = repository.prove(chain.from_iterable(questions.values()))
+            proofs = repository.prove(chain.from_iterable(questions.values()), store.known_answers(asked))
             last_commit = len(repository.history.commits) - 1 if repository.history else 0
             for memory, of_note in asked.items():
-                results[memory] = _Note(repository, memory.ref, of_note, proofs).freshness()
-                watches[memory] = watch_for(self._stash.file_of(memory).name, questions[memory], proofs, last_commit)
-        return results, watches
+                answers = {question: proofs.get(question) for question in questions[memory]}
+                watch = watch_for(answers, self._stash.file_of(memory).name, last_commit)
+                checked[memory] = Checked(_Note(repository, memory.ref, of_note, proofs).freshness(), answers, watch)
+        # What an instruction file finds from its own folder is not asked about, so no watch covers it.
+        for memory in filter(_is_nested, memories):
+            checked[memory] = checked[memory]._replace(watch=checked[memory].watch._replace(any_change=True))
+        return checked
 
     def _citing(self, repository: Repository, memories: list[Memory]) -> dict[Memory, list[Cited]]:
         citing: dict[Memory, list[Cited]] = {}
