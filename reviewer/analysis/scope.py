@@ -10,7 +10,7 @@ from reviewer.markdown.claims import Claim
 from reviewer.stash.notes import Note
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(slots=True, eq=False)  # a frozen one takes twice as long to make
 class Passage:
     """A claim in its note."""
 
@@ -87,9 +87,8 @@ def _passages(note: Note, traits: list[Traits]) -> list[Passage]:
     claims = list(zip(note.claims, traits[:-1], strict=True))
     if note.title and note.claims[0].end:
         claims.insert(0, (description_of(note), traits[-1]))
-    prose = (
-        (claim, claim_traits)
+    return [
+        Passage(note, claim, claim_traits)
         for claim, claim_traits in claims
         if claim.kind != "code" and len(claim.text) <= LONGEST_CLAIM
-    )
-    return [Passage(note, claim, claim_traits) for claim, claim_traits in prose]
+    ]

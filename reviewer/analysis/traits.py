@@ -53,16 +53,16 @@ def mark_fields(notes: Sequence[Note], traits: Mapping[str, list[Traits]]) -> No
     """Give the role of a record to each label or sentence that many notes fill differently, such as "Score: 9"."""
     places: defaultdict[str, list[tuple[Note, int]]] = defaultdict(list)
     for note in notes:
-        # A note of one claim is that fact, and has no fields.
-        for position, claim in enumerate(note.claims if len(note.claims) > 1 else ()):
-            if claim.role == "standing" and (form := traits[note.ref][position].form):
-                places[form].append((note, position))
-    for filled in places.values():
+        if len(note.claims) > 1:  # a note of one claim is that fact, and has no fields
+            for position, (claim, (_, form)) in enumerate(zip(note.claims, traits[note.ref], strict=False)):
+                if form and claim.role == "standing":
+                    places[form].append((note, position))
+    for filled in (filled for filled in places.values() if len(filled) >= _FIELD_FROM):
         fillings = {note.claims[position].text for note, position in filled}
         holders = {note.ref for note, _ in filled}
         if len(fillings) >= _FIELD_FROM and len(holders) >= _FIELD_FROM:
             for note, position in filled:
-                note.claims[position] = note.claims[position]._replace(role="record")
+                note.claims[position] = note.claims[position].with_role("record")
 
 
 def description_of(note: Note) -> Claim:

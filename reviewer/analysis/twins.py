@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache
 from itertools import combinations, repeat
 
 import numpy as np
 
-from reviewer.analysis.scope import Passage
+from reviewer.analysis.scope import Passage, Scope
 
 _LEADS = 4  # a claim's rarest words. Twins have two of these in common
 _MOST_ALIKE = 12  # texts with the same two words. More are a stock phrase
@@ -22,6 +23,17 @@ def twins(passages: Iterable[Passage], ranks: Mapping[str, int]) -> Iterator[tup
     for x, y in _pairs([same[0] for same in copies], ranks) if len(copies) > 1 else ():
         for number, a in enumerate(copies[x]):
             yield from ((a, b) for b in (copies[y] if number < _COPIES_PAIRED else copies[y][:_COPIES_PAIRED]))
+
+
+def possible_twins(passages: Iterable[Passage], scope: Scope) -> set[Passage]:
+    """Return the claims that have two of the rarest words of one of these claims, and so all its twins."""
+    ranks, found = scope.ranks, set[Passage]()
+    holders = cache(lambda word: set(scope.holders[word]))
+    for passage in passages:
+        leads = sorted(filter(ranks.__contains__, passage.traits.words.split()), key=ranks.__getitem__)[:_LEADS]
+        for one, other in combinations(leads, 2):
+            found |= holders(one) & holders(other)
+    return found
 
 
 def _pairs(passages: Sequence[Passage], ranks: Mapping[str, int]) -> Iterator[tuple[int, int]]:

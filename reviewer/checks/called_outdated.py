@@ -41,9 +41,11 @@ def detect(context: ScanContext) -> Iterator[Finding]:
 
 def _calls(scope: Scope) -> Iterator[tuple[Note, Note | None, Passage]]:
     """Yield each note that is called outdated, its successor if one is named, and the claim that says so."""
-    for passages in scope.of_note.values():
-        for position, passage in enumerate(passages):
-            text, note = passage.text, passage.note
+    for ref, passages in scope.of_note.items():
+        note = scope.by_ref[ref]
+        may_name_others = note.memory.kind in ("index", "main") or "upersedes" in note.body
+        for position, passage in enumerate(passages if may_name_others else passages[:_OPENING_CLAIMS]):
+            text = passage.text
             if note.memory.kind in ("index", "main"):
                 described = scope.by_ref.get(passage.lists)
             else:

@@ -4,13 +4,15 @@ It covers what `note_pairs` does not: two claims of one file, long notes, the in
 files and other agents' stores.
 """
 
+import json
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 
 from reviewer.analysis.anchors import anchor_of, quote
 from reviewer.analysis.context import ScanContext
-from reviewer.analysis.scope import Passage
-from reviewer.analysis.twins import twins
+from reviewer.analysis.scope import Passage, Scope
+from reviewer.analysis.twins import possible_twins, twins
 from reviewer.compare.clashes import find_clash, near_copy_clash
 from reviewer.compare.pairing import Dispute, Pairing
 from reviewer.compare.proof import (
@@ -22,35 +24,68 @@ from reviewer.compare.proof import (
     shared_frame,
     subject_size,
 )
+from reviewer.disk.cache import Cache
 from reviewer.findings import categories
 from reviewer.findings.finding import Finding, Origin, identify
-from reviewer.memory.digests import fingerprint
 from reviewer.text.roles import plain
 from reviewer.text.statement import FRAMING, statement_of
 
-_CACHE_KIND = "calm twins"
+_CACHE_KIND = "twins"
 _NEAR_TWIN = 0.5  # the share of their words that two claims have in common
+_FEW = 0.1  # of the notes
+
+_Place = tuple[str, int]  # a ref, and where a claim of that note ends
 
 
 def detect(context: ScanContext) -> Iterator[Finding]:
+    """Only the twins of changed notes are searched for. Of the others, those that conflicted are judged again."""
     cache, stamp = context.stash.cache, context.screening.stamp
-    was_calm = set(dict(cache.get(_CACHE_KIND, [""])).get("", b"").split())
-    calm = set()  # the pairs that do not conflict. They are not compared again until one of their notes changes
+    last_stamps, last_conflicts = _last_scan(cache)
+    conflicts = []
     for scope in context.scopes:
-        for a, b in twins(filter(_takes_part, scope.passages), scope.ranks):
+        changed = {note.ref for note in scope.notes if stamp(note) not in last_stamps}
+        for a, b in chain(_still_there(scope, last_conflicts, changed), _twins_of(scope, changed)):
             first, second = a.words, b.words
             shared = len(first & second)
             likeness = shared / (len(first) + len(second) - shared)
-            if likeness < _NEAR_TWIN:
-                continue
-            key = fingerprint(stamp(a.note), stamp(b.note), f"{a.claim.end} {b.claim.end}").encode()
             refs = (a.note.ref, b.note.ref)
-            if key not in was_calm and (finding := context.guarded(refs, _finding, context, a, b, likeness)):
+            if likeness >= _NEAR_TWIN and (finding := context.guarded(refs, _finding, context, a, b, likeness)):
+                conflicts.append(((a.note.ref, a.claim.end), (b.note.ref, b.claim.end)))
                 yield finding
-            else:
-                calm.add(key)
-    if calm != was_calm and not context.judges.failures:
-        cache.put(_CACHE_KIND, [("", b" ".join(calm))])
+    stamps = [stamp(note) for scope in context.scopes for note in scope.notes]
+    if last_stamps != set(stamps) and not context.judges.failures:
+        cache.put(_CACHE_KIND, [("", json.dumps([stamps, conflicts]).encode())])
+
+
+def _last_scan(cache: Cache) -> tuple[set[str], list[tuple[_Place, _Place]]]:
+    """Return the stamps of the notes that the last scan searched, and the conflicts that it found."""
+    try:
+        stamps, conflicts = json.loads(dict(cache.get(_CACHE_KIND, [""]))[""])
+        return set(stamps), [((a, a_end), (b, b_end)) for (a, a_end), (b, b_end) in conflicts]
+    except (KeyError, ValueError, TypeError):
+        return set(), []
+
+
+def _still_there(
+    scope: Scope, conflicts: list[tuple[_Place, _Place]], changed: set[str]
+) -> Iterator[tuple[Passage, Passage]]:
+    """Yield the conflicts of this scope of which neither note has changed."""
+    refs = {ref for pair in conflicts for ref, _ in pair} - changed
+    passages = {(ref, passage.claim.end): passage for ref in refs for passage in scope.of_note.get(ref, ())}
+    return ((passages[a], passages[b]) for a, b in conflicts if a in passages and b in passages)
+
+
+def _twins_of(scope: Scope, changed: set[str]) -> Iterator[tuple[Passage, Passage]]:
+    """Yield the twins that have a claim in one of the `changed` notes."""
+    if not changed:
+        return
+    passages = scope.passages
+    if len(changed) < len(scope.notes) * _FEW:
+        possible = possible_twins((passage for ref in changed for passage in scope.of_note.get(ref, ())), scope)
+        passages = [passage for passage in passages if passage in possible]
+    for a, b in twins(filter(_takes_part, passages), scope.ranks):
+        if a.note.ref in changed or b.note.ref in changed:
+            yield a, b
 
 
 def _finding(context: ScanContext, a: Passage, b: Passage, likeness: float) -> Finding | None:

@@ -17,7 +17,9 @@ from reviewer.stash.notes import Note
 
 def detect(context: ScanContext) -> Iterator[Finding]:
     for scope in context.scopes:
-        lines = (line for line in scope.passages if line.lists in scope.of_note and line.note.memory.in_stash)
+        indexes = (note for note in scope.notes if note.memory.kind in ("index", "main") and note.memory.in_stash)
+        passages = (passage for index in indexes for passage in scope.of_note.get(index.ref, ()))
+        lines = (line for line in passages if line.lists in scope.of_note)
         yield from context.each(lines, partial(_against, context, scope))
 
 

@@ -60,6 +60,8 @@ def _cut_off(stash: Stash, memory: Memory, agent: str, budget: Budget) -> Findin
 def _dead_imports(context: ScanContext, memory: Memory, load: Load) -> list[Finding]:
     stash, repository = context.stash, context.verifier.repository
     assert stash.project
+    if b"@" not in stash.source(memory):
+        return []
     document, found = stash.document(memory), []
     for imported in imports_in(document.body):
         file = imported.file(load.file, stash.project)

@@ -38,6 +38,9 @@ class Claim(NamedTuple):
     box: Literal["", "open", "done"] = ""  # of a task list item
     role: Role = "standing"  # `text.roles` tells
 
+    def with_role(self, role: Role) -> "Claim":
+        return tuple.__new__(Claim, (*self[:-1], role))  # a scan does this for every claim, and `_replace` is slow
+
     @property
     def last_line(self) -> int:
         return self.line + self.text.count("\n")

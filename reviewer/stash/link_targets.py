@@ -97,8 +97,11 @@ class LinkTargets:
         folder, path = self._stash.file_of(memory).parent, unquote(target)
         # An agent often writes a link from the top of the stash, or of the project.
         bases = dict.fromkeys(filter(None, (folder, self._memory_root, self._stash.project)))
-        places = [Path(os.path.normpath(base / path)) for base in bases]
-        if any(_exists(place) for place in places) or not self._is_ours(places[0]) or self._is_in_vault(path):
+        spellings = [os.path.normpath(os.path.join(base, path)) for base in bases]
+        if any(map(_exists, spellings)):
+            return None
+        places = list(map(Path, spellings))
+        if not self._is_ours(places[0]) or self._is_in_vault(path):
             return None
         dead = self._traced(memory, places)
         if not dead.now:
@@ -114,14 +117,14 @@ class LinkTargets:
         return bool(self._vault.matching(ending) or self._vault.matching(f"{ending}.md"))
 
     def _inside(self, places: list[Path]) -> list[str]:
-        return [place.relative_to(self._root).as_posix() for place in places if place.is_relative_to(self._root)]
+        return [path for place in places if (path := _below(self._root, place))]
 
     def _ref_at(self, place: Path) -> str:
-        place, root = Path(os.path.normpath(place)), self._stash.folder.root
-        return self._stash.host.ref_of(place.relative_to(root).as_posix()) or "" if place.is_relative_to(root) else ""
+        path = _below(self._stash.folder.root, Path(os.path.normpath(place)))
+        return (path and self._stash.host.ref_of(path)) or ""
 
     def _is_ours(self, place: Path) -> bool:
-        return place.is_relative_to(self._root) or place.is_relative_to(self._stash.folder.root)
+        return bool(_below(self._root, place) or _below(self._stash.folder.root, place))
 
     def _traced(self, memory: Memory, places: list[Path]) -> DeadLink:
         """Look for the target by git, by the ledger's renames, and by the notes' names. The surest answer counts."""
@@ -256,6 +259,12 @@ class LinkTargets:
         return Endings(unicodedata.normalize("NFC", file).casefold() for file in (_files_below(vault) if vault else ()))
 
 
+def _below(root: Path, place: Path) -> str:
+    """Return the path from `root` to a place, or an empty text if it lies outside. It is quicker than pathlib."""
+    depth = len(root.parts)
+    return ("/".join(place.parts[depth:]) or ".") if place.parts[:depth] == root.parts else ""
+
+
 def _files_below(root: Path) -> Iterator[str]:
     for place, folders, names in os.walk(root):
         folders[:] = [folder for folder in folders if folder not in (".git", "node_modules")]
@@ -277,5 +286,5 @@ def _bare(name: str) -> str:
     return _TYPE_PREFIX.sub("", _loosely(name))
 
 
-def _exists(place: Path) -> bool:
-    return "\0" in str(place) or os.path.lexists(place) or os.path.lexists(f"{place}.md")
+def _exists(place: str) -> bool:
+    return "\0" in place or os.path.lexists(place) or os.path.lexists(f"{place}.md")

@@ -67,14 +67,14 @@ def claims_of(document: Document) -> list[Claim]:
 def _claims(body: str, first_line: int) -> tuple[Claim, ...]:
     from reviewer.text.roles import role_of
 
-    return tuple(claim._replace(role=role_of(claim)) for claim in split_claims(body, first_line))
+    return tuple(claim.with_role(role_of(claim)) for claim in split_claims(body, first_line))
 
 
 def note_of(memory: Memory, document: Document) -> Note:
     body, title = document.body, without_retirement(document.scalar("description")) or document.scalar("title")
     claims = claims_of(document)
     if memory.kind == "note":  # in an index, what follows a link is a claim of its own
-        claims = [claim._replace(role="pointer") if _LISTING.match(claim.text) else claim for claim in claims]
+        claims = [claim.with_role("pointer") if _LISTING.match(claim.text) else claim for claim in claims]
     said = [claim for claim in claims if claim.kind != "heading"] or claims
     return Note(memory, body, title, said or ([Claim(title, 0, 0, "")] if title else []))
 
