@@ -139,7 +139,7 @@ class Conversation:
     def _answer_text(self, reply: Reply) -> None:
         name, remark = self._model.name, ""
         if reply.ending == "length":
-            self._count("cut off", f"{name} ran out of room before it made a call. Raise context_tokens.")
+            self._count("cut off", f"{name} ran out of room before a call. Raise context_tokens, or try another model.")
             self._transcript.messages[-1] = {"role": "assistant", "content": DROPPED}
             remark = "That was too long. Take a few claims at a time. "
         elif _LEAKED_CALL.search(reply.text):

@@ -182,10 +182,12 @@ def _search_log(index: ProjectIndex, query: str, path: str) -> str:
         files = [" ".join(line.split()) for line in changed.decode(errors="replace").splitlines()[1:]]
         return f"{format_commit(commit, 5 * _BODY_BYTES)}\nFiles: {_listed(files, _MOST_MATCHES)}"
     commits = index.log_of(path) if path else index.log
-    if query:
-        allowed = {commit.id for commit in commits}
-        commits = [commit for commit in index.commits(query, len(index.log)) if commit.id in allowed]
-    return "\n".join(format_commit(commit, _BODY_BYTES) for commit in islice(commits, _MOST_COMMITS))
+    allowed = {commit.id for commit in commits}
+    matching = [commit for commit in index.commits(query, len(index.log)) if commit.id in allowed] if query else commits
+    # A name that a commit changed is seldom in its message, so a path's own commits are the next best answer.
+    shown = matching or (commits if path else [])
+    remark = ["No message matches. These are the latest commits of that path:"] if shown and not matching else []
+    return "\n".join((*remark, *(format_commit(commit, _BODY_BYTES) for commit in islice(shown, _MOST_COMMITS))))
 
 
 def _listed(names: Sequence[str], most: int) -> str:

@@ -40,6 +40,9 @@ def test_the_log_is_searched_by_words_by_path_and_by_commit(call, shop):
     assert shop.grown[:10] in call("search_log", query="growing pools")
     assert "winter" not in call("search_log", path="src/mail.py")
     assert call("search_log", query=shop.grown[:8]).endswith("Files: M src/db.py")
+    unmatched = call("search_log", query="zebra", path="src/db.py")
+    assert unmatched.startswith("No message matches") and shop.grown[:10] in unmatched
+    assert call("search_log", query="zebra") == "Nothing found."
     assert call("search_log", query="--all", path="--output=x") == "Nothing found."
 
 
