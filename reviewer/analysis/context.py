@@ -80,9 +80,9 @@ class ScanContext:
             self._skip(" and ".join(dict.fromkeys(refs)), error)
             return None
 
-    def each(self, items: Iterable[Passage], work: Callable[[Passage], Iterable[T]]) -> Iterator[T]:
+    def in_passages(self, passages: Iterable[Passage], work: Callable[[Passage], Iterable[T]]) -> Iterator[T]:
         """Yield what `work` yields for each passage, guarded as in `guarded`."""
-        for passage in items:
+        for passage in passages:
             yield from self.guarded([passage.note.ref], lambda one: list(work(one)), passage) or ()
 
     def within_notes(self, name: str, find: Callable[[list[Passage]], list[Finding]]) -> Iterator[Finding]:

@@ -38,7 +38,7 @@ _Place = tuple[str, int]  # a ref, and where a claim of that note ends
 
 
 def detect(context: ScanContext) -> Iterator[Finding]:
-    """Only the twins of changed notes are searched for. Of the others, those that conflicted are judged again."""
+    """Yield the conflicts. Only changed notes are searched; the last scan's other conflicts are judged again."""
     cache, stamp = context.stash.cache, context.screening.stamp
     last_stamps, last_conflicts = _last_scan(cache)
     conflicts = []

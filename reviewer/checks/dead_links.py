@@ -61,7 +61,7 @@ def _is_named_by_host(found: _Found, dead_index_lines: set[str]) -> bool:
 
 
 def _cause(found: _Found) -> tuple[object, ...]:
-    """Files that one commit moved are one decision. So are the other dead links in a folder of notes."""
+    """Return the key that groups dead links into rows: the commit that moved their files, or else their folder."""
     dead = found.dead
     if dead.now and dead.commit and dead.sure:
         return (dead.commit,)

@@ -20,7 +20,7 @@ def detect(context: ScanContext) -> Iterator[Finding]:
         indexes = (note for note in scope.notes if note.memory.kind in ("index", "main") and note.memory.in_stash)
         passages = (passage for index in indexes for passage in scope.of_note.get(index.ref, ()))
         lines = (line for line in passages if line.lists in scope.of_note)
-        yield from context.each(lines, partial(_against, context, scope))
+        yield from context.in_passages(lines, partial(_against, context, scope))
 
 
 def _against(context: ScanContext, scope: Scope, line: Passage) -> Iterator[Finding]:

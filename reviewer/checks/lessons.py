@@ -91,7 +91,7 @@ def _close_in_meaning(context: ScanContext, passage: Passage, others: list[Passa
 
 
 def _finding(context: ScanContext, group: list[Passage]) -> Finding | None:
-    """The first wording stays, unless another is locked, or has more text that depends on it."""
+    """Return a finding that cuts all wordings but one: a locked one, one that text depends on, or else the first."""
     note = group[0].note
     kept = max(
         group, key=lambda passage: (flat(passage.text) in note.memory.sealed_claims, not is_whole_entry(passage))

@@ -72,7 +72,7 @@ class _Pairs:
                 duplicates.append((a, b, verdict))
             else:
                 finding = finding_of(context.dates, a, b, verdict, BUILTIN)
-                anchors = tuple(each._replace(copies=len(copies[each.ref]) - 1) for each in finding.anchors)
+                anchors = tuple(anchor._replace(copies=len(copies[anchor.ref]) - 1) for anchor in finding.anchors)
                 yield replace(finding, anchors=anchors)
         yield from clusters.cluster(context, duplicates, copies, self._judge)
 

@@ -17,7 +17,7 @@ _REASON = "A later claim quotes this one, and says that it was wrong."
 def detect(context: ScanContext) -> Iterator[Finding]:
     for scope in context.scopes:
         for note in context.screening.notes("refutes", scope.notes, _refutes_something):
-            yield from context.each(scope.of_note.get(note.ref, ()), partial(_refuted_by, context, scope))
+            yield from context.in_passages(scope.of_note.get(note.ref, ()), partial(_refuted_by, context, scope))
 
 
 def _refutes_something(note: Note) -> bool:

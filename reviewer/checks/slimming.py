@@ -30,6 +30,6 @@ def _in_start_file(stash: Stash, note: Note) -> list[Finding]:
 
 
 def _finding(category: Category, ref: str, unsure: bool) -> Finding:
-    """Its remedy words the reason, from the file as it then is."""
+    """Return a finding with no reason yet: its remedy words that, from the file as it then is."""
     anchors = (Anchor(ref),)
     return Finding(identify(category.name, anchors), category, Origin(category.name), anchors, "", unsure=unsure)

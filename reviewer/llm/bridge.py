@@ -79,7 +79,7 @@ def _json_lines(response: httpx.Response) -> Iterator[str]:
 
 
 def _with_role(line: bytes) -> str:
-    """The package rejects a message with no role, and servers that imitate Ollama leave it out of a stream."""
+    """Add the role to a streamed message. The package needs one, and servers that imitate Ollama leave it out."""
     part = json.loads(line)
     if isinstance(part.get("message"), dict):
         part["message"].setdefault("role", "assistant")

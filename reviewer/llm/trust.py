@@ -116,7 +116,7 @@ def _write(file: Path, result: Mapping[str, object]) -> None:
 
 
 def _trial_file(stash: Stash, digest: str) -> Path:
-    """The name changes with any probe or prompt, so that each model is then tried again."""
+    """Return where a trial is kept. The name changes with any probe or prompt, so that the model is tried again."""
     probes = Path(__file__).with_name("probes.json").read_text(encoding="utf-8")
     prompts = repr((questions.outdated("", ""), questions.repeated("", ""), CORRECT))
     return _folder(stash) / f"trial-{fingerprint(probes, prompts, digest)}.json"

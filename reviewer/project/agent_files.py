@@ -82,7 +82,7 @@ def _nested(project: Folder) -> list[str]:
 
 
 def _is_in_a_working_folder(path: str) -> bool:
-    """An `AGENTS.md` in a hidden folder is mostly part of an installed skill, and not about this project."""
+    """Tell whether a file is outside hidden folders, where an `AGENTS.md` is mostly part of an installed skill."""
     return is_searched(_OWN_PART.sub("", path, count=1))
 
 

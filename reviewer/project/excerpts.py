@@ -37,15 +37,15 @@ def excerpts_for(project: Path, claim: Claim, moved: Mapping[str, str]) -> list[
 
 def _places(project: Path, claim: Claim, moved: Mapping[str, str]) -> Iterator[tuple[str, int]]:
     citations = citations_in(claim)
-    names = (moved.get(each.name, each.name) for each in citations if each.kind == "symbol")
+    names = (moved.get(citation.name, citation.name) for citation in citations if citation.kind == "symbol")
     symbols = list(dict.fromkeys(word for name in names for word in re.findall(r"[\w-]{3,}", name)[-1:]))[:_MOST]
-    paths = [each for each in citations if each.kind == "path" and not each.owner]
+    paths = [citation for citation in citations if citation.kind == "path" and not citation.owner]
     tracked = os.fsdecode(git(project, "ls-files", "-z") or b"").split("\0") if paths else []
     files: dict[str, int] = {}
-    for each in paths:
-        name = moved.get(each.name, each.name).removeprefix("./")
+    for citation in paths:
+        name = moved.get(citation.name, citation.name).removeprefix("./")
         fitting = [name] if name in tracked else [path for path in tracked if path.endswith(f"/{name}")]
-        number = _LINE_NUMBER.match(claim.text, each.end - claim.start)
+        number = _LINE_NUMBER.match(claim.text, citation.end - claim.start)
         if len(fitting) == 1:
             files.setdefault(fitting[0], int(number[1]) if number else 0)
     for path, line in files.items():

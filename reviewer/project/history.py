@@ -159,13 +159,13 @@ def cached_log(
     `extend` may bring an earlier result up to date instead.
     """
     prefix, stored = fingerprint(stamp).encode(), dict(cache.get(_CACHE_KIND, [name])).get(name, b"")
-    log = None
     with suppress(zlib.error):
         earlier = zlib.decompress(stored[len(prefix) :])
         if stored.startswith(prefix):
             return earlier
-        log = extend(earlier) if extend else None
-    if (log := log or read()) is not None:
+        if extend and (extended := extend(earlier)):
+            return extended  # extending it again next time is quicker than storing it
+    if (log := read()) is not None:
         cache.put(_CACHE_KIND, [(name, prefix + zlib.compress(log, 1))])
     return log
 

@@ -55,8 +55,8 @@ class ManifestProver:
         # A package that was simply removed before its line was committed may be a plan, or somebody else's.
         return {question: proof for question, proof in proofs.items() if proof.now or not proof.late}
 
-    def has_dropped(self, name: str) -> bool:
-        return name in self._dropped
+    def dropped_names(self) -> list[str]:
+        return list(self._dropped)
 
     def prove_dependencies(
         self, questions: Sequence[Question], in_code: Callable[[set[str]], Iterable[str]]
@@ -84,7 +84,7 @@ class ManifestProver:
         if name in self._packages:
             return Proof("holds", (self._packages[name],))
         change = self._renamed_packages.get(name)
-        if change is None or any(f'"{name}"' in text for text in self._present.values()):
+        if change is None or any(f'"{name}"' in text for text in self._current_texts.values()):
             return None
         commit = self._history.commits[change.commit]
         manifest = self._moves.of_file(change.new_path or change.old_path).now
@@ -114,7 +114,7 @@ class ManifestProver:
         return scopes.pop() if len(scopes) == 1 else ""
 
     @cached_property
-    def _present(self) -> dict[str, str]:
+    def _current_texts(self) -> dict[str, str]:
         """The text of each manifest in the working tree."""
         return {
             path: self._tree.read(path).decode("utf-8", "replace") for path in filter(is_manifest, self._tree.files)
@@ -123,7 +123,7 @@ class ManifestProver:
     @cached_property
     def _packages(self) -> dict[str, str]:
         """The manifest of each scoped package that the project has now."""
-        return {found[1]: path for path, text in self._present.items() if (found := _PACKAGE_NAME.search(text))}
+        return {found[1]: path for path, text in self._current_texts.items() if (found := _PACKAGE_NAME.search(text))}
 
     @cached_property
     def _changes(self) -> list[Change]:
@@ -154,7 +154,7 @@ class ManifestProver:
         for change in self._changes:
             for name in listed.get(change.old_blob, set()) - listed.get(change.new_blob, set()):
                 found[name].append(change)
-        now = "\n".join(self._present.values())
+        now = "\n".join(self._current_texts.values())
         return {
             name: changes
             for name, changes in found.items()

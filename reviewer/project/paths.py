@@ -54,6 +54,8 @@ class PathProver:
 
     def prove(self, questions: Sequence[Question], homes: Mapping[str, Sequence[str]]) -> dict[Question, Proof]:
         """Return a proof for each path that is or was the project's. `homes` has the files that hold each symbol."""
+        if not questions:
+            return {}
         root, commits = self._tree.root, self._history.commits
         places = {
             question: [(commits[question.written].id, path) for path in self._could_have_meant(question)]
@@ -120,8 +122,8 @@ class PathProver:
         self, question: Question, meant: list[str], is_late: bool, homes: Mapping[str, Sequence[str]]
     ) -> Proof | None:
         cited = as_listed(question.name)
-        present = [cited] if cited in self._tree.files else self._tree.endings.matching(cited)
-        holds = Proof("holds", tuple(present)) if present else None
+        matches = [cited] if cited in self._tree.files else self._tree.endings.matching(cited)
+        holds = Proof("holds", tuple(matches)) if matches else None
         if is_late and meant:
             meant = self._latest(meant)
         meant = [cited] if cited in meant else meant
@@ -129,7 +131,7 @@ class PathProver:
             return holds
         fates = {old: self._fate(old, None if is_late else question.written) for old in meant}
         old, fate = max(fates.items(), key=lambda item: (bool(item[1].now), item[1].commit or 0))
-        if holds and present != [fate.now] and cited.partition("/")[0] in self._tree.folders:
+        if holds and matches != [fate.now] and cited.partition("/")[0] in self._tree.folders:
             return holds
         commit = None if fate.commit is None else self._history.commits[fate.commit]
         is_ours = old == cited or not _ONE_WORD_OF_DATA.fullmatch(cited)

@@ -1,4 +1,4 @@
-"""With no history to prove anything, only a path that plainly belongs to the project is reported."""
+"""Check cited paths in a folder without git. Only one that plainly belongs to the project is reported."""
 
 import os
 import posixpath
@@ -29,8 +29,8 @@ class PlainFolder:
         proofs = {}
         for question in (question for question in questions if question.kind == "path" and question.owner != PATTERN):
             path = as_listed(question.name)
-            if present := self.tree.endings.matching(path):
-                proofs[question] = Proof("holds", tuple(present))
+            if matches := self.tree.endings.matching(path):
+                proofs[question] = Proof("holds", tuple(matches))
             elif self.complete and posixpath.splitext(path)[1] in endings and self._belongs(question.name, path):
                 proofs[question] = self._missing(question.name, path)
         return proofs
@@ -54,7 +54,7 @@ class PlainFolder:
             if ".gitignore" in files:
                 self.tree.add(f"{prefix}.gitignore")
                 rules = self.tree.read(f"{prefix}.gitignore").decode("utf-8-sig", "replace").splitlines()
-                self._rules[prefix] = GitIgnoreSpec.from_lines(each for each in rules if _is_rule(each))
+                self._rules[prefix] = GitIgnoreSpec.from_lines(rule for rule in rules if _is_rule(rule))
             folders[:] = sorted(name for name in folders if not self.is_ignored(f"{prefix}{name}/"))
             for path in (prefix + name for name in sorted(files)):
                 if not self.is_ignored(path):
@@ -66,10 +66,10 @@ class PlainFolder:
     def is_ignored(self, path: str) -> bool:
         if not _MADE_BY_TOOLS.isdisjoint(path.split("/")[:-1]):
             return True
-        rules = ((folder, each) for folder, each in self._rules.items() if path.startswith(folder))
-        return any(each.match_file(path.removeprefix(folder)) for folder, each in rules)
+        rules = ((folder, spec) for folder, spec in self._rules.items() if path.startswith(folder))
+        return any(spec.match_file(path.removeprefix(folder)) for folder, spec in rules)
 
 
 def _is_rule(line: str) -> bool:
-    """git skips these two slips, and pathspec raises on them."""
+    """Tell whether a line is a valid rule. git skips a lone `!` or a trailing backslash, and pathspec raises."""
     return line.strip() not in ("!", "") and not line.rstrip().endswith("\\")

@@ -76,7 +76,7 @@ def new_name_of_script(name: str, versions: Versions) -> str | None:
 
 def stand_in_for(name: str, versions: Versions) -> str | None:
     """Return the one new word that stands in its place, on lines that are otherwise the same."""
-    found = {each for old, new in versions for each in _stand_ins(name, old, new)}
+    found = {stand_in for old, new in versions for stand_in in _stand_ins(name, old, new)}
     if len(found) != 1:
         return None
     new_name = found.pop()

@@ -1,14 +1,17 @@
 """A project, opened to learn what became of the names that notes cite."""
 
+import json
 import os
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from reviewer.disk.cache import Cache
 from reviewer.markdown.encoding import as_text
+from reviewer.memory.digests import fingerprint
 from reviewer.project.citations import Citation
 from reviewer.project.difference import Difference, Snapshot, advance
 from reviewer.project.git import git, head_of, repository_of
@@ -21,6 +24,7 @@ from reviewer.project.plain_paths import MOST_FILES, PlainFolder
 from reviewer.project.proof import Answers, CitationKind, Proof, Question
 from reviewer.project.tree import Tree
 
+_CACHE_KIND = "by layout"
 _MOST_FILES_OF_A_NAME = 3  # a name that is all over the project points at no file
 
 
@@ -44,8 +48,8 @@ class Repository:
     def state(self) -> str | None:
         """A text that stays the same for as long as every proof does. None where that cannot be known."""
         tree = self._plain.tree if self._plain else self._tree
-        fingerprint = tree.fingerprint() if tree else ""
-        return None if fingerprint is None else f"{self.project} {self.head} {self.notices} {fingerprint}"
+        files = tree.fingerprint() if tree else ""
+        return None if files is None else f"{self.project} {self.head} {self.notices} {files}"
 
     @property
     def difference(self) -> Difference | None:
@@ -54,7 +58,7 @@ class Repository:
 
     @property
     def layout(self) -> str | None:
-        """Like `state`, but it stays the same while files are only edited."""
+        """Like `state`, but it stays the same while files are only edited, unless they are manifests or settings."""
         return self._advance[1]
 
     @cached_property
@@ -87,7 +91,7 @@ class Repository:
 
     def may_prove(self, citation: Citation) -> bool:
         """Tell quickly whether a citation is worth dating. Most words in code spans never were a dependency."""
-        return citation.kind != "dependency" or bool(self._manifests and self._manifests.has_dropped(citation.name))
+        return citation.kind != "dependency" or citation.name in self._dropped_dependencies
 
     def prove(self, questions: Iterable[Question], known: Answers) -> dict[Question, Proof]:
         """Answer the questions, but for those whose answers are `known` to hold still.
@@ -121,7 +125,7 @@ class Repository:
         proofs |= self._manifests.prove_packages(of_kind("package"))
         proofs |= self._manifests.prove_dependencies(of_kind("dependency"), symbols.files_with)
         values = of_kind("value", "line", "count", "pull request")
-        return proofs | ValueProver(self._tree, self.history, homes).prove(values)
+        return proofs | ValueProver(self._tree, self.history, homes, self._remembered).prove(values)
 
     @property
     def files(self) -> Iterable[str]:
@@ -133,12 +137,8 @@ class Repository:
 
         The place is empty for one that was deleted. The result is None for one that was never committed.
         """
-        if self.history is None or self._paths is None or path not in self._paths.moves.past.matching(path):
-            return None
-        moves = self._paths.moves
-        fate = moves.of_file(path) if path in moves.left else moves.of_folder(path)
-        commit = None if fate.commit is None else self.history.commits[fate.commit]
-        return fate.now, commit, fate.sure and not fate.parts
+        found = self._remembered(f"whereabouts {path}", lambda: self._whereabouts(path))
+        return (found[0], found[1] and Commit(*found[1]), found[2]) if found else None
 
     def removed_with(self, commit: Commit, name: str) -> bool:
         """Tell whether a commit deleted a file that a cited path fits, or one in a folder that it fits."""
@@ -148,7 +148,11 @@ class Repository:
 
     def former_files(self, folder: str) -> list[str]:
         """Return the files that have left a folder, or any folder below it."""
-        return sorted(path for path in self._paths.moves.left if path.startswith(folder)) if self._paths else []
+
+        def find() -> list[str]:
+            return sorted(path for path in self._paths.moves.left if path.startswith(folder)) if self._paths else []
+
+        return list(self._remembered(f"former files {folder}", find))
 
     def out_of_sight(self, paths: Iterable[str]) -> set[str]:
         """Return the paths that may be missing only here: ignored, left out of the checkout, or in a submodule."""
@@ -170,6 +174,27 @@ class Repository:
 
     def from_project(self, path: str) -> str:
         return Path(os.path.relpath(self.root / path, self.project)).as_posix()
+
+    def _remembered(self, question: str, answer: Callable[[], Any]) -> Any:
+        """Return an answer that depends on the `layout` alone, from the cache, which spares reading the history."""
+        key = fingerprint(question)
+        stored = json.loads(dict(self._cache.get(_CACHE_KIND, [key])).get(key, "[null, null]"))
+        if self.layout is None or stored[0] != self.layout:
+            stored = [self.layout, answer()]
+            self._cache.put(_CACHE_KIND, [(key, json.dumps(stored).encode())] if self.is_readable else [])
+        return stored[1]
+
+    def _whereabouts(self, path: str) -> tuple[str, Commit | None, bool] | None:
+        if self.history is None or self._paths is None or path not in self._paths.moves.past.matching(path):
+            return None
+        moves = self._paths.moves
+        fate = moves.of_file(path) if path in moves.left else moves.of_folder(path)
+        commit = None if fate.commit is None else self.history.commits[fate.commit]
+        return fate.now, commit, fate.sure and not fate.parts
+
+    @cached_property
+    def _dropped_dependencies(self) -> set[str]:
+        return set(self._remembered("dropped", lambda: self._manifests.dropped_names() if self._manifests else []))
 
     @cached_property
     def _paths(self) -> PathProver | None:

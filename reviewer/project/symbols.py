@@ -22,12 +22,16 @@ class SymbolProver:
         self._history = history
 
     def prove(self, questions: Sequence[Question], renames_left: int = _MOST_RENAMES) -> dict[Question, Proof]:
-        spellings = {each: {_key(each), *other_spellings(each.name)} for each in questions if self._may_be_ours(each)}
-        present = self.files_with({key for keys in spellings.values() for key in keys})
+        spellings = {
+            question: {_key(question), *other_spellings(question.name)}
+            for question in questions
+            if self._may_be_ours(question)
+        }
+        holders = self.files_with({key for keys in spellings.values() for key in keys})
         proofs, absent = {}, []
         for question, keys in spellings.items():
-            if not keys.isdisjoint(present) or (question.kind == "symbol" and question.name in self._stems):
-                proofs[question] = Proof("holds", tuple(present.get(_key(question), ())))
+            if not keys.isdisjoint(holders) or (question.kind == "symbol" and question.name in self._stems):
+                proofs[question] = Proof("holds", tuple(holders.get(_key(question), ())))
             elif question.written is not None:
                 absent.append(question)
         if absent:
@@ -57,7 +61,7 @@ class SymbolProver:
         if question.kind == "script" or not question.owner:
             return True
         program, *arguments = question.owner.split()
-        return _stem(program) in self._stems or any("." in each and _stem(each) in self._stems for each in arguments)
+        return _stem(program) in self._stems or any("." in word and _stem(word) in self._stems for word in arguments)
 
     def files_with(self, keys: set[str]) -> dict[str, list[str]]:
         """Return the files of the working tree that have each symbol or script. Prose does not count."""
@@ -90,13 +94,14 @@ class _Past:
     def proofs(self) -> dict[Question, Proof]:
         commits, last = self._history.commits, self._history.last_files
         places = {
-            each: [(commits[each.written or 0].id, path) for path in sorted(self._paths[_key(each)])]
-            for each in self._questions
+            question: [(commits[question.written or 0].id, path) for path in sorted(self._paths[_key(question)])]
+            for question in self._questions
         }
-        blobs = blobs_at(self._tree.root, (place for each in places.values() for place in each))
+        blobs = blobs_at(self._tree.root, (place for candidates in places.values() for place in candidates))
         removals = {key: self._removals(key) for key in set(map(_key, self._questions))}
         self._read(blob for blob in (*blobs.values(), *last.values()) if blob in self._keys)
-        self._read(blob for changes in removals.values() for each in changes for blob in (each.old_blob, each.new_blob))
+        changes = (change for changes in removals.values() for change in changes)
+        self._read(blob for change in changes for blob in (change.old_blob, change.new_blob))
         proofs = {}
         for question in self._questions:
             then = ((path, blobs.get((commit, path), "")) for commit, path in places[question])
@@ -107,11 +112,11 @@ class _Past:
 
     def _search(self) -> None:
         """Find the names in old versions of the files that have changed since, in a commit or on disk."""
-        since = min(each.written or 0 for each in self._questions)
-        changed = [(each.old_path, each.old_blob) for each in self._history.changes if each.commit > since]
-        paths = defaultdict(set)
+        since = min(question.written or 0 for question in self._questions)
+        changed = [(change.old_path, change.old_blob) for change in self._history.changes if change.commit > since]
+        paths, has_symbols = defaultdict(set), any(question.kind == "symbol" for question in self._questions)
         for path, blob in (*changed, *self._history.last_files.items()):
-            if blob and is_code(path) and (not path.endswith(_DATA) or lists_scripts(path)):
+            if blob and is_code(path) and (lists_scripts(path) or (has_symbols and not path.endswith(_DATA))):
                 paths[blob].add(path)
         finder = Finder(map(_key, self._questions))
         for blob, data in read_blobs(self._tree.root, paths):
@@ -121,7 +126,7 @@ class _Past:
                     self._paths[key] |= paths[blob]
 
     def _read(self, blobs: Iterable[str]) -> None:
-        for blob, data in read_blobs(self._tree.root, (each for each in blobs if each and each not in self._texts)):
+        for blob, data in read_blobs(self._tree.root, (blob for blob in blobs if blob and blob not in self._texts)):
             self._texts[blob] = decoded(data)
 
     def _defines(self, question: Question, path: str, blob: str) -> bool:
@@ -132,10 +137,10 @@ class _Past:
     def _removals(self, key: str) -> list[Change]:
         """Return the changes that took a name out of a file, oldest first."""
         history = self._history
-        changes = {each for path in self._paths[key] for each in history.by_path.get(path, [])}
+        changes = {change for path in self._paths[key] for change in history.by_path.get(path, [])}
         changes.update(history.departures[path] for path in self._paths[key] if path in history.departures)
         holding = {blob for blob, keys in self._keys.items() if key in keys}
-        return sorted(each for each in changes if each.old_blob in holding and each.new_blob not in holding)
+        return sorted(change for change in changes if change.old_blob in holding and change.new_blob not in holding)
 
     def _proof(self, question: Question, home: str, removals: list[Change]) -> Proof | None:
         last = self._history.last_files
@@ -144,12 +149,12 @@ class _Past:
             commit = None
             versions = [(self._texts[last[path]], decoded(self._tree.read(path))) for path in on_disk]
         else:
-            defining = [each for each in removals if self._defines(question, each.old_path, each.old_blob)]
+            defining = [change for change in removals if self._defines(question, change.old_path, change.old_blob)]
             if not defining or defining[-1].commit in self._history.added_submodule:
                 return None
             commit = self._history.commits[defining[-1].commit]
-            together = [each for each in removals if each.commit == defining[-1].commit]
-            versions = [(self._texts[each.old_blob], self._texts.get(each.new_blob, "")) for each in together]
+            together = [change for change in removals if change.commit == defining[-1].commit]
+            versions = [(self._texts[change.old_blob], self._texts.get(change.new_blob, "")) for change in together]
         new_name = (new_name_of_script if question.kind == "script" else new_name_of_symbol)(question.name, versions)
         if new_name is None:
             # Where something else took its place, a reader may find that it lives on.

@@ -1,4 +1,4 @@
-"""The present of a project: the files in its working tree."""
+"""The files in a project's working tree."""
 
 import hashlib
 import os

@@ -10,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
 from itertools import takewhile
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from reviewer.markdown.diff import LineMatcher
 from reviewer.project.git import git
@@ -53,8 +53,15 @@ class _Setting(NamedTuple):
 
 
 class ValueProver:
-    def __init__(self, tree: Tree, history: History, homes: Mapping[str, Sequence[str]]) -> None:
-        """`homes` has the files that hold each cited symbol."""
+    def __init__(
+        self,
+        tree: Tree,
+        history: History,
+        homes: Mapping[str, Sequence[str]],
+        remembered: Callable[[str, Callable[[], Any]], Any],
+    ) -> None:
+        """`homes` has the files that hold each cited symbol. `remembered` caches an answer under its name."""
+        self._remembered = remembered
         self._tree = tree
         self._history = history
         self._homes = homes
@@ -92,7 +99,7 @@ class ValueProver:
             files += [path for paths in homes if len(paths) <= _MOST_FILES_WITH_A_SYMBOL for path in paths]
             if not files and (question.owner == AFTER_ITS_NAME or len(question.name) >= _DISTINCTIVE):
                 words = (word.lower().removesuffix(".js") for word in question.beside)
-                files = [path for word in words for path in sorted(self._config_files.get(word, ()))]
+                files = [path for word in words for path in self._config_files.get(word, ())]
         return [path for path in dict.fromkeys(files) if is_code(path) or is_manifest(path) or question.kind == "line"]
 
     def _cited_files(self, question: Question) -> list[str]:
@@ -203,8 +210,11 @@ class ValueProver:
         return _as_text(self._tree.read(path))
 
     @cached_property
-    def _config_files(self) -> dict[str, set[str]]:
+    def _config_files(self) -> dict[str, list[str]]:
         """The manifests and settings files that have ever given a number to a name, by that name and its last part."""
+        return dict(self._remembered("settings files", self._read_config_files))
+
+    def _read_config_files(self) -> dict[str, list[str]]:
         paths = {path for path in self._tree.files if path.count("/") <= _DEEPEST_CONFIG and is_config(path)}
         changes = [change for change in self._history.changes if change.new_path in paths][-_MOST_CONFIG_VERSIONS:]
         holders = defaultdict(set)
@@ -219,7 +229,7 @@ class ValueProver:
                 for setting in _settings_on([line for _, line in lines]):
                     for word in _words_for(setting.name):
                         found[word].add(path)
-        return found
+        return {word: sorted(paths) for word, paths in found.items()}
 
     @cached_property
     def _merges(self) -> dict[str, int]:

@@ -6,13 +6,13 @@ from typing import NamedTuple
 from reviewer.project.difference import Difference
 from reviewer.project.paths import as_listed
 from reviewer.project.proof import Answers
-from reviewer.project.words import other_spellings
+from reviewer.project.words import Finder, other_spellings
 
 _MOST_FILES_WATCHED = 100  # of one symbol. No proof tells this many from more
 
 
 class Watch(NamedTuple):
-    """It errs towards checking again: a file is known by its name alone, and a word is found inside others too."""
+    """What in the project can change some proofs. It errs towards checking again: a file is known by name alone."""
 
     names: list[str]  # of files and folders, without their endings
     words: list[str]  # in code, or in the subject of a commit
@@ -52,14 +52,9 @@ class Impact:
     """Tells which of the given watches, or of any parts of them, a change to the project touches."""
 
     def __init__(self, difference: Difference, watches: Iterable[Watch]) -> None:
-        from ahocorasick_rs import BytesAhoCorasick
-
         self._difference = difference
         self._names = set(map(_stem, difference.edited | difference.placed))
-        watched = list({word for watch in watches for word in watch.words})
-        matcher = BytesAhoCorasick([word.encode() for word in watched])
-        matches = matcher.find_matches_as_indexes(difference.text, overlapping=True)
-        self._words = {watched[which] for which, _, _ in matches}
+        self._words = Finder(word for watch in watches for word in watch.words).in_text(difference.text)
 
     def touches(self, watch: Watch) -> bool:
         difference = self._difference

@@ -57,7 +57,11 @@ class Finder:
     def in_file(self, path: str, data: bytes) -> set[str]:
         if data.startswith((b"\xff\xfe", b"\xfe\xff")):
             data = data.decode("utf-16", "replace").encode()
-        found = scripts_in(path, data) & self._keys
+        return (scripts_in(path, data) & self._keys) | self.in_text(data)
+
+    def in_text(self, data: bytes) -> set[str]:
+        """Return the symbols that stand in a text."""
+        found = set()
         for which, start, end in self._matcher.find_matches_as_indexes(data, overlapping=True):
             if (word := self._words[which]) not in found and _stands_apart(data, start, end):
                 found.add(word)

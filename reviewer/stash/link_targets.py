@@ -1,19 +1,17 @@
 """Whether a link in a note leads anywhere, and where its target has gone."""
 
-import json
 import os
 import posixpath
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from urllib.parse import quote, unquote
 
 from reviewer.markdown.links import Link
-from reviewer.memory.digests import fingerprint
 from reviewer.memory.model import Memory
 from reviewer.memory.refs import is_markdown
 from reviewer.project.history import Commit
@@ -21,7 +19,6 @@ from reviewer.project.repository import Repository
 from reviewer.project.tree import Endings
 from reviewer.stash.stash import Stash
 
-_CACHE_KIND = "whereabouts"
 _TYPE_PREFIX = re.compile(r"^(?:feedback|project|reference|user)-(?=.)")  # agents start a file's name with its type
 _SLUG = re.compile(r"[\w.-]+")
 
@@ -142,25 +139,15 @@ class LinkTargets:
         return best._replace(target=best.target or asked, sure=is_sure, places=tuple(inside))
 
     def _whereabouts(self, path: str) -> DeadLink | None:
-        """Ask git where a file went. It is cached, since reading a long history takes more time than all else here."""
-        found = self._cached(path, lambda repository: repository.whereabouts(path))
-        return DeadLink(path, "", found[0], found[1] and Commit(*found[1]), found[2]) if found else None
+        """Ask git where a file went."""
+        found = self._repository and self._repository.whereabouts(path)
+        return DeadLink(path, "", *found) if found else None
 
     def _by_a_former_name(self, place: Path) -> DeadLink | None:
         """Follow the one deleted note that had this name, but for a prefix or other separators."""
         meant = self._former_notes.get(_bare(place.stem), [])
         nearby = [path for path in meant if self._root / posixpath.dirname(path) == place.parent]
         return self._whereabouts((nearby or meant)[0]) if len(nearby or meant) == 1 else None
-
-    def _cached(self, question: str, answer: Callable[[Repository], Any]) -> Any:
-        if (repository := self._repository) is None:
-            return None
-        cache, key = self._stash.cache, fingerprint(question)
-        stored = json.loads(dict(cache.get(_CACHE_KIND, [key])).get(key, "[null, null]"))
-        if repository.layout is None or stored[0] != repository.layout:
-            stored = [repository.layout, answer(repository)]
-            cache.put(_CACHE_KIND, [(key, json.dumps(stored).encode())] if repository.is_readable else [])
-        return stored[1]
 
     def _by_its_name(self, memory: Memory, place: Path) -> DeadLink | None:
         """Find the one note that a link means: renamed here, or named so but for separators or a prefix."""
@@ -239,9 +226,9 @@ class LinkTargets:
     def _former_notes(self) -> dict[str, list[str]]:
         """The notes that git has seen leave the stash, by their names without a prefix."""
         folder = next((f"{path}/".removeprefix("./") for path in self._inside([self._memory_root])), None)
-        former = folder is not None and self._cached(f"\0{folder}", lambda repository: repository.former_files(folder))
+        former = self._repository.former_files(folder) if self._repository and folder is not None else []
         found = defaultdict(list)
-        for path in filter(is_markdown, former or ()):
+        for path in filter(is_markdown, former):
             found[_bare(Path(path).stem)].append(path)
         return found
 

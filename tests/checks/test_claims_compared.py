@@ -177,3 +177,20 @@ def test_a_fault_on_one_note_is_named_and_the_rest_is_scanned(stash, open_review
     monkeypatch.setattr(roles, "role_of", lambda claim: {"Boom.": None}.get(claim.text, "standing").lower())
     report = open_review().scan()
     assert (report.proposals, report.failed) == (1, 1) and only(report.failures).startswith("odd: ")
+
+
+def test_a_rescan_finds_the_conflicts_of_a_changed_note_and_keeps_the_others(stash, scanned):
+    for number in range(25):
+        stash.write(f"berth{number}", f"Berth {number} is painted each spring.\n")
+    stash.write("harbour", f"{FILLER}\n- The staging gateway listens on port 8443.\n")
+    stash.write("gateway", "The staging gateway listens on port 9443.\n")
+    stash.write("depot", f"{FILLER.replace('looked after', 'insured')}\n- The nightly export holds 30 batches.\n")
+
+    def conflicts():
+        return sorted(sorted(p.refs) for p in scanned().proposals() if p.finding.relation == "conflict")
+
+    assert conflicts() == conflicts() == [["gateway", "harbour"]]
+    stash.write("export", "The nightly export holds 45 batches.\n")
+    assert conflicts() == [["depot", "export"], ["gateway", "harbour"]]
+    stash.write("gateway", "The staging gateway is behind the firewall.\n")
+    assert conflicts() == [["depot", "export"]]
