@@ -2,12 +2,20 @@ import re
 import shlex
 import subprocess
 import sys
+import tomllib
+from typing import get_args
 
 import pytest
 from click.testing import CliRunner
 
 from reviewer.cli.config import load_config
 from reviewer.cli.main import cli
+from reviewer.errors import BadSetting
+from reviewer.findings.categories import BY_NAME
+from reviewer.findings.proposal import KINDS
+from reviewer.ledger.schema import MIGRATIONS
+from reviewer.memory.states import State
+from reviewer.settings import LayoutChoice
 from reviewer.ui.actions import Keymap
 from tests.manual import DOCS, PAGES
 
@@ -33,6 +41,34 @@ def test_the_api_example_runs(stash, open_review):
     code = example("api.md", "python").replace('"memory"', repr(str(stash.root)))
     exec(code.replace("Settings(", 'Settings(embeddings="lexical", '), {})
     assert [memory.state for memory in open_review().memories()] == ["active", "superseded"]
+
+
+def ledger_tables():
+    statements = (step for steps in MIGRATIONS for step in steps if isinstance(step, str))
+    return re.findall(r"CREATE TABLE (\w+)", " ".join(statements))
+
+
+NAMES_BY_PAGE = {
+    "findings.md": [*KINDS, *(category.check for category in BY_NAME.values() if category.check)],
+    "hosts.md": [layout for layout in get_args(LayoutChoice) if layout != "auto"],
+    "ledger.md": ledger_tables(),
+    "notes.md": [state.value for state in State],
+}
+
+
+@pytest.mark.parametrize("name", NAMES_BY_PAGE)
+def test_a_reference_page_explains_every_name_of_its_topic(name):
+    page = (DOCS / name).read_text(encoding="utf-8")
+    assert [word for word in NAMES_BY_PAGE[name] if f"`{word}`" not in page] == []
+
+
+def test_the_example_config_has_every_key(home):
+    (home / "config.toml").write_text("no_such_key = 1")
+    with pytest.raises(BadSetting) as refusal:
+        load_config(home)
+    known = set(re.findall(r"\w+", str(refusal.value).partition("the keys are")[2]))
+    shown = tomllib.loads(example("config.md", "toml"))
+    assert known == set(shown).union(*shown["stash"].values())
 
 
 def test_listing_loads_no_heavy_library(stash):
