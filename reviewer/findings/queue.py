@@ -103,10 +103,14 @@ class Queue:
     def state(self) -> CurrentState:
         return CurrentState(self.stash, self.decided(), self._readings)
 
+    def findings_with_id(self, proposal_id: str) -> list[Finding]:
+        """Return the stored findings, pending or not, that a proposal's id or its start could belong to."""
+        stem = proposal_id[:ID_STEM]
+        return [finding for finding in self.findings() if len(stem) >= _SHORTEST_ID and finding.id.startswith(stem)]
+
     def find(self, proposal_id: str) -> Proposal:
         """Return the pending proposal whose id starts with this. Raises `Refused` or `Stale` with the reason."""
-        stem = proposal_id[:ID_STEM]
-        known = [finding for finding in self.findings() if len(stem) >= _SHORTEST_ID and finding.id.startswith(stem)]
+        known = self.findings_with_id(proposal_id)
         pending = list(filter(None, (self.of_finding(finding.id) for finding in known)))
         exact = [proposal for proposal in pending if proposal.id.startswith(proposal_id)]
         if len(exact) == 1:

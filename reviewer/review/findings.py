@@ -1,5 +1,6 @@
 """Finding proposals, and deciding them."""
 
+import re
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from reviewer.scan.questions import Question
 
 __all__ = ["CodeQuote", "Findings"]
+_ID = re.compile(r"[0-9a-f]{4,}")
 
 
 class Findings(Part):
@@ -66,7 +68,15 @@ class Findings(Part):
         return listings(self._stash, proposals, lambda proposal: self.decisions.preview(proposal), leaking)
 
     def proposal(self, target: str | Proposal) -> Proposal:
-        return self._queue.find(target) if isinstance(target, str) else target
+        """Return the pending proposal with an id. One that is not known yet is first looked for by the rules.
+
+        So an id from another clone, or from before the ledger was made anew, needs no scan.
+        """
+        if not isinstance(target, str):
+            return target
+        if _ID.fullmatch(target) and not self._queue.findings_with_id(target):
+            self.catch_up()
+        return self._queue.find(target)
 
     def accept_all(self, kind: str | None = None, lock: bool = False) -> Outcome:
         """Accept every pending proposal that has no warning, or only those of one kind."""

@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 
 from reviewer.errors import Refused, Stale
@@ -214,3 +216,16 @@ def test_a_bulk_accept_counts_every_file_that_it_lists(stash, scanned, retired, 
         stash.add(ref, text, expires="2026-02-01")
     outcome = scanned().findings.accept_all()
     assert (outcome.summary, len(outcome.changed)) == (summary, 1 + retired)
+
+
+@pytest.mark.parametrize("kind", ["pending_conflict", "dead_link"])
+@pytest.mark.parametrize("where", ["here", "in a copy that was never scanned"])
+def test_an_id_from_check_is_accepted_without_a_scan(stash, open_review, tmp_path, kind, where):
+    stash.add_conflict()
+    stash.add("ferries/pier", "The pier has a keeper.")
+    stash.add("harbour", "Boats moor at [the pier](pier.md) overnight.")
+    copy = shutil.copytree(stash.root, tmp_path / "copy")
+    problem = only([problem for problem in open_review().check(strict=True) if problem.kind == kind])
+    review = open_review(stash.root if where == "here" else copy)
+    assert review.accept(problem.target).changed
+    assert kind not in [problem.kind for problem in review.check(strict=True)]
