@@ -3,7 +3,7 @@
 from contextlib import nullcontext, suppress
 
 from reviewer.disk import files
-from reviewer.disk.overwrite import make_durable, overwrite
+from reviewer.disk.overwrite import keeping_late_writes, make_durable, overwrite
 from reviewer.errors import Refused, ReviewerError, Stale, cause_of
 from reviewer.ledger import file_attributes, operations, renames, versions
 from reviewer.ledger.operations import MarkChange, Outcome
@@ -28,13 +28,14 @@ def commit(plan: Plan) -> Outcome:
             _verify(plan)
             _record_outside_edits(plan, changes)
             operation = _begin(plan, changes)
+            written: list[FileChange] = []
             try:
-                written = _write(plan, changes)
+                _write(plan, changes, written)
                 if changes and plan.kind != "purge" and not plan.beside_writer:  # no host may refuse those
                     stash.host.record([change.path for change in changes])
                 _finish(plan, operation, written)
             except BaseException:
-                _abandon(plan, operation, changes)
+                _abandon(plan, operation, changes, written)
                 raise
             files.tidy(plan.folder, [change.path for change in changes])
     except OSError as error:
@@ -78,24 +79,30 @@ def _begin(plan: Plan, changes: list[FileChange]) -> int:
     return operation
 
 
-def _write(plan: Plan, changes: list[FileChange]) -> list[FileChange]:
+def _write(plan: Plan, changes: list[FileChange], written: list[FileChange]) -> None:
+    """Write the files, and add each change to `written` once it is made, so that a failure knows how far it got."""
     if plan.delegate:
         plan.delegate()
-        return [change._replace(after=plan.folder.read(change.path)) for change in changes]
-    in_place = {change.path for change in changes if plan.beside_writer and overwrite(plan.folder, change)}
-    _replace(plan, [change for change in changes if change.path not in in_place])
+        written += [change._replace(after=plan.folder.read(change.path)) for change in changes]
+        return
+    for change in changes if plan.beside_writer else ():
+        if overwrite(plan.folder, change):
+            written.append(change)
+    in_place = {change.path for change in written}
+    _replace(plan, [change for change in changes if change.path not in in_place], written)
     make_durable(plan.folder, in_place)
-    return changes
 
 
-def _replace(plan: Plan, changes: list[FileChange]) -> None:
+def _replace(plan: Plan, changes: list[FileChange], written: list[FileChange]) -> None:
     files.tidy(plan.folder, [change.path for change in changes])
     for change in changes:
         if change.before is not None and files.is_hard_linked(plan.folder, change.path):
             plan.notes.append(f"{change.path} was a hard link. Its other name keeps the old text, as a separate file.")
         files.stage(plan.folder, change, file_attributes.recall(plan.stash.ledger, change.path))
     for change in changes:
-        files.swap(plan.folder, change)
+        with keeping_late_writes(plan.folder, change) if plan.beside_writer else nullcontext():
+            files.swap(plan.folder, change)
+            written.append(change)
     files.flush(plan.folder, changes)
 
 
@@ -118,7 +125,7 @@ def _finish(plan: Plan, operation: int, written: list[FileChange]) -> None:
         operations.set_status(ledger, operation, operations.DONE)
 
 
-def _abandon(plan: Plan, operation: int, changes: list[FileChange]) -> None:
+def _abandon(plan: Plan, operation: int, changes: list[FileChange], written: list[FileChange]) -> None:
     """Roll back an operation that failed.
 
     If that fails too, it stays pending, and whoever next takes the write lock rolls it back.
@@ -126,8 +133,23 @@ def _abandon(plan: Plan, operation: int, changes: list[FileChange]) -> None:
     ledger = plan.stash.ledger
     with suppress(OSError, ReviewerError):
         # An interrupt can arrive after the ledger has committed.
-        if operations.status_of(ledger, operation) != operations.DONE:
-            recovery.roll_back(ledger, plan.folder, operation, [] if plan.delegate else changes)
+        if operations.status_of(ledger, operation) == operations.DONE:
+            return
+        if plan.beside_writer:
+            files.tidy(plan.folder, [change.path for change in changes])
+            _turn_back_beside_writer(plan, written)
+        recovery.roll_back(ledger, plan.folder, operation, [] if plan.delegate or plan.beside_writer else changes)
+
+
+def _turn_back_beside_writer(plan: Plan, written: list[FileChange]) -> None:
+    """Undo these changes with the same care as they were written. The usual roll-back renames, and loses appends.
+
+    A file that cannot be turned back safely keeps its locked text. The agent's version is in its history.
+    """
+    for path, before, after in reversed(written):
+        with suppress(OSError, ReviewerError):
+            _write(plan, [FileChange(path, after, before)], [])
+        files.tidy(plan.folder, [path])
 
 
 def _record(plan: Plan, contents: list[tuple[str, bytes | None]], operation: int | None) -> None:

@@ -53,6 +53,8 @@ def is_alike(old: str, new: str) -> bool:
     has_other_subject = len(old_words) == len(new_words) and old_words[:1] != new_words[:1]
     if has_other_subject and any(old_word.isdigit() and new_word.isdigit() for old_word, new_word in changed):
         return False  # the same sentence about something else, such as the next port in a list
+    if all(word.isdigit() for word in set(old_words) & set(new_words)):
+        return False  # "Entry 14 was added" does not reword "Backups are kept for 14 days"
     return _shared(old_words, new_words) >= _SHARE_IN_GAP
 
 
