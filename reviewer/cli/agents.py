@@ -2,7 +2,6 @@
 
 import os
 import shlex
-import shutil
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -10,9 +9,10 @@ from pathlib import Path
 import click
 
 from reviewer.cli.config import consent_folder, load_config
-from reviewer.cli.options import FOLDER, layout_options, stack
-from reviewer.cli.output import emit, say, say_diff, warn
-from reviewer.markdown.diff import FileChange, unified
+from reviewer.cli.installing import change_options, own_program, show_and_write
+from reviewer.cli.options import FOLDER, ignored_stash_option, json_option, layout_options, stack
+from reviewer.cli.output import emit, say, warn
+from reviewer.markdown.diff import FileChange
 from reviewer.review import Review, find_akm_stash, find_project_stashes
 from reviewer.review.agents import INSTALLABLE_AGENTS, Consents, Installer, connect_to_audit
 from reviewer.text.visible import counted, one_line
@@ -59,7 +59,7 @@ def skill() -> None:
     """Install or remove a skill that audits through the command line."""
 
 
-_change_options = stack(
+_install_options = stack(
     click.option("--agent", type=click.Choice(list(INSTALLABLE_AGENTS)), default="claude", help="Default: claude."),
     click.option(
         "--scope",
@@ -67,25 +67,23 @@ _change_options = stack(
         default="user",
         help="Whose files: yours (the default), or this project's.",
     ),
-    click.option("--dry-run", is_flag=True, help="Only show the change."),
-    click.option("--force", "--yes", is_flag=True, help="Do not ask. In a script, it never does."),
-    click.option("--json", "as_json", is_flag=True, help="Print JSON."),
+    change_options,
 )
 
 
 def _add_install_and_remove(group: click.Group, what: str, work_out_change: WorkOutChange) -> None:
     @group.command(help=f"Give an agent {what}, after showing the change.")
     @click.option("--stash", type=FOLDER, help="Always use this stash. Default: that of the agent's project.")
-    @_change_options
+    @_install_options
     def install(agent: str, scope: str, stash: Path | None, **flags: bool) -> None:
         installer = Installer(agent, scope, os.environ, Path.home(), Path.cwd())
-        program = ["reviewer"] if scope == "project" else _own_program()
+        program = ["reviewer"] if scope == "project" else own_program()
         options = ["--stash", installer.spell(stash)] if stash else []
         _apply(installer, work_out_change(installer, program, options), **flags)
 
     @group.command(help=f"Take {what} away from an agent.")
-    @click.option("--stash", hidden=True, expose_value=False)
-    @_change_options
+    @ignored_stash_option
+    @_install_options
     def remove(agent: str, scope: str, **flags: bool) -> None:
         installer = Installer(agent, scope, os.environ, Path.home(), Path.cwd())
         _apply(installer, work_out_change(installer, None, []), **flags)
@@ -95,36 +93,21 @@ _add_install_and_remove(mcp, "the MCP server", Installer.server_change)
 _add_install_and_remove(skill, "the skill", Installer.skill_change)
 
 
-def _own_program() -> list[str]:
-    """Return this program by its full path, since the agent may not have this environment on its PATH."""
-    script = shutil.which("reviewer", path=os.path.dirname(sys.executable))
-    return [word.replace(os.sep, "/") for word in ([script] if script else [sys.executable, "-P", "-m", "reviewer"])]
-
-
 def _apply(installer: Installer, change: FileChange, dry_run: bool, force: bool, as_json: bool) -> None:
-    from reviewer.text.secrets import masked
-
-    differs = change.before != change.after
-    diff = masked(unified(change)) if differs else ""  # the lines around ours may hold another server's key
-    if not as_json:
-        say_diff(diff)
-    if differs and not dry_run:
-        if sys.stdin.isatty() and not (force or as_json):
-            click.confirm("Write this?", abort=True, err=True)
-        installer.write(change)
+    record = show_and_write(change, installer.write, dry_run, force, as_json)
     if as_json:
-        emit({"path": change.path, "changed": differs and not dry_run, "diff": diff})
-    elif not differs:
+        emit(record)
+    elif change.before == change.after:
         say([f"Nothing to change in {change.path}."])
-    elif not dry_run:
+    elif record["changed"]:
         done = "Removed" if change.after is None else "Wrote"
         say([f"{done} {change.path}. It holds from {installer.title}'s next session."])
 
 
 @commands.command()
 @click.option("--withdraw", metavar="AGENT", help="Have `audit --agent` ask again before it starts this agent.")
-@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-@click.option("--stash", hidden=True, expose_value=False)
+@json_option
+@ignored_stash_option
 def consents(withdraw: str | None, as_json: bool) -> None:
     """List the agents that you have let read a project, or withdraw that."""
     kept = Consents(consent_folder())

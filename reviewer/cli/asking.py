@@ -2,13 +2,19 @@
 
 import re
 import sys
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 import click
 
 from reviewer.cli.options import model_options, time_options, with_review
 from reviewer.cli.output import emit, report_outcome, say, warn
+from reviewer.cli.records import answer_row_record
 from reviewer.review import VIEWS, Review, View
 from reviewer.text.visible import one_line, visible
+
+if TYPE_CHECKING:
+    from reviewer.review import Reply
 
 commands = click.Group()
 
@@ -41,46 +47,49 @@ def ask(
         raise click.UsageError("--scope takes user=, agent=, run=, channel= or store=, and a value.")
     piped = words == ("-",)
     as_json, at_fault = as_json or piped, False
-    for question in (line.strip() for line in sys.stdin) if piped else [" ".join(words)]:
+    questions = (line.strip() for line in sys.stdin) if piped else [" ".join(words)]
+    for question in questions:
         reply, text = review.ask(question, view, scope, as_of, known_at), None
         if answer and reply.rows:
             reply, parts = review.search.answer(reply)
-        rows = [
-            {
-                "ref": row.ref,
-                "label": row.label,
-                "text": row.text,
-                "state": row.memory.state,
-                "disputed_by": row.disputed_by,
-                "line": row.line,
-                "doubts": [doubt._asdict() for doubt in row.doubts],
-            }
-            for row in reply.rows
-        ]
-        record = {"question": question, "view": reply.view, "rows": rows}
+        record = {"question": question, "view": reply.view, "rows": list(map(answer_row_record, reply.rows))}
         if not as_json:
-            say([f"View: {reply.view}", *([] if rows else ["No memory answers this."])])
-            for row in reply.rows:
-                disputed = f"  (disputed by {', '.join(row.disputed_by)})" if row.disputed_by else ""
-                say([one_line(f"{row.label:<18}{row.ref}{disputed}"), f"    {one_line(' '.join(row.text.split()))}"])
-                say(one_line(f"    {doubt.kind.capitalize()}: {doubt.reason}") for doubt in row.doubts)
+            _print_rows(reply)
         if answer and reply.rows:
-            text = ""
-            for part in parts:
-                text += part
-                click.echo("" if as_json else visible(part), nl=False)
-            click.echo("", nl=not as_json)
-            warn(*(warnings := review.search.answer_warnings(text, reply)))
+            text = "".join(parts) if as_json else _print_as_written(parts)
+            warnings = review.search.answer_warnings(text, reply)
+            warn(*warnings)
             record |= {"answer": text, "warnings": warnings}
         if expect:
             diagnosis = review.search.diagnose(reply, expect, text)
             record["diagnosis"] = diagnosis._asdict()
             at_fault |= diagnosis.layer != "none"
-            say([] if as_json else [one_line(f"Fault: {diagnosis.place}. {diagnosis.message}")])
+            if not as_json:
+                say([one_line(f"Fault: {diagnosis.place}. {diagnosis.message}")])
         if as_json:
             emit(record)
     if at_fault:
         raise SystemExit(1)
+
+
+def _print_rows(reply: "Reply") -> None:
+    say([f"View: {reply.view}"])
+    if not reply.rows:
+        say(["No memory answers this."])
+    for row in reply.rows:
+        disputed = f"  (disputed by {', '.join(row.disputed_by)})" if row.disputed_by else ""
+        say([one_line(f"{row.label:<18}{row.ref}{disputed}"), f"    {one_line(' '.join(row.text.split()))}"])
+        say(one_line(f"    {doubt.kind.capitalize()}: {doubt.reason}") for doubt in row.doubts)
+
+
+def _print_as_written(parts: Iterable[str]) -> str:
+    """Print a model's answer piece by piece, and return the whole of it."""
+    text = ""
+    for part in parts:
+        text += part
+        click.echo(visible(part), nl=False)
+    click.echo()
+    return text
 
 
 @commands.command()

@@ -20,20 +20,20 @@ from reviewer.text.visible import counted, one_line
 if TYPE_CHECKING:
     from reviewer.review.audit import Tally
 
-_GOES_WITH_ALL = {"every", "as_json", "style", "strict", "layout", "states"}
+_GOES_WITH_ALL = {"all_stashes", "as_json", "style", "strict", "layout", "states"}
 
 
-def or_all(check: Command) -> Command:
+def with_all_and_format(check: Command) -> Command:
     """Add `--all` and `--format` to the `check` command."""
 
-    @click.option("--all", "every", is_flag=True, help="Check every stash that the start screen lists.")
+    @click.option("--all", "all_stashes", is_flag=True, help="Check every stash that the start screen lists.")
     @click.option("--format", "style", type=click.Choice(FORMATS), help="github: annotations. Default: text.")
     @functools.wraps(check)
-    def run(every: bool, **given: Any) -> None:
+    def run(all_stashes: bool, **given: Any) -> None:
         if given["as_json"] and given["style"] not in (None, "json"):
             raise click.UsageError(f"--json and --format {given['style']} ask for different output. Leave one out.")
         given["as_json"] |= given["style"] == "json"
-        if not every:
+        if not all_stashes:
             check(**given)
             return
         context = click.get_current_context()
@@ -52,13 +52,13 @@ def or_all(check: Command) -> Command:
 def _check_repository(flags: dict[str, Any], strict: bool, style: str) -> None:
     """Check the stashes below the working folder. Others have no path that a tool could annotate."""
     here = Path.cwd().resolve()
-    every = [stash.path for stash in Stashes(flags).all()]
-    paths = [path for path in every if path.is_relative_to(here)]
+    found = [stash.path for stash in Stashes(flags).all()]
+    paths = [path for path in found if path.is_relative_to(here)]
     if not paths:
         raise ReviewerError(
             "No stash was found below this folder. Run it at the repository's root, or use --stash DIR."
         )
-    warn(*(one_line(f"Left out, since it is not below this folder: {path}") for path in every if path not in paths))
+    warn(*(one_line(f"Left out, since it is not below this folder: {path}") for path in found if path not in paths))
     problems, has_failed = [], False
     for path in paths:
         try:
@@ -82,7 +82,7 @@ def _check_all(flags: dict[str, Any], strict: bool, as_json: bool) -> None:
     stashes: list[dict[str, Any]] = []
     records: dict[bool, list[dict[str, Any]]] = {False: [], True: []}  # by whether they are warnings
     for path in paths:
-        found, claims, error = _findings(path, flags)
+        found, claims, error = _check_one(path, flags)
         stashes.append(
             {
                 "path": str(path),
@@ -108,7 +108,7 @@ def _check_all(flags: dict[str, Any], strict: bool, as_json: bool) -> None:
         raise SystemExit(1)
 
 
-def _findings(path: Path, flags: dict[str, Any]) -> "tuple[list[Problem], Tally | None, str | None]":
+def _check_one(path: Path, flags: dict[str, Any]) -> "tuple[list[Problem], Tally | None, str | None]":
     """Check one stash, and return its problems, its tally of claims, and the error if it cannot be opened.
 
     Such a stash fails the check, but hides none of the others.

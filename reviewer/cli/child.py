@@ -1,4 +1,4 @@
-"""Run a command as if we were not there: it has our terminal, gets our signals, and gives our exit code."""
+"""Run a command with our terminal, pass our signals on to it, and return its exit code."""
 
 import os
 import shutil
@@ -19,7 +19,7 @@ class Child:
     def __init__(self, words: Sequence[str], environment: Mapping[str, str]) -> None:
         self._words, self._environment = words, environment
         self._process: subprocess.Popen[bytes] | None = None
-        self._early: list[int] = []
+        self._early_signals: list[int] = []
         self.failure = ""  # why it could not start
         self.was_stopped = False  # by a signal that we passed on
 
@@ -27,21 +27,22 @@ class Child:
     def taking_signals(self) -> Iterator[None]:
         """Pass our signals on to the command. One that is ignored, as under `nohup`, stays ignored for both."""
         numbers = [getattr(signal, name) for name in _PASSED_ON if hasattr(signal, name)]
-        taken = {n: signal.signal(n, self._pass_on) for n in numbers if signal.getsignal(n) != signal.SIG_IGN}
+        heeded = [number for number in numbers if signal.getsignal(number) != signal.SIG_IGN]
+        earlier_handlers = {number: signal.signal(number, self._pass_on) for number in heeded}
         try:
             yield
         finally:
-            for number, handler in taken.items():
+            for number, handler in earlier_handlers.items():
                 signal.signal(number, handler)
 
     def run(self, tick: Callable[[], None], seconds: float) -> int:
         """Run the command, calling `tick` every so many seconds, and return its exit code as a shell gives it."""
         try:
-            self._process = process = subprocess.Popen(self._found(), env=self._environment, close_fds=False)
+            self._process = process = subprocess.Popen(self._resolved_words(), env=self._environment, close_fds=False)
         except OSError as error:
             self.failure = f"{self._words[0]}: {cause_of(error)}. Check the command's name and permissions."
             return 127 if isinstance(error, FileNotFoundError) else 126
-        for number in self._early:
+        for number in self._early_signals:
             process.send_signal(number)
         while True:
             with suppress(subprocess.TimeoutExpired):
@@ -49,7 +50,7 @@ class Child:
                 return status if status >= 0 else 128 - status
             tick()
 
-    def _found(self) -> list[str]:
+    def _resolved_words(self) -> list[str]:
         """Return the command's words. Windows finds a `.cmd` shim, such as npm's `claude`, only by its full name."""
         program, *arguments = self._words
         found = shutil.which(program, path=self._environment.get("PATH")) if os.name == "nt" else None
@@ -57,7 +58,7 @@ class Child:
 
     def _pass_on(self, number: int, _: object) -> None:
         if self._process is None:
-            self._early.append(number)
+            self._early_signals.append(number)
         elif signal.Signals(number).name not in _TYPED or not _is_in_foreground():
             self.was_stopped |= number not in (getattr(signal, "SIGUSR1", 0), getattr(signal, "SIGUSR2", 0))
             self._process.send_signal(number)

@@ -33,6 +33,7 @@ class Config:
 
 
 def load_config(stash: Path, **flags: str | None) -> Config:
+    """Return the configuration for one stash. A flag overrides the environment, and that the config file."""
     named = os.environ.get("REVIEWER_CONFIG")
     path = Path(named) if named else user_config_path("reviewer", appauthor=False) / "config.toml"
     values = _read(path) if named or path.exists() else {}

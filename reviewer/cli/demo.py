@@ -17,7 +17,7 @@ SAMPLE_READER = "the sample audit"
 
 
 def build_demo(scratch: Path) -> tuple[Path, Path]:
-    """Return the stash and the project. Without git, the project has its files but no history."""
+    """Build the sample stash and its project, and return both. Without git, the project has no history."""
     stash, project = scratch / "demo", scratch / "skerry"
     _copy_notes(stash / "memories")
     _build_project(project)

@@ -4,7 +4,7 @@ import sys
 
 import click
 
-from reviewer.cli.hunks import ask_for_each
+from reviewer.cli.hunks import ask_which_to_leave
 from reviewer.cli.options import model_options, with_review
 from reviewer.cli.output import Progress, report_outcome, warn
 from reviewer.cli.proposals import print_proposals
@@ -49,7 +49,8 @@ def condense(review: Review, as_json: bool, ref: str, patch: bool, guidance: str
         warn(f"Nothing is written yet. Decide with `reviewer accept {proposal.id}`, and --leave N,N for hunks.")
         return
     hunks = review.drafts.hunks(proposal)
-    proposal = review.drafts.leave_hunks(proposal, left := ask_for_each(hunks))
+    left = ask_which_to_leave(hunks)
+    proposal = review.drafts.leave_hunks(proposal, left)
     if len(left) == len(hunks):
         warn("No hunk was taken, so nothing is written.")
     else:

@@ -4,7 +4,7 @@ import click
 
 from reviewer.cli.options import force_option, with_review
 from reviewer.cli.output import emit, report_outcome, say, say_diff, warn
-from reviewer.cli.records import change_record, event_record
+from reviewer.cli.records import Record, change_record, event_record
 from reviewer.review import Review
 from reviewer.text.visible import one_line
 
@@ -72,13 +72,19 @@ def changes(review: Review, as_json: bool, refs: tuple[str, ...], seen: bool, ta
         emit([change_record(review, change) for change in found])
     else:
         for record in (change_record(review, change) for change in found):
-            seal = "  LOCK BROKEN" if record["seal_broken"] else f"  {record['stopped'] or ''}".upper().rstrip()
-            seal = "  LOCK REMOVED" if record["lock_removed"] else seal
             origin = f"{record['renamed_from']} to " if record["renamed_from"] else ""
-            say([one_line(f"{record['kind']} {origin}{record['ref']}  (noticed {record['at']}){seal}")])
+            line = f"{record['kind']} {origin}{record['ref']}  (noticed {record['at']})  {_lock_label(record)}"
+            say([one_line(line.rstrip())])
             say_diff(record["diff"])
         if not found:
             warn("Nothing has changed since you last looked.")
+
+
+def _lock_label(change: Record) -> str:
+    """Return what a change did to a lock, or "" if it touched none."""
+    if change["lock_removed"]:
+        return "LOCK REMOVED"
+    return "LOCK BROKEN" if change["seal_broken"] else (change["stopped"] or "").upper()
 
 
 @commands.command()

@@ -41,7 +41,8 @@ def _reasons(verdict: "Verdict") -> Iterator[str]:
         if isinstance(item, FileLines | NoteLine):
             quoted = textwrap.dedent(item.text.expandtabs(4)).split("\n")
             yield from (f"  | {line}" for line in quoted[:_LINES_QUOTED])
-            yield from ["  | …"] * (len(quoted) > _LINES_QUOTED)
+            if len(quoted) > _LINES_QUOTED:
+                yield "  | …"
 
 
 def _flag_lines(placed: PlacedHunk) -> Iterator[str]:
@@ -53,7 +54,8 @@ def _flag_lines(placed: PlacedHunk) -> Iterator[str]:
             for flag in flags
             if flag.change == "drops"
         ]
-        yield from [f"  · It drops {', '.join(dropped)}."] * bool(dropped)
+        if dropped:
+            yield f"  · It drops {', '.join(dropped)}."
         flags = [flag for flag in flags if flag.change != "drops"]
     yield from (f"  {'·' if flag.of_record else '!'} {flag}" for flag in flags)
 
@@ -67,7 +69,7 @@ def hunk_numbers(text: str, hunks: list[PlacedHunk]) -> set[int]:
     return set(map(int, re.findall(r"\d+", text)))
 
 
-def ask_for_each(hunks: list[PlacedHunk]) -> set[int]:
+def ask_which_to_leave(hunks: list[PlacedHunk]) -> set[int]:
     """Ask whether to take each hunk, and return the numbers of those that the person leaves."""
     left: set[int] = set()
     for place, placed in enumerate(hunks):

@@ -65,6 +65,7 @@ def _open_in_turn(folder: Path | None, flags: dict[str, Any]) -> None:
 
 
 def _demo(flags: dict[str, Any]) -> Path | None:
+    """Run the app on a throwaway sample. Return the stash that the person switches to, if any."""
     from reviewer.cli.demo import add_sample_audit, build_demo
 
     with tempfile.TemporaryDirectory(prefix="reviewer-", ignore_cleanup_errors=True) as scratch:
@@ -80,6 +81,7 @@ def _demo(flags: dict[str, Any]) -> Path | None:
 
 
 def _run(folder: Path, config: Config, stashes: Stashes, is_demo: bool) -> Path | None:
+    """Run the app on one stash, and print a tally. Return the stash that the person switches to, if any."""
     from reviewer.ui.app import ReviewerApp
 
     with Review(folder, config.settings, background=True) as review:

@@ -5,7 +5,7 @@ from itertools import groupby
 
 import click
 
-from reviewer.cli.options import with_any_review
+from reviewer.cli.options import with_project_review
 from reviewer.cli.output import emit, say
 from reviewer.review import Review
 from reviewer.review.loads import LABELS, LoadedFile, LoadGroup
@@ -20,7 +20,7 @@ _WIDEST_PATH = 56
 
 @commands.command()
 @click.option("--full", is_flag=True, help="List every file, not only the largest of those outside the start.")
-@with_any_review
+@with_project_review
 def loads(review: Review, as_json: bool, full: bool) -> None:
     """Show what each agent is given at the start, on demand or never."""
     groups = review.loads.groups()
@@ -28,15 +28,20 @@ def loads(review: Review, as_json: bool, full: bool) -> None:
         emit([file.record() for group in groups for file in group.files])
         return
     lines = []
-    for agent, own in groupby(groups, lambda group: group.agent):
-        lines += [agent, *(line for group in own for line in _group_lines(group, full)), ""]
-    say(map(one_line, [*lines, "A token counts as four bytes." if lines else "No agent is given any file here."]))
+    for agent, its_groups in groupby(groups, lambda group: group.agent):
+        lines.append(agent)
+        for group in its_groups:
+            lines += _group_lines(group, full)
+        lines.append("")
+    lines.append("A token counts as four bytes." if groups else "No agent is given any file here.")
+    say(map(one_line, lines))
 
 
 def _group_lines(group: LoadGroup, full: bool) -> Iterator[str]:
+    """Yield a group's heading and files. Outside the start, only the largest and those over a limit are listed."""
     yield f"  {LABELS[group.when]}: {group}"
-    is_whole = full or group.when == "start"
-    shown = [file for place, file in enumerate(group.files) if is_whole or place < _FILES_SHOWN or file.is_over]
+    lists_all = full or group.when == "start"
+    shown = [file for rank, file in enumerate(group.files) if lists_all or rank < _FILES_SHOWN or file.is_over]
     width = min(max(len(file.load.path) for file in shown), _WIDEST_PATH)
     for file in shown:
         yield from _file_lines(file, width)
@@ -45,8 +50,11 @@ def _group_lines(group: LoadGroup, full: bool) -> Iterator[str]:
 
 
 def _file_lines(file: LoadedFile, width: int) -> Iterator[str]:
+    """Yield a file's line, and below it a bar for its limit if it has one."""
     load = file.load
     remark = load.why if load.when == "never" else file.verdicts or ""
     yield f"    {load.tokens:>7,}  {load.path:<{width}}  {remark}".rstrip()
     if load.budget:
-        yield f"    {'':>7}  {''.join(file.bar(_BAR_WIDTH))} {'; '.join(filter(None, (load.budget.used, file.cut)))}"
+        bar = "".join(file.bar(_BAR_WIDTH))
+        usage = "; ".join(filter(None, (load.budget.used, file.cut)))
+        yield f"    {'':>7}  {bar} {usage}"

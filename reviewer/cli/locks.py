@@ -2,8 +2,6 @@
 
 import json
 import os
-import shutil
-import sys
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
@@ -13,12 +11,12 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from reviewer.cli.child import Child
-from reviewer.cli.options import stack, with_review
-from reviewer.cli.output import emit, report_outcome, say, say_diff, warn
-from reviewer.cli.records import change_record, problem_record
-from reviewer.errors import Refused, ReviewerError
-from reviewer.markdown.diff import unified
-from reviewer.review import HOOK_SCOPES, HookSettings, Problem, Review, answer_hook
+from reviewer.cli.installing import change_options, own_program, show_and_write
+from reviewer.cli.options import ignored_stash_option, stack, with_review
+from reviewer.cli.output import emit, report_outcome, say, warn
+from reviewer.cli.records import change_record, problem_line, problem_record
+from reviewer.errors import ReviewerError
+from reviewer.review import HOOK_SCOPES, HookSettings, Review, answer_hook
 from reviewer.text.visible import counted, one_line
 
 if TYPE_CHECKING:
@@ -40,7 +38,9 @@ def run(review: Review, as_json: bool, words: tuple[str, ...], force: bool, ackn
     if acknowledges:
         warn(f"reviewer: {review.locks.acknowledge(review.check()).summary}")
     before = review.locks.sort_for_run(review.check())
-    _require_clear(before, force)
+    warn(*(one_line(problem_line(problem)) for problem in before.stopping))
+    if not force:
+        before.require_clear()
     warn(*(one_line(f"reviewer: {line}") for line in review.locks.before_a_run()))
     with child.taking_signals():
         keeper = review.locks.keep_seals()
@@ -54,18 +54,6 @@ def run(review: Review, as_json: bool, words: tuple[str, ...], force: bool, ackn
         with suppress(OSError):  # the terminal may be gone
             _report(review, report, before, None if child.was_stopped else _check_again(review), as_json)
     raise SystemExit(status)
-
-
-def _require_clear(problems: "RunProblems", force: bool) -> None:
-    warn(*map(_finding_line, problems.stopping))
-    if problems.stopping and not force:
-        advice = "Settle them, or pass --force. After `reviewer acknowledge`, only new findings stop a run."
-        if problems.grave:
-            advice = (
-                "Settle them, or pass --force. A broken lock, a secret or a disputed locked fact always stops a run."
-            )
-        new = "new " * bool(problems.acknowledged and not problems.grave)
-        raise Refused(f"{counted(len(problems.stopping), f'{new}finding')}, so nothing was run. {advice}")
 
 
 def _check_again(review: Review) -> "RunProblems | None":
@@ -98,17 +86,17 @@ def _report_lines(report: "RunReport", before: "RunProblems", after: "RunProblem
     for change in report.changes:
         if change.stopped != "put back":
             by_kind[change.stopped or change.kind].append(change.ref)
-    yield from (f"{kind}: {_some(refs)}" for kind, refs in by_kind.items())
+    yield from (f"{kind}: {_first_names(refs)}" for kind, refs in by_kind.items())
     if report.put_back:
         refs = [ref if count == 1 else f"{ref} ({count:,} times)" for ref, count in report.put_back.items()]
-        yield f"put back: {_some(refs)}"
+        yield f"put back: {_first_names(refs)}"
     if report.fought:
-        yield f"left alone for a while, since a writer kept changing it back: {_some(report.fought)}"
+        yield f"left alone for a while, since a writer kept changing it back: {_first_names(report.fought)}"
     if report.by_git:
-        yield f"changed by git, and NOT put back: {_some(report.by_git)}. See `reviewer changes`."
+        yield f"changed by git, and NOT put back: {_first_names(report.by_git)}. See `reviewer changes`."
     yield from (f"NOT put back: {ref}. {cause}" for ref, cause in report.broken.items())
     new = after.new_since(before) if after else []
-    yield from (f"needs review: {_finding_line(problem)}" for problem in new[:_MOST_LISTED])
+    yield from (f"needs review: {problem_line(problem)}" for problem in new[:_MOST_LISTED])
     if after and (older := len(after.keys) - len(new)):
         yield f"not listed: {counted(older, 'finding')} from before the run."
     if after is None or len(new) > _MOST_LISTED:
@@ -119,13 +107,9 @@ def _report_lines(report: "RunReport", before: "RunProblems", after: "RunProblem
         yield "no memory changed."
 
 
-def _some(names: list[str]) -> str:
+def _first_names(names: list[str]) -> str:
     more = len(names) - _MOST_LISTED
     return ", ".join(names[:_MOST_LISTED]) + (f" and {more:,} more" if more > 0 else "")
-
-
-def _finding_line(finding: Problem) -> str:
-    return one_line(f"{finding.kind}  {finding.ref}: {finding.message}")
 
 
 @commands.command()
@@ -173,10 +157,8 @@ _hooks_options = stack(
         default="user",
         help="Whose settings: yours (the default), this project's, or yours for this project.",
     ),
-    click.option("--dry-run", is_flag=True, help="Only show the change."),
-    click.option("--force", "--yes", is_flag=True, help="Do not ask. In a script, it never does."),
-    click.option("--json", "as_json", is_flag=True, help="Print JSON."),
-    click.option("--stash", hidden=True, expose_value=False),  # the hook serves every stash
+    change_options,
+    ignored_stash_option,  # the hook serves every stash
 )
 
 
@@ -185,9 +167,9 @@ _hooks_options = stack(
 def install(scope: str, **flags: Any) -> None:
     """Have Claude Code deny a Write or Edit of locked text."""
     settings = HookSettings(scope, os.environ, Path.home(), Path.cwd())
-    words = ["reviewer", "hook"] if scope == "project" else _own_command()
+    program = ["reviewer"] if scope == "project" else own_program(search_path=True)
     # On Windows a hook may run in PowerShell, which takes a quoted path for a string.
-    wanted = settings.with_hook(words, without_shell=os.name == "nt" and scope != "project")
+    wanted = settings.with_hook([*program, "hook"], without_shell=os.name == "nt" and scope != "project")
     _apply(settings, wanted, list(filter(None, [settings.why_hooks_are_off()])), is_install=True, **flags)
 
 
@@ -201,13 +183,6 @@ def remove(scope: str, **flags: Any) -> None:
     _apply(settings, settings.without_hook(), warnings, is_install=False, **flags)
 
 
-def _own_command() -> list[str]:
-    """Return the hook's command by its full path, since Claude Code may not have this environment on its PATH."""
-    script = shutil.which("reviewer", path=os.path.dirname(sys.executable)) or shutil.which("reviewer")
-    words = [script] if script else [sys.executable, "-P", "-m", "reviewer"]
-    return [*(word.replace(os.sep, "/") for word in words), "hook"]
-
-
 def _apply(
     settings: HookSettings,
     wanted: bytes | None,
@@ -218,20 +193,13 @@ def _apply(
     as_json: bool,
 ) -> None:
     change = settings.change_to(wanted)
-    differs = change.before != change.after
-    diff = unified(change) if differs else ""
-    if not as_json:
-        say_diff(diff)
-    if differs and not dry_run:
-        if sys.stdin.isatty() and not (force or as_json):
-            click.confirm("Write this?", abort=True, err=True)
-        settings.write(change)
+    record = show_and_write(change, settings.write, dry_run, force, as_json)
     notes = list(filter(None, [settings.keep_out_of_git()])) if is_install and not dry_run else []
     if as_json:
-        emit({"path": str(settings.path), "changed": differs and not dry_run, "diff": diff, "notes": notes + warnings})
+        emit(record | {"notes": notes + warnings})
         return
-    if not differs:
+    if change.before == change.after:
         say([f"Nothing to change in {settings.path}."])
-    elif not dry_run:
+    elif record["changed"]:
         say([f"Wrote {settings.path}." + ("" if warnings else " It holds from Claude Code's next session.")])
     warn(*map(one_line, notes + warnings))

@@ -44,20 +44,26 @@ _SECTIONS = {
 
 
 class _Main(click.Group):
+    """The top command. It opens the app if no command is named, and lists the commands by section."""
+
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if self._opens_app(args):
+            self._refuse_options_before_command(ctx, args)
+            if not ctx.resilient_parsing:  # as in shell completion
+                args = ["open", *args]
+        return super().parse_args(ctx, args)
+
+    def _opens_app(self, args: list[str]) -> bool:
+        """Tell whether the arguments name no command: there are none, or they start with a folder or an option."""
         first = args[0] if args else ""
-        is_ours = first in self.commands or first in ("--help", "-h", "--version")
-        opens_app = not first or first.startswith(("-", ".", "~")) or "/" in first or os.path.exists(first)
-        if (
-            opens_app
-            and first.startswith("-")
-            and (named := next((a for a in args if a in self.commands), None))
-            and not os.path.exists(named)
-        ):
-            is_ours = is_ours or ctx.fail(f"Options go after the command's name: reviewer {named} --stash DIR")
-        return super().parse_args(
-            ctx, ["open", *args] if opens_app and not is_ours and not ctx.resilient_parsing else args
-        )
+        if first in self.commands or first in ("--help", "-h", "--version"):
+            return False
+        return not first or first.startswith(("-", ".", "~")) or "/" in first or os.path.exists(first)
+
+    def _refuse_options_before_command(self, ctx: click.Context, args: list[str]) -> None:
+        command = next((word for word in args if word in self.commands), None)
+        if command and args[0].startswith("-") and not os.path.exists(command):
+            ctx.fail(f"Options go after the command's name: reviewer {command} --stash DIR")
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for title, module in _SECTIONS.items():
@@ -71,8 +77,8 @@ class _Main(click.Group):
         except (click.ClickException, click.exceptions.Exit, click.Abort, BrokenPipeError):
             raise
         except ReviewerError as error:
-            asks = isinstance(error, NeedsConfirmation) and str(error).endswith("?")
-            warn(f"reviewer: {error}{' Then pass --force.' if asks else ''}")
+            is_question = isinstance(error, NeedsConfirmation) and str(error).endswith("?")
+            warn(f"reviewer: {error}{' Then pass --force.' if is_question else ''}")
             raise SystemExit(2 if isinstance(error, BadSetting) else 1) from None
         except KeyboardInterrupt:
             warn("reviewer: interrupted. What was finished is kept.")

@@ -1,10 +1,10 @@
 """Commands that read and mark memories."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from getpass import getpass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import click
 
@@ -15,7 +15,7 @@ from reviewer.cli.records import freshness_record, memory_record, tally_record
 from reviewer.errors import Refused
 from reviewer.markdown.encoding import as_text
 from reviewer.memory.model import Memory
-from reviewer.review import Review
+from reviewer.review import Outcome, Review
 from reviewer.text.visible import one_line
 
 if TYPE_CHECKING:
@@ -29,10 +29,29 @@ line_option = click.option(
     "--line", type=click.IntRange(1), metavar="N", help="Only the claim on this line of the file."
 )
 section_option = click.option("--section", is_flag=True, help="With --line: the whole section that the line is in.")
+locking = stack(refs_argument, line_option, section_option, reason_option)
 successor_options = stack(
     click.option("--by", metavar="REF", help="The memory that replaces it."),
     click.option("--new", metavar="TEXT", default="", help="Write a new memory as the successor."),
 )
+
+
+class _Actions(NamedTuple):
+    """One action in its three sizes, between which `--line` and `--section` choose."""
+
+    on_memories: Callable[..., Outcome]
+    on_claim: Callable[..., Outcome]
+    on_section: Callable[..., Outcome]
+
+    def run(self, refs: tuple[str, ...], line: int | None, section: bool, **options: object) -> Outcome:
+        if line is None and not section:
+            return self.on_memories(*refs, **options)
+        if len(refs) > 1:
+            raise click.UsageError("--line takes one REF.")
+        if line is None:
+            raise click.UsageError("--section needs --line, with a line of that section.")
+        action = self.on_section if section else self.on_claim
+        return action(refs[0], line, **options)
 
 
 @commands.command("list")
@@ -81,7 +100,9 @@ def list_memories(
     def line(memory: Memory) -> str:
         audit = read.get(memory.ref, "unread" if memory.current else "")
         about = freshness.get(memory) or sizes.get(memory) or _about(memory)
-        return one_line(f"{memory.state:<12} {_mark(memory):<6} {memory.ref:<{width}}  {audit:<{read_width}}  {about}")
+        return one_line(
+            f"{memory.state:<12} {_lock_label(memory):<6} {memory.ref:<{width}}  {audit:<{read_width}}  {about}"
+        )
 
     say(map(line, memories))
     if not memories:
@@ -92,19 +113,7 @@ def _about(memory: Memory) -> str:
     return " ".join(memory.problems) or memory.description
 
 
-def _only(refs: tuple[str, ...]) -> str:
-    if len(refs) > 1:
-        raise click.UsageError("--line takes one REF.")
-    return refs[0]
-
-
-def _named(line: int | None) -> int:
-    if line is None:
-        raise click.UsageError("--section needs --line, with a line of that section.")
-    return line
-
-
-def _mark(memory: Memory) -> str:
+def _lock_label(memory: Memory) -> str:
     return {"intact": "locked", "broken": "BROKEN"}.get(memory.seal, "marked" if memory.hot else "")
 
 
@@ -129,7 +138,7 @@ def show(review: Review, as_json: bool, ref: str) -> None:
     steps = (f"{link.ref} ({link.memory.state if link.memory else 'missing'})" for link in chain)
     say(
         [
-            one_line(f"{memory.ref}: {memory.state} {_mark(memory)}").rstrip(),
+            one_line(f"{memory.ref}: {memory.state} {_lock_label(memory)}").rstrip(),
             *map(one_line, memory.problems + memory.misread),
             *([f"Locked at commit {confirmed[:7]}."] if confirmed else []),
             *(_audit_lines(review, memory, tally) if tally else []),
@@ -151,33 +160,21 @@ def _audit_lines(review: Review, memory: Memory, tally: "Tally") -> Iterator[str
 
 
 @commands.command()
-@refs_argument
-@line_option
-@section_option
-@reason_option
+@locking
 @with_review
 def lock(review: Review, as_json: bool, refs: tuple[str, ...], line: int | None, section: bool, reason: str) -> None:
     """Lock memories or claims that you have confirmed, so that any change shows."""
-    if section:
-        report_outcome(review.locks.lock_section(_only(refs), _named(line), reason), as_json)
-        return
-    outcome = review.lock_claim(_only(refs), line, reason) if line else review.lock(*refs, reason=reason)
-    report_outcome(outcome, as_json)
+    actions = _Actions(review.lock, review.lock_claim, review.locks.lock_section)
+    report_outcome(actions.run(refs, line, section, reason=reason), as_json)
 
 
 @commands.command()
-@refs_argument
-@line_option
-@section_option
-@reason_option
+@locking
 @with_review
 def unlock(review: Review, as_json: bool, refs: tuple[str, ...], line: int | None, section: bool, reason: str) -> None:
     """Open memories to proposals again."""
-    if section:
-        report_outcome(review.locks.unlock_section(_only(refs), _named(line), reason), as_json)
-        return
-    outcome = review.unlock_claim(_only(refs), line, reason) if line else review.unlock(*refs, reason=reason)
-    report_outcome(outcome, as_json)
+    actions = _Actions(review.unlock, review.unlock_claim, review.locks.unlock_section)
+    report_outcome(actions.run(refs, line, section, reason=reason), as_json)
 
 
 @commands.command()
@@ -198,12 +195,8 @@ def contradict(
     reason: str,
 ) -> None:
     """Mark memories as wrong, with or without a successor."""
-    if section:
-        report_outcome(review.locks.contradict_section(_only(refs), _named(line), by, new, force, reason), as_json)
-    elif line:
-        report_outcome(review.contradict_claim(_only(refs), line, by, new, force, reason), as_json)
-    else:
-        report_outcome(review.contradict(*refs, by=by, new=new, force=force, reason=reason), as_json)
+    actions = _Actions(review.contradict, review.contradict_claim, review.locks.contradict_section)
+    report_outcome(actions.run(refs, line, section, by=by, new=new, force=force, reason=reason), as_json)
 
 
 @commands.command()
@@ -245,9 +238,8 @@ def restore(review: Review, as_json: bool, refs: tuple[str, ...], force: bool, r
     """Make retired memories current again."""
     if shelved and len(refs) > 1:
         raise click.UsageError("--shelved takes one REF.")
-    report_outcome(
-        review.notes.unshelve(refs[0]) if shelved else review.restore(*refs, force=force, reason=reason), as_json
-    )
+    outcome = review.notes.unshelve(refs[0]) if shelved else review.restore(*refs, force=force, reason=reason)
+    report_outcome(outcome, as_json)
 
 
 @commands.command()

@@ -23,16 +23,26 @@ FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 
 
 def stack(*decorators: Callable[[Command], Command]) -> Callable[[Command], Command]:
-    return lambda command: functools.reduce(lambda inner, decorate: decorate(inner), reversed(decorators), command)
+    """Combine several decorators into one, in the order in which they would be written."""
+
+    def decorate(command: Command) -> Command:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return decorate
 
 
-def _moment(context: click.Context, parameter: click.Parameter, text: str | None) -> float | None:
+def _parse_date(context: click.Context, parameter: click.Parameter, text: str | None) -> float | None:
     try:
         return None if text is None else end_of(text)
     except ValueError as error:
         raise click.BadParameter(f"{text!r} {error}. Write YYYY-MM-DD.") from None
 
 
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+# For commands that open no stash, so that a script can pass --stash to every command.
+ignored_stash_option = click.option("--stash", hidden=True, expose_value=False)
 force_option = click.option(
     "--force", is_flag=True, help="Go ahead where a confirmation is needed, as on a locked memory."
 )
@@ -48,21 +58,25 @@ layout_options = stack(
     click.option("--states", type=click.Choice(get_args(StateStore)), help="Where marks are written. Default: auto."),
 )
 time_options = stack(
-    click.option("--as-of", metavar="DATE", callback=_moment, help="What was true on that date."),
-    click.option("--known-at", metavar="DATE", callback=_moment, help="What the stash believed on that date."),
+    click.option("--as-of", metavar="DATE", callback=_parse_date, help="What was true on that date."),
+    click.option("--known-at", metavar="DATE", callback=_parse_date, help="What the stash believed on that date."),
 )
 
 
-def _require_text(arguments: Iterable[object]) -> None:
-    """Python keeps the bytes that it cannot decode as lone surrogates. A path may hold those, but no text may."""
+def _require_utf8(arguments: Iterable[object]) -> None:
+    """Refuse a text argument that is not valid UTF-8.
+
+    Python keeps the bytes that it cannot decode as lone surrogates. A path may hold those, but no text may.
+    """
     for argument in arguments:
         if isinstance(argument, tuple):
-            _require_text(argument)
+            _require_utf8(argument)
         elif isinstance(argument, str) and any("\ud800" <= char <= "\udfff" for char in argument):
             raise Refused(f"The argument {argument[:80]!a} is not valid UTF-8. Check the terminal's encoding.")
 
 
 def _stash_of_project() -> Path:
+    """Return the one memory folder of the project around the working folder. Fail if there are none or several."""
     found = find_project_stashes(os.environ, Path.home(), Path.cwd())
     if len(found) == 1:
         return found[0]
@@ -70,20 +84,20 @@ def _stash_of_project() -> Path:
     raise click.UsageError(f"No stash was named and {one_line(cause)}. Pass --stash DIR, or set REVIEWER_STASH.")
 
 
-def with_any_review(command: Command) -> Command:
-    """As `with_review`, for a command on the whole project, which any of its memory folders leads to."""
+def with_project_review(command: Command) -> Command:
+    """Like `with_review`, for a command on the whole project. Any of the project's memory folders will do."""
     return with_review(command, whole_project=True)
 
 
 def with_review(command: Command, whole_project: bool = False) -> Command:
-    """Call the command with the open stash and `as_json`, then pass on what the core has to say."""
+    """Add the common flags to a command, and call it with the open stash and `as_json`. Print the core's notices."""
 
     @click.option("--stash", type=FOLDER, envvar="REVIEWER_STASH", help="Default: REVIEWER_STASH, else discovered.")
-    @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+    @json_option
     @layout_options
     @functools.wraps(command)
     def run(stash: Path | None, **given: Any) -> None:
-        _require_text(given.values())
+        _require_utf8(given.values())
         if whole_project and not stash and (found := find_project_stashes(os.environ, Path.home(), Path.cwd())):
             stash = found[0]
             given["project"] = given["project"] or project_unless_known(stash, Path.home(), Path.cwd())

@@ -22,6 +22,7 @@ def say(lines: Iterable[str]) -> None:
 
 
 def warn(*lines: str) -> None:
+    """Print lines to stderr."""
     Progress.clear()
     for line in lines:
         click.echo(visible(line), err=True)
@@ -42,6 +43,7 @@ def say_diff(diff: str) -> None:
 
 
 def report_outcome(outcome: Outcome, as_json: bool) -> None:
+    """Print what an operation wrote, with its notes on stderr."""
     if as_json:
         emit(outcome._asdict())
     else:
@@ -64,10 +66,8 @@ class Progress:
             self.clear()
             return
         self._end_line()
-        text, waited = (
-            one_line(f"{stage}: {done:,} of {total:,}" if total else f"{stage}…"),
-            time.monotonic() - self._last,
-        )
+        text = one_line(f"{stage}: {done:,} of {total:,}" if total else f"{stage}…")
+        waited = time.monotonic() - self._last
         waits_long = stage.startswith(("Loading", "Downloading")) and not total
         if sys.stderr.isatty() and (waited > 0.2 or waits_long):
             Progress._showing = not (total and done == total)

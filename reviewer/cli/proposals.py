@@ -9,11 +9,11 @@ import click
 from reviewer.cli.hunks import hunk_numbers, say_hunk
 from reviewer.cli.options import force_option, model_options, reason_option, with_review
 from reviewer.cli.output import emit, report_outcome, say, say_diff, warn
-from reviewer.cli.records import hunk_record, proposal_record
+from reviewer.cli.records import Record, hunk_record, proposal_record
 from reviewer.markdown.claims import flat
 from reviewer.markdown.encoding import as_text
-from reviewer.review import KINDS, Proposal, Review, hunks_summary
-from reviewer.text.visible import counted, one_line
+from reviewer.review import KINDS, Proposal, Review, hunks_summary, verb_of
+from reviewer.text.visible import counted, named, one_line
 
 commands = click.Group()
 
@@ -25,21 +25,34 @@ def print_proposals(review: Review, proposals: Sequence[Proposal], as_json: bool
         emit([record | {"hunks": its_hunks} for record, its_hunks in zip(records, hunks, strict=True)])
         return
     for proposal, record in zip(proposals, records, strict=True):
-        hunks_shown = review.drafts.hunks(proposal) if proposal.case.body is None else []
-        if any(placed.ref for placed in hunks_shown):  # a rule's mend reads best as one diff
-            hunks_shown = []
-        warnings = [hunks_summary(hunks_shown)] if hunks_shown else record["warnings"]
-        details = (f"{record['reason']} {record['policy']}", *(f"! {warning}" for warning in warnings))
-        say(
-            [
-                one_line(f"{proposal.id}  {proposal.headline}  [{record['judge']}: {proposal.detector}]"),
-                *(f"    {one_line(detail)}" for detail in details),
-            ]
-        )
-        for hunk in hunks_shown if diffs else ():
-            say_hunk(hunk)
-        if diffs and not hunks_shown:
-            say_diff(record["diff"])
+        _print_proposal(review, proposal, record, diffs)
+
+
+def _print_proposal(review: Review, proposal: Proposal, record: Record, with_diff: bool) -> None:
+    hunks = review.drafts.hunks(proposal) if proposal.case.body is None else []
+    if any(placed.ref for placed in hunks):  # a rule's mend reads best as one diff
+        hunks = []
+    warnings = [hunks_summary(hunks)] if hunks else record["warnings"]
+    details = [f"{record['reason']} {record['policy']}", *(f"! {warning}" for warning in warnings)]
+    say([one_line(f"{proposal.id}  {_headline(proposal)}  [{record['judge']}: {proposal.detector}]")])
+    say(f"    {one_line(detail)}" for detail in details)
+    if not with_diff:
+        return
+    for placed in hunks:
+        say_hunk(placed)
+    if not hunks:
+        say_diff(record["diff"])
+
+
+def _headline(proposal: Proposal) -> str:
+    """Return a proposal's headline with the app's verb, which says "mark" or "cut" where the kind is `revise`."""
+    verb = verb_of(proposal)
+    if verb == proposal.kind:
+        return proposal.headline
+    subject = proposal.fact if proposal.fact not in ("", *proposal.refs) else counted(len(proposal.edits), "claim")
+    refs = list(dict.fromkeys(edit.anchor.ref for edit in proposal.edits))
+    winner = f", in favour of {proposal.winner.ref}" if proposal.winner and proposal.winner.ref not in refs else ""
+    return f"{verb} {subject} in {named(refs)}{winner}"
 
 
 @commands.command()

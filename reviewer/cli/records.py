@@ -8,8 +8,9 @@ from reviewer.memory.model import Memory
 from reviewer.review import Change, Event, Freshness, PlacedHunk, Problem, Proposal, Review, StaleCitation
 
 if TYPE_CHECKING:
-    from reviewer.review import Commit, Listing
+    from reviewer.review import Commit, Listing, Row
     from reviewer.review.audit import Tally
+    from reviewer.review.slimming import Saving
 
 Record = dict[str, Any]
 
@@ -58,6 +59,17 @@ def proposal_record(proposal: Proposal, listing: "Listing") -> Record:
     }
 
 
+def offer_record(proposal: Proposal, saving: "Saving") -> Record:
+    return {
+        "id": proposal.id,
+        "kind": proposal.kind,
+        "refs": proposal.refs,
+        "reason": proposal.finding.reason,
+        "tokens_at_start": saving.at_start,
+        "tokens_on_demand": saving.on_demand,
+    }
+
+
 def citation_record(stale: StaleCitation) -> Record:
     fields = {key: getattr(stale, key) for key in ("ref", "line", "name", "kind", "status", "now")}
     commit = _commit_record(stale.commit) if stale.commit else {}
@@ -100,6 +112,18 @@ def hunk_record(placed: PlacedHunk) -> Record:
         evidence = [item.record() for item in verdict.evidence]
         record |= {"why": verdict.why, "by": verdict.by, "sure": verdict.sure, "evidence": evidence}
     return record
+
+
+def answer_row_record(row: "Row") -> Record:
+    return {
+        "ref": row.ref,
+        "label": row.label,
+        "text": row.text,
+        "state": row.memory.state,
+        "disputed_by": row.disputed_by,
+        "line": row.line,
+        "doubts": [doubt._asdict() for doubt in row.doubts],
+    }
 
 
 def problem_record(problem: Problem) -> Record:

@@ -5,7 +5,7 @@ from dataclasses import asdict
 
 import click
 
-from reviewer.cli.check_all import or_all
+from reviewer.cli.check_all import with_all_and_format
 from reviewer.cli.check_formats import FOR_TOOLS, print_problems
 from reviewer.cli.options import model_options, with_review
 from reviewer.cli.output import emit, say, warn
@@ -20,25 +20,24 @@ commands = click.Group()
 @click.option("--mend", is_flag=True, help="First fix the index lines and headers that the host misreads.")
 @click.option("--strict", is_flag=True, help="Fail on warnings too.")
 @click.option("--since", metavar="REV", help="Also hold the locks that there were at this commit.")
-@or_all
+@with_all_and_format
 @with_review
 def check(review: Review, as_json: bool, style: str, mend: bool, strict: bool, since: str | None) -> None:
     """List what to settle before a long run. Exits 1 if there is anything."""
-    every = review.check(strict=True, since=since)
-    if mend and (mendable := [problem for problem in every if problem.fix == "host"]):
+    problems = review.check(strict=True, since=since)
+    if mend and (mendable := [problem for problem in problems if problem.fix == "host"]):
         outcome = review.reports.mend(*mendable)
         warn(outcome.summary, *outcome.notes)
-        every = review.check(strict=True, since=since)
+        problems = review.check(strict=True, since=since)
     warn(*filter(None, [review.locks.caution_on_locks()]))
-    findings, warnings = (
-        [problem for problem in every if not problem.warning],
-        [problem for problem in every if problem.warning],
-    )
-    ok = not (every if strict else findings)
+    findings = [problem for problem in problems if not problem.warning]
+    warnings = [problem for problem in problems if problem.warning]
+    ok = not (problems if strict else findings)
     claims = review.audit.total()
     if style in FOR_TOOLS:
-        print_problems(style, review.sharing.placed(every), strict)
-        warn(*[claims.unread_remark] * bool(claims.to_read))
+        print_problems(style, review.sharing.placed(problems), strict)
+        if claims.to_read:
+            warn(claims.unread_remark)
     elif as_json:
         emit(
             {
@@ -50,7 +49,7 @@ def check(review: Review, as_json: bool, style: str, mend: bool, strict: bool, s
             }
         )
     else:
-        say(one_line(problem_line(problem)) for problem in every)
+        say(one_line(problem_line(problem)) for problem in problems)
         counts = [counted(len(some), noun) for some, noun in ((findings, "finding"), (warnings, "warning")) if some]
         say([f"{' and '.join(counts)}. The app's Check tab leads to each fix." if counts else "All clear."])
         if claims.to_read:

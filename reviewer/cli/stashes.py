@@ -15,11 +15,14 @@ _MOST_REMEMBERED = 30
 
 
 class Stashes:
+    """The stashes that the start screen and `check --all` list."""
+
     def __init__(self, flags: dict[str, Any]) -> None:
         self._flags = flags
         self._file = user_data_path("reviewer", appauthor=False) / "opened.json"
 
     def all(self) -> list[Candidate]:
+        """Return each stash once, by its real path. The project's own come first."""
         found = [
             *find_candidates(os.environ, Path.home(), Path.cwd()),
             *(Candidate("Opened before", Path(opened)) for opened in sorted(self._opened()) if os.path.isdir(opened)),

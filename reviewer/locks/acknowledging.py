@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from reviewer.errors import Refused
 from reviewer.findings.finding import Finding
 from reviewer.findings.problem import Problem
 from reviewer.findings.queue import Queue
@@ -31,6 +32,18 @@ class RunProblems(NamedTuple):
     @property
     def stopping(self) -> list[Problem]:
         return self.grave + self.open
+
+    def require_clear(self) -> None:
+        """Raise `Refused` if anything stops a run."""
+        if not self.stopping:
+            return
+        noun = "new finding" if self.acknowledged and not self.grave else "finding"
+        if self.grave:
+            advice = "A broken lock, a secret or a disputed locked fact always stops a run."
+        else:
+            advice = "After `reviewer acknowledge`, only new findings stop a run."
+        found = counted(len(self.stopping), noun)
+        raise Refused(f"{found}, so nothing was run. Settle them, or pass --force. {advice}")
 
     def new_since(self, earlier: "RunProblems") -> list[Problem]:
         known = set(earlier.keys.values())
