@@ -13,7 +13,7 @@ _HOMES = {"Review": "review", "ReviewerError": "errors", "Settings": "settings"}
 
 
 def __getattr__(name: str) -> object:
-    """Imported on first use, so that `reviewer --help` does not load the core."""
+    """Import a public name on first use, so that `reviewer --help` does not load the core."""
     from importlib import import_module
 
     if name not in _HOMES:

@@ -50,5 +50,5 @@ class BadSetting(ReviewerError):
 
 
 def cause_of(error: BaseException) -> str:
-    """The system's words for a failure, without its error number."""
+    """Return the system's words for a failure, without its error number."""
     return str(getattr(error, "strerror", None) or error or type(error).__name__)

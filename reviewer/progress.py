@@ -6,4 +6,4 @@ Report = Callable[[str, int, int], None]  # what is going on, how much is done, 
 
 
 def silent(stage: str, done: int, total: int) -> None:
-    """A report for callers that show none."""
+    """Ignore progress. This is the report for callers that show none."""

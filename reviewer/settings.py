@@ -20,7 +20,7 @@ DEFAULT_HOST = "http://127.0.0.1:11434"
 
 @dataclass(frozen=True)
 class Policy:
-    """Who is suggested as the winner of a conflict. A matcher is `tag:NAME` or `path:GLOB`."""
+    """How the winner of a conflict is suggested. A matcher is `tag:NAME` or `path:GLOB`."""
 
     default: Operator = "newest"
     overrides: Mapping[str, Operator] = field(default_factory=dict)  # by matcher; the first match holds
@@ -53,6 +53,8 @@ class AgentSettings:
 
 @dataclass(frozen=True)
 class Settings:
+    """The settings of one open stash. A value that cannot be used raises `BadSetting`."""
+
     judge: JudgeChoice = "auto"
     host: str = DEFAULT_HOST
     api_key: str = field(default="", repr=False)  # for a server behind a proxy that wants one
@@ -88,6 +90,7 @@ class Settings:
 
 
 def require(holds: object, key: str, expected: str) -> None:
+    """Raise `BadSetting` unless the condition holds. `expected` completes the sentence "`key` must be ..."."""
     if not holds:
         raise BadSetting(f"`{key}` must be {expected}.")
 

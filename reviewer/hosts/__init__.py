@@ -1,1 +1,1 @@
-"""What each host expects on disk, one package per host, behind `Host`."""
+"""The conventions of each agent's memory folder, behind the `Host` class. A host is the program that runs the agent."""

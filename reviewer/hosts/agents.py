@@ -42,6 +42,8 @@ class Rules(NamedTuple):
 
 
 class Agent(NamedTuple):
+    """The files that one coding agent reads as instructions, and the rules by which it picks them."""
+
     name: str
     files: tuple[str, ...]  # in any folder: the project's own at the start, a subfolder's on demand
     signs: tuple[str, ...]  # it is listed for a project that has one of these
@@ -64,6 +66,8 @@ class Agent(NamedTuple):
 
 
 def _by_globs(key: str, without: Delivery) -> Callable[[str], Delivery]:
+    """Return a function that reads a rule's globs under `key`. A rule with none is delivered as `without` says."""
+
     def delivery(text: str) -> Delivery:
         if not (globs := header_values(text, key)):
             return without

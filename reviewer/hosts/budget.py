@@ -18,11 +18,15 @@ def estimate_tokens(text: str) -> int:
 
 
 class Delivery(NamedTuple):
+    """When the agent is given a file, with a sentence that says why."""
+
     when: When
     why: str
 
 
 class Budget(NamedTuple):
+    """How much of a host's limit a file uses, and what is cut off."""
+
     path: str
     used: str  # such as "12 of 200 lines"
     is_over: bool = False
@@ -51,6 +55,8 @@ def with_cut(budget: Budget, text: str, start: int, end: int) -> Budget:
 
 
 class Limit(NamedTuple):
+    """A host's limit on the size of some files."""
+
     files: str  # a glob below the folder of memories. All that it matches count together
     size: int
     unit: Literal["characters", "tokens"]
@@ -76,7 +82,7 @@ class Limit(NamedTuple):
         return with_cut(budget, text, head, len(text) - tail)
 
     def _configured(self, folder: Path) -> int:
-        """The hosts use YAML and JSON5. One pattern finds a number in both."""
+        """Return the size that the host's settings give, or else the default. One pattern reads YAML and JSON5."""
         with suppress(OSError):
             if self.setting and (file := folder / self.setting[0]).is_file():
                 lines = re.sub(r"(?m)^[ \t]*(?:#|//).*", "", as_text(file.read_bytes()))

@@ -31,7 +31,10 @@ _BY_NAME = {host.name: host for host in _HOSTS}
 
 
 def root_for(named: Path, settings: Settings) -> Path:
-    """A host's folder and the `memories/` in it are one stash, which must not get a second ledger."""
+    """Return the root of the stash that a person means by this folder.
+
+    A host's folder and the `memories/` in it are one stash, which must not get a second ledger.
+    """
     if settings.layout != "auto":
         return named
     if named.name == "memories" and os.path.isdir(named.parent / ".akm"):
@@ -45,6 +48,7 @@ def root_for(named: Path, settings: Settings) -> Path:
 
 
 def host_for(folder: Folder, settings: Settings) -> Host:
+    """Return a folder's host: the one that the settings name, the one on record, or the one that recognises it."""
     if ProjectHost.recognises(folder):
         return ProjectHost(folder, settings)
     name, memory_folder = recorded_layout(_state_of(folder.root)) or ("", "")
@@ -54,7 +58,10 @@ def host_for(folder: Folder, settings: Settings) -> Host:
 
 
 def keep_layout(host: Host) -> None:
-    """Call it once the state folder is there. akm's own tells its layout, and a plain folder may yet get an index."""
+    """Record the host in the state folder, which must exist, so that the stash always opens the same way.
+
+    Nothing is recorded for akm, whose state folder shows the layout, or for a plain folder, which may yet get an index.
+    """
     if host.name not in (Host.name, AkmHost.name, ProjectHost.name):
         record_layout(str(host.folder.root / host.state_folder), host.name, host.memory_folder)
 

@@ -58,7 +58,7 @@ class Candidate(NamedTuple):
 
 
 def find_candidates(environment: Mapping[str, str], home: Path, here: Path) -> list[Candidate]:
-    """The memory of the project around `here` first, then all other memory on this machine."""
+    """Return every stash that can be found. The memory of the project around `here` comes first."""
     own = _usable(_of_project(environment, home, here))
     everywhere = _usable(chain(own, _elsewhere(environment, home, here)))
     return everywhere if own else [*_instructions_alone(home, here), *everywhere]
@@ -80,6 +80,7 @@ def _instructions_alone(home: Path, here: Path) -> list[Candidate]:
 
 
 def _usable(places: Iterable[tuple[str, Path]]) -> list[Candidate]:
+    """Return the places that hold Markdown, each once."""
     found: dict[str, Candidate] = {}
     for label, path in places:
         if _holds_markdown(path):
@@ -88,8 +89,11 @@ def _usable(places: Iterable[tuple[str, Path]]) -> list[Candidate]:
 
 
 def project_around(here: Path, home: Path) -> Path:
-    """The nearest repository, else the nearest folder with an agent's own in it. A home is no project."""
-    folders = [each for each in (here, *here.parents) if each != home and each not in home.parents]
+    """Return the nearest repository around a folder, else the nearest folder with `.claude` or `.serena`, else itself.
+
+    The home folder and those above it are passed over.
+    """
+    folders = [folder for folder in (here, *here.parents) if folder != home and folder not in home.parents]
     for marks in ((".git",), (".claude", ".serena")):
         for folder in folders:
             if any(os.path.exists(folder / mark) for mark in marks):
@@ -98,11 +102,12 @@ def project_around(here: Path, home: Path) -> Path:
 
 
 def _of_project(environment: Mapping[str, str], home: Path, here: Path) -> Iterator[tuple[str, Path]]:
+    """Yield a label and a path for each place where the project around `here` may keep memory."""
     project = project_around(here, home)
     if project == home:
         return
-    folders = [each for each in (here, *here.parents) if each.is_relative_to(project)]
-    yield from (("This folder", each) for each in folders[:1] if _is_memory(each))
+    folders = [folder for folder in (here, *here.parents) if folder.is_relative_to(project)]
+    yield from (("This folder", folder) for folder in folders[:1] if _is_memory(folder))
     yield from ((f"Claude Code, {project.name}", path) for path in auto_memory_of(project, environment, home))
     for folder in folders:
         yield from ((label.format(folder.name), folder / place) for place, label in _IN_A_PROJECT.items())
@@ -114,6 +119,7 @@ def _of_project(environment: Mapping[str, str], home: Path, here: Path) -> Itera
 
 
 def _elsewhere(environment: Mapping[str, str], home: Path, here: Path) -> Iterator[tuple[str, Path]]:
+    """Yield a label and a path for each place where any host may keep memory on this machine."""
     if akm := find_akm_stash(environment, home):
         yield "The akm stash", akm
     for folder in sorted(config_folder(environment, home).glob("projects/*/memory")):
@@ -131,12 +137,12 @@ def _elsewhere(environment: Mapping[str, str], home: Path, here: Path) -> Iterat
 
 
 def _gemini_folder(environment: Mapping[str, str], home: Path) -> Path:
-    """Gemini's variable stands for the home, and not for its own folder in it."""
+    """Return Gemini's own folder. Its variable replaces the home folder, not `.gemini`."""
     return Path(environment.get("GEMINI_CLI_HOME") or home) / ".gemini"
 
 
 def _gemini_memory_of(project: Path, gemini: Path) -> Iterator[Path]:
-    """Under the name that its registry gives the project, or under the hash that older versions use."""
+    """Yield where Gemini may keep a project's memory: under its registered name, and under an older version's hash."""
     with suppress(OSError, ValueError, LookupError, TypeError):
         name = json.loads((gemini / "projects.json").read_bytes())["projects"][str(project)]
         yield gemini / "tmp" / name / "memory"
@@ -144,7 +150,10 @@ def _gemini_memory_of(project: Path, gemini: Path) -> Iterator[Path]:
 
 
 def _is_memory(folder: Path) -> bool:
-    """A host has marked it. Claude Code's layout would take in every page of a project that has a `MEMORY.md`."""
+    """Tell whether a host keeps memory in this folder.
+
+    A project with a `MEMORY.md` at its top does not count, or all its pages would be taken for notes.
+    """
     with suppress(OSError):
         host = name_of_host(folder) if os.path.isdir(folder) else "plain"
         if host == "claude-code":

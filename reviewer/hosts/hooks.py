@@ -15,7 +15,7 @@ _LOCAL = ".claude/settings.local.json"
 
 
 class HookSettings(SettingsFile):
-    """The settings file of one scope, beside those of the others."""
+    """Claude Code's settings file of one scope. It also checks whether another scope turns hooks off."""
 
     def __init__(self, scope: str, environment: Mapping[str, str], home: Path, here: Path) -> None:
         self._scope, self._project = scope, project_around(here, home)

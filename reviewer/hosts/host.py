@@ -1,4 +1,4 @@
-"""Any folder of Markdown. The other hosts extend this one with what they need."""
+"""The base host, for any folder of Markdown. The other hosts extend it."""
 
 import os
 import re
@@ -46,6 +46,8 @@ class Fault(NamedTuple):
 
 
 class HostProposal(NamedTuple):
+    """A change that waits in the host's own queue."""
+
     id: str
     path: str  # of the file that accepting it writes
     source: str
@@ -60,21 +62,21 @@ class HostProgram(Protocol):
 
     @property
     def version(self) -> str:
-        """Empty if the command does not run."""
+        """The command's version. It is empty if the command does not run."""
 
     def checks_staleness(self) -> bool:
-        """Whether it refuses, by itself, a proposal whose file has changed since."""
+        """Tell whether the command itself refuses a proposal whose file has changed since."""
 
     def pending(self) -> list[HostProposal]: ...
 
     def accept(self, proposal_id: str) -> None:
-        """It writes the file itself."""
+        """Accept a proposal. The command writes the file itself."""
 
     def reject(self, proposal_id: str, reason: str) -> None: ...
 
 
 class Host:
-    """A host sets the facts that differ from a plain folder's, and overrides what facts cannot say."""
+    """The conventions of a memory folder. A subclass sets the attributes that differ, and overrides methods."""
 
     name = "plain"
     agent = "Any agent"  # as `loads` calls it
@@ -98,12 +100,12 @@ class Host:
 
     @classmethod
     def recognises(cls, folder: Folder) -> bool:
-        """By marks that are there before we have written anything."""
+        """Tell whether a folder is this host's, by signs that are there before we have written anything."""
         return True
 
     @classmethod
     def memory_folder_in(cls, folder: Folder) -> str:
-        """Refs start below it."""
+        """Return the subfolder that holds the memories, or "" for the root. Refs start below it."""
         return ""
 
     @property
@@ -116,6 +118,7 @@ class Host:
         return None
 
     def path_of(self, ref: str) -> str:
+        """Return the path of a memory's file, from the stash's root."""
         if ref in self.folder.instruction_paths:
             return self.folder.instruction_paths[ref]
         path = self._prefix + file_of(ref)
@@ -124,7 +127,7 @@ class Host:
         return path
 
     def ref_of(self, path: str) -> str | None:
-        """None for a file that is not a memory."""
+        """Return the ref of the memory in a file, or None if the file is not a memory."""
         if path in self.folder.instruction_refs:
             return self.folder.instruction_refs[path]
         if not path.startswith(self._prefix) or not is_markdown(path):
@@ -135,7 +138,7 @@ class Host:
         return ref
 
     def is_index_file(self, path: str) -> bool:
-        """Whether its lines each stand for themselves, as pointers to memories."""
+        """Tell whether a file is an index, whose lines are independent pointers to memories."""
         with suppress(Unreadable):
             return bool((ref := self.ref_of(path)) and self._kind_of(ref, self.folder.read(path) or b"") == "index")
         return False
@@ -155,7 +158,7 @@ class Host:
         return "main" if name in _INSTRUCTION_FILES else "note"
 
     def is_loaded_at_start(self, memory: Memory) -> bool:
-        """Whether the agent is given this file at every start."""
+        """Tell whether the agent is given this file at every start."""
         return memory.current and (memory.kind == "main" or f"{memory.ref}.md".rpartition("/")[2] == INDEX_NAME)
 
     def agent_of(self, memory: Memory) -> str:
@@ -175,22 +178,24 @@ class Host:
         return Delivery("on demand", f"It is {memory.state}, but a search can still find it.")
 
     def misreadings(self, document: Document) -> list[str]:
+        """Return a sentence for each way in which the host would misread a document's header."""
         return []
 
     def takes_header(self, memory: Memory) -> bool:
-        """False where the marks of this file belong in the ledger."""
+        """Tell whether a file's marks go into its header. If not, they go into the ledger."""
         is_instruction = memory.ref.rpartition("/")[2] in _INSTRUCTION_FILES
         return self.takes_headers and memory.kind != "index" and not is_instruction
 
     def place_for(self, ref: str, retired: bool) -> str:
-        """The ref that a memory moves to, where the agent can be kept from it in no other way."""
+        """Return the ref that a memory must move to when it is retired or restored. Most hosts leave it in place."""
         return ref
 
     def caution_on_locks(self) -> str:
-        """What a person who relies on a hot mark must know."""
+        """Return a warning if the host itself may change a locked memory, and else ""."""
         return ""
 
     def header_for_new(self, ref: str, description: str) -> Fields:
+        """Return the header fields that the host expects in a new note."""
         return {"description": description}
 
     def follow_up(self, changes: Changeset, touched: list[Touched], memories: Memories) -> None:
@@ -200,29 +205,32 @@ class Host:
         """Point whatever lists a memory under its old ref at its new one."""
 
     def obstacle(self) -> str:
-        """Why the host forbids writing just now, if it does."""
+        """Return why the host forbids writing just now, or ""."""
         return ""
 
     def writing(self) -> AbstractContextManager[object]:
-        """Held while files are replaced."""
+        """Return a context that keeps the host's own writer out while files are replaced."""
         return nullcontext()
 
     def record(self, paths: Collection[str]) -> None:
-        """Have the host take these files, which have just been written. If it raises, the write is turned back."""
+        """Have the host record these files, which have just been written. If it raises, the write is rolled back."""
 
     def publish(self, paths: Collection[str]) -> None:
         """Tell the host, once after a batch of operations, that these files have changed."""
 
     def faults(self, memories: Memories) -> Iterator[Fault]:
+        """Yield each breach of the host's conventions, for `check`."""
         for limit, budget in self._measured():
             if budget.is_over:
                 message = f"It has {budget.used}. {limit.effect}. Cut or condense claims."
                 yield Fault("over_budget", ref_of_file(limit.files), message, mendable=False, warning=True)
 
     def mend(self, changes: Changeset, faults: list[Fault], memories: Memories) -> None:
+        """Add the fixes for these faults to an operation."""
         raise Refused(f"{faults[0].ref}: this needs an edit by hand.")
 
     def budgets(self) -> list[Budget]:
+        """Return how much of each of the host's limits is used."""
         return [budget for _, budget in self._measured()]
 
     def index_budget(self, path: str, data: bytes) -> Budget | None:
@@ -234,13 +242,14 @@ class Host:
         return [(limit, budget) for limit in self.limits if (budget := limit.measure(folder))]
 
     def shelved(self) -> list[Shelved]:
+        """Return the memories that the host itself has moved out of the stash."""
         return []
 
     def unshelve(self, changes: Changeset, shelved: Shelved) -> None:
         changes.write(self.path_of(shelved.ref), changes.read(shelved.path))
 
     def index_lines(self, path: str, data: bytes, memories: list[Memory]) -> list[str]:
-        """The lines that point at these memories, if `data` is a version of an index."""
+        """Return the lines that point at these memories, if `data` is a version of an index."""
         return []
 
     def forget(self, changes: Changeset, ref: str, memories: Memories) -> None:
@@ -248,6 +257,7 @@ class Host:
 
 
 def body_of(data: bytes) -> str:
+    """Return a file's text below its header, or all of it if the header cannot be read."""
     with suppress(Unreadable):
         return read_document(data).body
     return as_text(data)

@@ -1,4 +1,7 @@
-"""One line of an index, as people write it: which notes it lists, and which part of it belongs to each."""
+"""Parse one line of an index: which notes it lists, and which part of the line belongs to each.
+
+A *hook* is the text after an entry's link, which tells the agent what the note is about.
+"""
 
 import posixpath
 import re
@@ -9,6 +12,7 @@ from urllib.parse import unquote
 from reviewer.memory.refs import ENDINGS, ref_of_file
 
 INDEX_NAME = "MEMORY.md"
+LONGEST_HOOK = 150  # characters, of a hook that we write
 _LONGEST_LINE = 20_000
 _ENDING = rf"(?i:{'|'.join(map(re.escape, ENDINGS))})"
 _CODE_OR_LINK = re.compile(
@@ -48,7 +52,7 @@ class Entry(NamedTuple):
 
 @lru_cache(maxsize=16_384)
 def links_in(line: str) -> tuple[Link, ...]:
-    """A bare name counts only in a line that has no link."""
+    """Return a line's links to notes. A bare file name counts only in a line that has no other link."""
     if len(line) > _LONGEST_LINE:
         return ()
     links = []
@@ -64,6 +68,7 @@ def links_in(line: str) -> tuple[Link, ...]:
 
 @lru_cache(maxsize=16_384)
 def entries_in(line: str) -> tuple[Entry, ...]:
+    """Return the entries of a line, from left to right."""
     line = line.rstrip()
     if not (links := links_in(line)):
         return ()
@@ -82,22 +87,25 @@ def is_row(line: str) -> bool:
 
 
 def without_entry(line: str, entry: Entry) -> str:
-    """For a line that has others. They keep their own hooks, and one that they share."""
+    """Cut one entry out of a line that has several. The others keep their own hooks, and one that all share."""
     entries = entries_in(line)
     position = entries.index(entry)
-    in_cell = [each for each in entries if not (is_row(line) and "|" in _between(line, each, entry))]
+    in_cell = [other for other in entries if not (is_row(line) and "|" in _between(line, other, entry))]
     if entry != in_cell[-1]:
         return line[: entry.start] + line[entries[position + 1].start :]
     if entry == in_cell[0]:
         return line[: entry.start] + line[entry.end :]
     previous = entries[position - 1]
     is_plain_list = not _FIRM_SEPARATOR.fullmatch(line, previous.end, entry.start)
-    shares_hook = is_plain_list and all(each.hook_start == each.end for each in in_cell[:-1])
+    shares_hook = is_plain_list and all(other.hook_start == other.end for other in in_cell[:-1])
     return line[: previous.end] + line[_end_of(_CLOSING, line, entry.link.end) if shares_hook else entry.end :]
 
 
 def lists_notes(text: str, share: float = 0.5, in_list: bool = False) -> bool | None:
-    """Whether that share of its lines are entries, in a list or table if need be. None for only headings."""
+    """Tell whether at least `share` of a text's lines are entries. Return None if it has only headings.
+
+    With `in_list`, only entries in a list or a table count.
+    """
     lines = [line for line in text.split("\n") if re.search(r"\w", line) and not line.startswith(("#", "<!--"))]
     heads = sum(is_row(line) and not line.strip("|:- \t") for line in text.split("\n"))
     spare = (len(lines) - heads) * (1 - share) + heads
@@ -125,7 +133,7 @@ def _entries(line: str, links: list[Link], start: int, end: int) -> list[Entry]:
 
 
 def _start_of_first(line: str, link: Link, start: int, end: int) -> int | None:
-    """None where the link stands within a sentence."""
+    """Return where a line's first entry starts, or None if its link only stands within a sentence."""
     is_set_off = _AFTER_ENTRY.match(line, _end_of(_CLOSING, line, link.end), end)
     if _SYMBOLS.fullmatch(line, start, link.start):
         return start if is_set_off or (start and link.form != "name") else None
@@ -134,7 +142,7 @@ def _start_of_first(line: str, link: Link, start: int, end: int) -> int | None:
 
 
 def _separator(line: str, start: int, end: int, firm_only: bool) -> tuple[int, int] | None:
-    """What divides two entries, in the text between their links."""
+    """Return the span that divides two entries in the text between their links, or None if there is none."""
     for firm in list(_FIRM_SEPARATOR.finditer(line, start, end))[-1:]:
         lead = line[firm.end() : end]
         if _SYMBOLS.fullmatch(lead) or (_LABEL.fullmatch(lead) and not _ONLY_MENTIONS.match(lead)):
@@ -152,7 +160,7 @@ def _entry(line: str, link: Link, start: int, end: int) -> Entry:
 
 
 def _between(line: str, one: Entry, other: Entry) -> str:
-    """The text between two entries, less any links."""
+    """Return the text between two entries, without its links and code."""
     return _CODE_OR_LINK.sub("", line[min(one.end, other.end) : max(one.start, other.start)])
 
 

@@ -6,7 +6,7 @@ from reviewer.hosts.project_stash import PROJECT_STASH
 
 
 class ProjectHost(Host):
-    """Its stash is a folder of our own in the project, which holds the ledger and no note."""
+    """The host of such a project. Its stash is a folder of our own, which holds the ledger and no note."""
 
     name = "project"
     state_folder = f"../{PROJECT_STASH}"

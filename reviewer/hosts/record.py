@@ -1,4 +1,4 @@
-"""The layout that a stash had when its ledger began. The ledger's refs mean something only in that layout."""
+"""Where a stash keeps our files, and the record of its layout. The ledger's refs are valid only in that layout."""
 
 import os
 
@@ -17,7 +17,7 @@ def shared_beside(root: str) -> str:
 
 
 def recorded_layout(state_folder: str) -> tuple[str, str] | None:
-    """The host's name, and the folder of the memories."""
+    """Return the recorded name of the host and folder of the memories, or None if there is no record."""
     try:
         with open(os.path.join(state_folder, _NAME), "rb") as file:
             name, _, memory_folder = file.read(200).decode(errors="replace").strip().partition(" ")
@@ -27,7 +27,7 @@ def recorded_layout(state_folder: str) -> tuple[str, str] | None:
 
 
 def record_layout(state_folder: str, name: str, memory_folder: str) -> None:
-    """A record that is there stays."""
+    """Record the layout, unless one is recorded already."""
     try:
         with open(os.path.join(state_folder, _NAME), "x", encoding="utf-8") as file:
             file.write(f"{name} {memory_folder}\n")

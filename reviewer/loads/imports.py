@@ -20,7 +20,7 @@ class Import(NamedTuple):
     line: int
 
     def file(self, importer: Path, home: Path) -> Path:
-        """Return where it leads. A relative path starts at the importing file's folder."""
+        """Return the file that is imported. A relative path starts at the importing file's folder."""
         start = Path(os.path.realpath(importer)).parent
         return Path(os.path.normpath(home / self.path[2:] if self.path.startswith("~/") else start / self.path))
 

@@ -36,6 +36,8 @@ def name_as_rule(name: str, rules: Rules) -> str:
 
 
 class _Walk:
+    """Collects the instruction files of one agent, in the order in which it reads them."""
+
     def __init__(self, agent: Agent, around: Surroundings, with_home: bool) -> None:
         self.found: dict[str, Load] = {}  # by real path, since a file is sent once however it is reached
         self._agent, self._around, self._project, self._with_home = agent, around, around.project, with_home
@@ -66,6 +68,7 @@ class _Walk:
         self._add_folder(self._project / folder, Delivery("on demand", f"It is for work in {folder}/."))
 
     def _add_folder(self, folder: Path, delivery: Delivery) -> None:
+        """Record a folder's instruction files and rules. Its fallback files count only if no other overrides them."""
         own = _existing(folder, self._agent.files)
         overriding = self._overriding or (own[0] if own else None)
         if self._agent.fallback_is_for_all and delivery.when == "start":

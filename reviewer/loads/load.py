@@ -12,6 +12,8 @@ ORDER: tuple[When, ...] = ("start", "on demand", "never")
 
 
 class Load(NamedTuple):
+    """A file that an agent may be given: when, why, and at what cost."""
+
     agent: str
     file: Path
     when: When

@@ -27,6 +27,7 @@ def content_of(body: str) -> Content:
 
 
 def shared_part(one: Content, other: Content) -> float:
+    """Return the share of lines that two files have in common, out of those of the longer one."""
     return len(set(one) & set(other)) / max(len(set(one)), len(set(other)), 1)
 
 
@@ -43,7 +44,7 @@ def last_in_common(one: Path, other: Path) -> Content | None:
 
 
 def following(body: str, leader: str, keeps_own: bool) -> str:
-    """Return a body with the changes of its mirror. With `keeps_own`, no line is cut."""
+    """Return a body with the changes of its mirror, `leader`. With `keeps_own`, lines are only added."""
     ours, theirs = body.rstrip("\n").split("\n"), leader.rstrip("\n").split("\n")
     known, merged = {"", *content_of(body)}, []
     matcher = LineMatcher(list(map(_plain, ours)), list(map(_plain, theirs)))

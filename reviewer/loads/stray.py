@@ -20,6 +20,8 @@ _SUBAGENT_FOLDERS = ("agent-memory", "agent-memory-local")
 
 
 class StrayStore(NamedTuple):
+    """A memory folder that no session of the project reads."""
+
     folder: Path
     belongs_in: Path | None  # the store that the agent does read, if that is known
     why: str
@@ -60,7 +62,10 @@ def is_stranded(stash: Stash) -> bool:
 
 
 def _in_subfolders(project: Path, repository: Repository) -> Iterator[StrayStore]:
-    """A folder that defines agents of its own, or is a repository, is a project of its own."""
+    """Yield the subagents' stores in the project's subfolders.
+
+    A folder that defines agents or is a repository is a project of its own, and is passed over.
+    """
     for folder in _folders_with_claude(project, repository.root, repository.files):
         if any(os.path.lexists(folder / mark) for mark in (".git", ".claude/agents")):
             continue
@@ -74,7 +79,7 @@ def _in_subfolders(project: Path, repository: Repository) -> Iterator[StrayStore
 
 
 def _folders_with_claude(project: Path, root: Path, files: Iterable[str]) -> Iterator[Path]:
-    """Each folder is looked at, since git often ignores what lies in `.claude`."""
+    """Yield the subfolders that have a `.claude`. The disk is asked, since git often ignores what lies there."""
     for path in sorted(folders_of(files)):
         if os.path.isdir(f"{root}/{path}/.claude") and project in (root / path).parents:
             yield root / path

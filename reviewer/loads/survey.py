@@ -31,7 +31,11 @@ def survey(stash: Stash) -> list[Load]:
 
 def loaded_at_start(stash: Stash) -> set[str]:
     """Return the refs that some agent is given at every start, wherever this memory is in use."""
-    own = (m.ref for m in list(stash.memories.values()) if m.in_stash and stash.host.is_loaded_at_start(m))
+    own = (
+        memory.ref
+        for memory in list(stash.memories.values())
+        if memory.in_stash and stash.host.is_loaded_at_start(memory)
+    )
     return {*own, *(load.ref for load in instructions_of(stash) if load.ref and load.when == "start")}
 
 
@@ -97,17 +101,19 @@ def _survey(stash: Stash, only_start: bool) -> list[Load]:
 
 
 def _rank(load: Load) -> tuple[int, int]:
-    """The start files stay in the order in which they are sent. Of the others, the largest comes first."""
+    """Return a sort key: the start files in the order in which they are sent, and then the others, largest first."""
     return ORDER.index(load.when), 0 if load.when == "start" else -load.tokens
 
 
 def _of_store(
     stash: Stash, host: Host, memories: Mapping[str, Memory], instructions: list[Load], only_start: bool
 ) -> Iterator[Load]:
+    """Yield a row for each note of one memory folder."""
     if only_start:
         memories = {ref: memory for ref, memory in memories.items() if host.is_loaded_at_start(memory)}
     deliveries, budgets = host.deliveries(memories), host.budgets()
-    unused = {name: _if_unused(stash, host, name, instructions) for name in {m.store for m in memories.values()}}
+    stores = {memory.store for memory in memories.values()}
+    unused = {store: _if_unused(stash, host, store, instructions) for store in stores}
     for ref, memory in sorted(memories.items()):
         file = host.folder.root / host.path_of(ref)
         delivery, budget = deliveries[ref], _budget_of(host, memory, budgets)
@@ -143,7 +149,10 @@ def _if_unused(stash: Stash, host: Host, store: str, instructions: list[Load]) -
 
 
 def _as_loaded(host: Host, stash: Stash) -> Host:
-    """Claude Code loads the folder that its settings name, even if nothing in it looks like Claude Code's."""
+    """Return the host that really loads a folder.
+
+    Claude Code loads the folder that its settings name, even if nothing in it looks like Claude Code's.
+    """
     around = surroundings_of(stash) if host.name == Host.name and stash.settings.home else None
     if around and str(host.folder.root) in map(os.path.realpath, auto_memory_of(*around)):
         return host_for(host.folder, Settings(layout="claude-code"))

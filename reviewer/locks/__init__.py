@@ -1,1 +1,4 @@
-"""Making a seal hold while an agent works: putting back, denying a write, and checking against a commit."""
+"""Make locks hold while an agent works: put text back, deny a write, and check against a commit.
+
+A *seal* is the ledger's record of a lock. A memory is *hot* if its header says that it is locked.
+"""

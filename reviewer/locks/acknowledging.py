@@ -46,11 +46,13 @@ class RunProblems(NamedTuple):
         raise Refused(f"{found}, so nothing was run. Settle them, or pass --force. {advice}")
 
     def new_since(self, earlier: "RunProblems") -> list[Problem]:
+        """Return the problems that stop a run, and that were not there earlier."""
         known = set(earlier.keys.values())
         return [problem for problem in self.stopping if self.keys[problem] not in known]
 
 
 def sort_for_run(stash: Stash, queue: Queue, problems: Iterable[Problem]) -> RunProblems:
+    """Sort problems into those that always stop a run, those that are open, and those that are acknowledged."""
     known, found = stash.ledger.mark_keys(ACKNOWLEDGED), RunProblems([], [], [], {})
     findings = {proposal.id: proposal.finding for proposal in queue.pending()}
     for problem in problems:
@@ -78,6 +80,7 @@ def acknowledge(stash: Stash, problems: RunProblems) -> Plan:
 
 
 def _key_of(problem: Problem, finding: Finding | None) -> str:
+    """Return an id for a problem that stays the same when its lines only move."""
     anchors = finding.anchors if finding and problem.kind != _WRONG_CLAIM else ()  # one of many in its finding
     if claims := [f"{anchor.ref} {flat(anchor.text)}" for anchor in anchors if anchor.text]:
         return fingerprint(problem.kind, *sorted(claims))

@@ -17,6 +17,9 @@ _TOOLS = ("Write", "Edit", "MultiEdit")
 _EVENTS = ("PreToolUse", "PostToolUse")
 _NOT_THE_AGENTS = "This file holds the team's locks and decisions. Only `reviewer` writes it, when a person decides."
 
+# The fields of a `Sources`, which is imported only once one is found, and the written file's ref in that stash.
+_Holder = tuple[tuple[str, str, str], str]
+
 
 def main() -> None:
     """Read one event from standard input, and print the answer if there is one.
@@ -60,11 +63,8 @@ def _answer(data: bytes) -> dict[str, str] | None:
     return None
 
 
-def _stashes_of(file: str) -> list[tuple[tuple[str, str, str], str]]:
-    """Return the ledger, shared file and notes' folder of each stash that holds the file, with its ref there.
-
-    A store and the folder around it may each be a stash.
-    """
+def _stashes_of(file: str) -> list[_Holder]:
+    """Return each stash that has the file as a note. A store and the folder around it may both be one."""
     places: list[tuple[str, str]] = []  # a ledger, or none in a fresh clone, and the folder of its notes
     root = file
     while root != (root := os.path.dirname(root)):
@@ -78,17 +78,14 @@ def _stashes_of(file: str) -> list[tuple[tuple[str, str, str], str]]:
     found = []
     for ledger, notes in places:
         path = file.removeprefix(notes).replace(os.sep, "/")
-        if (
-            (ledger or notes not in with_ledger)
-            and file.startswith(notes)
-            and "/." not in f"/{path.rpartition('/')[0]}"
-        ):
+        is_hidden = "/." in f"/{path.rpartition('/')[0]}"
+        if (ledger or notes not in with_ledger) and file.startswith(notes) and not is_hidden:
             found.append(((ledger, _shared_file_in(os.path.dirname(notes)), notes), path.removesuffix(".md")))
     return found
 
 
-def _holders_of(file: str) -> list[tuple[tuple[str, str, str], str]]:
-    """Return what `_stashes_of` does, for each stash that locks instruction files of a project around the file."""
+def _holders_of(file: str) -> list[_Holder]:
+    """Return each stash that locks instruction files of a project around the file."""
     found, project = [], file
     while project != (project := os.path.dirname(project)):
         for state_folder in lock_holders(project):
@@ -97,11 +94,8 @@ def _holders_of(file: str) -> list[tuple[tuple[str, str, str], str]]:
     return found
 
 
-def _sharers_in_project(file: str) -> list[tuple[tuple[str, str, str], str]]:
-    """Return what `_stashes_of` does, for the shared files in a project's usual memory folders.
-
-    Those may lock its instruction files.
-    """
+def _sharers_in_project(file: str) -> list[_Holder]:
+    """Return the shared files in the project's usual memory folders, which may lock its instruction files."""
     project = os.path.dirname(file)
     while not os.path.exists(os.path.join(project, ".git")):
         if project == (project := os.path.dirname(project)):

@@ -25,6 +25,7 @@ from reviewer.stash.stash import Stash
 from reviewer.writes.commit import commit
 from reviewer.writes.put_back import put_back, repoint_index
 
+_WHOLE_STASH = ""  # in place of a ref, for a failure that is not about one memory
 _LAST_TRIES = 20
 _BATCH_FROM = 5  # memories. Fewer get an operation each, so that one busy file does not hold up the others
 _QUICKLY_WALKED = 5000  # memories
@@ -77,35 +78,36 @@ class Keeper:
 
         No fault ends the watch: the next tick tries again, and the report tells what was left.
         """
-        self._try([""], self._catch_up)
-        self._try([""], lambda: self._put_back_all(is_last=False))
+        self._try([_WHOLE_STASH], self._catch_up)
+        self._try([_WHOLE_STASH], lambda: self._put_back_all(is_last=False))
         if self._unpublished and (self._publishing is None or self._publishing.done()):
             paths, self._unpublished = self._unpublished, set()
             self._publishing = self._publisher.submit(self._publish, paths)
 
     def finish(self) -> RunReport:
+        """Put back what is left, stop watching, and return the report."""
         self._stop.set()
         for _ in range(_LAST_TRIES):
             self._events.put(None)
-            self._try([""], self._catch_up)
-            self._try([""], lambda: self._put_back_all(is_last=True))
+            self._try([_WHOLE_STASH], self._catch_up)
+            self._try([_WHOLE_STASH], lambda: self._put_back_all(is_last=True))
             if not self._to_put_back(is_last=True):
                 break
             time.sleep(self.TICK_SECONDS)
         if self._moved_back:
-            self._try(
-                [], lambda: self._unpublished.update(commit(repoint_index(self._stash, self._moved_back)).changed)
-            )
+            self._try([], self._repoint_index)
         is_shared_whole = self._try([self._shared.path], self._put_back_shared_file)
         self._lock.release()
         self._publisher.shutdown()
         if self._unpublished:
             self._publish(self._unpublished)
         self._watcher.join()
-        cause = self._failures.get("", "It was changed before the run.")
+        cause = self._failures.get(_WHOLE_STASH, "It was changed before the run.")
         broken = self._breaches.find()
         by_git = [ref for ref, breach in broken.items() if breach.lost <= self._left_to_git.get(ref, {}).keys()]
-        left = [ref for ref in broken if ref not in by_git] + [self._shared.path] * (not is_shared_whole)
+        left = [ref for ref in broken if ref not in by_git]
+        if not is_shared_whole:
+            left.append(self._shared.path)
         return RunReport(
             [change for change in list_changes(self._stash) if change.at >= self._started and not change.seal_broken],
             dict(sorted(self._counts.items())),
@@ -113,6 +115,10 @@ class Keeper:
             {ref: self._failures.get(ref, cause) for ref in left},
             by_git,
         )
+
+    def _repoint_index(self) -> None:
+        outcome = commit(repoint_index(self._stash, self._moved_back))
+        self._unpublished.update(outcome.changed)
 
     def _put_back_shared_file(self) -> None:
         if self._shared.put_back():

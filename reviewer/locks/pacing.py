@@ -34,9 +34,11 @@ class Pace:
         return now >= self._due
 
     def put_back(self, version: str, now: float) -> None:
+        """Record that this version of the file has just been put back."""
         self._put_back_at, self._version, self._due = now, version, None
 
     def _wait(self) -> float:
+        """Return how long after the last put-back the next is due."""
         if self._alike < _MOST_ALIKE and self._answers < _MOST_OF_ANY:
             self._pause = 0.0
             return _SLOWED_SECONDS if self._answers >= _AT_ONCE else 0.0

@@ -39,7 +39,7 @@ class _LockedTexts:
 
 
 class _Rivals:
-    """The new claims by the first letters of their words, to tell whether the rules are worth loading."""
+    """An index of the new claims by the starts of their words. It tells cheaply whether the rules are worth loading."""
 
     def __init__(self, claims: list[Claim]) -> None:
         self._claims = claims
@@ -50,6 +50,7 @@ class _Rivals:
                 self._holders.setdefault(stem, []).append(row)
 
     def of(self, sealed: str, least_shared: int) -> list[Claim]:
+        """Return the few new claims that share enough words with a locked one to dispute it."""
         stems = _stems(sealed)
         known = stems & self._holders.keys()
         if len(known) < max(least_shared, _ALIKE**2 * len(stems)):

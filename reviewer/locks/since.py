@@ -1,4 +1,4 @@
-"""Without a ledger: treat what was hot at a commit as sealed."""
+"""For `check --since`: hold the locks that the headers had at a commit. It needs no ledger."""
 
 import os
 from collections.abc import Iterator
@@ -47,6 +47,7 @@ def _blobs_at(stash: Stash, revision: str) -> dict[str, str]:
 
 
 def _hot(stash: Stash, blobs: dict[str, str], revision: str) -> list[Memory]:
+    """Return the memories whose headers said at that commit that they were locked."""
     root = stash.folder.root
     spellings = [CAPTURE_KEY.encode(codec) for codec in ("utf-8", "utf-16-le", "utf-32-le")]
     contents = dict(read_blobs(root, blobs.values()))

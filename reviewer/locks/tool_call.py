@@ -1,4 +1,4 @@
-"""What a Write or Edit of Claude Code makes of a file. All texts have `\\n` line ends."""
+"""Work out what a Write or Edit of Claude Code does to a file. All texts have `\\n` line ends."""
 
 from typing import Any
 

@@ -59,7 +59,10 @@ def take_in(stash: Stash, added: list[Record], removed: list[Record]) -> set[str
 
 
 def link_sealed_versions(stash: Stash) -> set[str]:
-    """Give each shared lock whose version was not to be had the one that its note now has, if that is the one."""
+    """Give each shared lock that has no stored version its note's present one, if that has the locked content.
+
+    Return the refs of those notes.
+    """
     linked = set()
     for ref, value in stash.ledger.marks(marks.SEAL).items():
         sealed, memory = Sealed(*json.loads(value)), stash.memories.get(ref)

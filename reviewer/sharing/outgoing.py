@@ -108,6 +108,7 @@ class Publisher:
         return record._replace(fields=clean)
 
     def _described(self, record: Record) -> Record:
+        """Return a record with the fields that tell a person what it is about."""
         if record.kind == shared_file.NOTE_LOCK:
             at = operations.last_marked_at(self._stash.ledger, marks.SEAL, record.ref)
             memory = self._stash.memories.get(record.ref)
@@ -137,6 +138,7 @@ class Publisher:
         )
 
     def _scrubbed(self, text: str, ref: str) -> str:
+        """Return a text with its secrets masked, and without this machine's paths."""
         note = self._text(ref)
         return _HOME.sub("~", self._folders.sub(".", masked(note.masked(text) if note else text)))
 

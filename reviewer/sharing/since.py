@@ -9,7 +9,7 @@ from reviewer.stash.stash import Stash
 
 
 def removed_since(stash: Stash, revision: str) -> Iterator[Problem]:
-    """Yield one problem for each. A lock that has only followed its note to another name is not lost."""
+    """Yield a problem for each lock that is lost. One that has only followed its note to another name is not."""
     path = stash.host.shared_file
     then = git(stash.folder.root, "cat-file", "--end-of-options", "blob", f"{revision}:./{path}")
     if then is None:
@@ -29,4 +29,5 @@ def _locks(data: bytes) -> dict[str, Record]:
 
 
 def _locked(lock: Record) -> str:
+    """Return what a lock holds: a claim's text, or a whole note's hash."""
     return str(lock.fields.get("text") or lock.fields.get("hash") or "")

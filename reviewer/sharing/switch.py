@@ -74,7 +74,7 @@ def _plan(sync: Sync, kind: str) -> Plan:
 
 
 def _attributes_path(sync: Sync) -> str:
-    """Empty where the file stands beside the stash, and so outside its repository."""
+    """Return the `.gitattributes` beside the shared file, or "" if that file lies outside the stash."""
     return "" if sync.path.startswith("../") else sync.path.removesuffix(shared_file.NAME) + ".gitattributes"
 
 

@@ -1,4 +1,7 @@
-"""What a person can do to memories, as plans, with the rules of each."""
+"""The actions that a person can take on whole memories. Each returns a plan, and writes nothing.
+
+The `add_` functions add the same steps to a plan that is being built.
+"""
 
 import posixpath
 from collections.abc import Sequence
@@ -22,6 +25,7 @@ from reviewer.writes.plan import Plan, refuse_instructions
 
 
 def start(stash: Stash, kind: str, done: str, memories: Sequence[Memory], reason: str = "") -> Plan:
+    """Return an empty plan about these memories. Raise `Stale` if one has changed since the person saw it."""
     plan = Plan(stash, kind, f"{done} {named([memory.ref for memory in memories])}", reason)
     for memory in memories:
         plan.expect(memory)
@@ -37,6 +41,7 @@ def lock(stash: Stash, memories: Sequence[Memory], reason: str = "") -> Plan:
 
 
 def add_lock(plan: Plan, ref: str) -> None:
+    """Lock a whole memory: mark it as hot and asserted, and seal its text."""
     memory = plan.memory(ref)
     assert memory
     fields: dict[str, str] = {} if memory.hot else {CAPTURE_KEY: "hot"}
@@ -58,6 +63,7 @@ def unlock(stash: Stash, memories: Sequence[Memory], reason: str = "") -> Plan:
 
 
 def add_unlock(plan: Plan, memory: Memory) -> None:
+    """Remove every lock from a memory, those on its claims too."""
     if memory.hot:
         plan.set_belief(memory.ref, {CAPTURE_KEY: "background"})
     plan.set_mark(SEAL, memory.ref, None)
@@ -74,11 +80,13 @@ def retire(
     force: bool = False,
     reason: str = "",
 ) -> Plan:
-    """`new_text` writes a new memory as the successor, in the same operation."""
+    """Plan to give memories a retired state. `new_text` writes a new memory as their successor."""
     plan = start(stash, VERBS[state], state.capitalize(), memories, reason)
     if successor and new_text:
         raise Refused("Name a successor or write a new one, not both.")
-    by = _write_successor(plan, memories[0], new_text) if new_text else successor and plan.expect(successor).ref
+    by = plan.expect(successor).ref if successor else None
+    if new_text:
+        by = _write_successor(plan, memories[0], new_text)
     if state == State.SUPERSEDED and not by:
         raise Refused("A superseded memory needs a successor. If there is none, deprecate it.")
     for memory in memories:
@@ -107,6 +115,7 @@ def put_away(stash: Stash, memories: Sequence[Memory], force: bool = False, reas
 
 
 def add_retirement(plan: Plan, ref: str, state: State, successor: str | None, absorbed: bool = False) -> None:
+    """Give a memory a retired state, and link it to its successor. `absorbed` says that it was merged into that."""
     if successor:
         refuse_instructions(plan.stash, successor, "the successor of a note")
     if (memory := plan.memory(ref)) and memory.kind == "index":
@@ -125,6 +134,7 @@ def add_retirement(plan: Plan, ref: str, state: State, successor: str | None, ab
 
 
 def restore(stash: Stash, memories: Sequence[Memory], force: bool = False, reason: str = "") -> Plan:
+    """Plan to make retired memories current again, and to remove their links to successors."""
     plan = start(stash, "restore", "Restored", memories, reason)
     retired = [memory for memory in memories if not memory.current or memory.successors]
     for memory in retired:
@@ -142,6 +152,7 @@ def add_restoration(plan: Plan, memory: Memory) -> None:
 
 
 def edit(stash: Stash, memory: Memory, data: bytes, force: bool = False) -> Plan:
+    """Plan to replace a memory's file with what the person wrote. The claims that it drops count as corrected."""
     plan = start(stash, "edit", "Edited", [memory])
     path = stash.host.path_of(memory.ref)
     if data == plan.read(path):
@@ -167,8 +178,8 @@ def mend(stash: Stash, faults: Sequence[Fault]) -> Plan:
 
 
 def unshelve(stash: Stash, ref: str) -> Plan:
-    """Bring back what the host archived. Its copy stays where it is."""
-    shelved = next((each for each in stash.host.shelved() if ref in (each.ref, each.path)), None)
+    """Plan to bring back a memory that the host archived. The host's copy stays where it is."""
+    shelved = next((entry for entry in stash.host.shelved() if ref in (entry.ref, entry.path)), None)
     if shelved is None:
         raise Refused(f"{ref} is not in akm's archives. `reviewer shelved` lists them.")
     plan = Plan(stash, "restore", f"Restored {shelved.ref} from akm's archive")
@@ -182,6 +193,7 @@ def unshelve(stash: Stash, ref: str) -> Plan:
 
 
 def confirm_hot(memories: Sequence[Memory], verb: str, force: bool) -> None:
+    """Raise `NeedsConfirmation` if one of these memories is locked in whole or in part, unless `force` is set."""
     hot = [memory.ref for memory in memories if memory.hot]
     if hot and not force:
         verb_to_be, them = ("is", "it") if len(hot) == 1 else ("are", "them")
@@ -191,6 +203,7 @@ def confirm_hot(memories: Sequence[Memory], verb: str, force: bool) -> None:
 
 
 def _write_successor(plan: Plan, old: Memory, text: str) -> str:
+    """Add a new memory with this text beside the one that it replaces, and return its ref."""
     refuse_instructions(plan.stash, old.ref, "retired")
     text = text.strip()
     if not text:
@@ -219,5 +232,6 @@ def _write_successor(plan: Plan, old: Memory, text: str) -> str:
 
 
 def scope_and_tags(plan: Plan, old: Memory) -> dict[str, str | list[str] | None]:
+    """Return the header fields that a new note inherits from the one that it comes from."""
     scopes = scopes_of(plan.document(plan.host.path_of(old.ref)))
     return {"tags": list(old.tags) or None, **{f"scope_{name}": value for name, value in scopes.items()}}

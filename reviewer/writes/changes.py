@@ -151,6 +151,7 @@ def revert_to(stash: Stash, ref: str, digest: str, force: bool) -> Plan:
 
 
 def _rename_back(plan: Plan, change: Change) -> None:
+    """Give a renamed memory its earlier name."""
     now, earlier = plan.host.path_of(change.ref), plan.host.path_of(change.renamed_from)
     if plan.read(earlier) is not None:
         raise Refused(f"{earlier} is there again, and is not overwritten. Move it, or mark this change as seen.")

@@ -92,7 +92,7 @@ def contradict(
     reason: str = "",
     section: bool = False,
 ) -> Plan:
-    """Cut the claim, or put `new_text` in its place. The log keeps the old text, and names the successor."""
+    """Plan to cut a claim, or to put `new_text` in its place. The log keeps the old text, and names the successor."""
     if successor and new_text:
         raise Refused("Name a successor or write a new one, not both.")
     if successor and successor.ref == memory.ref:
@@ -117,6 +117,7 @@ def edit(stash: Stash, memory: Memory, claim: Claim, text: str, force: bool, sec
 
 
 def _replace(plan: Plan, memory: Memory, claims: list[Claim], text: str, verb: str, force: bool, section: bool) -> Plan:
+    """Replace or cut these claims. Raise `NeedsConfirmation` if that breaks a lock, unless `force` is set."""
     locks, body = _locks(plan, memory.ref), _body(plan, memory.ref)
     new_body = _with_replacement(body, claims, text, section)
     locked = _broken_by(body, new_body, locks)
@@ -152,6 +153,7 @@ def _question_about(locked: list[SealedClaim], ref: str, first: Claim, verb: str
 
 
 def _broken_by(before: str, after: str, locks: list[SealedClaim]) -> list[SealedClaim]:
+    """Return the locks that hold before an edit, and not after it."""
     return [lock for lock in missing_from(after, locks) if claims_holding(lock, before)]
 
 

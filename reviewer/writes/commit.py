@@ -14,6 +14,7 @@ from reviewer.writes.plan import Plan
 
 
 def commit(plan: Plan) -> Outcome:
+    """Write a plan as one operation. Raise `Refused`, with nothing written, if that cannot be done."""
     stash, changes = plan.stash, plan.changes()
     if stash.read_only:
         raise Refused(f"Nothing was written: {stash.read_only}. Make it writable, or review a copy.")
@@ -53,7 +54,8 @@ def _notes(plan: Plan) -> tuple[str, ...]:
 
 
 def _verify(plan: Plan) -> None:
-    for path, data in () if plan.beside_writer else plan.seen.items():  # then each is checked as it is written
+    """Raise `Stale` if a file or a mark has changed since the plan read it."""
+    for path, data in () if plan.beside_writer else plan.seen.items():  # `_write` checks those instead
         files.require_unchanged(plan.folder, path, data)
     for (kind, key), value in plan.marks_seen.items():
         if plan.stash.ledger.mark(kind, key) != value:
@@ -68,6 +70,7 @@ def _record_outside_edits(plan: Plan, changes: list[FileChange]) -> None:
 
 
 def _begin(plan: Plan, changes: list[FileChange]) -> int:
+    """Log the operation as pending, with the bytes that a roll-back needs, and return its number."""
     ledger, settings = plan.stash.ledger, plan.stash.settings
     with ledger.transaction():
         operation = operations.begin(
@@ -107,6 +110,7 @@ def _replace(plan: Plan, changes: list[FileChange], written: list[FileChange]) -
 
 
 def _finish(plan: Plan, operation: int, written: list[FileChange]) -> None:
+    """Store the marks and the new versions, and log the operation as done, in one transaction."""
     ledger = plan.stash.ledger
     with ledger.transaction():
         if plan.delegate:

@@ -26,7 +26,10 @@ def add_rewrite(plan: Plan, ref: str, old_body: str, new_body: str) -> None:
 
 
 def add_wrong_note(plan: Plan, ref: str, successor: str | None) -> None:
-    """Record the claim of a note that is retired as wrong. Of several claims, nobody has said which."""
+    """Record a correction for a note that is retired as wrong, if it has only one claim.
+
+    Where it has several, nobody has said which of them is wrong.
+    """
     old, new = _claims_of(plan, ref), _claims_of(plan, successor) if successor else {}
     if len(old) == 1 and not old.keys() & new.keys():
         text = next(iter(old))
@@ -34,17 +37,18 @@ def add_wrong_note(plan: Plan, ref: str, successor: str | None) -> None:
 
 
 def add_restored_note(plan: Plan, ref: str) -> None:
+    """Forget the corrections of a note's claims, since the person stands by them again."""
     for text in _claims_of(plan, ref):
         plan.set_mark(CORRECTION, correction_key(text), None)
 
 
 def add_old_values(plan: Plan, ref: str, locked: Iterable[str] | None = None) -> None:
-    """Record how the claims that are being locked read in earlier versions, where one word was another."""
-    present = _claims_of(plan, ref)
-    by_frame = {frame: text for text in (present if locked is None else locked) for frame in _frames(text)}
+    """Record as corrected each earlier version of a newly locked claim that differs from it in one value."""
+    current = _claims_of(plan, ref)
+    by_frame = {frame: text for text in (current if locked is None else locked) for frame in _frames(text)}
     for digest in versions.recent_digests(plan.stash.ledger, ref, _VERSIONS_SEARCHED):
         with suppress(ReviewerError):  # erased by a purge
-            earlier = [text for text in _claims(body_of(plan.stash.ledger.blob(digest) or b"")) if text not in present]
+            earlier = [text for text in _claims(body_of(plan.stash.ledger.blob(digest) or b"")) if text not in current]
             for text in earlier:
                 now = next((by_frame[frame] for frame in _frames(text) if frame in by_frame), None)
                 if now and not plan.mark(CORRECTION, correction_key(text)):

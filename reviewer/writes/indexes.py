@@ -9,7 +9,7 @@ from typing import NamedTuple
 from reviewer.errors import Refused
 from reviewer.hosts.budget import Budget
 from reviewer.hosts.host import body_of
-from reviewer.hosts.index_entries import entries_in, is_row
+from reviewer.hosts.index_entries import LONGEST_HOOK, entries_in, is_row
 from reviewer.markdown.claims import flat
 from reviewer.markdown.structure import structure_of
 from reviewer.memory.model import Memory
@@ -17,8 +17,8 @@ from reviewer.stash.stash import Stash
 from reviewer.writes.moving import add_moves_to_fit, relinked
 from reviewer.writes.plan import Plan
 
-LONG_HOOK = 300  # characters after an entry's link, from which it counts as a paragraph
-_SHORT_HOOK, _SHORTEST_HOOK = 150, 40
+_PARAGRAPH_HOOK = 300  # characters after an entry's link, from which it counts as a paragraph
+_SHORTEST_HOOK = 40
 _ROOM = 0.9  # of the limit, so that the agent's next lines are loaded too
 _SPAN_OR_BREAK = re.compile(
     r"`[^`]*`|\*\*.+?\*\*|~~.+?~~|\"[^\"]*\"|“[^”]*”"
@@ -28,6 +28,8 @@ _SPAN_OR_BREAK = re.compile(
 
 
 class LongLine(NamedTuple):
+    """An index entry that has grown into a paragraph, with the short hook that could replace it."""
+
     start: int  # of its hook, in the body
     end: int
     hook: str
@@ -40,24 +42,24 @@ def long_lines(stash: Stash, index: Memory, body: str) -> list[LongLine]:
     structure, found = structure_of(body), []
     for block in structure.blocks if not index.hot else ():
         text = body[block.start : block.end]
-        if block.kind != "item" or len(text) <= LONG_HOOK or "<!--" in text or structure.hidden_around(block.start):
+        if (
+            block.kind != "item"
+            or len(text) <= _PARAGRAPH_HOOK
+            or "<!--" in text
+            or structure.hidden_around(block.start)
+        ):
             continue
         entries = [entry for line in text.split("\n") for entry in entries_in(line)]
         first_line = text.partition("\n")[0]
         if len(entries) != 1 or not entries_in(first_line) or is_row(first_line):
             continue
         hook = text[entries[0].hook_start :].strip()
-        note = stash.memories.get(
-            posixpath.normpath(posixpath.join(posixpath.dirname(index.ref), entries[0].link.target))
-        )
+        ref = posixpath.normpath(posixpath.join(posixpath.dirname(index.ref), entries[0].link.target))
+        note = stash.memories.get(ref)
+        if note is None or not note.current or note.kind != "note" or note.hot:
+            continue
         is_locked = any(claim in flat(text) for claim in index.sealed_claims)
-        if (
-            len(flat(hook)) > LONG_HOOK
-            and note
-            and note.current
-            and note.kind == "note"
-            and not (note.hot or is_locked)
-        ):
+        if len(flat(hook)) > _PARAGRAPH_HOOK and not is_locked:
             start = block.start + text.index(hook, entries[0].hook_start)
             if short := _beginning(flat(hook)):
                 found.append(LongLine(start, start + len(hook), flat(hook), short, note))
@@ -133,11 +135,11 @@ def _beginning(hook: str) -> str:
     """Return a hook up to the end of a clause, or else of a word. It never ends inside brackets, quotes or code."""
     depth, clause_end, word_end = 0, 0, 0
     for found in _SPAN_OR_BREAK.finditer(hook):
-        if found.start() > _SHORT_HOOK and (word_end or clause_end):
+        if found.start() > LONGEST_HOOK and (word_end or clause_end):
             break
         depth = max(0, depth + bool(found["opens"]) - bool(found["closes"]))
         if not depth and found.start() >= _SHORTEST_HOOK:
             clause_end = found.start() if found["clause"] else clause_end
             word_end = found.start() if found["word"] else word_end
     end = clause_end or word_end
-    return f"{hook[:end]} …" if 0 < end < LONG_HOOK - _SHORTEST_HOOK else ""
+    return f"{hook[:end]} …" if 0 < end < _PARAGRAPH_HOOK - _SHORTEST_HOOK else ""

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from reviewer.disk.changeset import naming
 from reviewer.errors import Refused
-from reviewer.hosts.index_entries import entries_in, lists_notes
+from reviewer.hosts.index_entries import LONGEST_HOOK, entries_in, lists_notes
 from reviewer.ledger.claim_locks import claims_holding
 from reviewer.ledger.marks import CLAIM_SEAL, sealed_claims
 from reviewer.markdown.claims import Claim, flat, split_claims
@@ -29,7 +29,6 @@ _MOST_NOTES = 6  # an end that has more sections goes into one note
 _SHORTEST_MOVED = 4  # lines. The pointer to a shorter section would save nothing
 _NEAR_HEADING = 0.15  # of the text before a cut: this much more may move, so that a section moves whole
 _MOST_BEYOND_NEED = 1.5  # times the text that must move: so much may move in whole sections
-_LONGEST_HOOK = 140
 _LABEL = re.compile(r"[-*+] +(?:\*\*([^*]{1,60}?):?\*\*|(.{1,200}?)(?: [—–] |: ))")
 _LINK_MARKUP = re.compile(r"\]\([^()]*\)|[\[\]*]")
 
@@ -104,6 +103,8 @@ def _whole_sections(mover: "_Mover", tail: list[Part], fits: Callable[[bytes], b
 
 
 def _shortest_tail(mover: "_Mover", ref: str, fits: Callable[[bytes], bool]) -> list[Part]:
+    """Return the parts of the shortest end whose move makes the file fit. A cut near a heading moves up to it."""
+
     def fits_from(cut: int) -> bool:
         return fits(mover.encoded(mover.tail(cut)))
 
@@ -118,6 +119,8 @@ def _shortest_tail(mover: "_Mover", ref: str, fits: Callable[[bytes], bool]) -> 
 
 
 class _Mover:
+    """Cuts one file's body into parts, and writes each part as a new note."""
+
     def __init__(self, plan: Plan, ref: str) -> None:
         memory = plan.memory(ref)
         if memory is None or not memory.in_stash:
@@ -200,7 +203,7 @@ class _Mover:
 
     def _is_worth_moving(self, part: Part) -> bool:
         text = self._body[part.start : part.end]
-        return text.count("\n") + 1 >= _SHORTEST_MOVED or len(text) > 2 * _LONGEST_HOOK
+        return text.count("\n") + 1 >= _SHORTEST_MOVED or len(text) > 2 * LONGEST_HOOK
 
     def encoded(self, parts: list[Part]) -> bytes:
         """Return the file as it would be with these parts moved."""
@@ -216,7 +219,7 @@ class _Mover:
         return [note.ref for note in notes]
 
     def _write_note(self, note: NewNote) -> None:
-        """The host is not asked to list it, since the pointer leads to it."""
+        """Add a new note to the plan. The host is not asked to list it, since the pointer leads to it."""
         host, document = self._plan.host, parse_document(note.body)
         if host.ref_of(host.path_of(note.ref)) is None:
             raise Refused(f"{host.name} would not read a new file, so nothing can be moved into one.")
@@ -254,7 +257,7 @@ class _Mover:
         return NewNote(ref, f"{part.title}: {hook}" if hook else part.title, body, pointer, is_index)
 
     def _free_ref(self, name: str, taken: Container[str]) -> str:
-        """A name that a host gives a meaning to, such as `memory` or `agents`, is never taken bare."""
+        """Return an unused ref for a new note. A name that the host reserves, such as `memory`, gets a number."""
         host, stem = self._plan.host, posixpath.join(self._folder, name)
         is_reserved = host.summarise(posixpath.join(self._folder, name.upper()), b"text").kind != "note"
         refs = (stem if number == 1 else f"{stem}-{number}" for number in count(2 if is_reserved else 1))
@@ -307,7 +310,7 @@ def _listed(names: list[str]) -> str:
     """Join as many of the names as fit in a hook."""
     shown: list[str] = []
     for name in names:
-        if len(", ".join([*shown, name])) > _LONGEST_HOOK:
+        if len(", ".join([*shown, name])) > LONGEST_HOOK:
             return ", ".join([*shown, "…"]) if shown else ""
         shown.append(name)
     return ", ".join(shown)

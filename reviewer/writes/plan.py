@@ -83,7 +83,7 @@ class Plan(Changeset):
         return self._summaries[ref, data]
 
     def expect(self, shown: Memory) -> Memory:
-        """Refuse unless the file is still what the person was shown."""
+        """Return the memory, or refuse if its file is no longer what the person was shown."""
         path = self.host.path_of(shown.ref)
         if not shown.digest:
             raise Refused(f"{path}: {shown.problems[0]}")
@@ -132,7 +132,7 @@ class Plan(Changeset):
             self.save(path, with_body(self.document(path), body))
 
     def touch(self, ref: str, absorbed: bool = False, replaced: tuple[tuple[str, str], ...] = ()) -> str:
-        """Ask the layout to follow up on this memory. Call it before changing the file."""
+        """Have the host follow up on this memory in `settle`, and return its path. Call it before changing the file."""
         before = self.memory(ref)
         earlier = self._touched.get(ref) or Touched(before, before)  # type: ignore[arg-type]
         self._touched[ref] = earlier._replace(
@@ -142,10 +142,11 @@ class Plan(Changeset):
 
     @property
     def has_touched(self) -> bool:
-        """Whether the layout has anything to follow up."""
+        """Whether the host has anything to follow up."""
         return bool(self._touched)
 
     def mark(self, kind: str, key: str) -> str | None:
+        """Return a mark as it would be after this plan."""
         if (kind, key) not in self.marks_seen:
             self.marks_seen[kind, key] = self.stash.ledger.mark(kind, key)
         return self._marks_wanted.get((kind, key), self.marks_seen[kind, key])
@@ -164,6 +165,7 @@ class Plan(Changeset):
         self.set_mark(KEPT, key, value)
 
     def seal(self, ref: str) -> None:
+        """Seal a memory's text as it would be after this plan."""
         memory = self.memory(ref)
         self.set_mark(SEAL, ref, to_json(Sealed(memory.digest, memory.content_hash)) if memory else None)
 

@@ -92,6 +92,7 @@ class _Arrivals:
 
 
 def _add_put_back(plan: Plan, ref: str, arrivals: _Arrivals, locks: list[SealedClaim] | None) -> Attempt:
+    """Add one memory's locked text to the plan, and return what the agent had wanted instead."""
     stash = plan.stash
     path, memory, seal = stash.host.path_of(ref), stash.memories.get(ref), plan.mark(SEAL, ref)
     if memory and not memory.digest:

@@ -20,7 +20,7 @@ _IGNORE_FILE, _IGNORE_RULE = ".ignore", b"*.markdown\n"
 
 
 def is_in_reach(host: Host, memory: Memory) -> bool:
-    """Whether a search of the folder could still find this note once it is archived."""
+    """Tell whether a search of the folder could still find this note once it is archived."""
     return not host.hides_retired and not _AWAY.fullmatch(memory.ref)
 
 

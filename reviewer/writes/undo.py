@@ -14,6 +14,7 @@ AKM_KINDS = ("akm accept", "akm reject")
 
 
 def undo(stash: Stash, operation: int | None = None) -> Plan:
+    """Plan to undo the operation with this number, or else the last one."""
     found = operations.undoable(stash.ledger, operation)
     if not found:
         raise Refused(
@@ -33,6 +34,7 @@ def redo(stash: Stash) -> Plan:
 
 
 def _reverse(stash: Stash, operation: Operation, kind: str) -> Plan:
+    """Plan to undo or redo an operation. Later edits to its files are kept; if they overlap, it raises `Stale`."""
     backwards = kind == "undo"
     plan = Plan(stash, kind, f"{'Undid' if backwards else 'Redid'}: {operation.summary}")
     plan.target = operation.id
@@ -67,7 +69,7 @@ def _reverse(stash: Stash, operation: Operation, kind: str) -> Plan:
 
 
 def _merged_edit(expected: bytes | None, wanted: bytes | None, found: bytes | None) -> bytes | None:
-    """Return a note with an edit of its body turned, and all that was written since. None where the two overlap."""
+    """Return a note with one edit undone or redone, and all later edits kept. Return None if they overlap."""
     if expected is None or wanted is None or found is None or body_of(expected) == body_of(wanted):
         return None
     return reapply(expected, wanted, found)

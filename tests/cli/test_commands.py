@@ -35,7 +35,7 @@ def test_the_json_has_the_promised_keys(stash, run):
     shown = run("show", "memory:old").data
     assert (shown["chain"], shown["body"]) == (["old", "new"], "The staging database listens on port 5433.\n")
     assert [event["kind"] for event in run("log", "old").data] == ["accept", "first seen"]
-    assert [each["ref"] for each in run("list", "--as-of", "2026-02-01").data] == ["old"]
+    assert [memory["ref"] for memory in run("list", "--as-of", "2026-02-01").data] == ["old"]
 
 
 def test_ask_reads_a_question_a_line(stash, run):
@@ -52,7 +52,13 @@ def test_accept_all_takes_a_kind_and_says_what_it_left(sample, run):
     run("scan", "--judge", "builtin")
     assert len(run("accept", "--all", "--kind", "retire").data["changed"]) == 2  # the reworded one is unsure
     assert "This is a guess" in run("accept", "--all").stderr
-    left = only([each for each in run("proposals").data if each["relation"] == "conflict" and not each["successor"]])
+    left = only(
+        [
+            proposal
+            for proposal in run("proposals").data
+            if proposal["relation"] == "conflict" and not proposal["successor"]
+        ]
+    )
     run("accept", left["id"], status=1)
     assert run("accept", left["id"], "--winner", "team/review-rules").data["changed"] == [
         "memories/team/review-approvals.md"
@@ -104,7 +110,10 @@ def test_a_file_name_that_is_not_utf8_is_listed_with_its_cause(stash, run):
         stash.add("caf\udce9", "Fact.")
     except (OSError, UnicodeError):
         pytest.skip("this file system takes only valid names")
-    assert [each["problems"] for each in run("list").data] == [["Its name is not valid UTF-8. Rename the file."], []]
+    assert [memory["problems"] for memory in run("list").data] == [
+        ["Its name is not valid UTF-8. Rename the file."],
+        [],
+    ]
     assert run("scan", "--judge", "builtin").data["memories"] == 2
 
 

@@ -71,7 +71,9 @@ def test_nothing_is_written_while_improve_runs_and_the_lock_is_ours_while_we_wri
     lock.write_text(json.dumps({"pid": os.getppid()}))
     assert "akm improve is running" in run("lock", "a", status=1).stderr and stash.read("a") == note("Fact.")
     (ended := subprocess.Popen([sys.executable, "-c", ""])).wait()
-    monkeypatch.setattr(files, "swap", lambda *each: holders.append(json.loads(lock.read_text())["pid"]) or swap(*each))
+    monkeypatch.setattr(
+        files, "swap", lambda *arguments: holders.append(json.loads(lock.read_text())["pid"]) or swap(*arguments)
+    )
     for stale, age, command in ((os.getppid(), 5 * 3600, "lock"), (ended.pid, 0, "undo"), ("junk", 0, "redo")):
         lock.write_text(json.dumps({"pid": stale}))
         os.utime(lock, (time.time() - age,) * 2)
@@ -163,8 +165,8 @@ def test_an_improve_plan_becomes_proposals_that_lose_no_claim(stash, run, tmp_pa
     (plan := tmp_path / "plan.json").write_text(json.dumps({"consolidation": {"planned": planned}}))
     result = run("import", str(plan), status=1)
     assert (result.data["imported"], len(result.data["skipped"])) == (4, 3)
-    found = {each["kind"]: each for each in run("proposals").data}
-    assert {kind: each["retires"] for kind, each in found.items()} == {
+    found = {proposal["kind"]: proposal for proposal in run("proposals").data}
+    assert {kind: proposal["retires"] for kind, proposal in found.items()} == {
         "merge": ["two"], "contradict": ["old"], "archive": ["junk"], "promote": [],
     }  # fmt: skip
     assert "+Dead events" in found["merge"]["diff"]
@@ -180,7 +182,7 @@ def test_both_of_akms_archives_are_listed_and_restored(stash, run):
     (stash.root / ".akm/archive").mkdir()
     merged = note("Merged away.", owner="ines", status="superseded", superseded_at="2026-03-05")
     (stash.root / ".akm/archive/2026-03-05T10-00-00-000Z-2-lint-b.md").write_text(merged)
-    assert [each["ref"] for each in run("shelved").data] == ["lint-b", "a/b"]
+    assert [entry["ref"] for entry in run("shelved").data] == ["lint-b", "a/b"]
     run("restore", "--shelved", "a/b")
     run("restore", "--shelved", "lint-b")
     assert (stash.read("a/b"), stash.read("lint-b")) == (note("Cleaned up."), note("Merged away.", owner="ines"))

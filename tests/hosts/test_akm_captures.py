@@ -54,13 +54,13 @@ def test_the_captured_queue_is_listed_with_diffs_and_emptied_again(review, akm, 
 
 
 def test_every_captured_error_is_shown_and_leaves_the_proposal_pending(review, akm, captured, stash):
-    errors = [each for each in json.loads((captured / "manifest.json").read_text()) if each["exit"]]
+    errors = [capture for capture in json.loads((captured / "manifest.json").read_text()) if capture["exit"]]
     before = stash.snapshot()
     assert len(errors) > 5
-    for each in errors:
-        text = (captured / each["file"]).read_text(encoding="utf-8")
+    for capture in errors:
+        text = (captured / capture["file"]).read_text(encoding="utf-8")
         for decision in ("accept", "reject"):
-            akm.reply(f"proposal {decision}", text, status=each["exit"])
+            akm.reply(f"proposal {decision}", text, status=capture["exit"])
             with pytest.raises(Refused) as refusal:
                 getattr(review, decision)(review.proposals()[-1], force=True)
             assert json.loads(text)["error"] in str(refusal.value)
@@ -79,8 +79,8 @@ def test_the_captured_archives_are_restored(stash, open_review, captured):
     (stash.root / ".akm").chmod(0o755)
     review = open_review()
     shelved = review.stash.host.shelved()
-    for each in shelved:
-        review.notes.unshelve(each.path)
+    for entry in shelved:
+        review.notes.unshelve(entry.path)
     assert len(shelved) >= 3 and sorted(memory.ref for memory in review.memories()) == sorted(
-        each.ref for each in shelved
+        entry.ref for entry in shelved
     )

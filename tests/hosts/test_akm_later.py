@@ -42,7 +42,7 @@ def test_the_moved_lock_is_heeded_at_any_age_and_held_while_we_write(stash, run,
     assert "akm improve is running" in run("lock", "a", status=1).stderr
     lock.unlink()
     swap, held = files.swap, []
-    monkeypatch.setattr(files, "swap", lambda *each: held.append(lock.exists()) or swap(*each))
+    monkeypatch.setattr(files, "swap", lambda *arguments: held.append(lock.exists()) or swap(*arguments))
     run("lock", "a")
     assert (held, lock.exists()) == ([True], False)
 

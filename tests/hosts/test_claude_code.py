@@ -13,7 +13,7 @@ INDEX = (
 
 
 def conflicts(review):
-    return [each for each in review.proposals() if each.finding.relation == "conflict"]
+    return [proposal for proposal in review.proposals() if proposal.finding.relation == "conflict"]
 
 
 @pytest.fixture
@@ -81,7 +81,7 @@ def test_check_finds_and_mends_dead_lines_orphans_and_lines_that_disagree(stash,
     stash.add("orphan", "Unlisted.")
     stash.add("old", "The staging database listens on port 7000.", description="Staging port")
     stash.add("new", "Wrong.", state="contradicted")
-    assert sorted((each["kind"], each["ref"]) for each in run("check", status=1).data["findings"]) == [
+    assert sorted((finding["kind"], finding["ref"]) for finding in run("check", status=1).data["findings"]) == [
         ("dead_index_line", "dev/guide"),
         ("index_disagrees", "dev/new"),
         ("index_disagrees", "dev/old"),

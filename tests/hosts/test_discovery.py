@@ -29,7 +29,7 @@ def test_the_chooser_lists_project_memories_and_subagent_stores(home):
         (home / folder).mkdir(parents=True)
     for folder in folders:
         (home / folder / "MEMORY.md").write_text("- [A](a.md) — a\n")
-    found = {each.path.relative_to(home).as_posix() for each in find_candidates({}, home, home / "app")}
+    found = {candidate.path.relative_to(home).as_posix() for candidate in find_candidates({}, home, home / "app")}
     assert found == {folders[0], ".claude/agent-memory", "app/.claude/agent-memory"}
 
 
@@ -47,7 +47,7 @@ def lay(home, *paths):
 
 def own(home, here):
     found = find_project_stashes({}, home, home / here)
-    assert found == [each.path for each in find_candidates({}, home, home / here)][: len(found)]
+    assert found == [candidate.path for candidate in find_candidates({}, home, home / here)][: len(found)]
     return [path.relative_to(home).as_posix() for path in found]
 
 
@@ -74,9 +74,9 @@ def test_a_repositorys_own_pages_are_never_offered_but_a_folder_of_notes_is(home
     lay(home, "app/.git/HEAD", "app/CHANGELOG.md", "app/blog/post.md", "app/memory/MEMORY.md", "notes/a.md")
     lay(home, "download/README.md", "download/MEMORY.md")
     for here in ("app", "app/blog"):
-        assert [each.path for each in find_candidates({}, home, home / here)] == [home / "app/memory"]
+        assert [candidate.path for candidate in find_candidates({}, home, home / here)] == [home / "app/memory"]
     assert find_candidates({}, home, home / "download") == []
-    assert [each.path for each in find_candidates({}, home, home / "notes")] == [home / "notes"]
+    assert [candidate.path for candidate in find_candidates({}, home, home / "notes")] == [home / "notes"]
 
 
 def test_a_command_takes_the_projects_memory_where_there_is_only_one(home, monkeypatch):

@@ -41,7 +41,7 @@ def stash(tmp_path):
 
 
 def faults(review):
-    return sorted((each.kind, each.ref) for each in review.check())
+    return sorted((problem.kind, problem.ref) for problem in review.check())
 
 
 @pytest.mark.parametrize(("index", "left"), FORMS)
@@ -80,7 +80,7 @@ def test_restoring_one_of_two_neighbours_does_not_list_the_other(stash, open_rev
 
 def test_a_dead_row_of_a_table_is_found_and_mended(stash, run):
     stash.write("MEMORY", f"{HEAD}| {A} · {B} | x |\n| [Z](z.md) | gone |\n| {C} · [[y]] | z |\n")
-    assert [(each["kind"], each["ref"]) for each in run("check", status=1).data["findings"]] == [
+    assert [(finding["kind"], finding["ref"]) for finding in run("check", status=1).data["findings"]] == [
         ("dead_index_line", "z"),
         ("dead_index_line", "y"),
     ]
@@ -125,7 +125,7 @@ def test_the_budget_leaves_out_the_header_and_block_comments(stash, open_review)
 def test_a_mend_uses_the_room_that_there_is_and_no_more(stash, run):
     stash.write("MEMORY", "- [Z](z.md)\n" + "# Heading\n" * 198 + f"- {A}\n")
     result = run("check", "--mend", status=1)
-    assert [(each["kind"], each["ref"]) for each in result.data["findings"]] == [("orphan", "c")]
+    assert [(finding["kind"], finding["ref"]) for finding in result.data["findings"]] == [("orphan", "c")]
     assert "is full" in result.stderr and stash.read("MEMORY").endswith(f"- {A}\n- {B} — About b\n")
 
 
@@ -188,7 +188,7 @@ PARTS = st.sampled_from(
 @given(st.lists(PARTS, max_size=12))
 def test_no_line_loses_a_neighbours_entry(parts):
     index = Index("MEMORY.md", f"- {''.join(parts)}\n".encode(), lambda link: link.target)
-    neighbours = {each.ref for each in index.entries()} - {"b"}
+    neighbours = {listed.ref for listed in index.entries()} - {"b"}
     index.remove("b")
     assert not index.entries("b") and neighbours <= index.named().keys()
 

@@ -177,7 +177,11 @@ def test_letta_gets_a_commit_of_our_files_alone_and_no_key_that_it_rejects(lay, 
 )
 def test_a_file_over_its_hosts_budget_is_a_warning(lay, open_review, name, path, size, setting):
     def warnings(more):
-        return [each.kind for each in open_review(lay(name, more)).check(strict=True) if each.kind != "unseen_changes"]
+        return [
+            problem.kind
+            for problem in open_review(lay(name, more)).check(strict=True)
+            if problem.kind != "unseen_changes"
+        ]
 
     assert warnings({path: "x" * size}) == []
     assert warnings({path: "x" * (size + 1)}) == ["over_budget"] and open_review(lay(name)).check() == []

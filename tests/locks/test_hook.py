@@ -153,8 +153,8 @@ def test_a_dispute_is_found_without_a_markdown_parser(stash, sealed):
 def test_a_skim_reads_the_sentences_that_the_parser_does(body):
     parsed = [claim for claim in split_claims(body) if claim.kind == "sentence"]
     skimmed = skim(f"---\nname: ports\n---\n{body}")
-    assert [(each.text, each.heading, each.box) for each in skimmed] == [
-        (flat(each.text), each.heading, each.box) for each in parsed
+    assert [(claim.text, claim.heading, claim.box) for claim in skimmed] == [
+        (flat(claim.text), claim.heading, claim.box) for claim in parsed
     ]
 
 

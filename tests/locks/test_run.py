@@ -52,7 +52,7 @@ def test_a_finding_stops_it_unless_forced(stash, sealed, start):
     assert (stopped.returncode, output, "orphan" in said, "--force" in said) == (1, "", True, True)
     output, said = forced.communicate(timeout=60)
     assert (forced.returncode, output) == (0, "ran\n")
-    assert [each["kind"] for each in json.loads(said.splitlines()[-1])["findings"]] == ["orphan"]
+    assert [finding["kind"] for finding in json.loads(said.splitlines()[-1])["findings"]] == ["orphan"]
 
 
 def test_a_command_that_is_not_there_is_named(sealed, start):

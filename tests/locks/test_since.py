@@ -28,7 +28,7 @@ def test_what_was_hot_at_a_commit_counts_as_sealed(stash, run):
     stash.path("deleted").unlink()
     stash.path("moved").rename(stash.path("elsewhere"))
     findings = run("check", "--since", "HEAD", status=1).data["findings"]
-    assert [(each["kind"], each["ref"], each["message"].split()[-1]) for each in findings] == [
+    assert [(finding["kind"], finding["ref"], finding["message"].split()[-1]) for finding in findings] == [
         ("broken_seal", ref, f"{ref}.") for ref in ("deleted", "edited", "restated", "unlocked")
     ]
     run("check")

@@ -11,7 +11,7 @@ def test_after_a_purge_no_byte_of_the_stash_or_our_state_holds_the_text(stash, o
     stash.add("other", "The deploy token is kept_in_vault.", "2026-02-01")
     review = open_review(judge="ollama")
     review.scan()
-    review.accept(next(each for each in review.proposals() if each.kind != "purge"))
+    review.accept(next(proposal for proposal in review.proposals() if proposal.kind != "purge"))
     review.undo()
     review.lock("leak", reason=f"It has {SECRET}")
     stash.write("leak", (stash.read("leak") + "Edited.\n").encode("utf-16"))

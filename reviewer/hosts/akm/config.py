@@ -17,16 +17,20 @@ _ODD_CONFIG = (LookupError, TypeError, AttributeError)
 
 
 def find_stash(environment: Mapping[str, str], home: Path) -> Path | None:
+    """Return the stash that akm would use, or None if there is no such folder."""
     return next((path for path in _stash_places(environment, home) if os.path.isdir(path)), None)
 
 
 def lock_files(stash: Path, environment: Mapping[str, str], home: Path) -> tuple[str, ...]:
-    """Where akm keeps this stash's lock from 0.9.11 on. It goes by the path as spelled, so each spelling has one."""
+    """Return the files in which akm may keep this stash's lock, from 0.9.11 on.
+
+    akm names the lock after the stash's path as it was written, so each way to write that path has its own.
+    """
     named = Path(os.path.abspath(stash))
     named = named.parent if named.name == "memories" and not os.path.isdir(named / "memories") else named
     real = Path(os.path.realpath(named))
     spellings = [path for path in _stash_places(environment, home) if Path(os.path.realpath(path)) == real]
-    absolute = (os.path.normcase(os.path.abspath(each)) for each in (*spellings, named, real))
+    absolute = (os.path.normcase(os.path.abspath(path)) for path in (*spellings, named, real))
     keys = dict.fromkeys(hashlib.sha256(os.fsencode(text.replace("\\", "/"))).hexdigest()[:8] for text in absolute)
     states = _state_folders(environment, home)
     return tuple(str(state / "locks" / key / "improve.lock") for state in states for key in keys)
@@ -51,7 +55,7 @@ def _configured_stash(environment: Mapping[str, str], home: Path) -> str | None:
 
 
 def _state_folders(environment: Mapping[str, str], home: Path) -> list[Path]:
-    """All that some version would use."""
+    """Return every folder in which some version of akm would keep its state."""
     found = [Path(named)] if (named := environment.get("AKM_STATE_DIR")) else []
     with suppress(*_ODD_CONFIG):
         configured = _expanded(_config(environment, home)["paths"]["state"], home)
@@ -62,7 +66,7 @@ def _state_folders(environment: Mapping[str, str], home: Path) -> list[Path]:
 
 
 def _config(environment: Mapping[str, str], home: Path) -> Any:
-    """It may hold comments."""
+    """Return akm's parsed `config.json`, which may hold comments. It is empty if it cannot be read."""
     with suppress(OSError, ValueError, RecursionError):
         text = as_text(_config_file(environment, home).read_bytes())
         return json.loads(_TEXT_OR_COMMENT.sub(lambda found: found[1] or "", text))

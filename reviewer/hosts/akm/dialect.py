@@ -17,6 +17,7 @@ _DEEP_ITEM = re.compile(r"\n(?: {3,}|\t| (?=-))")
 
 
 def misreadings(document: Document) -> list[str]:
+    """Return a sentence for each way in which akm would misread this document's marks."""
     if document.header_span is None:
         return []
     if document.header.form != "YAML":
@@ -45,6 +46,7 @@ def misreadings(document: Document) -> list[str]:
 
 
 def mend(document: Document) -> Document:
+    """Return the document with a header that akm reads as we do."""
     if document.header.form != "YAML":
         raise Refused(f"akm would not see a mark in its {document.header.form} header. Edit the header into YAML.")
     if document.newline == "\r":
@@ -85,7 +87,7 @@ def _has_clean_fences(document: Document) -> bool:
 
 
 def _source(document: Document, key: str) -> str:
-    """The entry as written, with the comments that 0.8 would join to it."""
+    """Return a header entry as it is written, with the comments that akm 0.8 would read as part of it."""
     assert document.header_span
     entry, offset = document.header.entries[key], document.header_span[0]
     rest = _COMMENTS_BELOW.match(document.text, offset + entry.end)
@@ -94,7 +96,7 @@ def _source(document: Document, key: str) -> str:
 
 
 def _invalid_keys(document: Document) -> list[str]:
-    """Unquoted texts that we read as meant, but that a strict parser rejects."""
+    """Return the keys whose unquoted values we read as they were meant, but a strict YAML parser rejects."""
     if not document.header.lenient:
         return []
     assert document.header_span

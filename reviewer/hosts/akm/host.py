@@ -1,4 +1,4 @@
-"""akm: memories below `memories/`, derived twins, and a batch job that edits them."""
+"""akm keeps memories below `memories/`, derives a `.derived` twin from some, and edits them in a batch job."""
 
 from collections.abc import Collection, Iterator
 from contextlib import AbstractContextManager, suppress
@@ -36,7 +36,7 @@ class AkmHost(Host):
 
     @classmethod
     def recognises(cls, folder: Folder) -> bool:
-        """Not where `memories/` is only a subfolder of notes that an index lists."""
+        """Tell whether the folder has `memories/`, unless that is only a subfolder of a Claude Code store."""
         has_index = (folder.root / INDEX_NAME).exists() and ClaudeCodeHost.recognises(folder)
         return (folder.root / "memories").is_dir() and not has_index
 
@@ -64,7 +64,8 @@ class AkmHost(Host):
         return HOT_IS_NOT_ENOUGH if self._is_0_10() else ""
 
     def follow_up(self, changes: Changeset, touched: list[Touched], memories: Memories) -> None:
-        named = {each.after.ref for each in touched}
+        """Carry each retirement or restoration over to the note's twin, and mend headers that akm would misread."""
+        named = {change.after.ref for change in touched}
         for before, after, *_ in touched:
             was_retired = before is not None and before.state in RETIRED
             if after.parent and after.state in (State.SUPERSEDED, State.CONTRADICTED):

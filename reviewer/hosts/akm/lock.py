@@ -1,6 +1,6 @@
-"""`improve.lock`: akm's sign that it is editing the stash, and ours to keep it out.
+"""`improve.lock`, which akm holds while it edits the stash, and which we hold to keep it out.
 
-Up to 0.9.10 it lies in the stash. Later versions keep it in their state folder: those places are `moved`.
+Up to 0.9.10 it lies in the stash. Later versions keep it in their state folder; `moved` lists those places.
 """
 
 import json
@@ -20,12 +20,14 @@ _BEING_WRITTEN_SECONDS = 2
 
 
 def obstacle(folder: Folder, moved: Sequence[str]) -> str:
+    """Return a message if a running akm holds any of the locks, and else ""."""
     causes = [_holder(folder.root / LOCK_PATH, LOCK_PATH), *(_holder(Path(place), place) for place in moved)]
     return next(filter(None, causes), "")
 
 
 @contextmanager
 def held(folder: Folder, moved: Sequence[str]) -> Iterator[None]:
+    """Hold all of akm's locks on this stash. Raise `Refused` if akm has one."""
     with ExitStack() as locks:
         locks.enter_context(_held(folder.locate(LOCK_PATH), LOCK_PATH))
         for place in map(Path, dict.fromkeys(moved)):
@@ -39,6 +41,7 @@ def held(folder: Folder, moved: Sequence[str]) -> Iterator[None]:
 
 
 def _holder(place: Path, name: str) -> str:
+    """Return a message if a running akm holds this lock. It is empty if the lock is missing or left over."""
     try:
         age = time.time() - place.stat().st_mtime
         text = place.read_text(encoding="utf-8")

@@ -29,7 +29,7 @@ class AkmProgram:
             return ""
 
     def checks_staleness(self) -> bool:
-        """From 0.9 on, akm refuses a stale proposal and deletes no memory. 0.8 does neither."""
+        """Tell whether this akm refuses a stale proposal and never deletes a memory. That is so from 0.9 on."""
         return self.is_at_least(0, 9)
 
     def is_at_least(self, *version: int) -> bool:
@@ -99,6 +99,7 @@ class AkmProgram:
 
 
 def _path_of(link: object) -> str | None:
+    """Return the file that one of akm's refs means, such as `memory:x` or `memories/x`. None for another kind."""
     ref = str(link).rpartition("//")[2]
     kind, colon, name = ref.partition(":")
     if colon and kind in _FOLDERS:
@@ -111,12 +112,14 @@ def _twin_of(path: str) -> str:
 
 
 def _checked(proposal_id: str) -> str:
+    """Return a proposal's id, or refuse one that akm's command line could take for an option."""
     if not re.fullmatch(r"\w[\w-]*", proposal_id):
         raise Refused(f"akm gave the proposal id {proposal_id!r}, which is not one. Use akm to decide it.")
     return proposal_id
 
 
 def _complaint(stderr: str) -> str:
+    """Return the error message in what akm printed."""
     try:
         report = json.JSONDecoder().raw_decode(stderr[stderr.index("{") :])[0]
         return f"{report['error']} {report.get('hint', '')}".strip()

@@ -1,1 +1,1 @@
-"""Claude Code."""
+"""Claude Code's memory: its indexes, its folders, its settings, and what it sends to the model."""

@@ -1,4 +1,4 @@
-"""Claude Code: notes listed in a `MEMORY.md`. A note that leaves the index leaves the agent's sight."""
+"""Claude Code keeps notes that a `MEMORY.md` lists. The agent is not told of a note that leaves this index."""
 
 import os
 import re
@@ -76,6 +76,7 @@ class ClaudeCodeHost(Host):
         return found
 
     def _out_of_reach(self, store: Store, memories: list[Memory]) -> Iterator[tuple[str, Delivery]]:
+        """Yield each of these notes that the loaded part of the index does not lead to, with the reason."""
         cut_at_line = store.main.budget().cut_at_line if self.has_load_limit else None
         reached = store.reached(cut_at_line)
         listed = store.reached() if cut_at_line else reached
@@ -95,12 +96,12 @@ class ClaudeCodeHost(Host):
         return {"name": ref.rpartition("/")[2], "description": description}
 
     def follow_up(self, changes: Changeset, touched: list[Touched], memories: Memories) -> None:
-        notes = [each for each in touched if each.after.kind == "note" and _concerns_index(each)]
-        for prefix, store in self._stores(changes, memories, (each.after.ref for each in notes)).items():
+        notes = [note for note in touched if note.after.kind == "note" and _concerns_index(note)]
+        for prefix, store in self._stores(changes, memories, (note.after.ref for note in notes)).items():
             cut_off = len(store.main.budget().cut_off)
-            for each in notes:
-                if each.after.ref in store.memories:
-                    self._follow(changes, prefix, store, each)
+            for note in notes:
+                if note.after.ref in store.memories:
+                    self._follow(changes, prefix, store, note)
             if self.has_load_limit and len(store.main.budget().cut_off) > cut_off:
                 changes.notes.append(f"{store.main.path} is full: the agent does not load its last line.")
             store.save()
@@ -116,6 +117,7 @@ class ClaudeCodeHost(Host):
             store.save()
 
     def _follow(self, changes: Changeset, prefix: str, store: Store, touched: Touched) -> None:
+        """Update a note's index entry and its notice, after it was retired, restored, added or edited."""
         before, after, absorbed, replaced = touched
         if after.state in RETIRED:
             if before is None or (before.state, before.successors) != (after.state, after.successors):
@@ -144,7 +146,7 @@ class ClaudeCodeHost(Host):
                     store.relist(successor)
 
     def _repoint_links(self, changes: Changeset, prefix: str, store: Store, absorbed: Memory) -> None:
-        """A link to a merged note leads on to the one that holds its claims now."""
+        """Point the wiki links to a merged note at the note that now holds its claims."""
         if (survivor := store.memories.get(absorbed.successors[0])) is None:
             return
         old_names = {absorbed.name, absorbed.ref.removeprefix(prefix), file_of(absorbed.ref.removeprefix(prefix))}
@@ -195,7 +197,7 @@ class ClaudeCodeHost(Host):
                 yield Fault("orphan", ref, f"{INDEX_NAME} has no line for it, so the agent is not told of it.")
 
     def mend(self, changes: Changeset, faults: list[Fault], memories: Memories) -> None:
-        """Lines that go make room first."""
+        """Mend the index. Dead lines are removed first, so that there is room for new ones."""
         stores = self._stores(changes, memories, (fault.ref for fault in faults))
         for store in stores.values():
             for fault in faults:
@@ -207,6 +209,8 @@ class ClaudeCodeHost(Host):
             store.save()
 
     def _mend_line(self, store: Store, memory: Memory) -> bool:
+        """Give a note an entry with its description. Return False if the index has no room for that."""
+
         def mend() -> None:
             for index, listed in reversed(list(store.entries(memory.ref))):
                 index.replace_hook(listed, memory.description)
@@ -233,7 +237,7 @@ class ClaudeCodeHost(Host):
             return []
         with suppress(Refused):
             index = Store(Changeset(self.folder), self._prefix_of(ref), memories).read(path, data)
-            return [each.own or each.text for memory in memories for each in index.remove(memory.ref)]
+            return [line.own or line.text for memory in memories for line in index.remove(memory.ref)]
         return []
 
     def forget(self, changes: Changeset, ref: str, memories: Memories) -> None:
@@ -243,7 +247,10 @@ class ClaudeCodeHost(Host):
             store.save()
 
     def _stores(self, changes: Changeset, memories: Memories, refs: Iterable[str]) -> dict[str, Store]:
-        """Those that these refs lie in, by prefix. A dead line may point out of its own, so then all."""
+        """Return the stores that hold these refs, by prefix.
+
+        If a ref has no note, every store is returned, since a dead line in any of them may point at it.
+        """
         refs = list(refs)
         prefixes = {self._prefix_of(ref) for ref in refs if not ref.startswith("../")}
         if any(ref not in memories for ref in refs):
@@ -252,6 +259,7 @@ class ClaudeCodeHost(Host):
         return {prefix: Store(changes, prefix, groups[prefix]) for prefix in sorted(prefixes) if prefix != "/"}
 
     def _grouped(self, memories: Memories) -> dict[str, list[Memory]]:
+        """Return the notes by the prefix of their store."""
         groups, prefixes = defaultdict(list), {}
         for memory in list(memories.values()):
             if memory.is_instructions:
@@ -262,7 +270,7 @@ class ClaudeCodeHost(Host):
         return groups
 
     def _prefix_of(self, ref: str) -> str:
-        """Of its store, with the slash; empty where the stash is itself one store."""
+        """Return the folder of the ref's store, with its slash. It is empty where the stash is itself one store."""
         first, slash, _ = ref.partition("/")
         root = self.folder.root
         own_index = slash and ((root / first / INDEX_NAME).exists() or not (root / INDEX_NAME).exists())
@@ -277,13 +285,14 @@ def _concerns_index(touched: Touched) -> bool:
 
 
 def _prefixes(folder: Folder) -> list[str]:
+    """Return the prefix of each store in the folder that has an index."""
     below = sorted(path.parent.name for path in folder.root.glob(f"*/{INDEX_NAME}"))
     stores = [f"{name}/" for name in below if is_searched(name) and not (folder.root / name).is_symlink()]
     return ["", *stores] if (folder.root / INDEX_NAME).exists() else stores
 
 
 def _is_store(folder: Folder, prefix: str) -> bool:
-    """By its index; or, where that holds facts or nothing, by its place or the headers that Claude Code writes."""
+    """Tell whether a folder is a Claude Code store: by its place, by its index, or by the headers of its notes."""
     if ".claude" in folder.root.parts[-4:] and "worktrees" not in folder.root.parts[-4:]:
         return True
     with suppress(Unreadable):

@@ -8,7 +8,7 @@ from urllib.parse import quote, unquote
 
 from reviewer.hosts.budget import Budget, estimate_tokens
 from reviewer.hosts.claude_code.sent import sent_lines, split_lines
-from reviewer.hosts.index_entries import Entry, Link, entries_in, is_row, links_in, without_entry
+from reviewer.hosts.index_entries import LONGEST_HOOK, Entry, Link, entries_in, is_row, links_in, without_entry
 from reviewer.markdown.encoding import UTF8, decode, newline_of
 from reviewer.memory.refs import file_of
 from reviewer.text.visible import visible
@@ -16,19 +16,20 @@ from reviewer.text.visible import visible
 MAX_LINES = 200
 MAX_SIZE = 25_000  # Claude Code calls it 25 KB, but counts UTF-16 units, as JavaScript does
 
-_LONGEST_HOOK = 150
 _NEXT_CELL = re.compile(r"\s*+\|\s*+((?:\s*+(?:\\.|[^|\s]))*+)\s*+\|")
 _CONTINUES = re.compile(r"[ \t]+(?![-*+] |\d+[.)] |\|)\S")
 
 
 class Listed(NamedTuple):
+    """An entry of an index, with its row and the ref that it leads to."""
+
     row: int
     ref: str
     entry: Entry
 
 
 class Removed(NamedTuple):
-    """A release before the last three fields stored the first two."""
+    """What was taken out of an index, kept so that it can be put back. Older releases stored only two fields."""
 
     row: int
     text: str  # the lines as they were
@@ -38,8 +39,10 @@ class Removed(NamedTuple):
 
 
 class Index:
+    """The lines of one index file, which its methods edit in place."""
+
     def __init__(self, path: str, data: bytes | None, resolve: Callable[[Link], str]) -> None:
-        """`resolve` gives the ref that a link of this file leads to, or nothing."""
+        """Parse an index. `resolve` returns the ref that one of its links leads to, or ""."""
         self.path, self._resolve = path, resolve
         text, self._encoding = decode(data) if data else ("", UTF8)
         self._newline = newline_of(text)
@@ -47,12 +50,13 @@ class Index:
         self.missing_names: dict[str, str] = {}  # the ref of each bare name that means a note which is gone
 
     def entries(self, only: str = "") -> list[Listed]:
+        """Return the entries in file order: all, or those of the ref `only`."""
         found = ((row, entry) for row in self._prose_rows() for entry in entries_in(self.lines[row]))
-        listed = (Listed(row, self._ref_of(entry.link), entry) for row, entry in found)
-        return [each for each in listed if each.ref and only in ("", each.ref)]
+        entries = (Listed(row, self._ref_of(entry.link), entry) for row, entry in found)
+        return [listed for listed in entries if listed.ref and only in ("", listed.ref)]
 
     def named(self) -> dict[str, int]:
-        """The row of each ref that it lists or mentions."""
+        """Return the row of each ref that the index lists or mentions."""
         return {self._resolve(link): row for row in self._prose_rows() for link in links_in(self.lines[row].rstrip())}
 
     def bare_names(self) -> list[list[Link]]:
@@ -94,6 +98,7 @@ class Index:
         return removed[::-1]
 
     def put_back(self, removed: Removed) -> None:
+        """Write a removed entry again, as near to its old place as can be found."""
         if removed.left in self.lines:
             self.lines[self.lines.index(removed.left)] = removed.text
         elif removed.left:
@@ -107,7 +112,7 @@ class Index:
 
     def append(self, ref: str, hook: str) -> None:
         title = _on_one_line(re.sub(r"[-_\[\]`]+", " ", posixpath.basename(ref))).capitalize()
-        line = f"- [{title}]({self._link_to(ref)}) — {_on_one_line(hook)[:_LONGEST_HOOK]}".removesuffix(" — ")
+        line = f"- [{title}]({self._link_to(ref)}) — {_on_one_line(hook)[:LONGEST_HOOK]}".removesuffix(" — ")
         self._insert(len(self.lines), line + self._newline)
 
     def repoint(self, old_ref: str, new_ref: str) -> None:
@@ -166,7 +171,7 @@ class Index:
         self.lines[row:row] = split_lines(text)
 
     def _hook_span(self, listed: Listed) -> tuple[int, int]:
-        """In a table with one note to a row, the hook is the next cell."""
+        """Return where an entry's hook stands in its line. In a table with one note to a row, that is the next cell."""
         line, entry = self.lines[listed.row], listed.entry
         is_alone = is_row(line) and len(entries_in(line)) == 1 and entry.hook_start == entry.end
         cell = _NEXT_CELL.match(line, entry.end) if is_alone else None

@@ -1,4 +1,4 @@
-"""What a retired note says of itself, to an agent that opens it or recalls it by its header."""
+"""The notice in a retired note's header, which warns an agent that opens the note or recalls it."""
 
 from contextlib import suppress
 
@@ -17,7 +17,7 @@ _WHY = {
 
 
 def set_notice(changes: Changeset, path: str, state: State, successor_files: list[str]) -> None:
-    """A current state takes the notice off."""
+    """Write the notice for a retired state into a note's header, or take it out for a current state."""
     document, why, files = changes.document(path), _WHY.get(state), " and ".join(successor_files)
     written = document.scalar(NOTICE_KEY)
     if not written or written.startswith("This note "):  # else the key is someone else's

@@ -69,12 +69,16 @@ def stores_of_other_folders(project: Path, environment: Mapping[str, str], home:
             is_ours = store.parent.name.removeprefix(_slug(main)).startswith(_WORKTREE_SLUGS)
         else:
             is_ours = _main_worktree(repository_of(folder) or folder) == main
-        found += [store] * is_ours
+        if is_ours:
+            found.append(store)
     return found
 
 
 def _why_no_subagent(store: Path, project: Path) -> str:
-    """A subagent that the project does not define may be a plugin's, so only a definition can tell."""
+    """Return why the subagent of this store does not load it, or "".
+
+    Only its definition can tell: a subagent that the project does not define may be a plugin's.
+    """
     scope = _SUBAGENT_SCOPES[store.parent.name]
     for file in (project / ".claude" / "agents").glob("**/*.md") if store.is_relative_to(project) else ():
         with suppress(OSError):
@@ -85,12 +89,12 @@ def _why_no_subagent(store: Path, project: Path) -> str:
 
 
 def _slug(folder: Path) -> str:
-    """As JavaScript counts: an emoji is two characters."""
+    """Return Claude Code's name for a project's folder. It counts as JavaScript does, so an emoji is two dashes."""
     return re.sub(r"[^A-Za-z0-9]", lambda found: "--" if found[0] > "\uffff" else "-", str(folder))
 
 
 def _main_worktree(project: Path) -> Path:
-    """A repository's worktrees share one memory."""
+    """Return the main worktree of a repository, whose memory all its other worktrees share."""
     with suppress(OSError, ValueError):
         own = (project / (project / ".git").read_text(encoding="utf-8").removeprefix("gitdir:").strip()).resolve()
         if own.parts[-3:-1] == (".git", "worktrees"):

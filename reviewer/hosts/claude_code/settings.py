@@ -38,7 +38,7 @@ def settings_file(scope: str, environment: Mapping[str, str], home: Path, projec
 
 
 class SettingsFile:
-    """Every byte outside the value of `hooks` stays as it is."""
+    """One settings file, to which our hook is added. Every byte outside the value of `hooks` stays as it is."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -64,9 +64,10 @@ class SettingsFile:
         return self._with(hooks)
 
     def without_hook(self) -> bytes | None:
+        """Return the file without our hook."""
         hooks = self._hooks()
         for event in hooks.keys() & _EVENTS:
-            for group in [each for each in hooks[event] if any(map(_is_ours, each.get("hooks", [])))]:
+            for group in [group for group in hooks[event] if any(map(_is_ours, group.get("hooks", [])))]:
                 group["hooks"] = [handler for handler in group["hooks"] if not _is_ours(handler)]
                 if not group["hooks"]:
                     hooks[event].remove(group)
@@ -104,7 +105,7 @@ class SettingsFile:
         try:
             hooks: dict[str, Any] = json.loads(self._text.strip() or "{}").get("hooks", {})
             for event in hooks.keys() & _EVENTS:
-                if not all(isinstance(each.get("hooks", []), list) for each in hooks[event] + []):
+                if not all(isinstance(group.get("hooks", []), list) for group in hooks[event] + []):
                     raise TypeError
         except (ValueError, RecursionError) as error:
             raise Refused(f"{self.path}: it is not valid JSON ({error}). {advice}") from None
@@ -113,6 +114,7 @@ class SettingsFile:
         return hooks
 
     def _with(self, hooks: dict[str, Any]) -> bytes | None:
+        """Return the file with this value for `hooks`, in its own indentation, line ends and encoding."""
         if hooks == self._hooks():
             return self._data
         text = self._text if self._text.strip() else "{}\n"
@@ -122,14 +124,14 @@ class SettingsFile:
             source = json.dumps({"hooks": hooks}, indent=indent, ensure_ascii=False)
             source = with_newline(source, newline_of(text))
         else:
-            spelled = json.dumps(hooks, indent=indent if found else None, ensure_ascii=False)
-            spelled = spelled.replace("\n", newline_of(text) + indent)
-            source = with_json_text(text[start:end], "hooks", spelled if hooks else None)
+            value = json.dumps(hooks, indent=indent if found else None, ensure_ascii=False)
+            value = value.replace("\n", newline_of(text) + indent)
+            source = with_json_text(text[start:end], "hooks", value if hooks else None)
         return self._encoding.encode(text[:start] + (source if json.loads(source) else "{}") + text[end:])
 
 
 def _is_ours(handler: Any) -> bool:
-    """Whether this handler runs our hook and nothing else."""
+    """Tell whether a handler runs our hook and nothing else."""
     if not isinstance(handler, dict):
         return False
     command = str(handler.get("command", "")).replace("\\", "/")
@@ -140,6 +142,6 @@ def _is_ours(handler: Any) -> bool:
     except (ValueError, TypeError):
         return False
     name = program.rpartition("/")[2]
-    return (
-        arguments == ["hook"] if _PROGRAM.fullmatch(name) else name.startswith("py") and arguments in _PYTHON_ARGUMENTS
-    )
+    if _PROGRAM.fullmatch(name):
+        return arguments == ["hook"]
+    return name.startswith("py") and arguments in _PYTHON_ARGUMENTS

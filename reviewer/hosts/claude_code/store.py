@@ -23,7 +23,7 @@ _FILE_NAME = re.compile(r"(?<![\w(/.-])[\w./-]{1,200}\.md\b")
 
 
 class Store:
-    """Edits stay in its indexes until `save`."""
+    """One agent's notes and indexes. Edits to the indexes are held in memory until `save`."""
 
     def __init__(self, changes: Changeset, prefix: str, memories: Iterable[Memory]) -> None:
         self._changes, self._prefix = changes, prefix
@@ -31,11 +31,11 @@ class Store:
         self._by_path = {_composed(ref): ref for ref in self.memories}
         names = [(posixpath.basename(ref), ref) for ref in self.memories]
         names += [(memory.name, ref) for ref, memory in self.memories.items() if memory.name]
-        names.sort(key=lambda each: self.memories[each[1]].current)  # the last of a name wins
+        names.sort(key=lambda pair: self.memories[pair[1]].current)  # the last of a name wins
         self._by_name = {_composed(name).casefold(): ref for name, ref in names}
         main = prefix + INDEX_NAME
         paths = (file_of(ref) for ref, memory in sorted(self.memories.items()) if memory.kind == "index")
-        self.indexes = [self.read(path, changes.read(path)) for path in (main, *(p for p in paths if p != main))]
+        self.indexes = [self.read(path, changes.read(path)) for path in dict.fromkeys((main, *paths))]
         self.main = self.indexes[0]
         self._as_read = {index.path: list(index.lines) for index in self.indexes}
 
@@ -68,6 +68,7 @@ class Store:
         return ((index, listed) for index in self.indexes for listed in index.entries(ref))
 
     def named(self) -> set[str]:
+        """Return the refs that any index lists or mentions."""
         return {ref for index in self.indexes for ref in index.named()}
 
     def unlisted(self, refs: Iterable[str]) -> list[str]:
@@ -86,7 +87,8 @@ class Store:
     def _mentioned(self, indexes: list[Index]) -> set[str]:
         """Return the notes that these indexes link to, or whose file they name in passing."""
         names = {name for index in indexes for name in _FILE_NAME.findall("".join(index.lines))}
-        return {ref for index in indexes for ref in index.named()} | {self._prefix + ref_of_file(n) for n in names}
+        linked = {ref for index in indexes for ref in index.named()}
+        return linked | {self._prefix + ref_of_file(name) for name in names}
 
     def _through_hubs(self, refs: set[str]) -> set[str]:
         """Return these notes with all that hubs among them lead to. A hub lists notes, or links to several."""
@@ -139,7 +141,10 @@ class Store:
             index.lines[len(before) :] = ["- " + " ".join(links[ref] for ref in refs) + ending]
 
     def relist(self, memory: Memory) -> None:
-        """Where it stood before it was retired, else at the end. No line that the agent loads is pushed out."""
+        """List a note where it stood before it was retired, or else at the end of the main index.
+
+        It goes to the end too if its old place would push other lines past the load limit.
+        """
         if any(self.entries(memory.ref)):
             return
         kept = json.loads(self._changes.kept(f"index:{memory.ref}") or "[]")
@@ -151,28 +156,31 @@ class Store:
             self.main.append(memory.ref, memory.description)
 
     def if_room(self, edit: Callable[[], None]) -> bool:
-        """Make the edit, unless it leaves more lines past the load limit."""
+        """Make an edit, and take it back if it pushes more lines past the load limit. Return whether it stays."""
         before, cut_off = [list(index.lines) for index in self.indexes], len(self.main.budget().cut_off)
         edit()
-        if fits := len(self.main.budget().cut_off) <= cut_off:
-            return fits
+        if len(self.main.budget().cut_off) <= cut_off:
+            return True
         for index, lines in zip(self.indexes, before, strict=True):
             index.lines = lines
         return False
 
     def _put_back(self, ref: str, kept: list[list[object]]) -> None:
-        """A stored line may list neighbours that have since been retired, or listed elsewhere."""
-        listed = {each.ref for _, each in self.entries()}
+        """Write a note's stored lines again, without the neighbours in them that have since been retired or deleted."""
+        listed_before = {listed.ref for _, listed in self.entries()}
         for fields in kept:
-            index = next((each for each in self.indexes if [each.path] == fields[5:]), self.main)
+            index = next((index for index in self.indexes if [index.path] == fields[5:]), self.main)
             index.put_back(Removed(*fields[:5]))  # type: ignore[arg-type]
-        for other in {each.ref for _, each in self.entries()} - listed - {ref}:
+        for other in {listed.ref for _, listed in self.entries()} - listed_before - {ref}:
             if other not in self.memories or self.memories[other].state in RETIRED:
                 for index in self.indexes:
                     index.remove(other)
 
     def _resolve(self, folder: str, link: Link) -> str:
-        """A link to no memory gives the ref that it would have. A bare name gives none: it may be a project's file."""
+        """Return the ref that a link leads to, or the one that its note would have if there were one.
+
+        A bare file name that matches no note gives "", since it may mean a file of the project.
+        """
         target = link.target.removeprefix(f"{self._changes.folder.root.as_posix()}/")
         starts = (folder, self._prefix) if target == link.target else ("",)
         refs = [posixpath.normpath(posixpath.join(start, target)) for start in starts]
@@ -183,5 +191,5 @@ class Store:
 
 
 def _composed(text: str) -> str:
-    """macOS and an editor may spell one accented name in two ways."""
+    """Return a name in one Unicode form. macOS and an editor may spell an accented name differently."""
     return unicodedata.normalize("NFC", text)

@@ -1,4 +1,4 @@
-"""Codex CLI: it generates its memory files, so an edit does not last. A correction note does."""
+"""Codex CLI generates its memory files anew, so an edit does not last. Each one is also left as a note for Codex."""
 
 import os
 import re
@@ -71,6 +71,7 @@ class CodexHost(InHome):
                 self._correct(changes, after.ref, _claims(changes.seen[path]), _claims(changes.read(path)))
 
     def _correct(self, changes: Changeset, ref: str, old: list[str], new: list[str]) -> None:
+        """Write a note that tells Codex which claims the person cut, and which they added."""
         gone, added = _only_in(old, new), _only_in(new, old)
         lines = [f"The user has corrected {file_of(ref)}."]
         lines += [f"- No longer true, so drop it: {text}" for text in gone]
@@ -91,7 +92,10 @@ def _claims(data: bytes | None) -> list[str]:
 
 
 def _only_in(these: list[str], those: list[str]) -> list[str]:
-    """A note must not bring back a secret or a hidden text that was just cut."""
+    """Return the claims of `these` that `those` lacks, with secrets masked and hidden text left out.
+
+    A note to Codex must not bring back what was just cut for that reason.
+    """
     from reviewer.text.hidden import hidden_in
     from reviewer.text.secrets import masked
 

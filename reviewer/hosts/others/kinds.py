@@ -1,4 +1,4 @@
-"""Two traits that several hosts share."""
+"""Two base classes for what several hosts have in common."""
 
 import os
 import re
@@ -13,7 +13,7 @@ _RETIRED = re.compile(r"retired(?:-\d+)?/")
 
 
 class InHome(Host):
-    """It has a folder of its own with `memories/` in it, and either may be opened."""
+    """A host that has a home folder with `memories/` in it. Either of the two may be opened."""
 
     @classmethod
     def recognises(cls, folder: Folder) -> bool:
@@ -22,7 +22,7 @@ class InHome(Host):
 
     @classmethod
     def has_marks(cls, home: Path | None, memories: Path) -> bool:
-        """`home` is None for memories that were copied elsewhere."""
+        """Tell whether these folders show the host's signs. `home` is None for memories that were copied elsewhere."""
         raise NotImplementedError
 
     @classmethod
@@ -31,7 +31,7 @@ class InHome(Host):
 
 
 class LoadsFiles(Host):
-    """Its agent is given files whatever their header says. So a retired one moves to `retired/`, out of its reach."""
+    """A host that loads files whatever their header says, so that a retired one must move to `retired/`."""
 
     hides_retired = True
     retired_ending = ""  # for a host that would find a `.md` file there too
@@ -50,7 +50,7 @@ class LoadsFiles(Host):
         return place
 
     def summarise(self, ref: str, data: bytes) -> Memory:
-        """Its place still tells that a file is retired, where the mark in the ledger is lost or was never cloned."""
+        """Read a file in `retired/` as archived even without a mark, since the ledger may be lost or not cloned."""
         memory = super().summarise(ref, data)
         is_unmarked = memory.current and STATE_KEY.encode() not in data
         return memory._replace(state=State.ARCHIVED) if is_unmarked and _RETIRED.match(ref) else memory

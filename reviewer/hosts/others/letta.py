@@ -32,7 +32,7 @@ _GLOB_PARTS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
 
 
 class LettaHost(LoadsFiles):
-    """A newer agent has a `MEMORY.md` in every folder. An older one has `system/` instead."""
+    """Letta Code's memory. A newer agent has a `MEMORY.md` in every folder, and an older one has `system/`."""
 
     name = "letta"
     agent = "Letta Code"
@@ -129,7 +129,7 @@ class LettaHost(LoadsFiles):
         self._commit(staged, "So nothing was changed.")
 
     def publish(self, paths: Collection[str]) -> None:
-        """Its agent sees only what is committed, and cannot write while anything is not."""
+        """Commit these files. Letta's agent sees only what is committed, and cannot write while anything is not."""
         advice = "Letta sees them once you commit them."
         try:
             staged = self._stage(paths)
@@ -138,6 +138,7 @@ class LettaHost(LoadsFiles):
         self._commit(staged, advice)
 
     def _stage(self, paths: Collection[str]) -> list[str]:
+        """Stage those of these files that have changed, and return them."""
         paths = [path for path in paths if not path.startswith("../")]  # a project's instruction files are not Letta's
         if not paths or not os.path.exists(self.folder.root / ".git"):
             return []

@@ -49,8 +49,9 @@ class SerenaHost(InHome):
             self._set_listed(changes, key, ref, False)
 
     def _set_listed(self, changes: Changeset, key: str, ref: str, listed: bool) -> None:
+        """Add a memory to one of the lists in Serena's config, or take it out."""
         is_in_reach = self.memory_folder or self.folder.beside
-        path = next((each for each in self._configs if is_in_reach and changes.read(each) is not None), None)
+        path = next((path for path in self._configs if is_in_reach and changes.read(path) is not None), None)
         if path is None:
             if listed:
                 changes.notes.append(f"Serena was not told: there is no {_CONFIGS[0]} beside its memories.")
@@ -62,7 +63,10 @@ class SerenaHost(InHome):
 
 
 def _with_item(text: str, key: str, item: str, listed: bool) -> str:
-    """The file is changed as a header would be. Lines are added to a list, and taken from it, so its comments stay."""
+    """Return a YAML file with an item added to the list under `key`, or taken out.
+
+    The file is edited as if it were a header. Where it can be, only that one line changes, so that comments stay.
+    """
     newline = newline_of(text)
     opening = re.match(r"(?:\s*#.*\n)*\s*---[ \t]*\r?\n", text)
     head, source, fence = opening[0] if opening else "", text[opening.end() if opening else 0 :], f"---{newline}"
@@ -71,7 +75,7 @@ def _with_item(text: str, key: str, item: str, listed: bool) -> str:
     items = list(document.strings(key))
     if (item in items) == listed:
         return text
-    wanted = [*items, item] if listed else [each for each in items if each != item]
+    wanted = [*items, item] if listed else [other for other in items if other != item]
     respelled = with_fields(document, {key: wanted}).text
     entry = document.header.entries.get(key)
     if entry and wanted and source[entry.value_start] == "-":

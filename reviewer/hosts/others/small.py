@@ -85,7 +85,7 @@ class ClineHost(LoadsFiles):
 
 
 class GeminiHost(ClaudeCodeHost):
-    """A project's private memory has an index like Claude Code's. Of `.gemini` itself, only `GEMINI.md` is memory."""
+    """Gemini CLI. A project's memory has an index like Claude Code's. In `.gemini`, only `GEMINI.md` is memory."""
 
     name = "gemini"
     agent = "Gemini CLI"

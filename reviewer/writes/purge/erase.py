@@ -27,6 +27,7 @@ NOT_COVERED = "Git history, backups and the agent's own logs and indexes are not
 
 
 def purge(stash: Stash, erasure: Erasure) -> Outcome:
+    """Erase what `erasure` names from the files, the ledger and the cache."""
     with stash.write_lock():
         _require_possible(stash, erasure)
         number = erasing.begin(stash.ledger, erasure.to_json())
@@ -37,6 +38,7 @@ def purge(stash: Stash, erasure: Erasure) -> Outcome:
 
 
 def finish_interrupted(stash: Stash) -> None:
+    """Finish each purge that was started and did not end, and leave a notice."""
     try:
         with stash.write_lock():
             for number, request in erasing.unfinished(stash.ledger):
@@ -142,6 +144,7 @@ def _finish(stash: Stash, number: int, erasure: Erasure, is_first_try: bool) -> 
 
 
 def _clean_state(stash: Stash, erasure: Erasure) -> list[str]:
+    """Erase the text from one stash's ledger, cache and loose copies. Return notes for the person."""
     ledger = stash.ledger
     with_seals = ledger.mark_keys(CLAIM_SEAL)
     with ledger.transaction():
@@ -203,6 +206,7 @@ def _outside(stash: Stash, erasure: Erasure) -> list[str]:
 
 
 def _holders(stash: Stash, erasure: Erasure) -> Iterator[tuple[str, bytes]]:
+    """Yield the path and content of each file on disk that holds the text."""
     for path, data in places.live_files(stash):
         if erasure.eraser(stash.host.ref_of(path)).found(as_text(data)):
             yield path, data

@@ -83,8 +83,7 @@ def _of_memory(stash: Stash, ref: str) -> Erasure:
 def _sort_phrases(stash: Stash, erasure: Erasure, phrases: set[str]) -> None:
     """Divide the phrases into those to erase everywhere and those that other memories keep.
 
-    A phrase is another memory's own if someone else wrote it there. Where we put it, as in a merge, it is a
-    copy.
+    A phrase is another memory's own if someone else wrote it there. Where we put it, as in a merge, it is a copy.
     """
     eraser, shared, sharers = Eraser((), phrases), set(), set()
     had: defaultdict[str, set[str]] = defaultdict(set)

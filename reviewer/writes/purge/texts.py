@@ -106,7 +106,11 @@ def claims_on_line(data: bytes, number: int) -> list[str]:
         texts = [re.split(r"[:=]", line, maxsplit=1)[-1].strip(" \t\"',")]
     else:
         claims = split_claims(document.body, document.first_body_line)
-        texts = [line.strip() if c.kind == "code" else c.text for c in claims if c.line <= number <= c.last_line]
+        texts = [
+            line.strip() if claim.kind == "code" else claim.text
+            for claim in claims
+            if claim.line <= number <= claim.last_line
+        ]
     return [text for text in texts if not is_blank(text)]
 
 
@@ -126,7 +130,7 @@ def _words_of(phrase: str) -> frozenset[str]:
 
 @lru_cache(maxsize=50_000)
 def _pattern(text: str, whole_words: bool) -> re.Pattern[str]:
-    spelled = r"\s+".join(map(re.escape, text.split()))
+    source = r"\s+".join(map(re.escape, text.split()))
     if whole_words:
-        spelled = (r"\b" if _WORD.match(text[0]) else "") + spelled + (r"\b" if _WORD.match(text[-1]) else "")
-    return re.compile(spelled)
+        source = (r"\b" if _WORD.match(text[0]) else "") + source + (r"\b" if _WORD.match(text[-1]) else "")
+    return re.compile(source)

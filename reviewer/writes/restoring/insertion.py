@@ -10,7 +10,7 @@ _TRIES_PER_DEPTH = 3
 
 
 def insertions(lock: SealedClaim, text: str, structure: Structure, near: int) -> Iterator[str]:
-    """Yield bodies that have the claim, spelled as `text`, for the caller to check.
+    """Yield bodies that have the claim, written as `text`, for the caller to check.
 
     Those that need the fewest of its headings and parents written again come first, then those nearest to `near`.
     """
@@ -51,11 +51,11 @@ def _has_room(above: Block | None, below: Block | None, depth: int, first_line: 
     return not (deeper and below and deeper[0] in below.ancestors())
 
 
-def _indented(lines: list[str], present: tuple[str, ...], above: Block | None) -> list[str]:
+def _indented(lines: list[str], existing_place: tuple[str, ...], above: Block | None) -> list[str]:
     """Shift the lines as far as the parent item has moved since the claim was locked."""
-    if not present or not is_item(present[-1]):
+    if not existing_place or not is_item(existing_place[-1]):
         return lines
-    parent = _chain(above)[len(present) - 1]
+    parent = _chain(above)[len(existing_place) - 1]
     old_indent = commonprefix([lines[0], " " * len(lines[0])])
     children = [block for block in _chain(above) if block.parent is parent and block.kind == "item"]
     wanted = children[0].indent if children else max(parent.level, min(len(old_indent), parent.level + 2))

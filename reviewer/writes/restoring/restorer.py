@@ -42,12 +42,12 @@ class _Restorer:
         for lock in reversed(self._missing()):  # children first, since a parent stays while anything is under it
             self._cut_displaced_copy(lock)
         self._restore_deleted_lines()
-        self._restore_each()
+        self._restore_missing()
         if self._missing():
             self._restore_above_open_block()
         return self._now.body
 
-    def _restore_each(self) -> str:
+    def _restore_missing(self) -> str:
         for lock in self._locks:
             if not claims_holding(lock, self._now.body):
                 self._restore(lock)
@@ -119,13 +119,13 @@ class _Restorer:
         block = copy and now.block_at(copy[1] - 1)
         if not block or not old_block or len(block.ancestors()) != len(old_block.ancestors()):
             return
-        known, present = (Counter(place_key(map(version.step_of, version.blocks))) for version in (old, now))
+        steps_before, steps_now = (Counter(place_key(map(version.step_of, version.blocks))) for version in (old, now))
         body, replaced = now.body, []
         for step, old_step in reversed(list(zip(block.ancestors(), old_block.ancestors(), strict=True))):
             key, old_key = place_key([now.step_of(step), old.step_of(old_step)])
             if key == old_key:
                 continue
-            if key in known or present[old_key] >= known[old_key] or step.kind != old_step.kind:
+            if key in steps_before or steps_now[old_key] >= steps_before[old_key] or step.kind != old_step.kind:
                 return
             (start, end), (old_start, old_end) = now.step_span(step), old.step_span(old_step)
             if step.kind == "item" and not is_alike(old.body[old_start:old_end], body[start:end]):
@@ -192,7 +192,7 @@ class _Restorer:
         comments = [start for start, end in self._now.structure.hidden if end == len(body)]
         start = body.rfind("\n", 0, min([*fences, *comments], default=0)) + 1
         for before, after in ((body[:start], body[start:]), ("", body)):
-            written = _Restorer(before, self._locks, "")._restore_each()
+            written = _Restorer(before, self._locks, "")._restore_missing()
             if self._adopt_first([f"{written.rstrip()}\n\n{after}"], may_adopt=True):
                 return
 
