@@ -30,13 +30,15 @@ def survey(stash: Stash) -> list[Load]:
 
 
 def loaded_at_start(stash: Stash) -> set[str]:
-    """Return the refs that some agent is given at every start, wherever this memory is in use."""
-    own = (
-        memory.ref
-        for memory in list(stash.memories.values())
-        if memory.in_stash and stash.host.is_loaded_at_start(memory)
-    )
-    return {*own, *(load.ref for load in instructions_of(stash) if load.ref and load.when == "start")}
+    """Return the refs that some agent is given at every start."""
+    host, instructions = _as_loaded(stash.host, stash), instructions_of(stash)
+    own = [memory for memory in list(stash.memories.values()) if memory.in_stash and host.is_loaded_at_start(memory)]
+    stores = {memory.store for memory in own}
+    unused = {store for store in stores if _if_unused(stash, host, store, instructions)}
+    return {
+        *(memory.ref for memory in own if memory.store not in unused),
+        *(load.ref for load in instructions if load.ref and load.when == "start"),
+    }
 
 
 def start_tokens(stash: Stash) -> dict[str, int]:
