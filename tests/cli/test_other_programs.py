@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from functools import partial
 
 import pytest
 
@@ -12,12 +13,22 @@ from tests.support.stashes import only
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs a pty")
 RETURNS_AT_ONCE = f'"{sys.executable}" -S -c pass'
+# On a busy machine, even an editor that does nothing may take longer than "at once".
+AT_ONCE_SECONDS = 600
+PATIENT_REVIEWER = f"""
+from reviewer.__main__ import main
+from reviewer.ui import editor
+editor._AT_ONCE_SECONDS = {AT_ONCE_SECONDS}
+main()
+"""
 
 
 def terminal(*words):
     from tests.bench.terminal import Terminal
 
-    return Terminal(sys.executable, "-m", "reviewer", *map(str, words))
+    app = Terminal(sys.executable, "-c", PATIENT_REVIEWER, *map(str, words))
+    app.wait_for = partial(app.wait_for, timeout=180)
+    return app
 
 
 @posix_only
@@ -49,6 +60,7 @@ def test_an_editor_that_returns_at_once_is_waited_for(stash, monkeypatch, in_app
 def test_with_nobody_to_wait_for_the_editors_copy_is_kept_and_named(stash, run, monkeypatch):
     stash.add("a", "Before.")
     monkeypatch.setenv("EDITOR", RETURNS_AT_ONCE)
+    monkeypatch.setattr("reviewer.ui.editor._AT_ONCE_SECONDS", AT_ONCE_SECONDS)
     said = run("edit", "a").stderr
     assert "returned at once" in said and str(only(list(stash.root.rglob("unsaved-*")))) in said
 

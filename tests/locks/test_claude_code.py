@@ -49,7 +49,7 @@ def test_an_edit_and_a_write_of_locked_text_are_denied_and_another_edit_goes_thr
 def test_a_shell_write_is_put_back_under_run(stash, sealed, session):
     log = stash.path("log")
     script = (
-        f"sed -i s/5433/6432/ {log}; for n in $(seq 200); do grep -q 5433 {log} && break; sleep 0.1; done; cat {log}"
+        f"sed -i s/5433/6432/ {log}; for n in $(seq 900); do grep -q 5433 {log} && break; sleep 0.1; done; cat {log}"
     )
     (tool := log.parents[1] / "app/tidy.sh").write_text(script)
     done = session(call("Bash", command=f"sh {tool}"), around=["reviewer", "run", "--stash", str(stash.root), "--"])

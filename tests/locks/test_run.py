@@ -17,6 +17,23 @@ pytestmark = pytest.mark.skipif(os.name != "posix", reason="it uses sh and signa
 
 # Short sleeps: Python handles a signal that comes just before a sleep only when that sleep is over.
 WAITS = "import time; print('ready', flush=True); [time.sleep(0.05) for _ in range(2400)]"
+COUNTS_INTERRUPTS = """
+import os, signal, sys, time
+
+def wait_for_a_tick():  # a put-back shows that `run` knows its command, and has handled its own signals
+    os.remove(sys.argv[1])
+    while not os.path.exists(sys.argv[1]):
+        time.sleep(0.01)
+
+interrupts = []
+signal.signal(signal.SIGINT, lambda *_: interrupts.append(1))
+wait_for_a_tick()
+print(os.isatty(0), flush=True)
+while not interrupts:
+    time.sleep(0.01)
+wait_for_a_tick()
+print(len(interrupts))
+"""
 
 
 @pytest.fixture
@@ -75,13 +92,8 @@ def test_the_command_has_the_terminal_and_gets_one_interrupt_for_one_key(stash, 
     import termios
 
     keyboard, terminal = os.openpty()
-    counts = (
-        "import os, signal, time; got = []; signal.signal(signal.SIGINT, lambda *_: got.append(1)); "
-        "print(os.isatty(0), flush=True)\nwhile not got: time.sleep(0.01)\ntime.sleep(0.5); print(len(got))"
-    )
-    process = start(
-        sys.executable, "-c", counts, stdin=terminal, preexec_fn=lambda: fcntl.ioctl(0, termios.TIOCSCTTY, 0)
-    )
+    command = (sys.executable, "-c", COUNTS_INTERRUPTS, stash.path("rule"))
+    process = start(*command, stdin=terminal, preexec_fn=lambda: fcntl.ioctl(0, termios.TIOCSCTTY, 0))
     assert process.stdout.readline() == "True\n"
     os.write(keyboard, b"\x03")
     assert (process.stdout.readline(), process.wait(60)) == ("1\n", 0)

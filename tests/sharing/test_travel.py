@@ -212,7 +212,8 @@ def test_an_agent_cannot_lift_a_lock_through_the_file(ana, clone_of, attack):
     ben = clone_of(ana)
     shared = ben.file.read_bytes()
     edit = "grep -v Friday .claude/memory/deploy.md > kept; cat kept > .claude/memory/deploy.md"
-    told = ben.under_run(f"{attack}; sleep 0.3; {edit}").stderr
+    until_put_back = "for n in $(seq 1200); do grep -q Friday .claude/memory/deploy.md && break; sleep 0.05; done"
+    told = ben.under_run(f"{attack}; {edit}; {until_put_back}; {edit}").stderr  # the second comes after a whole tick
     assert "put back: .reviewer-shared, deploy" in told
     assert ben.stash.read("deploy").strip() == DEPLOY.strip() and ben.file.read_bytes() == shared
     assert ben.locks() == {("deploy", FRIDAY)}
