@@ -6,6 +6,7 @@ from click.testing import CliRunner
 
 from reviewer.cli.main import cli
 from reviewer.hosts.claude_code.settings import SettingsFile
+from tests.support.stashes import SECRET
 
 THEIRS = {"matcher": "Bash", "hooks": [{"type": "command", "command": "lint"}]}
 SETTINGS = [
@@ -110,3 +111,9 @@ def test_local_settings_are_kept_out_of_git(settings, tmp_path, monkeypatch):
     assert "info/exclude" in hooks("install", "--scope", "local")
     assert subprocess.run(["git", "status", "--porcelain"], capture_output=True, check=True).stdout == b""
     assert "info/exclude" not in hooks("install", "--scope", "local")
+
+
+def test_a_key_beside_the_change_is_masked_in_the_diff_and_kept_in_the_file(settings):
+    settings.write_text(json.dumps({"env": {"API_TOKEN": SECRET}}, indent=2))
+    shown = hooks("install")
+    assert ("API_TOKEN" in shown, SECRET in shown, SECRET in settings.read_text()) == (True, False, True)
