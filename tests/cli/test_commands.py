@@ -5,6 +5,7 @@ import pytest
 from click.testing import CliRunner
 
 from reviewer.cli.main import cli
+from tests.checks.test_claims_compared import FILLER
 from tests.support.stashes import note, only
 
 HOSTILE = "[/] [@click=app.quit]x[/] \x1b[31m\x1b]0;title\x07 \x9b 한글"
@@ -200,3 +201,12 @@ def test_a_listing_follows_an_edit_that_leaves_its_proposal_standing(stash, run)
     assert run("proposals").data == [first]
     stash.write("old", stash.read("old").replace("Ana", "Rui"))
     assert "Ana" in first["diff"] and "Rui" in only(run("proposals").data)["diff"]
+
+
+def test_the_text_says_mark_as_the_app_does_and_the_json_keeps_its_kind(stash, run):
+    top, update = "The cache is shared by all kiosks.", 'My line "the cache is shared by all kiosks" was wrong.'
+    stash.add("cache", f"# Cache\n\n{top}\n\n{FILLER}\n\n# Update\n\n{update}")
+    run("scan", "--judge", "builtin")
+    assert {proposal["kind"] for proposal in run("proposals").data} == {"revise"}
+    text = run("proposals", as_json=False).stdout
+    assert "  mark 1 claim in cache  [" in text
