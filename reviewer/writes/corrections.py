@@ -8,9 +8,9 @@ from reviewer.hosts.host import body_of
 from reviewer.ledger import versions
 from reviewer.ledger.decisions import CORRECTION, correction_key
 from reviewer.markdown.claims import flat, split_once
+from reviewer.text.likeness import rewording_of
 from reviewer.writes.plan import Plan
 
-_ALIKE = 70  # of 100, by their characters
 _VERSIONS_SEARCHED = 10
 _MOST_PAIRED = 200  # claims. An edit that drops more is a clear-out, and says nothing of single claims
 
@@ -22,7 +22,7 @@ def add_rewrite(plan: Plan, ref: str, old_body: str, new_body: str) -> None:
     for text in written:
         plan.set_mark(CORRECTION, correction_key(text), None)
     for text in dropped if len(dropped) <= _MOST_PAIRED else ():
-        plan.record_correction(ref, text, _most_like(text, written))
+        plan.record_correction(ref, text, rewording_of(text, written))
 
 
 def add_wrong_note(plan: Plan, ref: str, successor: str | None) -> None:
@@ -33,7 +33,7 @@ def add_wrong_note(plan: Plan, ref: str, successor: str | None) -> None:
     old, new = _claims_of(plan, ref), _claims_of(plan, successor) if successor else {}
     if len(old) == 1 and not old.keys() & new.keys():
         text = next(iter(old))
-        plan.record_correction(ref, text, next(iter(new)) if len(new) == 1 else _most_like(text, new))
+        plan.record_correction(ref, text, next(iter(new)) if len(new) == 1 else rewording_of(text, new))
 
 
 def add_restored_note(plan: Plan, ref: str) -> None:
@@ -60,13 +60,6 @@ def _frames(text: str) -> list[str]:
     words = text.split()
     values = (index for index, word in enumerate(words) if "`" in word or any(map(str.isdigit, word)))
     return [" ".join([*words[:index], "\0", *words[index + 1 :]]) for index in values] if 2 < len(words) < 80 else []
-
-
-def _most_like(text: str, others: Iterable[str]) -> str:
-    from rapidfuzz import fuzz, process
-
-    match = process.extractOne(text, list(others), scorer=fuzz.ratio, score_cutoff=_ALIKE)
-    return match[0] if match else ""
 
 
 def _claims_of(plan: Plan, ref: str) -> dict[str, None]:
