@@ -32,6 +32,7 @@ class Code:
 
     def __init__(self, project: Path, cache: Cache | None = None) -> None:
         self.project = project
+        self._prefix = os.path.join(project, "")
         self._cache = cache
         self._lines: dict[str, list[str]] = {}
         self._stamps: dict[str, str] = {}
@@ -107,7 +108,7 @@ class Code:
         """Return a text that changes whenever the file does."""
         if path not in self._stamps:
             try:
-                status = os.lstat(os.path.join(self.project, path))
+                status = os.lstat(self._prefix + path)
             except (OSError, ValueError):
                 self._stamps[path] = "missing"
             else:
@@ -151,7 +152,7 @@ class Code:
     def _is_tracked(self, path: str) -> bool:
         """Tell whether git tracks a file that is there. This is much quicker than listing `files`."""
         # Our own state folder is no part of the project, even where it was committed.
-        return path in self._tracked and "reviewer/" not in path and os.path.isfile(os.path.join(self.project, path))
+        return path in self._tracked and "reviewer/" not in path and os.path.isfile(self._prefix + path)
 
     def _bytes(self, path: str) -> bytes:
         file = os.path.join(self.project, path)

@@ -1,6 +1,6 @@
 """One reader's session: getting notes, searching the memory and submitting verdicts."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence, Set
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence, Set
 
 from reviewer.audit import submission, work
 from reviewer.audit.status import ClaimStatus, Verdicts
@@ -20,9 +20,16 @@ class Desk:
     It remembers which version of each note it handed out, since the reader's line numbers refer to that one.
     """
 
-    def __init__(self, stash: Stash, hints: Hints = lambda memory: ([], []), report: Report = silent) -> None:
+    def __init__(
+        self,
+        stash: Stash,
+        hints: Hints = lambda memory: ([], []),
+        at_start: Callable[[], Set[str]] = frozenset,
+        report: Report = silent,
+    ) -> None:
         self.stash = stash
         self._hints = hints
+        self._at_start = at_start  # returns the refs that an agent is given at every start
         self._report = report
         self._words = WordSearch(stash)
         self._handed_out: dict[str, str] = {}
@@ -30,21 +37,24 @@ class Desk:
 
     def waiting(self, memories: Sequence[Memory]) -> list[Memory]:
         """Return those of the notes that have unread or due claims, the most urgent first."""
-        return work.waiting(Verdicts(self.stash), memories, self._report)
+        return work.waiting(Verdicts(self.stash), memories, self._at_start(), self._report)
 
     def hand_out(
         self, queue: Sequence[Memory], count: int, max_chars: int | None, passed: Set[str] = frozenset()
     ) -> Batch:
         """Hold the first free notes of `queue` for this reader, and return them."""
-        return self._hold(work.hand_out(Verdicts(self.stash), queue, count, max_chars, self._hints, passed))
+        return self._hold(Verdicts(self.stash), queue, count, max_chars, passed)
 
     def hand_out_next(self, memories: Sequence[Memory], count: int, max_chars: int | None) -> Batch:
         """Hold the most urgent of these notes for this reader, and return them."""
         verdicts = Verdicts(self.stash)
-        queue = work.waiting(verdicts, memories, self._report)
-        return self._hold(work.hand_out(verdicts, queue, count, max_chars, self._hints, frozenset()))
+        queue = work.waiting(verdicts, memories, self._at_start(), self._report)
+        return self._hold(verdicts, queue, count, max_chars, frozenset())
 
-    def _hold(self, batch: Batch) -> Batch:
+    def _hold(
+        self, verdicts: Verdicts, queue: Sequence[Memory], count: int, max_chars: int | None, passed: Set[str]
+    ) -> Batch:
+        batch = work.hand_out(verdicts, queue, count, max_chars, self._hints, self._at_start(), passed)
         self._handed_out |= {note.ref: note.version for note in batch.notes}
         self.holding |= {note.ref for note in batch.notes}
         return batch

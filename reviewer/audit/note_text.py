@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 from reviewer.errors import Refused
@@ -85,6 +85,7 @@ class NoteText:
         return self.first_body_line + self.body.count("\n", 0, offset)
 
 
+@lru_cache(maxsize=20_000)
 def note_part_of_id(ref: str) -> str:
     return fingerprint(ref)[:NOTE_PART_OF_ID]
 

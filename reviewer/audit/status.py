@@ -117,13 +117,6 @@ class Verdicts:
     def decided(self) -> set[str]:
         return self.stash.ledger.mark_keys(DECISION)
 
-    @cached_property
-    def at_start(self) -> set[str]:
-        """The refs that some agent is given at every start."""
-        from reviewer.loads.survey import loaded_at_start
-
-        return loaded_at_start(self.stash)
-
     def of(self, memory: Memory) -> NoteStatus:
         """Return one note's status. Raises `Refused` if its file cannot be read."""
         text = text_of(self.stash, memory)

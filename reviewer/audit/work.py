@@ -112,16 +112,21 @@ class Batch:
         return "\n\n".join([head, *(note.as_text() for note in self.notes)])
 
 
-def waiting(verdicts: Verdicts, memories: Sequence[Memory], report: Report) -> list[Memory]:
-    """Return the notes that have unread or due claims, the most urgent first."""
+def waiting(verdicts: Verdicts, memories: Sequence[Memory], at_start: Set[str], report: Report) -> list[Memory]:
+    """Return the notes that have unread or due claims, the most urgent first. `at_start` are always loaded."""
     tallies = tallies_of(verdicts, memories, report)
     unfinished = (memory for memory in memories if _needs_reading(tallies.get(memory.ref, Tally())))
-    at_start = verdicts.at_start
     return sorted(unfinished, key=lambda memory: _urgency(memory, tallies[memory.ref], memory.ref in at_start))
 
 
 def hand_out(
-    verdicts: Verdicts, queue: Sequence[Memory], count: int, max_chars: int | None, hints: Hints, passed: Set[str]
+    verdicts: Verdicts,
+    queue: Sequence[Memory],
+    count: int,
+    max_chars: int | None,
+    hints: Hints,
+    at_start: Set[str],
+    passed: Set[str],
 ) -> Batch:
     """Take the first notes of `queue` that no other reader holds, and hold them for this one.
 
@@ -132,7 +137,6 @@ def hand_out(
         raise Refused(f"Verdicts could not be kept: {stash.read_only}. Audit a copy.")
     room = None if max_chars is None else max_chars - _BATCH_OVERHEAD
     notes: list[NoteWork] = []
-    at_start = verdicts.at_start
     with stash.write_lock():
         audits.free_abandoned(stash.ledger, _is_alive)
         held = audits.held(stash.ledger, verdicts.now)

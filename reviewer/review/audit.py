@@ -128,7 +128,7 @@ class Audit(Part):
     def _desk(self) -> Desk:
         from reviewer.audit.desk import Desk
 
-        return Desk(self._stash, self._hints, self._opened.report)
+        return Desk(self._stash, self._hints, self._queue.loaded_at_start, self._opened.report)
 
     def _verdicts(self) -> Verdicts:
         from reviewer.audit.status import Verdicts
