@@ -183,6 +183,8 @@ def _serve_and_run(folder):
         "ANTHROPIC_BASE_URL": f"http://127.0.0.1:{server.server_port}",
         "ANTHROPIC_API_KEY": "scripted",
         "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+        # On a busy machine the script would else call a server's tool before that server is up.
+        **dict.fromkeys(("CLAUDE_CODE_MCP_STARTUP_WAIT_MS", "MCP_TIMEOUT"), "120000"),
         "OLLAMA_HOST": f"http://127.0.0.1:{server.server_port}",
         **plan["variables"],
     }
