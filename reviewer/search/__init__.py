@@ -1,1 +1,1 @@
-"""State-aware search: what the agent would be told, and in which state."""
+"""Finding memories: the list's filter, Ask, the links between notes, and the remarks on their claims."""

@@ -1,6 +1,6 @@
 """Answer a question with labelled rows, and say which layer is at fault for a wrong answer."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from itertools import combinations
 from typing import Literal, NamedTuple
 
@@ -8,12 +8,13 @@ from reviewer.compare.judge import BuiltinJudge
 from reviewer.embeddings.store import Embeddings, attach_vectors
 from reviewer.findings.keys import claims_key, pair_key
 from reviewer.findings.policy import suggest
+from reviewer.findings.proposal import Proposal
 from reviewer.findings.queue import Queue
 from reviewer.memory.links import Links
 from reviewer.memory.model import Memory
 from reviewer.memory.states import State
 from reviewer.search.index import Hit, Index
-from reviewer.search.passages import read_closely
+from reviewer.search.passages import best_passages
 from reviewer.search.remarks import doubts_on
 from reviewer.search.rows import Label, Reply, Rivalry, Row, Threads, seeds_of
 from reviewer.search.views import View, read_question
@@ -22,16 +23,19 @@ from reviewer.stash.stash import Stash
 
 _MOST_ROWS = 12
 _RIVALS_CHECKED = 6
+_MOST_RIVALS = 50
 _SHORT_BODY = 400
 
 
 class Diagnosis(NamedTuple):
+    """The reason why an expected memory is not the answer."""
+
     layer: Literal["bank", "retrieval", "answer", "none"]
     message: str
 
     @property
     def place(self) -> str:
-        """Return the layer as the user knows it."""
+        """The layer, by the name that the user knows."""
         return "memories" if self.layer == "bank" else self.layer
 
 
@@ -55,34 +59,27 @@ class Searcher:
     ) -> Reply:
         """Return the memories that answer a question, as they stood or were known at a moment if given."""
         stash = self._stash
-        read = read_question(question)
-        read = read._replace(view=view or read.view)
-        memories = dict(stash.memories) if known_at is None else history.known_at(stash, known_at)
-        if as_of is not None:
-            memories = _as_they_stood(stash, memories, as_of)
-        memories = {ref: m for ref, m in memories.items() if _in_scope(m, scope) and not m.parent}
-        memories = {ref: m for ref, m in memories.items() if m.in_stash} or memories  # instructions are not recalled
-        if read.view in ("current", "neutral"):  # an archived memory is only a way to its successor
-            hidden = {ref for ref, m in memories.items() if m.state == State.ARCHIVED}
-        else:
-            hidden = set()
-        subject = read.subject or question
-        hits = read_closely(self.index.search(memories, subject), subject, self._embeddings)
+        asked = read_question(question)
+        asked = asked._replace(view=view or asked.view)
+        memories = _searched(stash, scope, as_of, known_at)
+        subject = asked.subject or question
+        hits = best_passages(self.index.search(memories, subject), subject, self._embeddings)
         is_past = as_of is not None or known_at is not None
         seeds = seeds_of(hits) if is_past else self._seeds(hits)
-        rivalries = list(self._rivalries(seeds, memories, is_past))
+        rivalries = self._rivalries(seeds, memories, is_past)
         now = next(moment for moment in (as_of, known_at, stash.settings.clock()) if moment is not None)
         links = Links(memories) if is_past else stash.links
         threads = Threads(memories, links, rivalries, now)
         by_ref = {hit.note.ref: hit for hit in hits}
+        wants_present = asked.view in ("current", "neutral")
         rows = [
             self._row(memory, label, by_ref.get(memory.ref), threads.disputes(memory.ref), is_past)
-            for memory, label in threads.order(seeds, {ref: hit.score for ref, hit in by_ref.items()}, read)
-            if memory.ref not in hidden
+            for memory, label in threads.order(seeds, {ref: hit.score for ref, hit in by_ref.items()}, asked)
+            if not (wants_present and memory.state == State.ARCHIVED)  # it is only a way to its successor
         ]
-        if read.view in ("current", "neutral"):
+        if wants_present:
             rows = _wrong_ones_later(rows)
-        return Reply(question, read.view, rows[:_MOST_ROWS])
+        return Reply(question, asked.view, rows[:_MOST_ROWS])
 
     def diagnose(self, reply: Reply, expected: Memory, answer: str | None = None) -> Diagnosis:
         """Return the first layer that keeps the expected memory from being the answer."""
@@ -140,27 +137,42 @@ class Searcher:
     def _is_wrong(self, ref: str, text: str) -> bool:
         return any(doubt.kind == "wrong" for doubt in doubts_on(self._queue, ref, text))
 
-    def _rivalries(self, seeds: Sequence[Hit], memories: Mapping[str, Memory], past: bool) -> Iterator[Rivalry]:
-        """Yield the conflicts over the claims that were hit: pending ones, and any that no scan has met."""
-        asked = {hit.note.ref: hit.text for hit in seeds}
-        seen: set[frozenset[str]] = set()
-        waiting = [] if past else list(asked)
-        for ref in waiting:
+    def _rivalries(self, seeds: Sequence[Hit], memories: Mapping[str, Memory], is_past: bool) -> list[Rivalry]:
+        """Return the conflicts over the claims that were hit: pending ones, and any that no scan has met."""
+        pending = {} if is_past else self._pending_conflicts(seeds, memories)
+        rivalries = []
+        for proposal in pending.values():
+            *others, last = proposal.refs
+            rivalries += [Rivalry(other, last, last if proposal.winner else "") for other in others if other != last]
+        return [*rivalries, *self._unscanned_rivalries(seeds, memories, pending)]
+
+    def _pending_conflicts(
+        self, seeds: Sequence[Hit], memories: Mapping[str, Memory]
+    ) -> dict[frozenset[str], Proposal]:
+        """Return the proposals that dispute the hit claims or their rivals, by the refs that each is about."""
+        hit_texts = {hit.note.ref: hit.text for hit in seeds}
+        conflicts: dict[frozenset[str], Proposal] = {}
+        to_visit = list(hit_texts)
+        for ref in to_visit:
             for proposal in self._queue.about(ref):
-                finding, pair = proposal.finding, frozenset(proposal.refs)
-                is_rivalry = finding.relation == "conflict" and len(pair) > 1 and pair <= memories.keys()
-                over_it = (
-                    each.alone or each.text == asked.get(ref, each.text) for each in finding.anchors if each.ref == ref
-                )
-                if is_rivalry and pair not in seen and any(over_it):
-                    seen.add(pair)
-                    waiting += [other for other in proposal.refs if other not in waiting][: 50 - len(waiting)]
-                    *others, last = proposal.refs
-                    yield from (Rivalry(each, last, last if proposal.winner else "") for each in others if each != last)
+                finding, refs = proposal.finding, frozenset(proposal.refs)
+                is_rivalry = finding.relation == "conflict" and len(refs) > 1 and refs <= memories.keys()
+                own = (anchor for anchor in finding.anchors if anchor.ref == ref)
+                is_on_hit = any(anchor.alone or anchor.text == hit_texts.get(ref, anchor.text) for anchor in own)
+                if is_rivalry and is_on_hit and refs not in conflicts:
+                    conflicts[refs] = proposal
+                    unvisited = [other for other in proposal.refs if other not in to_visit]
+                    to_visit += unvisited[: _MOST_RIVALS - len(to_visit)]
+        return conflicts
+
+    def _unscanned_rivalries(
+        self, seeds: Sequence[Hit], memories: Mapping[str, Memory], known: Container[frozenset[str]]
+    ) -> Iterator[Rivalry]:
+        """Yield the conflicts among the best hits that have no proposal yet."""
         current = [hit for hit in seeds[:_RIVALS_CHECKED] if memories[hit.note.ref].current]
         for first, second in combinations(current, 2):
             one, other = memories[first.note.ref], memories[second.note.ref]
-            if frozenset((one.ref, other.ref)) not in seen and self._conflict_between(one, other):
+            if frozenset((one.ref, other.ref)) not in known and self._conflict_between(one, other):
                 verdict = self._judge.judge(first.note, second.note)
                 if first.text not in verdict.only_a or second.text not in verdict.only_b:
                     winner = suggest(self._stash.settings.policy, one, other).winner
@@ -178,13 +190,22 @@ class Searcher:
         for note in self.index.notes([memory]):
             if len(note.body) <= _SHORT_BODY and memory.kind == "note":
                 return note.body.strip() or memory.description
-        return hit.quote or hit.text if hit else memory.description
+        return (hit.quote or hit.text) if hit else memory.description
 
 
 def _wrong_ones_later(rows: list[Row]) -> list[Row]:
     """Put the answers that a reader found wrong behind the other current ones, and leave the rest in place."""
     current = iter(sorted((row for row in rows if row.memory.current), key=lambda row: row.is_wrong))
     return [next(current) if row.memory.current else row for row in rows]
+
+
+def _searched(stash: Stash, scope: Sequence[str], as_of: float | None, known_at: float | None) -> dict[str, Memory]:
+    """Return the memories to search, by ref. Instruction files count only where there is no note."""
+    memories = dict(stash.memories) if known_at is None else history.known_at(stash, known_at)
+    if as_of is not None:
+        memories = _as_they_stood(stash, memories, as_of)
+    memories = {ref: m for ref, m in memories.items() if _in_scope(m, scope) and not m.parent}
+    return {ref: m for ref, m in memories.items() if m.in_stash} or memories
 
 
 def _in_scope(memory: Memory, scope: Sequence[str]) -> bool:

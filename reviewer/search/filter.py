@@ -48,23 +48,23 @@ class Bodies:
         self._lock = threading.Lock()
         self._digests: dict[str, str] = {}
         self.revision = 0
-        self.of = lru_cache(maxsize=_KEPT_AS_WRITTEN)(self._of)  # for the rows on screen
+        self.of = lru_cache(maxsize=_KEPT_AS_WRITTEN)(self._read)  # for the rows on screen
         self.searched: dict[str, str] = {}  # by ref, as `_searchable` gives them
 
-    def catch_up(self, go_on: Callable[[], bool] = lambda: True) -> None:
-        """Read the memories that have changed since the last call, for as long as `go_on` allows."""
+    def catch_up(self, may_continue: Callable[[], bool] = lambda: True) -> None:
+        """Read the memories that have changed since the last call, for as long as `may_continue` allows."""
         with self._lock:
             memories = dict(self._stash.memories)
-            behind = [memory for ref, memory in memories.items() if self._digests.get(ref) != memory.digest]
+            changed = [memory for ref, memory in memories.items() if self._digests.get(ref) != memory.digest]
             for ref in self._digests.keys() - memories.keys():
                 del self._digests[ref], self.searched[ref]
-            for memory in behind:
-                if not go_on():
+            for memory in changed:
+                if not may_continue():
                     break
                 self.searched[memory.ref], self._digests[memory.ref] = _searchable(self.of(memory)), memory.digest
-            self.revision += bool(behind)
+            self.revision += bool(changed)
 
-    def _of(self, memory: Memory) -> str:
+    def _read(self, memory: Memory) -> str:
         with suppress(ReviewerError):
             text = as_text(self._stash.source(memory)) if memory.digest else ""
             header = _HEADER.match(text)
@@ -81,8 +81,9 @@ class Filter:
         known_texts: dict[str, str] | None = None,
         bodies: Mapping[str, str] | None = None,
     ) -> None:
-        """`known_texts`, by ref, is filled and reused: its owner drops a ref when that memory changes.
+        """Make a filter over these memories.
 
+        `known_texts` is a cache by ref, from which the caller drops a memory that changes.
         With `bodies`, as `Bodies.searched` has them, a word is also found in the text of a note.
         """
         self._memories = memories
@@ -91,28 +92,29 @@ class Filter:
         self._hits: dict[str, list[int]] = {}
 
     def apply(self, query: str) -> list[Memory]:
+        """Return the memories that match a query."""
         return [self._memories[row] for row in self.rows(query)]
 
     def rows(self, query: str) -> Sequence[int]:
+        """Return the indexes of the memories that match a query."""
         rows: Sequence[int] = range(len(self._memories))
         for term in _terms(query.casefold()):
-            key, colon, value = term.partition(":")
-            if colon and key in _FIELDS:
+            if _is_field(term):
+                key, _, value = term.partition(":")
                 fits, memories = _FIELDS[key], self._memories
-                rows = _either([row for row in rows if fits(memories[row], choice)] for choice in value.split(","))
+                rows = _union([row for row in rows if fits(memories[row], choice)] for choice in value.split(","))
             else:
-                rows = _both(rows, self._matching(term))
+                rows = _intersection(rows, self._matching(term))
         return rows
 
     @staticmethod
     def pattern(query: str) -> re.Pattern[str] | None:
         """Return a pattern that finds the query's words in a note, or None if it has only terms."""
-        return _pattern_of(
-            [term for term in _terms(query) if term.casefold().partition(":")[0] not in _FIELDS or ":" not in term]
-        )
+        return _pattern_of([term for term in _terms(query) if not _is_field(term.casefold())])
 
     @staticmethod
     def phrase(text: str) -> re.Pattern[str] | None:
+        """Return a pattern that finds this whole text in a note, or None if it is blank."""
         return _pattern_of([text])
 
     def prepared(self) -> Self:
@@ -143,12 +145,12 @@ class Filter:
         if exact or len(term) < _SHORTEST_FUZZY:
             return exact
         if len(parts := term.translate(_PUNCTUATION).split()) > 1:
-            return reduce(_both, map(self._matching, parts))
+            return reduce(_intersection, map(self._matching, parts))
         from rapidfuzz import fuzz, process
 
         beginnings = sorted({word[: len(term) + extra] for word in self._words for extra in (0, 1)})
         close = process.extract(term, beginnings, scorer=fuzz.ratio, score_cutoff=_FUZZY_CUTOFF, limit=_SPELLINGS)
-        return _either(self._containing(word) for word, score, _ in close if score == close[0][1])
+        return _union(self._containing(word) for word, score, _ in close if score == close[0][1])
 
     def _containing(self, term: str) -> list[int]:
         """Return the rows that hold the term as typed. One more letter only narrows the last result."""
@@ -156,12 +158,12 @@ class Filter:
             texts, known = self._texts, self._hits.get(term[:-1])
             if len(self._hits) >= _TERMS_KEPT:
                 del self._hits[next(iter(self._hits))]
-            bodies, said = self._body_texts, _searchable(term) or term
+            bodies, body_term = self._body_texts, _searchable(term) or term
             if known is None or not _searchable(term[:-1]):
-                named, told = map(contains, texts, repeat(term)), map(contains, bodies, repeat(said))
-                self._hits[term] = list(compress(count(), map(or_, named, told)))
+                in_name, in_body = map(contains, texts, repeat(term)), map(contains, bodies, repeat(body_term))
+                self._hits[term] = list(compress(count(), map(or_, in_name, in_body)))
             else:
-                self._hits[term] = [row for row in known if term in texts[row] or said in bodies[row]]
+                self._hits[term] = [row for row in known if term in texts[row] or body_term in bodies[row]]
         return self._hits[term]
 
 
@@ -170,6 +172,11 @@ def filtered(memories: Sequence[Memory], query: str, bodies: Bodies | None) -> l
     if bodies and Filter.pattern(query):
         bodies.catch_up()
     return Filter(memories, bodies=bodies.searched if bodies else None).apply(query)
+
+
+def _is_field(term: str) -> bool:
+    key, colon, _ = term.partition(":")
+    return bool(colon) and key in _FIELDS
 
 
 def _searchable(text: str) -> str:
@@ -189,16 +196,17 @@ def _word_pattern(word: str) -> str:
     return "[*`]*".join(map(re.escape, re.findall(r"\w+|\W", word)))
 
 
-def _both(a: Sequence[int], b: Sequence[int]) -> Sequence[int]:
+def _intersection(a: Sequence[int], b: Sequence[int]) -> Sequence[int]:
     return b if isinstance(a, range) else list(filter(set(b).__contains__, a))
 
 
-def _either(results: Iterable[list[int]]) -> list[int]:
+def _union(results: Iterable[list[int]]) -> list[int]:
     found = list(results)
     return found[0] if len(found) == 1 else sorted(set().union(*found))
 
 
 def _terms(query: str) -> list[str]:
+    """Split a query at its spaces. Double quotes keep a phrase together, even before they are closed."""
     lexer = shlex.shlex(query + '"' * (query.count('"') % 2), posix=True)
     lexer.whitespace_split, lexer.commenters, lexer.quotes, lexer.escape = True, "", '"', ""
     return list(lexer)

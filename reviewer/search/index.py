@@ -43,12 +43,14 @@ _NOT_IN_A_TERM = re.compile(r"[\x00-\x20\"\x7f\ud800-\udfff]")
 
 
 class Hit(NamedTuple):
+    """The claim of a note that fits a question best."""
+
     note: Note
     claim: int
     score: float
     words: float  # the share of the question's words that it holds, rare ones counting more
     meaning: float  # cosine
-    quote: str = ""  # the claim with those that follow it, where it has been read closely
+    quote: str = ""  # the claim with those that follow it, once `best_passages` has chosen it
 
     @property
     def text(self) -> str:
@@ -62,6 +64,8 @@ class Matches(NamedTuple):
 
 
 class Index:
+    """Searches the claims of one stash, and keeps what it has read for the next question."""
+
     def __init__(self, stash: Stash, embeddings: Embeddings) -> None:
         self._stash = stash
         self._cache = stash.cache
@@ -71,13 +75,13 @@ class Index:
         self._vectors = np.zeros((0, 0), np.float32)
 
     def notes(self, memories: Iterable[Memory]) -> list[Note]:
-        """Return the notes that state something, ordered by ref. Each version is read once."""
+        """Return the notes that have claims, ordered by ref. Each version is read once."""
         wanted = sorted(memories)
-        held = self._notes
-        unread = [m for m in wanted if m.ref not in held or held[m.ref].memory.digest != m.digest]
-        held |= {memory.ref: Note(memory, "", "", []) for memory in unread}
-        held |= {note.ref: _without_index_lines(note) for note in load_notes(self._stash, unread)}
-        return [held[memory.ref] for memory in wanted if held[memory.ref].claims]
+        loaded = self._notes
+        unread = [m for m in wanted if m.ref not in loaded or loaded[m.ref].memory.digest != m.digest]
+        loaded |= {memory.ref: Note(memory, "", "", []) for memory in unread}
+        loaded |= {note.ref: _without_index_lines(note) for note in load_notes(self._stash, unread)}
+        return [loaded[memory.ref] for memory in wanted if loaded[memory.ref].claims]
 
     def search(self, memories: Mapping[str, Memory], question: str) -> list[Hit]:
         """Return the best claim of each likely note, best first."""
@@ -122,7 +126,7 @@ class Index:
             share = weights[key] / sum(weights.values())
             for ref, worth in found.items():
                 so_far = zip(shares.get(ref, repeat(0)), worth, strict=False)
-                shares[ref] = [held + share * more for held, more in so_far]
+                shares[ref] = [earlier + share * more for earlier, more in so_far]
         return Matches(weights, shares, sum(sizes))
 
     def _catch_up(self, memories: Mapping[str, Memory]) -> list[int]:
@@ -187,6 +191,7 @@ def title_keys(note: Note) -> frozenset[str]:
 
 
 def _weight(key: str, holders: int, notes: int) -> float:
+    """Return the weight of a question's word. The fewer notes hold it, the more it counts."""
     rarity = math.log(1 + (notes + 1) / (max(holders, 1) + 0.5))
     if key in FRAMING or key in ATTITUDES:
         return rarity * _LIGHT_WORD

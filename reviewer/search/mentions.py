@@ -11,13 +11,15 @@ from reviewer.memory.refs import is_markdown, ref_of_link
 from reviewer.search.filter import Bodies
 from reviewer.stash.stash import Stash
 
-_MOST_READ = 300
+_MOST_NOTES_READ = 300
 _SERENA_LINK = re.compile(r"mem:([\w/.-]*\w)")
 
 
 class Mention(NamedTuple):
+    """A line of another note that links to a memory."""
+
     memory: Memory  # in which the link stands
-    place: int  # the line, counted from the end of the file, which no header shifts
+    line_from_end: int  # counted from the end, so that the header's length does not matter
     text: str  # of that line
 
     @property
@@ -53,12 +55,16 @@ def mentions_of(stash: Stash, bodies: Bodies, memory: Memory) -> list[Mention]:
     names |= {name.replace(" ", "%20") for name in names}
     refs = sorted({ref for name in names for ref, text in list(bodies.searched.items()) if name in text})
     found = []
-    for other in filter(None, map(stash.memories.get, refs[:_MOST_READ])):
+    for other in filter(None, map(stash.memories.get, refs[:_MOST_NOTES_READ])):
         lines = bodies.of(other).rstrip("\n").split("\n") if other.ref != memory.ref else []
         for number, text in enumerate(lines):
-            linked = link_names(text) if any(name in text.casefold() for name in names) else ()
-            targets = (target_of(stash, other.ref, link) for link in linked)
-            if any(target and target.ref == memory.ref for target in targets):
+            if any(name in text.casefold() for name in names) and _links_to(stash, other, text, memory):
                 found.append(Mention(other, len(lines) - number, text))
                 break
     return sorted(found, key=lambda mention: not mention.is_index_line)
+
+
+def _links_to(stash: Stash, source: Memory, text: str, memory: Memory) -> bool:
+    """Return whether a line of the source note links to the memory."""
+    targets = (target_of(stash, source.ref, name) for name in link_names(text))
+    return any(target and target.ref == memory.ref for target in targets)

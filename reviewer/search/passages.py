@@ -1,4 +1,4 @@
-"""Find where in a long note the answer stands. The index finds the notes, and this ranks their passages."""
+"""Find the passage of a long note that answers a question, after the index has found the note."""
 
 import heapq
 import math
@@ -18,8 +18,8 @@ _NOTES_READ = 16
 _PASSAGES_EMBEDDED = 32
 _LONGEST_PASSAGE = 280  # characters. A claim takes along the next of its paragraph, as far as they fit
 _LONGEST_EMBEDDED = 600
-_WITHIN_REACH = 0.4  # of the best score by words, which meaning can still make up for
-_STEM = 5  # letters by which "persisted" finds "persistence"
+_WITHIN_REACH = 0.4  # a passage this far below the best score by words can still win by its meaning
+_STEM = 5  # the letters that are compared, so that "persisted" finds "persistence"
 # What a word is worth in each place, against one in the passage's first claim.
 _LATER_IN_PASSAGE, _IN_HEADING, _IN_TITLE = 0.85, 0.7, 0.5
 _UNKNOWN_WORD = 0.3
@@ -44,7 +44,7 @@ class _Passage(NamedTuple):
     stems: frozenset[str]
 
 
-def read_closely(hits: list[Hit], question: str, embeddings: Embeddings) -> list[Hit]:
+def best_passages(hits: list[Hit], question: str, embeddings: Embeddings) -> list[Hit]:
     """Return the hits, each at its best passage, best first. If all are short notes, nothing changes."""
     read = hits[:_NOTES_READ]
     words = [token.text for token in tokenise(question) if token.kind in CONTENT]
@@ -108,6 +108,7 @@ def _word_shares(passages: Sequence[_Passage], asked: frozenset[str]) -> list[fl
 
 
 def _worth(stem: str, passage: _Passage) -> float:
+    """Return what a word of the question is worth to a passage, by where the note has it."""
     if stem in passage.stems:
         return 1 if stem in passage.opening else _LATER_IN_PASSAGE
     if stem in _stems(passage.heading):

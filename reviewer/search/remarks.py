@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 # The most pressing first.
 RemarkKind = Literal["unsafe", "wrong", "disputed", "stale", "repeated", "proposed", "open", "locked", "new"]
 
-_OF_FINDING: dict[str, RemarkKind] = {
+_KIND_BY_FINDING: dict[str, RemarkKind] = {
     "secret": "unsafe", "hidden_instruction": "unsafe", "merge_markers": "unsafe",
     "stale_citation": "stale", "dead_link": "stale", "relative_date": "stale",
     "conflict": "disputed", "duplicate": "repeated", "overlap": "repeated",
@@ -36,6 +36,8 @@ _RIVALS_SHOWN = 6
 
 
 class Remark(NamedTuple):
+    """One thing that there is to know about a claim, or about its note."""
+
     kind: RemarkKind
     message: str
     claim: Claim | None = None  # None: it is about the whole note
@@ -46,25 +48,28 @@ class Remark(NamedTuple):
     @property
     def wins(self) -> bool:
         """Whether its proposal keeps this claim, and changes the rival."""
-        holding = {flat(each.text) for each in self.proposal.winning} if self.proposal else set()
+        holding = {flat(anchor.text) for anchor in self.proposal.winning} if self.proposal else set()
         return self.claim is not None and flat(self.claim.text) in holding
 
 
 class Doubt(NamedTuple):
+    """A reason not to trust the text of a row in Ask."""
+
     kind: RemarkKind
     reason: str
 
 
 def doubts_on(queue: Queue, ref: str, quote: str) -> Iterator[Doubt]:
     """Yield what pending proposals hold against a quote. The side that a proposal favours is not in doubt."""
-    said = flat(quote)
+    quoted = flat(quote)
     for text, passage in _wrong_claims(queue, ref):
-        if flat(text) in said:
+        if flat(text) in quoted:
             yield Doubt("wrong", _why(passage))
     for finding in (proposal.finding for proposal in queue.about(ref)):
-        doubted = (each for each in finding.anchors if each.ref == ref and each.side != finding.category.favoured)
-        if kind_of(finding) in ("disputed", "stale") and any(each.text and flat(each.text) in said for each in doubted):
-            yield Doubt(kind_of(finding), finding.reason)
+        own = (anchor for anchor in finding.anchors if anchor.ref == ref and anchor.text)
+        doubted = (flat(anchor.text) for anchor in own if anchor.side != finding.category.favoured)
+        if _kind_of(finding) in ("disputed", "stale") and any(text in quoted for text in doubted):
+            yield Doubt(_kind_of(finding), finding.reason)
 
 
 def _wrong_claims(queue: Queue, ref: str) -> "Iterator[tuple[str, WrongPassage]]":
@@ -80,33 +85,38 @@ def _why(passage: "WrongPassage") -> str:
     return f"{verdict.why or f'See {verdict.evidence[0]}.'} ({verdict.by})"
 
 
-def kind_of(finding: Finding) -> RemarkKind:
-    return _OF_FINDING.get(finding.category.check) or _OF_FINDING.get(finding.relation, "proposed")
+def _kind_of(finding: Finding) -> RemarkKind:
+    return _KIND_BY_FINDING.get(finding.category.check) or _KIND_BY_FINDING.get(finding.relation, "proposed")
 
 
 def remarks_on(
     stash: Stash, queue: Queue, memory: Memory, page: Paragraphs, freshness: Freshness | None
 ) -> list[Remark]:
-    to_reread = _to_reread(page, freshness or Freshness())
-    return [*_found(queue, memory, page), *to_reread, *_locked(stash, memory, page), *_new(stash, memory, page)]
+    """Return all remarks on a note and its claims."""
+    return [
+        *_of_findings(queue, memory, page),
+        *_of_open_claims(page, freshness or Freshness()),
+        *_of_locks(stash, memory, page),
+        *_of_new_text(stash, memory, page),
+    ]
 
 
-def _to_reread(page: Paragraphs, freshness: Freshness) -> Iterator[Remark]:
-    for each in freshness.to_reread:
-        message = f"It may be settled: {counted(each.in_all, 'commit')} since touched what it cites."
-        for claim in page.claims_saying(each.text):
-            yield Remark("open", message, claim, details=tuple(map(format_commit, each.commits)))
+def _of_open_claims(page: Paragraphs, freshness: Freshness) -> Iterator[Remark]:
+    for open_claim in freshness.to_reread:
+        message = f"It may be settled: {counted(open_claim.in_all, 'commit')} since touched what it cites."
+        for claim in page.claims_saying(open_claim.text):
+            yield Remark("open", message, claim, details=tuple(map(format_commit, open_claim.commits)))
 
 
-def _found(queue: Queue, memory: Memory, page: Paragraphs) -> Iterator[Remark]:
+def _of_findings(queue: Queue, memory: Memory, page: Paragraphs) -> Iterator[Remark]:
     for finding in queue.findings({memory.ref}):
         proposal = queue.of_finding(finding.id)
         if proposal and proposal.is_from_reader:
             yield from _of_reader(queue, proposal, page)
         elif proposal and memory.ref in proposal.refs:
-            yield from _placed(proposal.finding, memory, page, proposal)
+            yield from _of_finding(proposal.finding, memory, page, proposal)
         elif not proposal and deadlock(finding, queue.state()):
-            yield from _placed(finding, memory, page, None)
+            yield from _of_finding(finding, memory, page, None)
 
 
 def _of_reader(queue: Queue, proposal: Proposal, page: Paragraphs) -> Iterator[Remark]:
@@ -122,24 +132,25 @@ def _of_reader(queue: Queue, proposal: Proposal, page: Paragraphs) -> Iterator[R
             yield Remark("wrong", _why(passage), nearest, proposal=proposal)
 
 
-def _placed(finding: Finding, memory: Memory, page: Paragraphs, proposal: Proposal | None) -> Iterator[Remark]:
-    kind, claims = kind_of(finding), list[Claim]()
-    for quote in (each for each in finding.quotes if each.ref == memory.ref and each.text):
+def _of_finding(finding: Finding, memory: Memory, page: Paragraphs, proposal: Proposal | None) -> Iterator[Remark]:
+    """Yield a remark on each claim that a finding quotes, or else one on the whole note."""
+    kind, claims = _kind_of(finding), list[Claim]()
+    for quote in (quote for quote in finding.quotes if quote.ref == memory.ref and quote.text):
         saying = page.claims_saying(quote.text)
         if not saying and kind == "unsafe":  # its quote is masked
             saying = list(filter(None, [page.claim_near(page.start_of_line(quote.line))]))
         claims += sorted(saying, key=lambda claim: abs(claim.line - quote.line))[:1]
-    sides = {(each.ref, flat(each.text)): each.side for each in finding.anchors}
+    sides = {(anchor.ref, flat(anchor.text)): anchor.side for anchor in finding.anchors}
     for claim in dict.fromkeys(claims) or (None,):
         own = (memory.ref, flat(claim.text) if claim else "")
         # In a conflict, a claim on the same side is no rival.
         allies = {key for key, side in sides.items() if side == sides.get(own)} if kind == "disputed" else set()
-        others = (each for each in finding.quotes if (each.ref, flat(each.text)) not in (own, *allies))
+        others = (quote for quote in finding.quotes if (quote.ref, flat(quote.text)) not in (own, *allies))
         rivals = tuple(others)[:_RIVALS_SHOWN] if finding.relation != "none" else ()
         yield Remark(kind, finding.reason, claim, rivals, proposal)
 
 
-def _locked(stash: Stash, memory: Memory, page: Paragraphs) -> Iterator[Remark]:
+def _of_locks(stash: Stash, memory: Memory, page: Paragraphs) -> Iterator[Remark]:
     for sealed in sealed_claims(stash.ledger.mark(CLAIM_SEAL, memory.ref)) if memory.sealed_claims else ():
         when = spoken_day(sealed.at, stash.settings.clock())
         claims = list(filter(None, map(page.claim_at, spans_in_place(sealed, page.body))))
@@ -148,7 +159,8 @@ def _locked(stash: Stash, memory: Memory, page: Paragraphs) -> Iterator[Remark]:
             yield Remark("unsafe", f"A claim that you locked {when} has been changed: “{sealed.text}”")
 
 
-def _new(stash: Stash, memory: Memory, page: Paragraphs) -> Iterator[Remark]:
+def _of_new_text(stash: Stash, memory: Memory, page: Paragraphs) -> Iterator[Remark]:
+    """Yield a remark on each claim that was written since the person last looked."""
     if not (mark := stash.ledger.mark(UNSEEN, memory.ref)):
         return
     unseen = Unseen(*json.loads(mark))
@@ -157,7 +169,7 @@ def _new(stash: Stash, memory: Memory, page: Paragraphs) -> Iterator[Remark]:
         return
     with suppress(ReviewerError):
         old = as_text(stash.ledger.blob(unseen.before))
-        old_lines, said, place = set(old.split("\n")), flat(old), 0
+        old_lines, old_text, place = set(old.split("\n")), flat(old), 0
         touched: dict[Claim, None] = {}
         for text in page.text.split("\n"):
             for claim in page.claims_from(place) if text.strip() and text not in old_lines else ():
@@ -165,5 +177,5 @@ def _new(stash: Stash, memory: Memory, page: Paragraphs) -> Iterator[Remark]:
                     break
                 touched[claim] = None
             place += len(text) + 1
-        new = (claim for claim in touched if flat(claim.text) not in said)
+        new = (claim for claim in touched if flat(claim.text) not in old_text)
         yield from (Remark("new", "It was written since you last looked.", claim) for claim in new)

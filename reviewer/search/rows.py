@@ -18,7 +18,7 @@ from reviewer.search.views import Question, View
 
 Label = Literal["current", "historical", "transition", "transition-linked", "raw"]
 
-_SEEDS = 12
+_MOST_SEEDS = 12
 _NEAR_THE_BEST = 0.7
 _AS_GOOD_AS_THE_BEST = 0.9
 
@@ -58,7 +58,7 @@ def seeds_of(hits: Sequence[Hit]) -> list[Hit]:
         for hit in hits
         if hit.words >= 0.55 or hit.meaning >= 0.6 or (hit.words >= 0.25 and hit.words + hit.meaning >= 0.72)
     ]
-    return [hit for hit in relevant if hit.score >= relevant[0].score * _NEAR_THE_BEST][:_SEEDS]
+    return [hit for hit in relevant if hit.score >= relevant[0].score * _NEAR_THE_BEST][:_MOST_SEEDS]
 
 
 class Threads:
@@ -77,6 +77,7 @@ class Threads:
     def order(
         self, seeds: Sequence[Hit], scores: Mapping[str, float], question: Question
     ) -> list[tuple[Memory, Label]]:
+        """Return the memories of all threads in the order to show, each with its label."""
         threads: list[tuple[Hit, list[str]]] = []
         placed: set[str] = set()
         for seed in seeds:
@@ -87,14 +88,14 @@ class Threads:
                 threads.append((seed, self._order_thread(ref, thread, scores, question)))
 
         def rank(thread: tuple[Hit, list[str]]) -> tuple[bool, float]:
-            """Put threads that fit the view first. Of those that answer equally well, the latest leads."""
+            """Return a sort key: threads that fit the view first, and the latest of those that answer equally well."""
             seed, refs = thread
             tied = (
                 seed.score >= seeds[0].score * _AS_GOOD_AS_THE_BEST
                 and seed.words >= seeds[0].words * _AS_GOOD_AS_THE_BEST
             )
             wants_past = question.view in ("historical", "transition")
-            fits_view = tied and self._ended(refs[0]) if wants_past else not self._ended(refs[0])
+            fits_view = tied and self._has_ended(refs[0]) if wants_past else not self._has_ended(refs[0])
             on_topic = [ref for ref in refs if scores.get(ref, 0) >= seed.score * _NEAR_THE_BEST]
             has_history = tied and len(refs) > 1 and len(threads[0][1]) > 1
             latest = max((self._memories[ref].since or 0 for ref in on_topic), default=0) if has_history else 0
@@ -104,16 +105,18 @@ class Threads:
         return [(self._memories[ref], self._label(ref, question, scores)) for ref in ordered]
 
     def disputes(self, ref: str) -> tuple[str, ...]:
+        """Return the memories that an unreviewed conflict sets against this one."""
         return tuple(sorted(self._rivals.get(ref, ())))
 
     def _order_thread(self, seed: str, thread: set[str], scores: Mapping[str, float], question: Question) -> list[str]:
+        """Return a thread's refs, led by the one that held at the time that the question asks about."""
         newest_first = sorted(thread, key=lambda ref: (self._depth(ref), -(self._memories[ref].since or 0), ref))
         reached = {seed, *(ref for ref, _ in walk(seed, self._later))}
-        heads = [ref for ref in newest_first if ref in reached and not self._ended(ref)]
+        heads = [ref for ref in newest_first if ref in reached and not self._has_ended(ref)]
         if question.view == "transition":
             return newest_first[::-1]
         if question.view == "historical":
-            past = [ref for ref in newest_first if self._ended(ref)]
+            past = [ref for ref in newest_first if self._has_ended(ref)]
             on_topic = [ref for ref in past if scores.get(ref, 0) >= scores[seed] * _NEAR_THE_BEST] or past
             on_topic.sort(key=lambda ref: -(self._memories[ref].since or 0))
             heads = (on_topic[::-1] if question.earliest else on_topic)[:1] + heads
@@ -129,19 +132,20 @@ class Threads:
         return sorted(self._memories.keys() & near)
 
     def _depth(self, ref: str) -> int:
+        """Return how many memories come after this one in its thread."""
         return sum(1 for _ in walk(ref, self._later))
 
-    def _retired(self, ref: str) -> bool:
+    def _is_retired(self, ref: str) -> bool:
         memory = self._memories[ref]
         return not memory.current or memory.expired(self._now)
 
-    def _ended(self, ref: str) -> bool:
-        return self._retired(ref) or ref in self._beaten_by
+    def _has_ended(self, ref: str) -> bool:
+        return self._is_retired(ref) or ref in self._beaten_by
 
     def _label(self, ref: str, question: Question, scores: Mapping[str, float]) -> Label:
         if self._memories[ref].state == State.UNKNOWN:
             return "raw"
-        if self._retired(ref):
+        if self._is_retired(ref):
             passed_through = ref not in scores and self._links.predecessors(ref) and self._later(ref)
             linked = question.view == "transition" and self._later(ref)
             return "transition-linked" if linked or passed_through else "historical"

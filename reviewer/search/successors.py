@@ -16,8 +16,8 @@ from reviewer.stash.stash import Stash
 from reviewer.text.statement import FRAMING
 from reviewer.text.tokens import content_keys
 
-_READ_CLOSELY = 30
-_JUDGED = 5
+_MOST_READ = 30
+_MOST_JUDGED = 5
 
 
 class Successors(NamedTuple):
@@ -26,31 +26,42 @@ class Successors(NamedTuple):
 
 
 def likely_successors(stash: Stash, queue: Queue, old: list[Memory]) -> Successors:
-    """Return every current memory that could follow: rivals first, then the most alike."""
-    memory = old[0]
-    barred = {ref for each in old for ref in (each.ref, *(r for r, _ in walk(each.ref, stash.links.predecessors)))}
-    current = [other for other in list(stash.memories.values()) if other.current and not other.parent]
-    able = [other for other in current if other.kind in ("note", "main") and other.ref not in barred]
-    close = process.extract(_label(memory), list(map(_label, able)), scorer=fuzz.token_set_ratio, limit=_READ_CLOSELY)
-    own = _keys(stash, memory)
-    scores = {}
-    for _, ratio, position in close:
-        other = able[position]
-        keys = _keys(stash, other)
-        shared_words = len(own & keys) / max(1, min(len(own), len(keys)))
-        hints = 0.1 * bool({*memory.tags} & {*other.tags}) + 0.15 * (newer_of(memory, other) is other)
-        scores[other.ref] = ratio / 200 + shared_words + hints - (other.scope != memory.scope)
-    closest = sorted((each for each in able if each.ref in scores), key=lambda other: -scores[other.ref])[:_JUDGED]
-    related = _judged(stash, memory, closest) | {
+    """Return every current memory that could replace the old ones: rivals first, then the most alike."""
+    memory, candidates = old[0], _candidates(stash, old)
+    scores = _likeness(stash, memory, candidates)
+    closest = sorted((other for other in candidates if other.ref in scores), key=lambda other: -scores[other.ref])
+    relations = _judged(stash, memory, closest[:_MOST_JUDGED]) | {
         ref: proposal.finding.relation
         for proposal in queue.about(memory.ref)
         for ref in proposal.refs
         if proposal.finding.relation != "none"
     }
-    scores |= {ref: 4 if relation == "conflict" else 3 for ref, relation in related.items()}
-    rivals = {m.ref for m in able if m.ref in related and (m.hot or not is_later(memory, m))}
-    able.sort(key=lambda other: (other.ref not in rivals, -scores.get(other.ref, -2)))
-    return Successors(able, bool(rivals))
+    scores |= {ref: 4 if relation == "conflict" else 3 for ref, relation in relations.items()}
+    related = (other for other in candidates if other.ref in relations)
+    rivals = {other.ref for other in related if other.hot or not is_later(memory, other)}
+    candidates.sort(key=lambda other: (other.ref not in rivals, -scores.get(other.ref, -2)))
+    return Successors(candidates, bool(rivals))
+
+
+def _candidates(stash: Stash, old: list[Memory]) -> list[Memory]:
+    """Return the current notes, without the old ones and all that those have replaced."""
+    barred = {memory.ref for memory in old}
+    barred |= {ref for memory in old for ref, _ in walk(memory.ref, stash.links.predecessors)}
+    current = [memory for memory in list(stash.memories.values()) if memory.current and not memory.parent]
+    return [memory for memory in current if memory.kind in ("note", "main") and memory.ref not in barred]
+
+
+def _likeness(stash: Stash, memory: Memory, others: list[Memory]) -> dict[str, float]:
+    """Return by ref how alike the others are to a memory. Only those with the closest names are scored."""
+    labels = list(map(_label, others))
+    own_keys, scores = _keys(stash, memory), {}
+    for _, ratio, position in process.extract(_label(memory), labels, scorer=fuzz.token_set_ratio, limit=_MOST_READ):
+        other = others[position]
+        keys = _keys(stash, other)
+        shared_words = len(own_keys & keys) / max(1, min(len(own_keys), len(keys)))
+        hints = 0.1 * bool({*memory.tags} & {*other.tags}) + 0.15 * (newer_of(memory, other) is other)
+        scores[other.ref] = ratio / 200 + shared_words + hints - (other.scope != memory.scope)
+    return scores
 
 
 def _judged(stash: Stash, memory: Memory, others: list[Memory]) -> dict[str, str]:
@@ -60,8 +71,9 @@ def _judged(stash: Stash, memory: Memory, others: list[Memory]) -> dict[str, str
     if not notes or notes[0].ref != memory.ref:
         return {}
     attach_vectors(embeddings, notes)
-    verdicts = {note.ref: BuiltinJudge(embeddings).judge(notes[0], note) for note in notes[1:]}
-    return {ref: each.relation for ref, each in verdicts.items() if each.relation in ("conflict", "duplicate")}
+    judge = BuiltinJudge(embeddings)
+    relations = {note.ref: judge.judge(notes[0], note).relation for note in notes[1:]}
+    return {ref: relation for ref, relation in relations.items() if relation in ("conflict", "duplicate")}
 
 
 def _label(memory: Memory) -> str:

@@ -257,7 +257,7 @@ class Reader(View):
 
         async def to_mention(mention: "Mention") -> None:
             page = self.review.reading.page(mention.memory)
-            await self.visit(mention.memory, page.start_of_line(page.line_count + 1 - mention.place))
+            await self.visit(mention.memory, page.start_of_line(page.line_count + 1 - mention.line_from_end))
 
         await self.controller.open(
             outline.picker(self.note.page, self.note.place, self._mentions or [], to_section, to_mention)
