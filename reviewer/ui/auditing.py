@@ -35,6 +35,7 @@ class Auditing:
         self._last_agent: str | None = None
 
     def end(self) -> None:
+        """Stop a running audit, and wait until its process is gone."""
         if self._audit:
             self._audit.end()
 
@@ -54,7 +55,7 @@ class Auditing:
         first = list(options).index(self._last_agent) if self._last_agent in options else 0
         title = f"Audit {named(list(refs)) if refs else 'every note'}. Who should read?"
         hint = "j k move   enter starts   esc cancels"
-        await self._controller.open(ReaderPicker(title, hint, lambda _: (list(options.values()), first)))
+        await self._controller.open(ReaderPicker(title, hint, list(options.values()), first))
 
     def _agent_option(self, agent: "AgentStatus", refs: Sequence[str]) -> Option:
         async def choose() -> None:
@@ -79,26 +80,26 @@ class Auditing:
         background = self._controller.background
         self._audit = audit = AuditProcess(self._review.root, self._review.settings, request)
         self._last_agent = request.agent
-        self._went_on(audit, ("Starting the audit", 0, 0))
+        self._show_step(audit, ("Starting the audit", 0, 0))
 
         def follow() -> None:
-            report, lacking = None, ""
+            report, missing_model = None, ""
             try:
-                report = audit.follow(lambda step: background.deliver(partial(self._went_on, audit, step)))
+                report = audit.follow(lambda step: background.deliver(partial(self._show_step, audit, step)))
             except ModelMissing as missing:
-                lacking = missing.model
+                missing_model = missing.model
             finally:
-                background.deliver(partial(self._ended, audit, report, lacking))
+                background.deliver(partial(self._ended, audit, report, missing_model))
 
-        background.apart(follow)
+        background.run_in_thread(follow)
 
-    def _went_on(self, audit: AuditProcess, step: Step) -> None:
+    def _show_step(self, audit: AuditProcess, step: Step) -> None:
         stage, done, total = step
         if stage and not audit.cancelled:
             count = f"{done:,}/{total:,} · " if total else ""
             self._display.show_audit(f"{self._controller.keys.key('audit')} stops · {count}{stage}")
 
-    def _ended(self, audit: AuditProcess, record: Record | None, lacking: str) -> None:
+    def _ended(self, audit: AuditProcess, record: Record | None, missing_model: str) -> None:
         from reviewer.review.audit import AuditReport
 
         self._audit = None
@@ -108,8 +109,8 @@ class Auditing:
         report = AuditReport(**record) if record else None
         found = sum(proposal.is_from_reader for proposal in self._review.proposals())
         next_step = f"Press {key('show_proposals')} to decide {counted(found, 'finding')}." if found else ""
-        if lacking:
-            drafting.offer_pull(self._controller, lacking, f"Press {key('audit')} to audit with it.")
+        if missing_model:
+            drafting.offer_pull(self._controller, missing_model, f"Press {key('audit')} to audit with it.")
         elif audit.cancelled:
             self._say(["The audit was stopped, and its verdicts are kept.", str(report or ""), next_step], WARNING)
         elif report:

@@ -54,7 +54,7 @@ class ChildProcess:
                     report = event.get("report", report)
             if process.returncode and not self.cancelled:
                 ending = f"The {self._command} stopped with status {process.returncode}."
-                raise ReviewerError(f"{ending} {self._last_words()}")
+                raise ReviewerError(f"{ending} {self._last_error()}")
         return report
 
     def cancel(self) -> None:
@@ -65,7 +65,7 @@ class ChildProcess:
         assert self._process.stdout
         return (json.loads(line) for line in self._process.stdout if line.endswith(b"\n"))
 
-    def _last_words(self) -> str:
+    def _last_error(self) -> str:
         self._stderr.seek(0)
         lines = self._stderr.read().decode(errors="replace").strip().splitlines()
         return f"It said: {lines[-1][:300]}" if lines else f"Run `reviewer {self._command}` to see why."

@@ -28,6 +28,8 @@ _OPERATIONS_SHOWN = 500
 
 
 class Commands:
+    """Runs the actions that belong to no tab. An action with the id `x` runs the method `do_x`."""
+
     def __init__(self, controller: Controller) -> None:
         self._controller = controller
         self._review = controller.review
@@ -35,7 +37,7 @@ class Commands:
         self._scan: ScanProcess | None = None
         self._offered_pull = False
 
-    def stop(self) -> None:
+    def cancel_scan(self) -> None:
         if self._scan:
             self._scan.cancel()
 
@@ -44,13 +46,14 @@ class Commands:
         return self._scan is not None and self._scan.in_depth
 
     def do_scan(self) -> None:
-        """A scan takes the place of a catch-up that is still running."""
-        cancels = self.scans_in_depth
-        self.stop()
-        if not cancels:
+        """Start a scan, in place of any catch-up that is running. If a scan is running, cancel it."""
+        was_scanning = self.scans_in_depth
+        self.cancel_scan()
+        if not was_scanning:
             self._start_scan(in_depth=True)
 
     def catch_up(self) -> None:
+        """Run the rules on what has changed since the last scan."""
         if self._scan is None and not self._review.read_only:
             self._start_scan(in_depth=False)
 
@@ -63,14 +66,14 @@ class Commands:
         def follow() -> None:
             report = None
             try:
-                record = scan.follow(lambda step: background.deliver(partial(self._scan_went_on, scan, step)))
+                record = scan.follow(lambda step: background.deliver(partial(self._show_step, scan, step)))
                 report = ScanReport(**record) if record else None
             finally:
                 background.deliver(partial(self._scan_ended, scan, report))
 
-        background.apart(follow)
+        background.run_in_thread(follow)
 
-    def _scan_went_on(self, scan: ScanProcess, step: Step) -> None:
+    def _show_step(self, scan: ScanProcess, step: Step) -> None:
         if scan is self._scan:
             self._display.show_progress(*step)
 
@@ -78,7 +81,7 @@ class Commands:
         if scan is not self._scan:
             return
         self._scan, self._controller.scanning = None, False
-        self._display.show_progress("", 0, 0)
+        self._display.clear_progress()
         self._controller.sync()
         if not scan.cancelled:
             self._controller.check_freshness()
@@ -94,6 +97,7 @@ class Commands:
             self._display.suggest(self._next_step(report))
 
     def _next_step(self, report: ScanReport | None) -> str:
+        """Return what the status line suggests once a scan has ended."""
         key = self._controller.keys.key
         changes, proposals = self._review.history.count_changes(), len(self._review.proposals())
         steps = [f"{report.failed:,} FAILED, so there may be more to find."] if report and report.failed else []
@@ -105,7 +109,7 @@ class Commands:
         return " ".join(steps)
 
     async def do_undo(self) -> None:
-        await self._controller.perform(lambda _: self._review.undo(), self._display.follow)
+        await self._controller.perform(lambda _: self._review.undo(), self._display.reveal_undone)
 
     async def do_redo(self) -> None:
         await self._controller.perform(lambda _: self._review.redo())
@@ -121,14 +125,14 @@ class Commands:
     async def do_forget(self) -> None:
         def arrived(result: tuple[list[Proposal], list[str]]) -> None:
             found, notes = result
-            self._display.show_progress("", 0, 0)
+            self._display.clear_progress()
             self._controller.sync()
             if found:
                 self._display.go_to("proposals", found[0].finding.id)
             self._display.say(" ".join([f"{counted(len(found), 'proposal')}; nothing is applied yet.", *notes[:3]]))
 
         async def forget(intent: str) -> None:
-            self._controller.background.in_turn(partial(self._review.search.forget, intent), arrived)
+            self._controller.background.enqueue(partial(self._review.search.forget, intent), arrived)
 
         await self._controller.open(
             Prompt("Forget what? You get proposals, and decide each.", forget, "the old VPN set-up")
@@ -145,19 +149,17 @@ class Commands:
 
     def do_doctor(self) -> None:
         def arrived(found: "Examination") -> None:
-            self._display.show_progress("", 0, 0)
-            blocks = [
-                Hanging(
-                    line((f"{'ok' if i.ok else 'FAIL':<5}", GOOD if i.ok else BAD), f"{i.name:<12}"), line(i.detail)
-                )
-                for i in found.items
-            ]
+            self._display.clear_progress()
+            blocks = []
+            for item in found.items:
+                result = (f"{'ok' if item.ok else 'FAIL':<5}", GOOD if item.ok else BAD)
+                blocks.append(Hanging(line(result, f"{item.name:<12}"), line(item.detail)))
             self._controller.open_later(Viewer("Doctor", lambda: blocks))
             if found.to_pull:
                 drafting.offer_pull(self._controller, found.to_pull)
 
         self._display.say("Checking the set-up. Testing a new model takes some minutes; go on meanwhile.")
-        self._controller.background.apart(self._review.reports.doctor, arrived)
+        self._controller.background.run_in_thread(self._review.reports.doctor, arrived)
 
     async def do_shelved(self) -> None:
         def option(shelved: Shelved) -> Option:
@@ -170,17 +172,16 @@ class Commands:
 
         if not (options := list(map(option, self._review.notes.shelved()))):
             raise Refused("akm has archived nothing here. What you archive is under Memories.")
-        await self._controller.open(
-            Picker("Archived by akm", "j k move   enter restores   esc closes", lambda _: (options, 0))
-        )
+        await self._controller.open(Picker("Archived by akm", "j k move   enter restores   esc closes", options))
 
 
 def help_blocks(keys: Keymap, tab: str) -> Iterator[Block]:
-    """The keys of the open tab first."""
-    for title, everywhere in ((tab.capitalize(), False), ("Everywhere", True)):
+    """Yield the help: the keys of the open tab, those that work everywhere, and what the signs mean."""
+    actions = list(dict.fromkeys([*keys.for_footer(tab), *keys.in_tab(tab)]))
+    own = [action for action in actions if action.tabs != EVERYWHERE]
+    shared = [action for action in actions if action.tabs == EVERYWHERE]
+    for title, listed in ((tab.capitalize(), own), ("Everywhere", shared)):
         yield line((title, HEADING))
-        for action in dict.fromkeys([*keys.for_footer(tab), *keys.in_tab(tab)]):
-            if (action.tabs == EVERYWHERE) == everywhere:
-                yield Hanging(line((f"{action.keys:<14}", ACCENT)), line(action.help))
+        yield from (Hanging(line((f"{action.keys:<14}", ACCENT)), line(action.help)) for action in listed)
         yield BLANK
     yield from paragraphs(f"{MARGIN_LEGEND}\n{VERDICT_LEGEND}" if tab == READER else LEGEND, MUTED)

@@ -15,7 +15,7 @@ from reviewer.errors import NeedsConfirmation, ReviewerError
 from reviewer.memory.model import Memory
 from reviewer.review import Freshness, Outcome, Review
 from reviewer.ui.actions import Keymap
-from reviewer.ui.background import Background, Stopping
+from reviewer.ui.background import Background, RepeatedJob, Stopping
 from reviewer.ui.dialogs import Confirm, Dialog
 from reviewer.ui.text import BAD, GOOD, WARNING
 
@@ -25,15 +25,18 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 _PUBLISH_AFTER_SECONDS = 3
-_BODIES_READ_UNASKED = 3000  # memories; a larger stash is read at the first search
+_LARGE_STASH = 3000  # memories. From here on, their text is read only once a search needs it
 _COLLECT_EVERY_OBJECTS = 5000
-_COUNTING = "Counting claims"  # a stage that nobody waits for
+_COUNTING = "Counting claims"  # this stage is not shown, since nobody waits for it
 
 
 class Display(Protocol):
+    """What the panes may ask of the main screen."""
+
     def say(self, text: str, style: str = "") -> None: ...
     def suggest(self, text: str) -> None: ...
     def show_progress(self, stage: str, done: int, total: int) -> None: ...
+    def clear_progress(self) -> None: ...
     def show_audit(self, progress: str) -> None: ...
     def show_tallies(self) -> None: ...
     async def attempt(self, call: Callable[[], object]) -> object: ...
@@ -42,13 +45,15 @@ class Display(Protocol):
     def recount(self) -> None: ...
     def fail(self, error: Exception) -> None: ...
     def go_to(self, tab: str, key: str = "") -> None: ...
-    def follow(self, outcome: Outcome) -> None: ...
+    def reveal_undone(self, outcome: Outcome) -> None: ...
     def read(self, memory: Memory, line: int = 0, pattern: re.Pattern[str] | None = None, quote: str = "") -> None: ...
     def close_reader(self) -> None: ...
     def show_hint(self, hint: Content, position: Content) -> None: ...
 
 
 class Controller:
+    """Runs the panes' actions on the open stash, and keeps the screen in step with it."""
+
     def __init__(self, review: Review, keys: Keymap, screen: Screen[None], display: Display) -> None:
         self.review = review
         self.keys = keys
@@ -57,16 +62,17 @@ class Controller:
         self.loaded = self.scanning = False
         self.freshness: dict[str, Freshness] = {}  # by ref, as of the last `check_freshness`
         self.tallies: dict[str, Tally] | None = None  # by ref. In a large stash, only of notes that a reader has seen
-        self._counting = self._count_again = self._checking_freshness = False
+        self.stage = ""  # the latest progress report that had a count, in words
+        self.hold_scan: Callable[[], object] = lambda: None  # has a running scan leave the model alone for a moment
+        self._counting = RepeatedJob(self.background, self._count_verdicts, self._verdicts_counted)
+        self._freshness_check = RepeatedJob(self.background, self._read_freshness, self._freshness_read)
         self._awaiting_freshness: list[Callable[[], object]] = []
-        self.stage = ""  # of the counted work that last reported
-        self.hold_scan: Callable[[], object] = tuple  # has a running scan leave the model alone for a moment
         self._screen = screen
-        self._changed: set[str] | None = None
+        self._changed: set[str] | None = None  # the refs that the screen has yet to show anew
         self._changed_lock = threading.Lock()
         self._writes = 0
-        self._told = ""  # the last outcome, until its follow-up has ended
-        review.on_change(self._note_change)
+        self._outcome_text = ""  # the last outcome, until its follow-up has ended
+        review.on_change(self._record_change)
 
     @property
     def now(self) -> float:
@@ -76,31 +82,38 @@ class Controller:
     def has_unread(self) -> bool:
         """Whether an audit would have anything to read, as far as is known."""
         tallies = (self.tallies or {}).values()
-        is_large = len(self.review.by_ref) >= _BODIES_READ_UNASKED
-        return is_large or any(tally.to_read and not tally.spent for tally in tallies)
+        return self._is_large or any(tally.to_read and not tally.spent for tally in tallies)
+
+    @property
+    def _is_large(self) -> bool:
+        return len(self.review.by_ref) >= _LARGE_STASH
 
     def start(self, on_loaded: Callable[[], object]) -> None:
+        """Read the stash off the screen's thread, call `on_loaded`, and from then on follow the disk."""
         self.review.report = self._report
         self.background.start()
-        self.background.in_turn(self._load, lambda _: self._begin(on_loaded))
+        self.background.enqueue(self._load, lambda _: self._on_loaded(on_loaded))
 
     async def open(self, dialog: Dialog) -> None:
         await self._screen.app.push_screen(dialog)
 
     def open_later(self, dialog: Dialog) -> None:
-        """From a finished job, which runs among the screen's own messages and so cannot wait for another screen."""
+        """Open a dialog without waiting for it. A job's callback must use this, or the two screens deadlock."""
         self._screen.app.call_later(self.open, dialog)
 
     async def perform(
         self, action: Callable[[bool], Outcome], then: Callable[[Outcome], Awaitable[object] | None] | None = None
     ) -> None:
-        """`action` takes `force`. It is run again with that set once the person has confirmed."""
+        """Run an action that writes, show its outcome, and pass that to `then`.
+
+        `action` takes `force`. If it needs a confirmation, the person is asked, and it runs again with that set.
+        """
 
         async def run(force: bool) -> None:
             outcome = action(force)
             self.sync()
-            self._tell(outcome)
-            self.background.in_turn(self.review.follow_up, self._followed_up)
+            self._say_outcome(outcome)
+            self.background.enqueue(self.review.follow_up, self._followed_up)
             self._writes += 1
             self._screen.set_timer(_PUBLISH_AFTER_SECONDS, partial(self._publish, self._writes))
             if then and (waiting := then(outcome)):
@@ -111,45 +124,41 @@ class Controller:
         except NeedsConfirmation as question:
             await self.open(Confirm(str(question), lambda: run(True)))
 
+    def read_bodies(self, then: Callable[[], object] | None = None) -> None:
+        """Read the text of every memory off the screen's thread, and then call `then`."""
+        self.with_bodies(lambda: None, lambda _: then and then())
+
     def with_bodies(self, job: Callable[[], T], then: Callable[[T], object]) -> None:
-        """Off the screen's thread, once the text of every memory has been read."""
+        """Run a job off the screen's thread, once the text of every memory has been read."""
 
         def read_first() -> T:
             self.review.reading.bodies.catch_up(lambda: not self.background.stopping.is_set())
             return job()
 
-        self.background.apart(read_first, then)
+        self.background.run_in_thread(read_first, then)
 
-    def check_freshness(self, then: Callable[[], object] = tuple) -> None:
-        """Check the notes against the project, and then call `then`. One check runs at a time."""
-        self._awaiting_freshness.append(then)
-        if not self._checking_freshness:
-            self._start_freshness_check()
+    def check_freshness(self, then: Callable[[], object] | None = None) -> None:
+        """Check the notes against the project, and then call `then`."""
+        if then:
+            self._awaiting_freshness.append(then)
+        self._freshness_check.request()
 
-    def _start_freshness_check(self) -> None:
-        served, self._awaiting_freshness = self._awaiting_freshness, []
+    def _read_freshness(self) -> tuple[dict[str, Freshness], list[Callable[[], object]]]:
+        """Return each note's freshness, and the callbacks that were waiting when the check began."""
+        callbacks = [self._awaiting_freshness.pop(0) for _ in range(len(self._awaiting_freshness))]
+        return self.review.freshness(), callbacks
 
-        def check() -> dict[str, Freshness]:
-            try:
-                return self.review.freshness()
-            finally:
-                self._checking_freshness = False
+    def _freshness_read(self, result: tuple[dict[str, Freshness], list[Callable[[], object]]]) -> None:
+        self.freshness, callbacks = result
+        if not self.scanning:
+            self.display.clear_progress()
+        self.sync()
+        for callback in callbacks:
+            callback()
 
-        def arrived(freshness: dict[str, Freshness]) -> None:
-            self.freshness = freshness
-            if not self.scanning:
-                self.display.show_progress("", 0, 0)
-            self.sync()
-            for then in served:
-                then()
-            if self._awaiting_freshness and not self._checking_freshness:
-                self._start_freshness_check()
-
-        self._checking_freshness = True
-        self.background.apart(check, arrived)
-
-    def outside_screen(self, work: Callable[[], T]) -> T:
-        """Give the terminal to an editor. Textual does not take it back after an error, so that waits."""
+    def run_suspended(self, work: Callable[[], T]) -> T:
+        """Give the terminal to another program, such as an editor, while `work` runs."""
+        # Textual does not take the terminal back after an error, so the error is raised afterwards.
         app, failure = self._screen.app, None
         with nullcontext() if app.is_headless else app.suspend():
             try:
@@ -165,56 +174,43 @@ class Controller:
         with self._changed_lock:
             refs, self._changed = self._changed or set(), None
         self.display.catch_up(refs)
-        self._count_verdicts()
+        if self.loaded:
+            self._counting.request()
         if notices := self.review.notices():
-            self.display.say(" ".join(filter(None, (self._told, *notices))), WARNING)
+            self.display.say(" ".join(filter(None, (self._outcome_text, *notices))), WARNING)
 
-    def _count_verdicts(self) -> None:
-        """Bring `tallies` up to date off the screen's thread, one count at a time."""
-        self._count_again = self._counting
-        if self._counting or not self.loaded:
-            return
+    def _count_verdicts(self) -> "dict[str, Tally]":
+        tallies = self.review.audit.tallies(only_read=self._is_large)
+        if _due(tallies) != _due(self.tallies or {}):  # the code has changed under a verdict
+            self.review.queue.recheck_evidence()
+        return tallies
 
-        def count() -> None:
-            tallies = self.tallies
-            try:
-                tallies = self.review.audit.tallies(only_read=len(self.review.by_ref) >= _BODIES_READ_UNASKED)
-                if _due(tallies) != _due(self.tallies or {}):  # the code has changed under a verdict
-                    self.review.queue.recheck_evidence()
-            finally:
-                self.background.deliver(partial(self._counted, tallies))
-
-        self._counting = True
-        self.background.apart(count)
-
-    def _counted(self, tallies: "dict[str, Tally] | None") -> None:
-        self._counting = False
+    def _verdicts_counted(self, tallies: "dict[str, Tally]") -> None:
         if tallies != self.tallies:
             self.tallies = tallies
             self.display.show_tallies()
-        if self._count_again:
-            self._count_verdicts()
 
     def _followed_up(self, _: object) -> None:
         self.sync()
-        self._told = ""
+        self._outcome_text = ""
 
-    def _tell(self, outcome: Outcome) -> None:
-        left = (
-            outcome.skipped if len(outcome.skipped) < 2 else [f"{len(outcome.skipped):,} are left: decide each alone."]
-        )
-        remarks = [*outcome.notes, *left]
+    def _say_outcome(self, outcome: Outcome) -> None:
+        skipped = outcome.skipped
+        if len(skipped) > 1:
+            skipped = (f"{len(skipped):,} are left: decide each alone.",)
+        remarks = [*outcome.notes, *skipped]
         style = BAD if outcome.skipped and not outcome.operation else WARNING if remarks else GOOD
-        self._told = " ".join([outcome.summary.rstrip(".") + ".", *remarks])
-        self.display.say(self._told, style)
+        self._outcome_text = " ".join([outcome.summary.rstrip(".") + ".", *remarks])
+        self.display.say(self._outcome_text, style)
 
     def _publish(self, write: int) -> None:
         if write == self._writes:  # else a later write has set its own timer
-            self.background.apart(self.review.publish, lambda _: self.sync())
+            self.background.run_in_thread(self.review.publish, lambda _: self.sync())
             if self.freshness:
                 self.check_freshness()
 
-    def _note_change(self, refs: set[str]) -> None:
+    def _record_change(self, refs: set[str]) -> None:
+        """Record that memories have changed, on any thread. One redraw serves all that pile up."""
         with self._changed_lock:
             is_first, self._changed = self._changed is None, refs | (self._changed or set())
         if is_first:
@@ -236,18 +232,18 @@ class Controller:
         self.review.refresh()
         self.review.proposals()
 
-    def _begin(self, on_loaded: Callable[[], object]) -> None:
+    def _on_loaded(self, on_loaded: Callable[[], object]) -> None:
         self.loaded = True
-        # What is loaded stays. From here on, many short collections hold up a key less than a rare long one.
+        # What is loaded is never garbage. From here on, many short collections hold up a key less than a long one.
         gc.freeze()
         gc.set_threshold(_COLLECT_EVERY_OBJECTS)
-        self.display.show_progress("", 0, 0)
+        self.display.clear_progress()
         self.display.show_obstacle(self.review.obstacle())
         self.sync()
-        self.background.forever(self._follow_disk)
-        self.background.apart(self.review.findings.fetch_host_proposals, lambda _: self.sync())
-        if len(self.review.by_ref) < _BODIES_READ_UNASKED:
-            self.with_bodies(tuple, bool)
+        self.background.start_thread(self._follow_disk)
+        self.background.run_in_thread(self.review.findings.fetch_host_proposals, lambda _: self.sync())
+        if not self._is_large:
+            self.read_bodies()
         on_loaded()
 
     def _follow_disk(self) -> None:
@@ -256,7 +252,7 @@ class Controller:
             try:
                 self.review.refresh(paths)
                 if paths is None and not self.scanning:
-                    self.background.deliver(partial(self.display.show_progress, "", 0, 0))
+                    self.background.deliver(self.display.clear_progress)
             except ReviewerError as error:
                 self.background.deliver(partial(self.display.fail, error))
             if (obstacle := self.review.obstacle()) != shown:

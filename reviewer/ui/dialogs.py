@@ -24,6 +24,8 @@ def layout_class(width: int) -> str:
 
 
 class Dialog(ModalScreen[None]):
+    """A frame with a title, a body and a line of keys. Escape closes it."""
+
     AUTO_FOCUS = ""
     hint = "esc closes"
 
@@ -53,18 +55,22 @@ class Dialog(ModalScreen[None]):
         return await self.other_key(key)
 
     async def other_key(self, key: str) -> bool:
+        """Handle any key but escape, or return False to leave it to the text field."""
         return False
 
     def close(self) -> None:
         self.app.pop_screen()
 
     async def finish(self, then: Then) -> bool:
+        """Close the dialog, and then run what was chosen in it."""
         self.close()
         await then()
         return True
 
 
 class Confirm(Dialog):
+    """A question to answer with y or n. Its first line is the title."""
+
     hint = "y yes   n no"
 
     def __init__(self, question: str, then: Then) -> None:
@@ -83,6 +89,8 @@ class Confirm(Dialog):
 
 
 class Prompt(Dialog):
+    """A question to answer with one line of text."""
+
     hint = "enter confirms   esc cancels"
 
     def __init__(self, title: str, then: Callable[[str], Awaitable[object]], placeholder: str = "") -> None:
@@ -98,6 +106,8 @@ class Prompt(Dialog):
 
 
 class Viewer(Dialog):
+    """A text to read and scroll."""
+
     hint = "j k scroll   esc closes"
 
     def __init__(self, title: str, blocks: Callable[[], Iterable[Block]]) -> None:
@@ -117,49 +127,30 @@ class Viewer(Dialog):
 
 
 class Option(NamedTuple):
+    """One row of a picker."""
+
     row: Callable[[int], Content]  # takes the width
     detail: Callable[[], Iterable[Block]]
     choose: Then
 
 
 class Picker(Dialog):
-    """A list of options to choose from, with a detail pane.
+    """A list of options to choose from, with the detail of the one under the cursor."""
 
-    `options` returns the rows and where to start. With `searchable`, it is asked again as the person types.
-    """
-
-    def __init__(
-        self,
-        title: str,
-        hint: str,
-        options: Callable[[str], tuple[Sequence[Option], int]],
-        searchable: bool = False,
-        placeholder: str = "Type to search",
-    ) -> None:
+    def __init__(self, title: str, hint: str, options: Sequence[Option], start: int = 0) -> None:
         super().__init__(title)
         self.hint = hint
-        self._options_for = options
-        self._options: Sequence[Option] = ()
-        self._field = Input(placeholder=placeholder, compact=True) if searchable else None
-        self._typed: str | None = None
-        self._rows = RowList(lambda index, width: self._options[index].row(width), self._show)
+        self._options, self._start = options, start
+        self._rows = RowList(lambda index, width: self._options[index].row(width), self._show_detail)
         self._detail = TextPane()
 
     def body(self) -> ComposeResult:
-        if self._field:
-            yield self._field
         yield Container(self._rows, self._detail, classes="choices")
 
     def on_mount(self) -> None:
-        self._search()
-
-    def on_input_changed(self) -> None:
-        self._search()
+        self._show_options()
 
     async def other_key(self, key: str) -> bool:
-        self._search()
-        if self._field and len(key) == 1:
-            return False
         if key in STEPS:
             self._rows.step(*STEPS[key])
         elif key in ("J", "K", "shift+down", "shift+up"):
@@ -170,13 +161,38 @@ class Picker(Dialog):
             return False
         return True
 
-    def _search(self) -> None:
-        typed = self._field.value.strip() if self._field else ""
-        if typed != self._typed:
-            self._typed = typed
-            self._options, start = self._options_for(typed)
-            self._rows.reset(len(self._options), start)
-            self._show()
+    def _show_options(self) -> None:
+        self._rows.reset(len(self._options), self._start)
+        self._show_detail()
 
-    def _show(self) -> None:
+    def _show_detail(self) -> None:
         self._detail.show(self._options[self._rows.cursor].detail if self._options else tuple)
+
+
+class SearchPicker(Picker):
+    """A picker with a text field. `search` returns the options for what is typed, and the row to start on."""
+
+    def __init__(
+        self,
+        title: str,
+        hint: str,
+        search: Callable[[str], tuple[Sequence[Option], int]],
+        placeholder: str = "Type to search",
+    ) -> None:
+        super().__init__(title, hint, *search(""))
+        self._search = search
+        self._field = Input(placeholder=placeholder, compact=True)
+        self._typed = ""
+
+    def body(self) -> ComposeResult:
+        yield from (self._field, *super().body())
+
+    def on_input_changed(self) -> None:
+        if (typed := self._field.value.strip()) != self._typed:
+            self._typed = typed
+            self._options, self._start = self._search(typed)
+            self._show_options()
+
+    async def other_key(self, key: str) -> bool:
+        self.on_input_changed()  # a key may overtake the field's message
+        return len(key) != 1 and await super().other_key(key)

@@ -1,4 +1,4 @@
-"""Having a model write: its text is shown as it comes, and a model that is missing is offered."""
+"""Have a model write a draft, show its text as it comes, and offer to download a missing model."""
 
 import threading
 from collections.abc import Callable, Iterator
@@ -62,38 +62,40 @@ async def write(controller: Controller, title: str, job: Write, then: Callable[[
         background.deliver(partial(dialog.show, controller.stage, text))
 
     def run() -> None:
-        result, lacking = None, ""
+        result, missing_model = None, ""
         try:
             result = job(watch)
         except ModelMissing as missing:
-            lacking = missing.model
+            missing_model = missing.model
         finally:
-            background.deliver(partial(ended, result, lacking))
+            background.deliver(partial(ended, result, missing_model))
 
-    def ended(proposal: Proposal | None, lacking: str) -> None:
+    def ended(proposal: Proposal | None, missing_model: str) -> None:
         is_watched = dialog.is_attached and dialog.is_active
         if is_watched:
             dialog.close()
-        display.show_progress("", 0, 0)
+        display.clear_progress()
         controller.sync()
         if proposal and is_watched:
             display.go_to("proposals", proposal.finding.id)
             then(proposal)
         elif proposal:
             display.say(f"The draft is under Proposals: {proposal.headline}.", GOOD)
-        elif lacking:
-            offer_pull(controller, lacking)
+        elif missing_model:
+            offer_pull(controller, missing_model)
         elif dialog.stopped.is_set():
             display.say("Stopped. Asking again goes on from there.", WARNING)
 
     controller.stage = ""
     await controller.open(dialog)
-    background.apart(run)
+    background.run_in_thread(run)
 
 
 async def ask_again(
     controller: Controller, proposal: Proposal, then: Callable[[Proposal], object], hunk: int | None = None
 ) -> None:
+    """Ask the person for guidance, and have the model draft a proposal or one of its hunks anew."""
+
     async def guided(guidance: str) -> None:
         job = partial(controller.review.drafts.redraft, proposal, guidance, hunk=hunk)
         await write(controller, f"Drafting: {proposal.headline}", job, then)
@@ -103,18 +105,20 @@ async def ask_again(
 
 
 def offer_pull(controller: Controller, model: str, next_step: str = "") -> None:
+    """Ask whether to download a model, and do so in the background."""
+
     def pull() -> None:
         try:
             controller.review.drafts.pull(model)
         finally:
-            controller.background.deliver(partial(controller.display.show_progress, "", 0, 0))
+            controller.background.deliver(controller.display.clear_progress)
 
     def arrived(_: object) -> None:
         scan = f"Press {controller.keys.key('scan')} to test it and scan."
         controller.display.say(f"{model} is there. {next_step or scan}", GOOD)
 
     async def start() -> None:
-        controller.background.apart(pull, arrived)
+        controller.background.run_in_thread(pull, arrived)
 
     question = f"Download {model}?\nOllama is running, but lacks it. It takes several GB, and you can go on meanwhile."
     controller.open_later(Confirm(question, start))

@@ -12,9 +12,22 @@ from reviewer.review import PlacedHunk, Proposal
 from reviewer.text.visible import counted
 from reviewer.ui.diff_view import changed_lines
 from reviewer.ui.prose import quoted
-from reviewer.ui.text import ACCENT, BAD, BLANK, FAINT, GOOD, HEADING, MUTED, WARNING, Block, Hanging, line, marked
+from reviewer.ui.text import (
+    ACCENT,
+    BAD,
+    BLANK,
+    FAINT,
+    GOOD,
+    HEADING,
+    MUTED,
+    WARNING,
+    Block,
+    Hanging,
+    line,
+    line_breaks,
+    marked,
+)
 from reviewer.ui.verdict_view import evidence_blocks
-from reviewer.ui.widgets.note_view import line_breaks
 
 if TYPE_CHECKING:
     from reviewer.review import Flag, Preview
@@ -24,7 +37,7 @@ _LONGEST_DROP = 40
 
 
 class HunkLayout:
-    """A hunk as rows of the screen. Only a reader's correction can shrink: first its evidence, then all alike."""
+    """A hunk as rows of the screen. A reader's correction can shrink: first its evidence, and then every part."""
 
     def __init__(
         self, placed: PlacedHunk, width: int, folded: bool, word_key: str = "e", unfold_key: str = "v"
@@ -44,7 +57,7 @@ class HunkLayout:
         self._shrinks = folded and verdict is not None
         self.most = len(self._heading) + sum(map(len, self._parts)) + len(self._evidence)
         spare = max(0, len(self._evidence) - _LEAST_EVIDENCE_ROWS) if self._shrinks else 0
-        self.least = self.most - spare  # with every word of the claim and its correction
+        self.least = self.most - spare  # the rows that still show the claim and its correction whole
 
     def rows(self, height: int) -> list[Content]:
         """Return at most so many rows, or all of them if the hunk cannot shrink."""
@@ -136,9 +149,8 @@ def _best_evidence(placed: PlacedHunk, room: int, width: int) -> list[Content]:
     assert placed.verdict
     about = f"{placed.verdict.why} {placed.hunk.new or placed.hunk.old}"
     sizes = {item: len(_rows(evidence_blocks(item), width)) for item in placed.verdict.evidence}
-    items = sorted(sizes, key=lambda item: len(evidence_blocks(item)) == 1)[
-        : max(1, (room + 1) // _LEAST_EVIDENCE_ROWS)
-    ]
+    quotes_first = sorted(sizes, key=lambda item: len(evidence_blocks(item)) == 1)
+    items = quotes_first[: max(1, (room + 1) // _LEAST_EVIDENCE_ROWS)]
     rows: list[Content] = []
     for item, share in zip(items, shared_out(room, [sizes[item] for item in items]), strict=True):
         place, *quote = evidence_blocks(item, max(0, share - 1), about)
@@ -155,6 +167,7 @@ def shared_out(room: int, wanted: Sequence[int]) -> list[int]:
 
 
 def _cut(rows: list[Content], count: int, width: int) -> list[Content]:
+    """Return the first so many rows. The last one shows that more follow."""
     if len(rows) <= count or not count:
         return rows[:count]
     return [*rows[: count - 1], line(rows[count - 1].rstrip().truncate(width - 2), (" ⋯", FAINT))]

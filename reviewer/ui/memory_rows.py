@@ -11,7 +11,7 @@ from reviewer.memory.dates import age
 from reviewer.memory.model import Memory
 from reviewer.memory.states import State
 from reviewer.ui.memory_view import STATE_STYLES, mark
-from reviewer.ui.text import ACCENT, FAINT, MATCH, MUTED, line
+from reviewer.ui.text import FAINT, MATCH, MUTED, line, selection_mark
 
 _LEAST_TEXT = 18
 _WIDEST_NAME = 48
@@ -22,8 +22,8 @@ _KIND_OF_NOTE = re.compile(r"[a-z]+_(?=[^\W_]+[-_])")  # as in `feedback_…`, w
 class Columns(NamedTuple):
     """The layout that all rows of a list share."""
 
-    name: int = 32  # the longest
-    in_folder: bool = False  # a heading names the folder, and not the state
+    name: int = 32  # the width that most names fit in
+    in_folder: bool = False  # the rows are grouped by folder, and not by state
 
 
 def memory_row(
@@ -35,6 +35,7 @@ def memory_row(
     figures: Content | None = None,
     match: Content | None = None,
 ) -> Content:
+    """Return a memory's row. A search's `match` stands in place of its description and age."""
     when = age(memory.since, now) if memory.since is not None and memory.dated_by != "baseline" else ""
     right = line(figures or "", (" " if match else f"{when:>5} ", FAINT))
     room = max(4, width - 3 - right.cell_length)
@@ -50,7 +51,7 @@ def memory_row(
     text = match or line(((memory.problems[0] if memory.state == State.UNKNOWN else memory.description)[:width], MUTED))
     middle = line(cell.truncate(name_width, pad=True), line("  ", text) if name_width < room else "")
     return line(
-        ("✓" if selected else " ", f"bold {ACCENT}"),
+        selection_mark(selected),
         mark(memory),
         " ",
         middle.truncate(room, ellipsis=True, pad=True),
@@ -62,7 +63,7 @@ def memory_row(
 def short_name(ref: str, width: int, style: str = "") -> Content:
     """Return a ref that is cut to a width.
 
-    What tells notes apart is kept: the start of the name, and the folder of a name that every folder has.
+    It keeps what tells notes apart: the start of the name, and some of the folder.
     """
     folder, slash, name = ref.rpartition("/")
     if cell_len(ref) > width and (kind := _KIND_OF_NOTE.match(name)):

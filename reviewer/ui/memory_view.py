@@ -38,6 +38,7 @@ spent       a finished log or plan, says a reader"""
 
 _CHAIN_SHOWN = 9
 _NEAR_THE_TOP = 200  # characters
+_LONGEST_PLAIN_TEXT = 8000
 _TABLE_WIDTH = 50
 _DATED_BY = {"git": "committed", "first seen": "first seen"}
 
@@ -46,7 +47,9 @@ def mark(memory: Memory) -> tuple[str, str]:
     """Return the sign for a memory's lock or fault, and its style."""
     if memory.seal == "broken" or memory.state == State.UNKNOWN:
         return "!", f"bold {BAD}"
-    return "■" if memory.seal else "□" if memory.hot else "▪" if memory.sealed_claims else " ", GOOD
+    if memory.seal or memory.hot:
+        return "■" if memory.seal else "□", GOOD
+    return "▪" if memory.sealed_claims else " ", GOOD
 
 
 def status_line(memory: Memory, now: float) -> Content:
@@ -65,11 +68,12 @@ def status_line(memory: Memory, now: float) -> Content:
 
 
 def lock_explained(memory: Memory) -> str:
+    """Return a sentence on what a memory's lock does, if it has one."""
     if memory.seal == "broken":
         return "You locked it, and it has been changed since. Changes can restore it."
     if memory.seal:
         return "Any change to it will show."
-    return "Only its header is marked. Lock it yourself, and any change will show." * memory.hot
+    return "Only its header is marked. Lock it yourself, and any change will show." if memory.hot else ""
 
 
 def memory_detail(
@@ -90,8 +94,8 @@ def memory_detail(
         yield from _chain(chain, controller)
     if controller.loaded:
         yield from _text(controller, memory, pattern, quote, width)
-    elif memory.digest:  # the first paint waits for no parser
-        yield from (BLANK, *paragraphs(controller.review.reading.bodies.of(memory)[:8000].strip("\n")))
+    elif memory.digest:  # as plain text, so that the first paint does not wait for the parser
+        yield from (BLANK, *paragraphs(controller.review.reading.bodies.of(memory)[:_LONGEST_PLAIN_TEXT].strip("\n")))
 
 
 def _chain(chain: list[Link], controller: Controller) -> Iterator[Block]:
@@ -110,12 +114,9 @@ def _text(
     """Yield a note's figures, its body and then its header."""
     # The body comes first, since on a small screen the header would push it out of sight.
     page, freshness = controller.review.reading.page(memory), controller.freshness.get(memory.ref)
-    remarks = (
-        controller.review.reading.remarks(memory, page, freshness)
-        if controller.review.by_ref.get(memory.ref) == memory
-        else []
-    )
-    if controller.review.by_ref.get(memory.ref) == memory and (verdicts := (controller.tallies or {}).get(memory.ref)):
+    is_latest = controller.review.by_ref.get(memory.ref) == memory  # and not a version from the past
+    remarks = controller.review.reading.remarks(memory, page, freshness) if is_latest else []
+    if is_latest and (verdicts := (controller.tallies or {}).get(memory.ref)):
         yield tally_line(verdicts)
     if figures := line(tally(remarks), (str(freshness), FAINT) if freshness and freshness.cited else ""):
         yield figures

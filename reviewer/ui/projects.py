@@ -1,4 +1,4 @@
-"""Every stash, with what waits in it. It is the start screen, and the way from one project to another."""
+"""The list of stashes, with what waits in each. It is the start screen, and switches between projects."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -52,12 +52,11 @@ class Projects(Dialog):
 
     def on_mount(self) -> None:
         self._list()
-        self._rows.move_to(
-            next((n for n, candidate in enumerate(self._listed[:-1]) if candidate.path != self._current), 0)
-        )
+        others = (row for row, candidate in enumerate(self._listed[:-1]) if candidate.path != self._current)
+        self._rows.move_to(next(others, 0))
         self.background.start()
         for _, path in self._listed[:-1]:
-            self.background.in_turn(partial(self._look_into, path), partial(self._arrived, path))
+            self.background.enqueue(partial(self._look_into, path), partial(self._arrived, path))
 
     def on_unmount(self) -> None:
         self.background.stop()
@@ -100,6 +99,7 @@ class Projects(Dialog):
         self._show_detail()
 
     def _look_into(self, path: Path) -> Waiting | str | None:
+        """Return what waits in a stash, None if it was never opened, or why it cannot be read."""
         try:
             return self._stashes.waiting_in(path)
         except (ReviewerError, OSError) as error:

@@ -1,4 +1,4 @@
-"""How a proposal looks: a row that says the fact, and a detail with the diff first."""
+"""How a proposal looks: as a row of the queue, and in the detail pane."""
 
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
@@ -17,13 +17,28 @@ from reviewer.ui.hunk_view import HunkLayout, obstacle
 from reviewer.ui.memory_rows import short_name
 from reviewer.ui.memory_view import status_line
 from reviewer.ui.prose import quoted
-from reviewer.ui.text import ACCENT, BAD, BLANK, CODE, FAINT, GOOD, MARKED, MUTED, WARNING, Block, Hanging, line, places
+from reviewer.ui.text import (
+    ACCENT,
+    BAD,
+    BLANK,
+    CODE,
+    FAINT,
+    GOOD,
+    MARKED,
+    MUTED,
+    WARNING,
+    Block,
+    Hanging,
+    line,
+    places,
+    selection_mark,
+)
 from reviewer.ui.verdict_view import evidence_blocks
 
 if TYPE_CHECKING:
     from reviewer.review import Preview
 
-_WHERE_FROM = 74  # columns
+_WHERE_FROM = 74  # columns from which a row also names its note
 _WHERE_WIDTH = 16
 _WARNINGS_SHOWN = 8
 _SIDES_SHOWN = 6
@@ -35,9 +50,9 @@ _MORE_EVIDENCE_ROWS = 6
 
 
 def proposal_row(proposal: Proposal, selected: bool, width: int) -> Content:
-    refs = list(dict.fromkeys(memory.ref for memory in proposal.losers or proposal.memories))
     if proposal.is_from_reader:
         return _reader_row(proposal, selected, width)
+    refs = list(dict.fromkeys(memory.ref for memory in proposal.losers or proposal.memories))
     verb = "pick one" if proposal.undecided else verb_of(proposal)
     right = line((f" {verb}", FAINT))
     if width >= _WHERE_FROM:
@@ -51,7 +66,7 @@ def proposal_row(proposal: Proposal, selected: bool, width: int) -> Content:
         right = line((f" {len(refs):,} notes", MUTED), right)
     room = max(4, width - 4 - right.cell_length)
     return line(
-        ("✓" if selected else " ", f"bold {ACCENT}"),
+        selection_mark(selected),
         ("? " if proposal.unsure or proposal.undecided else "  ", WARNING),
         _fact(proposal, room).truncate(room, ellipsis=True, pad=True),
         right,
@@ -66,10 +81,11 @@ def _reader_row(proposal: Proposal, selected: bool, width: int) -> Content:
     right = line(found, (f"  {verb}", FAINT))
     room = max(4, width - 4 - right.cell_length)
     name = short_name(proposal.refs[0], room).truncate(room, pad=True)
-    return line(("✓" if selected else " ", f"bold {ACCENT}"), ("? ", WARNING), name, right)
+    return line(selection_mark(selected), ("? ", WARNING), name, right)
 
 
 def _telling_part(ref: str) -> str:
+    """Return a ref's name, or its folder where the name is one such as MEMORY, which many folders have."""
     folder, _, name = ref.rpartition("/")
     return folder if folder and name.isupper() else name
 
@@ -128,45 +144,52 @@ def spent_detail(controller: Controller, proposal: Proposal, preview: "Preview")
 
 
 def proposal_detail(controller: Controller, proposal: Proposal, preview: "Preview", folded: bool) -> Iterator[Block]:
-    finding, case, keys = proposal.finding, proposal.case, controller.keys
+    """Yield a proposal's reason, warnings and diff, and then what each of its notes says."""
+    finding, case = proposal.finding, proposal.case
     yield quoted(finding.reason, "bold")
     yield from _saving(proposal, preview)
-    warnings = preview.warnings
     for code in [evidence for evidence in finding.evidence if isinstance(evidence, CodeQuote)][:_QUOTES_SHOWN]:
-        yield Hanging(
-            line(("> ", FAINT)),
-            line((f"{code.path}:{code.line}  ", f"bold {CODE}"), (code.text.strip()[:_LONGEST_QUOTE], CODE)),
-        )
-    if case.body is None and (hunks := controller.review.drafts.hunks(proposal)):
-        is_mend = bool(hunks[0].ref)  # a rule's, of which the guard says nothing
-        if not (is_mend and all(placed.taken for placed in hunks)):
-            warnings = [hunks_summary(hunks), *preview.cautions]
-        guard = "" if is_mend else ", each with what the guard says of it"
-        yield line((f"{keys.key('open')} goes through its hunks{guard}.", ACCENT))
-    for warning in warnings[:_WARNINGS_SHOWN]:
-        yield Hanging(line(("! ", f"bold {WARNING}")), line((warning, WARNING)))
-    if len(warnings) > _WARNINGS_SHOWN:
-        yield line((f"! And {len(warnings) - _WARNINGS_SHOWN} more, marked in the diff.", WARNING))
-    if (proposal.winner or case.draft.corrections) and case.has_draft and (preview.flags or case.choice.plain):
-        other = "the draft" if case.choice.plain else "a plain union" if proposal.kind == "merge" else "the plain edit"
-        yield line((f"{keys.key('plain')} shows {other} in its place; {keys.key('redraft')} asks again.", ACCENT))
-    if proposal.undecided:
-        yield line((f"{keys.key('swap')} picks a winner, and again the other.", ACCENT))
-    elif controller.review.findings.decisions.wins_by_lock(proposal):
-        yield line((f"The locked text wins. If the other is right, press {keys.key('swap')}.", ACCENT))
+        text = line((f"{code.path}:{code.line}  ", f"bold {CODE}"), (code.text.strip()[:_LONGEST_QUOTE], CODE))
+        yield Hanging(line(("> ", FAINT)), text)
+    yield from _warnings(controller, proposal, preview)
+    yield from (line((advice, ACCENT)) for advice in _other_choices(controller, proposal, preview))
     if preview.changes:
         yield BLANK
         yield from diff_blocks(preview.changes, preview.flags, folded)
-    if (
-        finding.relation != "none"
-        or not preview.changes
-        or len(set(proposal.refs)) < len({quote.ref for quote in preview.evidence})
-    ):
+    quotes_other_notes = len(set(proposal.refs)) < len({quote.ref for quote in preview.evidence})
+    if finding.relation != "none" or not preview.changes or quotes_other_notes:
         yield from _sides(controller, proposal, preview)
     drafted = f", draft by {case.drafted_by}" if case.drafted_by else ""
     yield BLANK
     yield from (line((note, MUTED)) for note in filter(None, (*preview.notes, proposal.policy)))
     yield line((f"Judge: {finding.origin.by}, {finding.origin.rule}{drafted}.", FAINT))
+
+
+def _warnings(controller: Controller, proposal: Proposal, preview: "Preview") -> Iterator[Block]:
+    """Yield a proposal's warnings. Where it has hunks, a summary of those stands in for the guard's flags."""
+    warnings = preview.warnings
+    if proposal.case.body is None and (hunks := controller.review.drafts.hunks(proposal)):
+        is_mend = bool(hunks[0].ref)  # a rule's, of which the guard says nothing
+        if not (is_mend and all(placed.taken for placed in hunks)):
+            warnings = [hunks_summary(hunks), *preview.cautions]
+        guard = "" if is_mend else ", each with what the guard says of it"
+        yield line((f"{controller.keys.key('open')} goes through its hunks{guard}.", ACCENT))
+    for warning in warnings[:_WARNINGS_SHOWN]:
+        yield Hanging(line(("! ", f"bold {WARNING}")), line((warning, WARNING)))
+    if len(warnings) > _WARNINGS_SHOWN:
+        yield line((f"! And {len(warnings) - _WARNINGS_SHOWN} more, marked in the diff.", WARNING))
+
+
+def _other_choices(controller: Controller, proposal: Proposal, preview: "Preview") -> Iterator[str]:
+    """Yield a sentence for each key that would change what the proposal writes."""
+    case, key = proposal.case, controller.keys.key
+    if (proposal.winner or case.draft.corrections) and case.has_draft and (preview.flags or case.choice.plain):
+        other = "the draft" if case.choice.plain else "a plain union" if proposal.kind == "merge" else "the plain edit"
+        yield f"{key('plain')} shows {other} in its place; {key('redraft')} asks again."
+    if proposal.undecided:
+        yield f"{key('swap')} picks a winner, and again the other."
+    elif controller.review.findings.decisions.wins_by_lock(proposal):
+        yield f"The locked text wins. If the other is right, press {key('swap')}."
 
 
 def _saving(proposal: Proposal, preview: "Preview") -> Iterator[Block]:

@@ -29,7 +29,9 @@ _BULLET = re.compile(r"[-*+](?= )")
 _TABLE_ROWS_MEASURED = 200
 
 
-class Edit(NamedTuple):
+class Replacement(NamedTuple):
+    """A stretch of a paragraph that is shown as another text, or left out."""
+
     start: int
     end: int
     text: str = ""
@@ -39,7 +41,7 @@ class Edit(NamedTuple):
 class Styled:
     """A paragraph as it is shown: a lead, such as its bullet, and the text that wraps beside it."""
 
-    def __init__(self, lead: Content, raw: str, origin: int, edits: list[Edit], styles: list[Span]) -> None:
+    def __init__(self, lead: Content, raw: str, origin: int, edits: list[Replacement], styles: list[Span]) -> None:
         """Apply the edits to `raw`, which starts at `origin` in its file. Edits and styles count from `raw`'s start."""
         self.lead, self._origin, self._edits = lead, origin, _without_overlaps([*edits, *_escapes(raw)])
         self._starts = [edit.start for edit in self._edits]
@@ -63,19 +65,21 @@ class Styled:
         return Span(self.shown_at(start), self.shown_at(end), style)
 
     def piece(self, start: int, end: int, under: Sequence[Span] = ()) -> Content:
+        """Return a stretch of the shown text with its styles, laid over those of `under`."""
         within = (span for span in chain(under, self.spans) if span.start < end and span.end > start)
         spans = [Span(max(span.start, start) - start, min(span.end, end) - start, span.style) for span in within]
         return Content(self.text[start:end], [span for span in spans if span.end > span.start])
 
 
 def styled(page: Paragraphs, paragraph: Paragraph, width: int) -> Styled:
+    """Return a paragraph as it is shown in so many columns."""
     kind, start, end, _, text_start = paragraph
     lead, raw = page.text[start:text_start].replace("\t", "    "), page.text[text_start:end]
     if kind == "code":
         style = FAINT if raw.lstrip().startswith(("```", "~~~")) else CODE
         return Styled(line(("▏", FAINT)), raw, start, [], [Span(0, len(raw), style)])
     if kind in ("header", "other") and _RULE.fullmatch(raw):
-        return Styled(line(), raw, start, [Edit(0, len(raw), "─" * width, FAINT)], [])
+        return Styled(line(), raw, start, [Replacement(0, len(raw), "─" * width, FAINT)], [])
     if kind == "header":
         return Styled(line(), raw, start, [], [Span(0, len(raw), MUTED)])
     edits, styles = _inline(raw)
@@ -85,7 +89,7 @@ def styled(page: Paragraphs, paragraph: Paragraph, width: int) -> Styled:
         return Styled(line((lead, FAINT)), raw, text_start, edits, [Span(0, len(raw), style), *styles])
     if kind == "row":
         return Styled(line(), raw, text_start, [*_cells(page, paragraph, width), *edits], styles)
-    edits += [Edit(*match.span(), " ") for match in _WRAPPING.finditer(raw)]
+    edits += [Replacement(*match.span(), " ") for match in _WRAPPING.finditer(raw)]
     return Styled(line((_BULLET.sub("•", lead).replace(">", "▎"), ACCENT)), raw, text_start, edits, styles)
 
 
@@ -129,49 +133,52 @@ def quoted(text: str, style: str = "") -> Content:
     return shown.piece(0, len(shown.text))
 
 
-def _inline(raw: str) -> tuple[list[Edit], list[Span]]:
+def _inline(raw: str) -> tuple[list[Replacement], list[Span]]:
     edits, styles = [], []
     for kind, (start, end), (first, last), _ in inlines_in(raw):
         styles.append(Span(first, last, _STYLES[kind]))
         if kind == "link":
-            edits += [Edit(start, first), Edit(last, last + 1, " ")]
+            edits += [Replacement(start, first), Replacement(last, last + 1, " ")]
             styles.append(Span(last, end, FAINT))
         elif kind in ("wikilink", "struck"):  # not every terminal strikes text through
             styles += [Span(start, first, FAINT), Span(last, end, FAINT)]
         elif kind != "comment":
-            edits += [Edit(start, first), Edit(last, end)]
+            edits += [Replacement(start, first), Replacement(last, end)]
     return edits, styles
 
 
-def _escapes(raw: str) -> Iterator[Edit]:
+def _escapes(raw: str) -> Iterator[Replacement]:
+    """Yield what is shown in place of each tab and each invisible character."""
     for match in _ODD.finditer(raw):
         if match[0] == "\t":
-            yield Edit(*match.span(), "    ")
+            yield Replacement(*match.span(), "    ")
         elif (escape := visible(match[0])) != match[0]:
-            yield Edit(*match.span(), escape, _ESCAPE)
+            yield Replacement(*match.span(), escape, _ESCAPE)
 
 
-def _without_overlaps(edits: list[Edit]) -> list[Edit]:
-    kept: list[Edit] = []
+def _without_overlaps(edits: list[Replacement]) -> list[Replacement]:
+    kept: list[Replacement] = []
     for edit in sorted(edits, key=lambda edit: edit.start):
         if not kept or edit.start >= kept[-1].end:
             kept.append(edit)
     return kept
 
 
-def _cells(page: Paragraphs, paragraph: Paragraph, width: int) -> list[Edit]:
+def _cells(page: Paragraphs, paragraph: Paragraph, width: int) -> list[Replacement]:
     """Return the edits that lay out a table's row: in columns where the table fits, and else with no padding."""
     raw = page.text[paragraph.start : paragraph.end]
     rows = [_cell_widths(row) for row in _table_around(page, paragraph) if not _RULER.fullmatch(row)]
     columns = [max(column) for column in zip_longest(*rows, fillvalue=0)]
     fits = sum(columns) + 3 * (len(columns) - 1) <= width
     if _RULER.fullmatch(raw):
-        return [Edit(0, len(raw), "─┼─".join("─" * column for column in columns) if fits else "─" * width, FAINT)]
+        return [
+            Replacement(0, len(raw), "─┼─".join("─" * column for column in columns) if fits else "─" * width, FAINT)
+        ]
     edges = list(_CELL_EDGE.finditer(raw))
     inner = [edge for edge in edges if edge.start() and edge.end() < len(raw)]
     padding = (column - own if fits else 0 for column, own in zip(columns, _cell_widths(raw), strict=False))
-    edits = [Edit(*edge.span(), " " * pad + " │ ", FAINT) for edge, pad in zip(inner, padding, strict=False)]
-    return edits + [Edit(*edge.span()) for edge in edges if not edge.start() or edge.end() == len(raw)]
+    edits = [Replacement(*edge.span(), " " * pad + " │ ", FAINT) for edge, pad in zip(inner, padding, strict=False)]
+    return edits + [Replacement(*edge.span()) for edge in edges if not edge.start() or edge.end() == len(raw)]
 
 
 def _table_around(page: Paragraphs, paragraph: Paragraph) -> Iterator[str]:

@@ -19,6 +19,8 @@ _SCROLL = {"down": 1, "up": -1, "pagedown": 2, "pageup": -2}
 
 
 class ConfirmPurge(Prompt):
+    """Lists all that a purge would erase, and has the person type its confirmation."""
+
     hint = "↑ ↓ scroll   enter confirms   esc cancels"
 
     def __init__(self, preview: "PurgePreview", then: Callable[[str], Awaitable[object]]) -> None:
@@ -38,7 +40,7 @@ class ConfirmPurge(Prompt):
 
 
 async def start_purge(controller: Controller, ref: str, row: int | None = None) -> None:
-    """Ask what to purge, and then for a confirmation. With the `row` of a line, the first is known already."""
+    """Ask what to purge, and then for a confirmation. With a line number as `row`, only the latter is asked."""
 
     async def show(text: str) -> None:
         await controller.open(

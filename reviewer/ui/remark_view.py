@@ -11,19 +11,20 @@ from reviewer.ui.text import ACCENT, BAD, CODE, GOOD, MUTED, WARNING, line
 if TYPE_CHECKING:
     from reviewer.review import Remark
 
-# The most pressing first.
-SIGNS = {
-    "unsafe": "!",
-    "wrong": "✗",
-    "disputed": "≠",
-    "stale": "×",
-    "repeated": "=",
-    "proposed": "~",
-    "open": "?",
-    "locked": "■",
-    "new": "+",
+# By kind of remark, the most pressing first: its sign and its style.
+_LOOKS = {
+    "unsafe": ("!", BAD),
+    "wrong": ("✗", BAD),
+    "disputed": ("≠", BAD),
+    "stale": ("×", WARNING),
+    "repeated": ("=", CODE),
+    "proposed": ("~", ACCENT),
+    "open": ("?", MUTED),
+    "locked": ("■", GOOD),
+    "new": ("+", GOOD),
 }
-STYLES = dict(zip(SIGNS, (BAD, BAD, BAD, WARNING, CODE, ACCENT, MUTED, GOOD, GOOD), strict=True))
+SIGNS = {kind: sign for kind, (sign, _) in _LOOKS.items()}
+STYLES = {kind: style for kind, (_, style) in _LOOKS.items()}
 MARGIN_LEGEND = "   ".join(f"{sign} {kind}" for kind, sign in SIGNS.items())
 
 
@@ -36,7 +37,7 @@ def pressing_first(remarks: "Iterable[Remark]") -> "list[Remark]":
 
 
 def tally(remarks: "list[Remark]") -> Content:
-    """Count the claims of each kind. Wrong ones are left to the tally of verdicts."""
+    """Return a line that counts the claims of each kind. Wrong ones are left to the tally of verdicts."""
     marks = dict.fromkeys((remark.kind, remark.claim) for remark in pressing_first(remarks))
     counts = Counter(kind for kind, _ in marks if kind != "wrong")
     return line(*(line((f"{SIGNS[kind]} {count} {kind}", STYLES[kind]), "  ") for kind, count in counts.items()))

@@ -14,7 +14,7 @@ from reviewer.settings import Settings
 from reviewer.ui.child_process import ChildProcess, Record, serve
 
 _HOLD_SECONDS = 1.5
-_WITH_MODEL = ("Asking", "Testing", "Drafting")  # stages
+_STAGES_WITH_MODEL = ("Asking", "Testing", "Drafting")
 
 
 class ScanProcess(ChildProcess):
@@ -50,7 +50,7 @@ class _Scan:
         return asdict(replace(report, notices=[*report.notices, *review.notices()])) if report else None
 
     def wait_while_held(self, stage: str, done: int, total: int) -> None:
-        while stage.startswith(_WITH_MODEL) and (left := self._held_until - time.monotonic()) > 0:
+        while stage.startswith(_STAGES_WITH_MODEL) and (left := self._held_until - time.monotonic()) > 0:
             time.sleep(left)
 
     def _listen(self) -> None:

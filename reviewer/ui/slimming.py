@@ -1,4 +1,4 @@
-"""The list of what can go, each offer with the tokens that it saves."""
+"""The list of what can go_to_proposal, each offer with the tokens that it saves."""
 
 from collections.abc import Iterator
 from functools import cache, partial
@@ -18,7 +18,8 @@ from reviewer.ui.text import ACCENT, BLANK, GOOD, MUTED, Block, line, paragraphs
 
 
 async def show_offers(controller: Controller) -> None:
-    """Open the list at once, so that no later key lands elsewhere. A saving is worked out when its row is drawn."""
+    """Open the list of proposals that make the memory smaller."""
+    # It must open at once, or the next key would land elsewhere. So a saving is worked out when its row is drawn.
     if not controller.loaded:
         raise Refused("The stash is still being read. Try again in a moment.")
     slimming = controller.review.slimming
@@ -29,20 +30,20 @@ async def show_offers(controller: Controller) -> None:
         audit = controller.keys.key("audit")
         raise Refused(f"No proposal makes the memory smaller. {audit} has a reader look for spent notes.")
     hint = "j k move   enter goes to it   esc closes"
-    await controller.open(Picker("What can go, and the tokens that it saves", hint, lambda _: (options, 0)))
+    await controller.open(Picker("What can go_to_proposal, and the tokens that it saves", hint, options))
 
 
 def _option(controller: Controller, proposal: Proposal) -> Option:
     saving = cache(partial(controller.review.slimming.saving, proposal))
 
-    async def go() -> None:
+    async def go_to_proposal() -> None:
         controller.display.go_to("proposals", proposal.finding.id)
 
     def detail() -> Iterator[Block]:
         preview = controller.review.findings.decisions.preview(proposal)
         return proposal_detail(controller, proposal, preview, folded=True)
 
-    return Option(lambda width: _row(proposal, saving(), width), detail, go)
+    return Option(lambda width: _row(proposal, saving(), width), detail, go_to_proposal)
 
 
 def _row(proposal: Proposal, saving: Saving, width: int) -> Content:

@@ -1,4 +1,4 @@
-"""An app in our themes, that gives the terminal back when it is told to end."""
+"""The base of both apps: it has our themes, and restores the terminal on SIGTERM."""
 
 import asyncio
 import os
@@ -12,8 +12,8 @@ from textual.theme import Theme
 from reviewer.errors import BadSetting
 
 T = TypeVar("T")
-TERMINATED = 128 + signal.SIGTERM  # the exit code, as a shell gives it
-DARK = Theme(
+_TERMINATED = 128 + signal.SIGTERM  # the exit code, as a shell gives it
+_DARK = Theme(
     "reviewer-dark",
     primary="#7aa2f7",
     secondary="#4fc1c9",
@@ -27,7 +27,7 @@ DARK = Theme(
     panel="#232736",
     variables={"block-cursor-background": "#31406b", "block-cursor-foreground": "#f2f4fc"},
 )
-LIGHT = Theme(
+_LIGHT = Theme(
     "reviewer-light",
     primary="#3563d4",
     secondary="#0f8d96",
@@ -42,18 +42,18 @@ LIGHT = Theme(
     dark=False,
     variables={"block-cursor-background": "#cddaf8", "block-cursor-foreground": "#12151f"},
 )
-BY_WORD = {"": DARK.name, "dark": DARK.name, "light": LIGHT.name}
+_THEME_BY_SETTING = {"": _DARK.name, "dark": _DARK.name, "light": _LIGHT.name}
 
 
 class TerminalApp(App[T]):
     def __init__(self, theme: str = "") -> None:
         super().__init__()
-        self.register_theme(DARK)
-        self.register_theme(LIGHT)
-        if (theme := BY_WORD.get(theme, theme)) not in self.available_themes:
+        self.register_theme(_DARK)
+        self.register_theme(_LIGHT)
+        if (theme := _THEME_BY_SETTING.get(theme, theme)) not in self.available_themes:
             raise BadSetting(f"`theme` must be light, dark, or one of {', '.join(sorted(self.available_themes))}.")
         self.theme = theme
 
     def on_load(self) -> None:
         if os.name == "posix" and threading.current_thread() is threading.main_thread() and not self.is_headless:
-            asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, self.exit, None, TERMINATED)
+            asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, self.exit, None, _TERMINATED)

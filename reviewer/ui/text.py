@@ -1,8 +1,10 @@
-"""The only way from a string to the screen. Whatever a file says stays text: never markup, never an escape."""
+"""Turn strings into styled lines. All text passes here, so that none is ever read as markup or an escape code."""
 
+import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from rich.cells import cell_len, chop_cells
 from textual.content import Content, Span
 
 from reviewer.markdown.diff import Span as Stretch
@@ -15,6 +17,8 @@ FAINT = "$foreground 50%"
 CODE = "$text-secondary"
 LINK = "underline $text-primary"
 MATCH = "bold underline $foreground on $warning 40%"
+
+_WORD = re.compile(r" *[^ ]+ *| +")
 
 Part = str | tuple[str, str] | Content
 
@@ -62,7 +66,13 @@ def marked(text: str, stretches: Iterable[tuple[Stretch, str]], style: str = "")
 
 
 def paragraphs(text: str, style: str = "") -> list[Content]:
+    """Return each line of a text, safe to show."""
     return [marked(row, (), style) for row in text.split("\n")]
+
+
+def selection_mark(is_selected: bool) -> tuple[str, str]:
+    """Return the first column of a row that can be selected."""
+    return "✓" if is_selected else " ", f"bold {ACCENT}"
 
 
 def places(text: str, pieces: Iterable[str]) -> list[Stretch]:
@@ -72,3 +82,18 @@ def places(text: str, pieces: Iterable[str]) -> list[Stretch]:
         if (start := text.find(piece)) >= 0:
             found.append((start, start + len(piece)))
     return found
+
+
+def line_breaks(text: str, width: int) -> list[int]:
+    """Return where each wrapped line starts, and where the last one ends."""
+    breaks, used = [0], 0
+    for word in _WORD.finditer(text):
+        needed = cell_len(word[0].rstrip(" "))
+        if used and used + needed > width:
+            breaks.append(word.start())
+            used = 0
+        if needed > width:
+            for piece in chop_cells(word[0].rstrip(" "), width)[:-1]:
+                breaks.append(breaks[-1] + len(piece))
+        used += cell_len(text[max(word.start(), breaks[-1]) : word.end()])
+    return [*breaks, len(text)]

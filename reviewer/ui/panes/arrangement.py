@@ -26,6 +26,8 @@ _NAMES_MEASURED = 300
 
 
 class Arrangement:
+    """The person's choice of grouping and sort, with the figures that these need."""
+
     def __init__(self) -> None:
         self.by_folder: bool | None = None  # None: by agent where there are several, and else by state
         self.sort = SORTS[0]
@@ -40,18 +42,15 @@ class Arrangement:
 
     def groups(self, memories: Mapping[str, Memory], folded: set[str]) -> Groups:
         memories = dict(memories)
-        self.measure(memories)
+        self._measure_columns(memories)
         ranked = sorted(sorted(memories.values()), key=self._rank()) if self.sort != "name" else None
         ranks = None if ranked is None else {memory.ref: rank for rank, memory in enumerate(ranked)}
         return Groups(memories, folded, self.columns.in_folder, ranks)
 
-    def measure(self, memories: Mapping[str, Memory]) -> None:
+    def _measure_columns(self, memories: Mapping[str, Memory]) -> None:
         sample = list(islice(memories.values(), _NAMES_MEASURED))
-        in_folder = (
-            len({memory.store for memory in sample if memory.in_stash}) > 1
-            if self.by_folder is None
-            else self.by_folder
-        )
+        has_several_agents = len({memory.store for memory in sample if memory.in_stash}) > 1
+        in_folder = has_several_agents if self.by_folder is None else self.by_folder
         widths = sorted(cell_len(memory.ref.rpartition("/")[2] if in_folder else memory.ref) for memory in sample)
         self.columns = Columns(max(20, widths[len(widths) * 19 // 20] if widths else 0), in_folder)
 

@@ -37,7 +37,7 @@ class AskPane(MemoryPane["Row"]):
         self._reply: Reply | None = None
         self._answer: str | None = None
         self._answer_warnings: list[str] = []
-        self._request = self._answering = 0
+        self._request = self._answering = 0  # numbers of the latest search and answer, by which late ones are dropped
 
     def key_of(self, item: "Row") -> str:
         return item.ref
@@ -70,12 +70,10 @@ class AskPane(MemoryPane["Row"]):
 
     def when_empty(self) -> str:
         if not self._question:
-            return f"Press {self.controller.keys.key('question')} and type a question, such as: When do we deploy?"
-        return (
-            f"No memory answers this. {self.controller.keys.key('diagnose')} says why, if one should."
-            if self._reply
-            else "Searching…"
-        )
+            return f"Press {self.key('question')} and type a question, such as: When do we deploy?"
+        if self._reply is None:
+            return "Searching…"
+        return f"No memory answers this. {self.key('diagnose')} says why, if one should."
 
     def banner(self) -> str:
         if self._reply is None:
@@ -103,7 +101,7 @@ class AskPane(MemoryPane["Row"]):
         self._request = request = self._request + 1
         ask = partial(self.review.ask, self._question, self._view, (), **self.moment)
         if self._question:
-            self.controller.background.in_turn(
+            self.controller.background.enqueue(
                 lambda: ask() if request == self._request else None, partial(self._arrived, request)
             )
         self.show_detail()
@@ -135,19 +133,19 @@ class AskPane(MemoryPane["Row"]):
             text = ""
             try:
                 reordered, parts = self.review.search.answer(reply)
-                deliver(partial(self._arrived, self._request, reordered) if number == self._answering else tuple)
+                if number == self._answering:
+                    deliver(partial(self._arrived, self._request, reordered))
                 for part in parts:
                     if number != self._answering:
                         return
                     text += part
                     deliver(partial(self._show_answer, number, text, []))
             finally:
-                deliver(
-                    partial(self._show_answer, number, text or None, self.review.search.answer_warnings(text, reply))
-                )
+                warnings = self.review.search.answer_warnings(text, reply)
+                deliver(partial(self._show_answer, number, text or None, warnings))
 
         self._show_answer(number, "", [])
-        self.controller.background.apart(stream)
+        self.controller.background.run_in_thread(stream)
 
     async def do_diagnose(self) -> None:
         reply = self._require_reply()
@@ -160,7 +158,7 @@ class AskPane(MemoryPane["Row"]):
                     Confirm(f"{fault} {found.message} Pin the question to it, for `check`?", pin)
                 )
 
-            self.controller.background.in_turn(
+            self.controller.background.enqueue(
                 partial(self.review.search.diagnose, reply, expected, self._answer), tell
             )
 
@@ -182,7 +180,7 @@ class AskPane(MemoryPane["Row"]):
         if reply and request == self._request:
             self._reply = reply
             self.show_items(reply.rows)
-            self.controller.display.show_progress("", 0, 0)
+            self.controller.display.clear_progress()
 
     def _show_answer(self, number: int, text: str | None, warnings: list[str]) -> None:
         if number == self._answering:

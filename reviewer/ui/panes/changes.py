@@ -11,7 +11,7 @@ from reviewer.ui import pickers
 from reviewer.ui.diff_view import diff_blocks
 from reviewer.ui.panes.pane import DiffPane
 from reviewer.ui.purge import start_purge
-from reviewer.ui.text import ACCENT, BAD, BLANK, GOOD, MUTED, WARNING, Block, line
+from reviewer.ui.text import BAD, BLANK, GOOD, MUTED, WARNING, Block, line, selection_mark
 
 _KIND_STYLES = {"added": GOOD, "deleted": BAD}
 _WAYS_BACK = {"added": "archive it", "renamed": "give it the earlier name"}
@@ -26,7 +26,7 @@ class ChangesPane(DiffPane[Change]):
 
     def row(self, item: Change, width: int) -> Content:
         return line(
-            ("✓" if item.key in self.selected else " ", f"bold {ACCENT}"),
+            selection_mark(item.key in self.selected),
             (f"{age(item.at, self.controller.now):>4} ", MUTED),
             (f"{item.kind:<9}", _KIND_STYLES.get(item.kind, WARNING)),
             ("LOCK BROKEN " if item.seal_broken else "", f"bold {BAD}"),
@@ -36,7 +36,7 @@ class ChangesPane(DiffPane[Change]):
         )
 
     def describe(self, item: Change) -> Iterator[Block]:
-        seen, revert = self.controller.keys.key("seen"), self.controller.keys.key("revert")
+        seen, revert = self.key("seen"), self.key("revert")
         if item.attempt:
             yield from self._describe_stopped(item)
             return
@@ -61,7 +61,7 @@ class ChangesPane(DiffPane[Change]):
 
     def _describe_stopped(self, item: Change) -> Iterator[Block]:
         assert item.attempt
-        seen, take = self.controller.keys.key("seen"), self.controller.keys.key("take")
+        seen, take = self.key("seen"), self.key("take")
         moved_to, times = item.attempt.moved_to, item.attempt.times
         what = f"renamed to {moved_to}" if moved_to else item.kind
         when = spoken_day(item.at, self.controller.now) + (f", {times:,} times in all" if times > 1 else "")
@@ -101,7 +101,7 @@ class ChangesPane(DiffPane[Change]):
 
     def do_read(self) -> None:
         if (change := self.require_item()).after is None and not change.attempt:
-            raise Refused(f"{change.ref} is deleted. Press {self.controller.keys.key('revert')} to bring it back.")
+            raise Refused(f"{change.ref} is deleted. Press {self.key('revert')} to bring it back.")
         memory = self.review.memory(change.ref)
         remarks = self.review.reading.remarks(memory, self.review.reading.page(memory))
         new = next((remark.claim for remark in remarks if remark.kind == "new" and remark.claim), None)

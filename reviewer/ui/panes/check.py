@@ -1,4 +1,4 @@
-"""The Check tab: what to settle before a long run, each finding one key from its fix."""
+"""The Check tab: what to settle before a long run. One key leads from a finding to its fix."""
 
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
@@ -8,6 +8,7 @@ from textual.content import Content
 from reviewer.review import Problem
 from reviewer.text.visible import counted
 from reviewer.ui import pickers
+from reviewer.ui.background import RepeatedJob
 from reviewer.ui.controller import Controller
 from reviewer.ui.memory_view import memory_detail
 from reviewer.ui.panes.memory_pane import edit_in_editor
@@ -44,7 +45,8 @@ class CheckPane(Pane[Problem]):
         self.checked = False
         self._total: Tally | None = None
         self._acknowledged: set[Problem] = set()
-        self._checking = self._check_again = False
+        # Catching up is slow, so it keeps off the queue, on which Ask would wait behind it.
+        self._catching_up = RepeatedJob(controller.background, self._catch_up, self._caught_up)
 
     def key_of(self, item: Problem) -> str:
         return f"{item.kind} {item.ref} {item.target} {item.message}"
@@ -56,10 +58,9 @@ class CheckPane(Pane[Problem]):
         return line(kind, f"  {item.ref}  ", quoted(item.message[:_LONGEST_REASON], MUTED))
 
     def describe(self, item: Problem) -> Iterator[Block]:
-        keys = self.controller.keys
-        both = f"; {keys.key('both_true')} says that both are true" if item.kind.endswith("_conflict") else ""
+        both = f"; {self.key('both_true')} says that both are true" if item.kind.endswith("_conflict") else ""
         yield quoted(item.message)
-        yield line((f"{keys.key('fix')} {_FIXES[item.fix]}{both}.", ACCENT))
+        yield line((f"{self.key('fix')} {_FIXES[item.fix]}{both}.", ACCENT))
         yield BLANK
         if item.kind != "secret" and (memory := self.review.by_ref.get(item.ref)):
             yield from memory_detail(self.controller, memory, width=self.detail.size.width)
@@ -78,26 +79,16 @@ class CheckPane(Pane[Problem]):
         return f"Of {counted(self._total.claims, 'claim')}, {waiting}. {self.key('audit')} has them checked."
 
     def reload(self) -> None:
-        """Check again, once any check that is under way has ended."""
-        self._check_again = self._checking
-        if not self._checking:
-            self._checking = True
-            self.controller.background.apart(self._catch_up, self._caught_up)
+        self._catching_up.request()
         self.show_detail()
 
     def _catch_up(self) -> "Tally":
-        """Do the slow part on a thread of its own, since Ask waits for the one that has the search index."""
-        try:
-            self.review.findings.catch_up()
-            return self.review.audit.total()
-        finally:
-            self._checking = False
+        self.review.findings.catch_up()
+        return self.review.audit.total()
 
     def _caught_up(self, total: "Tally") -> None:
         self._total = total
-        if self._check_again:
-            self.reload()
-        self.controller.background.in_turn(self._check, self._arrived)
+        self.controller.background.enqueue(self._check, self._arrived)
 
     def _check(self) -> tuple[list[Problem], list[Problem]]:
         """Return all findings, and those of them that are acknowledged."""
@@ -110,7 +101,7 @@ class CheckPane(Pane[Problem]):
         self.show_items(problems)
         self.controller.display.recount()  # catching up may have added proposals
         if not self.controller.scanning:
-            self.controller.display.show_progress("", 0, 0)
+            self.controller.display.clear_progress()
 
     async def do_fix(self) -> None:
         problem, controller, review = self.require_item(), self.controller, self.review

@@ -1,4 +1,4 @@
-"""Memories under foldable headings, as one sequence of rows. A change moves single entries; it sorts nothing."""
+"""Memories under foldable headings, as one sequence of rows. A change moves only its own rows."""
 
 from bisect import bisect_left, bisect_right, insort
 from collections import defaultdict
@@ -11,9 +11,10 @@ from reviewer.memory.model import Memory
 from reviewer.memory.states import State
 from reviewer.review import Filter
 
-INSTRUCTIONS = "instruction files"  # the group of the project's own, below the notes
-_JOINT = "\0"  # between the parts of a sort key, of which the ref is the last; sorts a twin right below its parent
-_REBUILD_FROM = 500
+INSTRUCTIONS = "instruction files"  # the name of the last group
+# It joins the parts of a sort key, of which the ref is the last. It sorts a derived twin right below its parent.
+_JOINT = "\0"
+_REBUILD_FROM = 500  # changed memories
 
 
 class Heading(NamedTuple):
@@ -52,7 +53,7 @@ class Groups(Sequence[Heading | Memory]):
     def __getitem__(self, index: slice) -> Sequence[Heading | Memory]: ...
     def __getitem__(self, index: int | slice) -> Heading | Memory | Sequence[Heading | Memory]:
         if isinstance(index, slice):
-            return [self[each] for each in range(*index.indices(len(self)))]
+            return [self[row] for row in range(*index.indices(len(self)))]
         starts = self._starts()
         if not 0 <= index < starts[-1]:
             raise IndexError(index)
@@ -126,7 +127,7 @@ class Groups(Sequence[Heading | Memory]):
         for ref in filter(self.memories.__contains__, moving):
             group, key = self._place(self.memories[ref])
             insort(self._keys.setdefault(group, []), key)
-            self._note_twin(self.memories[ref])
+            self._record_twin(self.memories[ref])
         if len(self._keys) != len(self._order):
             self._put_in_order()
 
@@ -138,7 +139,7 @@ class Groups(Sequence[Heading | Memory]):
         at = bisect_left(keys := self._keys.get(group, []), key)
         return (group, at) if keys[at : at + 1] == [key] else None
 
-    def _note_twin(self, memory: Memory) -> None:
+    def _record_twin(self, memory: Memory) -> None:
         if memory.parent:
             self._twins.setdefault(memory.parent, set()).add(memory.ref)
 
@@ -153,7 +154,7 @@ class Groups(Sequence[Heading | Memory]):
             else:
                 group, key = self._place(memory)
                 keys[group].append(key)
-                self._note_twin(memory)
+                self._record_twin(memory)
         self._keys = {group: sorted(unsorted) for group, unsorted in keys.items()}
         self._put_in_order()
 

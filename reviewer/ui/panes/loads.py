@@ -10,19 +10,22 @@ from reviewer.memory.model import Memory
 from reviewer.review import Proposal
 from reviewer.review.loads import LABELS, ClaimCounts, LoadedFile, LoadGroup
 from reviewer.text.visible import counted
+from reviewer.ui.background import RepeatedJob
 from reviewer.ui.controller import Controller
 from reviewer.ui.memory_rows import short_name
 from reviewer.ui.memory_view import memory_detail
 from reviewer.ui.panes.pane import Pane
 from reviewer.ui.text import ACCENT, BAD, BLANK, FAINT, GOOD, HEADING, MUTED, WARNING, Block, Hanging, line
 
-Row = LoadGroup | LoadedFile
+LoadRow = LoadGroup | LoadedFile
 
 _NEARLY_FULL = 0.9
-_BAR, _WIDE_BAR = 10, 30
-_TOKENS, _LIMIT, _CLAIMS = 8, _BAR + 13, 22  # the widths of the columns
+_BAR_WIDTH, _WIDE_BAR_WIDTH = 10, 30
+_TOKENS_WIDTH, _LIMIT_WIDTH, _CLAIMS_WIDTH = 8, _BAR_WIDTH + 13, 22
 _WIDEST_NAME = 56
 _LINES_AROUND_CUT = 3
+_LOST_LINES_SHOWN = 40
+_LONGEST_LINE = 400
 _LARGEST_SHOWN = 12
 _MEANINGS = {
     "start": "Every session begins with this text.",
@@ -31,7 +34,7 @@ _MEANINGS = {
 }
 
 
-class LoadsPane(Pane[Row]):
+class LoadsPane(Pane[LoadRow]):
     tab = "loads"
     noun = "file"
 
@@ -39,53 +42,43 @@ class LoadsPane(Pane[Row]):
         super().__init__(controller)
         self._groups: list[LoadGroup] | None = None
         self._toggled: set[str] = set()  # the groups that the person has folded or unfolded
-        self._is_measuring = self._measure_again = False
+        self._measuring = RepeatedJob(controller.background, self.review.loads.groups, self._arrived)
 
-    def key_of(self, item: Row) -> str:
+    def key_of(self, item: LoadRow) -> str:
         return f"{item.agent} {item.when}" if isinstance(item, LoadGroup) else f"{item.load.agent} {item.load.file}"
 
     def when_empty(self) -> str:
         return "Measuring…" if self._groups is None else "No agent is given any file here."
 
     def reload(self) -> None:
-        """Measure again, once any measuring that is under way has ended."""
-        self._measure_again = self._is_measuring
-        if not self._is_measuring and self.controller.loaded:
-            self._is_measuring = True
-            self.controller.background.apart(self._measure, self._arrived)
+        if self.controller.loaded:
+            self._measuring.request()
         self.show_detail()
-
-    def _measure(self) -> list[LoadGroup]:
-        try:
-            return self.review.loads.groups()
-        finally:
-            self._is_measuring = False
 
     def _arrived(self, groups: list[LoadGroup]) -> None:
         self._groups = groups
         self._show_rows()
-        if self._measure_again:
-            self.reload()
 
     def _show_rows(self) -> None:
-        rows: list[Row] = []
+        rows: list[LoadRow] = []
         for group in self._groups or ():
             rows += [group] if self._is_folded(group) else [group, *group.files]
         self.show_items(rows)
 
     def _is_folded(self, group: LoadGroup) -> bool:
-        return (group.when == "start") == (self.key_of(group) in self._toggled)
+        starts_folded = group.when != "start"
+        return starts_folded != (self.key_of(group) in self._toggled)
 
-    def row(self, item: Row, width: int) -> Content:
-        room = min(max(width - _TOKENS - _LIMIT - _CLAIMS - 4, 28), _WIDEST_NAME)
+    def row(self, item: LoadRow, width: int) -> Content:
+        room = min(max(width - _TOKENS_WIDTH - _LIMIT_WIDTH - _CLAIMS_WIDTH - 4, 28), _WIDEST_NAME)
         if isinstance(item, LoadGroup):
-            name, tokens = self._heading(item, room), (f"{item.tokens:>{_TOKENS},}", "bold")
+            name, tokens, style = self._heading(item, room), item.tokens, "bold"
             middle = line((f"tokens in {counted(len(item.files), 'file')}", MUTED))
         else:
-            name, tokens = line("   ", short_name(item.load.path, room - 3)), (f"{item.load.tokens:>{_TOKENS},}", "")
+            name, tokens, style = line("   ", short_name(item.load.path, room - 3)), item.load.tokens, ""
             middle = _limit(item)
-        name, middle = name.truncate(room, pad=True), middle.truncate(_LIMIT, ellipsis=True, pad=True)
-        return line(name, tokens, " ", middle, " ", _claims(item.verdicts))
+        name, middle = name.truncate(room, pad=True), middle.truncate(_LIMIT_WIDTH, ellipsis=True, pad=True)
+        return line(name, (f"{tokens:>{_TOKENS_WIDTH},}", style), " ", middle, " ", _claims(item.verdicts))
 
     def _heading(self, group: LoadGroup, room: int) -> Content:
         program, _, subagent = group.agent.partition(": ")
@@ -93,7 +86,7 @@ class LoadsPane(Pane[Row]):
         agent = line((f"{'▸' if self._is_folded(group) else '▾'} {f'@{subagent}' if subagent else program}", HEADING))
         return line(agent.truncate(room - when.cell_length, ellipsis=True), when)
 
-    def describe(self, item: Row) -> Iterator[Block]:
+    def describe(self, item: LoadRow) -> Iterator[Block]:
         return self._describe_group(item) if isinstance(item, LoadGroup) else self._describe_file(item)
 
     def _describe_group(self, group: LoadGroup) -> Iterator[Block]:
@@ -111,7 +104,7 @@ class LoadsPane(Pane[Row]):
         yield line((load.path, "bold"), (f"  {size}", MUTED))
         yield line((f"{LABELS[load.when]}. ", WARNING if load.when == "never" else ""), load.why)
         if load.budget:
-            yield line(_bar(file, _WIDE_BAR), f" {load.budget.used}")
+            yield line(_bar(file, _WIDE_BAR_WIDTH), f" {load.budget.used}")
         if self._proposal_for(load.ref):
             yield line((f"{self.key('proposal')} shows a proposal for it.", ACCENT))
         if memory is None:
@@ -123,12 +116,15 @@ class LoadsPane(Pane[Row]):
             yield from memory_detail(self.controller, memory, width=self.detail.size.width)
 
     def _around_cut(self, memory: Memory, lost: range) -> Iterator[Block]:
+        """Yield the last lines that the agent is given, and the first of those that it is not."""
         with suppress(Refused):
             lines = self.review.loads.lines_of(memory)
-            for number in range(max(lost[0] - _LINES_AROUND_CUT + 1, 1), min(lost[-1], len(lines), lost[0] + 40) + 1):
+            first = max(lost[0] - _LINES_AROUND_CUT + 1, 1)
+            last = min(lost[-1], len(lines), lost[0] + _LOST_LINES_SHOWN)
+            for number in range(first, last + 1):
                 if number == lost[0]:
                     yield line((f"──── the agent is not given lines {lost[0]:,} to {lost[-1]:,} ────", f"bold {BAD}"))
-                text = line((lines[number - 1][:400], FAINT if number in lost else ""))
+                text = line((lines[number - 1][:_LONGEST_LINE], FAINT if number in lost else ""))
                 yield Hanging(line((f"{number:>5,} ", MUTED)), text, wraps=False)
 
     def _proposal_for(self, ref: str) -> Proposal | None:
@@ -170,11 +166,11 @@ def _bar(file: LoadedFile, width: int) -> Content:
 
 
 def _limit(file: LoadedFile) -> Content:
-    """Return a file's bar, and beside it in words what the bar's colour says."""
+    """Return a bar of how much of its limit a file uses, and the same in words."""
     if (budget := file.load.budget) is None:
         return line(("no limit", FAINT)) if file.load.when == "start" else BLANK
     words = (f" {file.cut.replace(' line', '')}", f"bold {BAD}") if file.is_over else (f" {budget.share:.0%}", MUTED)
-    return line(_bar(file, _BAR), words)
+    return line(_bar(file, _BAR_WIDTH), words)
 
 
 def _claims(counts: ClaimCounts | None) -> Content:

@@ -20,11 +20,10 @@ from reviewer.ui.memory_view import LEGEND, STATE_STYLES, link_row, memory_detai
 from reviewer.ui.panes.arrangement import BY_SIZE, SORTS, Arrangement
 from reviewer.ui.panes.groups import INSTRUCTIONS, Heading
 from reviewer.ui.panes.memory_pane import MemoryPane
-from reviewer.ui.panes.pane import heading_row
+from reviewer.ui.panes.pane import HEADING_KEY, heading_row
 from reviewer.ui.text import BLANK, HEADING, MUTED, Block, line, paragraphs
 
-_HEADING = "\0"  # starts the key of a heading; no ref can
-_SEARCHED_FOR_A_NAME = 300
+_ROWS_SEARCHED_FOR_A_NAME = 300
 _MEANINGS: dict[str, str] = {
     State.UNKNOWN: "Locked memories that someone changed, and files that cannot be read without guessing.",
     State.ASSERTED: "A person confirmed these, most often by locking them.",
@@ -51,29 +50,30 @@ class MemoriesPane(MemoryPane[Heading | Memory]):
         self._all = self._groups = self._arrangement.groups(self.review.by_ref, self._folded)
         self._pattern: re.Pattern[str] | None = None
         self._show_arrangement()
-        self._bodies_known = 0
-        self._query = self._held = ""
-        self._trail: list[str] = []
-        self._next: list[str] = []
+        self._bodies_revision = 0
+        self._query = ""
+        self._held = ""  # a memory that was just locked, and stays in its old group until the cursor leaves it
+        self._trail: list[str] = []  # the memories from which a link was followed
+        self._neighbours: list[str] = []  # where the cursor may go after an action, the best first
         self._at_start = True  # until the first key, the cursor keeps to the first memory while files are read
 
     def key_of(self, item: Heading | Memory) -> str:
-        return item.ref if isinstance(item, Memory) else _HEADING + item.group
+        return item.ref if isinstance(item, Memory) else HEADING_KEY + item.group
 
     def position_of(self, key: str) -> int | None:
-        return self._groups.start_of(key[1:]) if key[0] == _HEADING else self._groups.position_of(key)
+        return self._groups.start_of(key[1:]) if key[0] == HEADING_KEY else self._groups.position_of(key)
 
     def row(self, item: Heading | Memory, width: int) -> Content:
         if isinstance(item, Heading):
             style = STATE_STYLES[item.group] if isinstance(item.group, State) else HEADING
             name = "needs attention" if item.group == State.UNKNOWN else item.group.removesuffix("/") or "top folder"
             return heading_row(name, item.size, item.folded, style)
-        arrangement, pattern = self._arrangement, self._pattern
-        match = (
-            match_in(self.review.reading.bodies.of(item), pattern) if pattern and not pattern.search(item.ref) else None
-        )
-        selected, figures = item.ref in self.selected, None if pattern else arrangement.figures(item)
-        return memory_row(item, self.controller.now, width, selected, arrangement.columns, figures, match)
+        pattern, match = self._pattern, None
+        if pattern and not pattern.search(item.ref):
+            match = match_in(self.review.reading.bodies.of(item), pattern)
+        figures = None if pattern else self._arrangement.figures(item)
+        is_selected = item.ref in self.selected
+        return memory_row(item, self.controller.now, width, is_selected, self._arrangement.columns, figures, match)
 
     def describe(self, item: Heading | Memory) -> Iterable[Block]:
         if isinstance(item, Heading):
@@ -84,7 +84,7 @@ class MemoriesPane(MemoryPane[Heading | Memory]):
 
     def when_empty(self) -> str:
         if self._query or self.moment:
-            return f"No memory matches. Press {self.controller.keys.key('escape')} to see them all."
+            return f"No memory matches. Press {self.key('escape')} to see them all."
         if not self.controller.loaded:
             return "Reading the stash…"
         return "No memory is here yet. They appear as an agent writes them; `reviewer demo` has a sample."
@@ -94,9 +94,7 @@ class MemoriesPane(MemoryPane[Heading | Memory]):
         if shown := [self._groups.memories[ref] for ref in sorted(self.selected) if self._groups.holds(ref)]:
             return shown
         if isinstance(item := self.require_item(), Heading):
-            raise Refused(
-                f"This is a heading. Move to a memory, or select the group with {self.controller.keys.key('select')}."
-            )
+            raise Refused(f"This is a heading. Move to a memory, or select the group with {self.key('select')}.")
         self._at_start = False
         return [item]
 
@@ -104,6 +102,7 @@ class MemoriesPane(MemoryPane[Heading | Memory]):
         return [memory.ref for memory in self.chosen()] if self.selected else []
 
     def apply_changes(self, refs: set[str]) -> None:
+        """Move the memories that have changed to their new rows. It is called while the tab is hidden too."""
         if refs and not self.moment:
             is_first = not self._all.memories
             if self._arrangement.sort in BY_SIZE:
@@ -112,7 +111,8 @@ class MemoriesPane(MemoryPane[Heading | Memory]):
             self._all.update(refs, self.review.by_ref, self._held)
             if is_first or (self._at_start and len(self._all.memories) < 2 * len(refs)):
                 self._arrange()
-            self._regroup()
+            else:
+                self._apply_query()
             if self._query:
                 self._read_bodies()
 
@@ -145,33 +145,26 @@ class MemoriesPane(MemoryPane[Heading | Memory]):
             self.show_items(self._groups)
 
     def moment_changed(self) -> None:
-        past = (
-            {
-                memory.ref: memory
-                for memory in self.review.memories(
-                    "", self.moment.get("as_of"), self.moment.get("known_at"), instructions=True
-                )
-            }
-            if self.moment
-            else None
-        )
-        self._all = self._arrangement.groups(self.review.by_ref if past is None else past, self._folded)
-        self._regroup()
+        memories = self.review.by_ref
+        if self.moment:
+            past = self.review.memories("", self.moment.get("as_of"), self.moment.get("known_at"), instructions=True)
+            memories = {memory.ref: memory for memory in past}
+        self._all = self._arrangement.groups(memories, self._folded)
+        self._apply_query()
         self._to_first_memory()
 
     def acted(self, outcome: Outcome) -> None:
         """Put the cursor on the memory that came next, since the one acted on has left for another group."""
         self._release()
-        following = next(
-            (ref for ref in self._next if ref not in self.selected and self._groups.position_of(ref)), None
-        )
+        unselected = (ref for ref in self._neighbours if ref not in self.selected)
+        following = next(filter(self._groups.position_of, unselected), None)
         super().acted(outcome)
         self.show_items(self._groups, following if outcome.operation else None)
 
     def writable(self) -> list[Memory]:
         memories, cursor = super().writable(), self.rows.cursor
         near = [*self.items[cursor + 1 : cursor + 4], *reversed(self.items[max(0, cursor - 3) : cursor])]
-        self._next = [
+        self._neighbours = [
             item.ref for item in (self.items[cursor], *near) if isinstance(item, Memory) and item not in memories
         ]
         return memories
@@ -186,16 +179,16 @@ class MemoriesPane(MemoryPane[Heading | Memory]):
         self.call_after_refresh(self._read_bodies)
 
     def _read_bodies(self) -> None:
-        def arrived(_: object) -> None:
-            if self._bodies_known != self.review.reading.bodies.revision:
-                self._bodies_known = self.review.reading.bodies.revision
+        def arrived() -> None:
+            if self._bodies_revision != self.review.reading.bodies.revision:
+                self._bodies_revision = self.review.reading.bodies.revision
                 self._all.forget_search()
-                self._regroup()
+                self._apply_query()
                 self.rows.cursor = max(1, self.rows.cursor)
                 self.show_items(self._groups)
             self._all.prepare_search(self._bodies)
 
-        self.controller.with_bodies(tuple, arrived)
+        self.controller.read_bodies(arrived)
 
     @property
     def _bodies(self) -> dict[str, str]:
@@ -204,7 +197,6 @@ class MemoriesPane(MemoryPane[Heading | Memory]):
     def do_group(self) -> None:
         self._arrangement.by_folder = not self._arrangement.columns.in_folder
         self._arrange()
-        self._regroup()
         self.show_items(self._groups)
 
     def do_sort(self) -> None:
@@ -212,7 +204,6 @@ class MemoriesPane(MemoryPane[Heading | Memory]):
         if self._arrangement.sort in BY_SIZE:
             self._arrangement.sizes = self.review.slimming.sizes()
         self._arrange()
-        self._regroup()
         self._to_first_memory()
         if self._arrangement.sort == "freshness":
             self.controller.display.say("Checking the memories against the project…")
@@ -224,7 +215,6 @@ class MemoriesPane(MemoryPane[Heading | Memory]):
         if self._arrangement.sort == "freshness":
             self._arrangement.freshness = self.controller.freshness
             self._arrange()
-            self._regroup()
             self._to_first_memory()
             self.controller.display.say("Sorted by freshness, the stalest first.")
 
@@ -237,8 +227,10 @@ class MemoriesPane(MemoryPane[Heading | Memory]):
         self.controller.display.read(item, pattern=self._pattern)
 
     def _arrange(self) -> None:
+        """Group and sort all memories anew."""
         self._all = self._arrangement.groups(self._all.memories, self._folded)
         self._show_arrangement()
+        self._apply_query()
 
     def _show_arrangement(self) -> None:
         self.rows.border_title = line(" Memories ", (f"{self._arrangement} ", f"not bold {MUTED}"))
@@ -290,7 +282,7 @@ class MemoriesPane(MemoryPane[Heading | Memory]):
         ]
         start = next((index for index, link in enumerate(links) if link.distance > 0), len(links) - 1)
         await self.controller.open(
-            Picker(f"Chain of {item.ref}", "j k move   enter goes there   esc closes", lambda _: (options, start))
+            Picker(f"Chain of {item.ref}", "j k move   enter goes there   esc closes", options, start)
         )
 
     def do_back(self) -> None:
@@ -300,9 +292,7 @@ class MemoriesPane(MemoryPane[Heading | Memory]):
 
     async def _follow(self, origin: Memory, link: Link) -> None:
         if link.memory is None:
-            raise Refused(
-                f"{link.ref} is not there. Name another successor with {self.controller.keys.key('contradict')}."
-            )
+            raise Refused(f"{link.ref} is not there. Name another successor with {self.key('contradict')}.")
         self._trail.append(origin.ref)
         self.reveal(link.ref)
 
@@ -321,7 +311,7 @@ class MemoriesPane(MemoryPane[Heading | Memory]):
 
     def _show_matches(self) -> None:
         """Put the cursor on the first note that is named for what was typed, or else on the first."""
-        first = (item for item in self._groups[:_SEARCHED_FOR_A_NAME] if isinstance(item, Memory))
+        first = (item for item in self._groups[:_ROWS_SEARCHED_FOR_A_NAME] if isinstance(item, Memory))
         named = next((memory.ref for memory in first if self._pattern and self._pattern.search(memory.ref)), "")
         self.rows.cursor, self._shown_key = 1, ""
         self.show_items(self._groups, named)
@@ -330,9 +320,10 @@ class MemoriesPane(MemoryPane[Heading | Memory]):
         """Let the memory that was just locked move to its new group."""
         self._held = ""
         self._all.update(set(), {})
-        self._regroup()
+        self._apply_query()
 
-    def _regroup(self) -> None:
+    def _apply_query(self) -> None:
+        """Narrow the groups to what the search matches."""
         self.items = self._groups = self._all.narrowed(self._query, self._bodies) if self._query else self._all
 
     def _to_first_memory(self) -> None:

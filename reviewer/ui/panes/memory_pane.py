@@ -31,31 +31,30 @@ class MemoryPane(Pane[Item]):
         self.moment: dict[str, float] = {}  # as_of or known_at, while looking at the past
 
     def chosen(self) -> list[Memory]:
+        """Return the memories that a key acts on."""
         raise NotImplementedError
 
     def moment_changed(self) -> None:
+        """React when the person has gone to a date in the past, or has come back."""
         raise NotImplementedError
 
     def acted(self, outcome: Outcome) -> None:
+        """React to an action that has changed the state of the chosen memories."""
         self.clear_selection()
 
     def banner(self) -> str:
         shown = (f"{_AXES[axis][0]} {day(moment)}." for axis, moment in self.moment.items())
-        return (
-            f"{' '.join(shown)} Read-only; {self.controller.keys.key('escape')} returns to now." if self.moment else ""
-        )
+        return f"{' '.join(shown)} Read-only; {self.key('escape')} returns to now." if self.moment else ""
 
     def writable(self) -> list[Memory]:
         """Return the chosen memories, or refuse while the past is shown."""
         if self.moment:
-            raise Refused(f"The past is read-only. Press {self.controller.keys.key('escape')} to return to now.")
+            raise Refused(f"The past is read-only. Press {self.key('escape')} to return to now.")
         return self.chosen()
 
     def only_one(self) -> Memory:
         if len(memories := self.writable()) > 1:
-            raise Refused(
-                f"This works on one memory. Press {self.controller.keys.key('escape')} to clear the selection."
-            )
+            raise Refused(f"This works on one memory. Press {self.key('escape')} to clear the selection.")
         return memories[0]
 
     async def do_lock(self) -> None:
@@ -114,9 +113,7 @@ class MemoryPane(Pane[Item]):
             return Option(lambda _: line(f"{label}…"), partial(paragraphs, explanation), ask)
 
         options = [option(axis, *words) for axis, words in _AXES.items()]
-        await self.controller.open(
-            Picker("Look at the past", "j k move   enter picks   esc cancels", lambda _: (options, 0))
-        )
+        await self.controller.open(Picker("Look at the past", "j k move   enter picks   esc cancels", options))
 
     def do_escape(self) -> None:
         if self.moment and not self.selected:
@@ -133,6 +130,6 @@ class MemoryPane(Pane[Item]):
 async def edit_in_editor(controller: Controller, memory: Memory) -> None:
     def edit(force: bool) -> Outcome:
         controller.review.notes.require_editable(memory, force)  # before the screen is given up
-        return controller.outside_screen(lambda: edit_memory(controller.review, memory, force))
+        return controller.run_suspended(lambda: edit_memory(controller.review, memory, force))
 
     await controller.perform(edit)

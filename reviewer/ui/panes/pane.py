@@ -16,9 +16,10 @@ from reviewer.ui.widgets.row_list import RowList
 from reviewer.ui.widgets.text_pane import TextPane
 
 Item = TypeVar("Item")
+HEADING_KEY = "\0"  # starts the key of a heading, which no other row's key can
 
 
-class View(Vertical):
+class TabView(Vertical):
     """A tab, or the reader. An action with the id `x` runs the method `do_x`."""
 
     tab = ""
@@ -30,6 +31,7 @@ class View(Vertical):
         self.field: Input | None = None
 
     def key(self, action_id: str) -> str:
+        """Return the key that runs an action."""
         return self.controller.keys.key(action_id)
 
     def reload(self) -> None:
@@ -57,10 +59,11 @@ class View(Vertical):
         return []
 
     def banner(self) -> str:
+        """Return what the banner above the tab should say, if anything."""
         return ""
 
 
-class Pane(View, Generic[Item]):
+class Pane(TabView, Generic[Item]):
     """A tab with a list of items, and the detail of the one under the cursor."""
 
     noun = "row"
@@ -84,6 +87,7 @@ class Pane(View, Generic[Item]):
         yield Container(self.rows, self.detail, classes="split")
 
     def key_of(self, item: Item) -> str:
+        """Return the text by which an item is found again after a reload."""
         raise NotImplementedError
 
     def row(self, item: Item, width: int) -> Content:
@@ -142,11 +146,10 @@ class Pane(View, Generic[Item]):
         self.rows.redraw()
 
     def toggle(self, keys: set[str]) -> None:
+        """Select these rows, or deselect them if all are selected."""
         self.selected = self.selected - keys if keys <= self.selected else self.selected | keys
         self.rows.redraw()
-        self.controller.display.say(
-            f"{counted(len(self.selected), 'row')} selected. {self.controller.keys.key('escape')} clears."
-        )
+        self.controller.display.say(f"{counted(len(self.selected), 'row')} selected. {self.key('escape')} clears.")
 
     def do_select(self) -> None:
         self.toggle({self.key_of(self.require_item())})

@@ -1,4 +1,4 @@
-"""The Proposals tab: facts under their causes. One key decides each, and the cursor is then on the next."""
+"""The Proposals tab: the queue, grouped by cause. One key decides a proposal, and the cursor goes on to the next."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -16,12 +16,10 @@ from reviewer.ui.controller import Controller
 from reviewer.ui.dialogs import Confirm
 from reviewer.ui.editor import edited
 from reviewer.ui.hunks import Hunks, open_hunks, word_hunk
-from reviewer.ui.panes.pane import DiffPane, heading_row
+from reviewer.ui.panes.pane import HEADING_KEY, DiffPane, heading_row
 from reviewer.ui.proposal_view import corrections_detail, proposal_detail, proposal_row, spent_detail
 from reviewer.ui.purge import start_purge
 from reviewer.ui.text import ACCENT, BLANK, HEADING, MUTED, WARNING, Block, line
-
-_HEADING = "\0"  # starts the key of a cause
 
 
 class Cause(NamedTuple):
@@ -39,11 +37,11 @@ class ProposalsPane(DiffPane[Cause | Proposal]):
         super().__init__(controller)
         self._causes: dict[str, list[Proposal]] = {}
         self._folded: set[str] = set()
-        self._before: set[str] = set()
+        self._ids_before_reload: set[str] = set()
         self._at_start = True  # until the first key, the cursor keeps to the first proposal while a scan adds more
 
     def key_of(self, item: Cause | Proposal) -> str:
-        return _HEADING + item.name if isinstance(item, Cause) else item.finding.id
+        return HEADING_KEY + item.name if isinstance(item, Cause) else item.finding.id
 
     def row(self, item: Cause | Proposal, width: int) -> Content:
         if isinstance(item, Cause):
@@ -70,7 +68,8 @@ class ProposalsPane(DiffPane[Cause | Proposal]):
             yield line(("Each is a guess, marked ?, so each is decided by itself.", MUTED))
             action = f"{accept} goes to the first"
         else:
-            yield from [line((f"A bulk accept leaves out the {guesses:,} marked ?.", MUTED))] * bool(guesses)
+            if guesses:
+                yield line((f"A bulk accept leaves out the {guesses:,} marked ?.", MUTED))
             action = f"{accept} accepts those that have no warning"
         yield from (BLANK, line((f"{action}; {fold} folds the group.", ACCENT)))
 
@@ -89,7 +88,7 @@ class ProposalsPane(DiffPane[Cause | Proposal]):
         return f"Nothing is pending. {self.key('scan')} scans again; {self.key('show_check')} checks before a long run."
 
     def reload(self) -> None:
-        self._before = {pending.finding.id for pending in self._pending()}
+        self._ids_before_reload = {pending.finding.id for pending in self._pending()}
         causes: defaultdict[str, list[Proposal]] = defaultdict(list)
         for proposal in self.review.proposals() if self.controller.loaded else []:
             causes[cause_of(proposal)].append(proposal)
@@ -97,9 +96,9 @@ class ProposalsPane(DiffPane[Cause | Proposal]):
         leading = [name for name, proposals in causes.items() if proposals[0].finding.category.first]
         order = [*leading, *(() if self._at_start else self._causes), *causes]
         self._causes = {name: causes[name] for name in order}
-        self._show(self._following())
+        self._show(self._key_to_show())
 
-    def _following(self) -> str:
+    def _key_to_show(self) -> str:
         """Return the key of the row under the cursor, or else of the next proposal that is still pending."""
         rows = self._rows()
         keys, cursor = set(map(self.key_of, rows)), self.rows.cursor
@@ -133,16 +132,20 @@ class ProposalsPane(DiffPane[Cause | Proposal]):
 
     def reveal_returned(self) -> None:
         self.reveal(
-            next((key for key in map(self.key_of, self._pending()) if key not in self._before), self._shown_key)
+            next(
+                (key for key in map(self.key_of, self._pending()) if key not in self._ids_before_reload),
+                self._shown_key,
+            )
         )
 
     def _chosen(self) -> list[Proposal]:
+        """Return the selected proposals, or else the one or the group under the cursor."""
         self._at_start = False
         if selected := [proposal for proposal in self._pending() if proposal.finding.id in self.selected]:
             return selected
         return item.proposals if isinstance(item := self.require_item(), Cause) else [item]
 
-    def _one(self) -> Proposal:
+    def _require_proposal(self) -> Proposal:
         self._at_start = False
         if isinstance(item := self.require_item(), Cause):
             raise Refused("This is a heading. Move to one of its proposals.")
@@ -199,7 +202,7 @@ class ProposalsPane(DiffPane[Cause | Proposal]):
         await self.do_reject(both_true=True)
 
     async def do_swap(self) -> None:
-        proposal, decisions = self._one(), self.review.findings.decisions
+        proposal, decisions = self._require_proposal(), self.review.findings.decisions
         if decisions.wins_by_lock(proposal):
             await self.controller.perform(partial(decisions.overrule, proposal))
         else:
@@ -207,14 +210,14 @@ class ProposalsPane(DiffPane[Cause | Proposal]):
             self.reload()
 
     async def do_redraft(self) -> None:
-        await drafting.ask_again(self.controller, self._one(), partial(open_hunks, self.controller))
+        await drafting.ask_again(self.controller, self._require_proposal(), partial(open_hunks, self.controller))
 
     def do_plain(self) -> None:
-        self.review.findings.decisions.toggle_plain(self._one())
+        self.review.findings.decisions.toggle_plain(self._require_proposal())
         self.reload()
 
     async def do_edit_draft(self) -> None:
-        proposal, decisions = self._one(), self.review.findings.decisions
+        proposal, decisions = self._require_proposal(), self.review.findings.decisions
         if _shows_corrections(proposal):
             await (self._word(proposal) if len(proposal.hunks) == 1 else self.do_open())
             return
@@ -225,7 +228,7 @@ class ProposalsPane(DiffPane[Cause | Proposal]):
                 if as_text(content) != draft:
                     decisions.set_draft(proposal, as_text(content))
 
-        self.controller.outside_screen(edit)
+        self.controller.run_suspended(edit)
         self.reload()
 
     def do_select(self) -> None:
@@ -248,7 +251,7 @@ class ProposalsPane(DiffPane[Cause | Proposal]):
             self.do_read()
 
     def do_read(self) -> None:
-        if not (proposal := self._one()).memories:
+        if not (proposal := self._require_proposal()).memories:
             raise Refused("This proposal writes a new file, so there is no memory to go to.")
         memory = proposal.memories[0]
         edited_here = [edit.anchor.text for edit in proposal.edits if edit.anchor.ref == memory.ref]

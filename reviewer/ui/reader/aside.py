@@ -1,4 +1,4 @@
-"""What stands beside a note: the evidence on the claim under the cursor, and what is known of the note."""
+"""The pane beside a note: the evidence on the claim under the cursor, and what is known of the note."""
 
 from collections.abc import Iterator
 from textwrap import dedent
@@ -25,6 +25,7 @@ _LONGEST_CODE_LINE = 160
 
 
 def brief(controller: Controller, remarks: "list[Remark]", status: "ClaimStatus | None") -> Iterator[Block]:
+    """Yield a claim's verdict and remarks, without their evidence."""
     if status:
         yield from (verdict_heading(status), BLANK)
     for remark in (remark for remark in remarks if not (status and remark.kind == "wrong")):
@@ -58,6 +59,7 @@ def evidence(
 
 
 def header_verdicts(controller: Controller, statuses: "list[ClaimStatus]") -> Iterator[Block]:
+    """Yield the verdicts on the header's description, where the cursor cannot go."""
     for status in (status for status in statuses if status.reading):
         yield line(("In the header", HEADING), (f"  line {status.line}", FAINT))
         yield verdict_heading(status)
@@ -65,6 +67,7 @@ def header_verdicts(controller: Controller, statuses: "list[ClaimStatus]") -> It
 
 
 def _mend(controller: Controller, proposal: "Proposal", remark: "Remark") -> Iterator[Block]:
+    """Yield what accepting a proposal would write at a claim, and the keys that decide it."""
     accept, reject = controller.keys.key("accept"), controller.keys.key("reject")
     if proposal.is_from_reader and not proposal.hunks:
         yield line((f"The whole note is spent: {accept} archives it, and {reject} brings up its corrections.", ACCENT))
@@ -103,17 +106,16 @@ def about(
         yield from (line((explained, MUTED)), BLANK)
     if (freshness := controller.freshness.get(memory.ref)) and freshness.cited:
         yield from (line((f"{freshness}.", MUTED)), BLANK)
-    for mention in [each for each in mentions or () if each.is_index_line][:1]:
-        yield line(("Index line", HEADING), (f"  {mention.memory.ref}", FAINT))
-        yield from (quoted(mention.text.lstrip("-*+ ")[:_LONGEST_BRIEF]), BLANK)
-        mentions = [each for each in mentions or () if each is not mention]
+    mentions = list(mentions or ())
+    if index_line := next((mention for mention in mentions if mention.is_index_line), None):
+        mentions.remove(index_line)
+        yield line(("Index line", HEADING), (f"  {index_line.memory.ref}", FAINT))
+        yield from (quoted(index_line.text.lstrip("-*+ ")[:_LONGEST_BRIEF]), BLANK)
     if mentions:
         yield line(("Linked from", HEADING), (f"  {controller.keys.key('outline')} goes there", FAINT))
         folder = memory.ref.rpartition("/")[0] + "/"
-        yield from (
-            Hanging(line(("← ", ACCENT)), line(each.memory.ref.removeprefix(folder)))
-            for each in mentions[:_LINKS_SHOWN]
-        )
+        for mention in mentions[:_LINKS_SHOWN]:
+            yield Hanging(line(("← ", ACCENT)), line(mention.memory.ref.removeprefix(folder)))
         if len(mentions) > _LINKS_SHOWN:
             yield line((f"  and {len(mentions) - _LINKS_SHOWN} more", MUTED))
         yield BLANK

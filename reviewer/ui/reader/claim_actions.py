@@ -1,4 +1,4 @@
-"""The keys of a memory, acting on the claim under the reader's cursor."""
+"""The reader's actions that change a note: locking, editing, cutting, and deciding a proposal."""
 
 from collections.abc import Awaitable, Callable, Iterator
 from functools import partial
@@ -11,7 +11,7 @@ from reviewer.memory.model import Memory
 from reviewer.review import Filter, Proposal
 from reviewer.text.visible import visible
 from reviewer.ui import pickers
-from reviewer.ui.dialogs import Option, Picker
+from reviewer.ui.dialogs import Option, SearchPicker
 from reviewer.ui.hunk_view import hunk_at
 from reviewer.ui.hunks import Hunks
 from reviewer.ui.panes.memory_pane import edit_in_editor
@@ -20,9 +20,14 @@ from reviewer.ui.purge import start_purge
 from reviewer.ui.reader.searching import SearchingReader
 from reviewer.ui.text import ACCENT, BAD, BLANK, GOOD, MUTED, Block, Hanging, line
 
+_IN_NO_SECTION = "This claim stands under no heading, so it is in no section."
+
 
 class ClaimReader(SearchingReader):
-    def _own(self) -> Memory:
+    """The whole reader. Its keys act on the claim, heading or section under the cursor."""
+
+    def _writable(self) -> Memory:
+        """Return the note, or refuse if it is outside the stash."""
         if self.shown.outside:
             raise Refused(f"{self.shown.ref} is outside this stash, so it is only read here.")
         return self.shown
@@ -36,7 +41,7 @@ class ClaimReader(SearchingReader):
         elif note.section:
             note.go_to(claim.start)
         else:
-            raise Refused("This claim stands under no heading, so it is in no section.")
+            raise Refused(_IN_NO_SECTION)
 
     def do_select_heading(self) -> None:
         note, claim = self.note, self.require_claim()
@@ -46,26 +51,27 @@ class ClaimReader(SearchingReader):
             raise Refused("No heading stands above this.")
 
     async def do_lock(self) -> None:
-        memory, claim, section = self._own(), self.require_claim(), bool(self.note.section)
+        memory, claim, section = self._writable(), self.require_claim(), bool(self.note.section)
         await self.controller.perform(lambda _: self.review.reading.toggle_claim_lock(memory, claim, section))
 
     async def do_archive(self) -> None:
-        await self._edit(self._own(), self.require_claim(), bool(self.note.section), "")
+        await self._edit(self._writable(), self.require_claim(), bool(self.note.section), "")
 
     async def do_move_section(self) -> None:
-        memory, claim = self._own(), self.require_claim()
+        memory, claim = self._writable(), self.require_claim()
         heading = claim if claim.kind == "heading" else self.note.page.heading_over(claim)
         if heading is None:
-            raise Refused("This claim stands under no heading, so it is in no section.")
+            raise Refused(_IN_NO_SECTION)
         await self.controller.perform(lambda force: self.review.slimming.move_section(memory, heading.line, force))
 
     async def do_edit(self) -> None:
-        memory, claim, section = self._own(), self.require_claim(), self.note.section
+        memory, claim, section = self._writable(), self.require_claim(), self.note.section
         title = f"Edit the {'section' if section else 'heading' if claim.kind == 'heading' else 'claim'}"
         await self._open_editor(title, section or claim, partial(self._edit, memory, claim, bool(section)))
 
     async def do_contradict(self) -> None:
-        memory, claim = self._own(), self.require_claim()
+        """Ask what is true instead of the claim: a new wording, nothing, a rival claim or another note."""
+        memory, claim = self._writable(), self.require_claim()
         if claim.kind == "heading":
             raise Refused(
                 f"Only a claim can be wrong. {self.key('edit')} edits this, and {self.key('archive')} cuts it."
@@ -74,7 +80,7 @@ class ClaimReader(SearchingReader):
         rivals = [
             Option(
                 partial(_row, line(f"  {rival.ref}:{rival.line}  "), rival.text),
-                partial(_outcome, claim, "", f"{rival.ref} says instead:", rival.text),
+                partial(_replacement_preview, claim, "", f"{rival.ref} says instead:", rival.text),
                 partial(replace, None if rival.ref == memory.ref else self.review.reading.look_up(rival.ref)),
             )
             for remark in self.remarks_here()
@@ -90,11 +96,13 @@ class ClaimReader(SearchingReader):
             reword = partial(self._open_editor, "What is true instead?", claim, partial(replace, None))
             label = f"  Replace it with: {new}" if new else "  Correct its wording…"
             first = Option(
-                partial(_row, line((label, ACCENT)), ""), partial(_outcome, claim, new), write if new else reword
+                partial(_row, line((label, ACCENT)), ""),
+                partial(_replacement_preview, claim, new),
+                write if new else reword,
             )
             cut = Option(
                 partial(_row, line(("  No successor", ACCENT)), ""),
-                partial(_outcome, claim, ""),
+                partial(_replacement_preview, claim, ""),
                 partial(replace, None),
             )
             found = pickers.memory_options(self.controller, others.apply(typed), replace) if typed else []
@@ -102,10 +110,10 @@ class ClaimReader(SearchingReader):
 
         title = f"Contradict line {claim.line}. What is true instead?"
         hint = "type it, or the name of a note   ↑↓ move   enter picks   esc cancels"
-        await self.controller.open(Picker(title, hint, options, True, "Type what is true"))
+        await self.controller.open(SearchPicker(title, hint, options, "Type what is true"))
 
     async def do_accept(self) -> None:
-        proposal = self._proposal()
+        proposal = self._require_proposal()
         if proposal.kind == "purge":
             await self.do_purge()
             return
@@ -118,7 +126,7 @@ class ClaimReader(SearchingReader):
         await self.controller.perform(lambda force: self.review.accept(proposal, force=force))
 
     async def do_reject(self) -> None:
-        proposal = self._proposal()
+        proposal = self._require_proposal()
         if not await self._opens_hunks(proposal, leave=True):
             await self.controller.perform(lambda force: self.review.reject(proposal, force=force))
 
@@ -135,20 +143,20 @@ class ClaimReader(SearchingReader):
         return True
 
     async def do_edit_file(self) -> None:
-        await edit_in_editor(self.controller, self._own())
+        await edit_in_editor(self.controller, self._writable())
 
     async def do_history(self) -> None:
-        await pickers.show_history(self.controller, self._own().ref)
+        await pickers.show_history(self.controller, self._writable().ref)
 
     async def do_purge(self) -> None:
-        ref = self._own().ref
+        ref = self._writable().ref
         leaks = (
             remark.proposal for remark in self.remarks_here() if remark.proposal and remark.proposal.kind == "purge"
         )
         lines = (quote.line for proposal in leaks for quote in proposal.finding.quotes if quote.ref == ref)
         await start_purge(self.controller, ref, next(lines, None))
 
-    def _proposal(self) -> Proposal:
+    def _require_proposal(self) -> Proposal:
         if proposal := next((remark.proposal for remark in self.remarks_here() if remark.proposal), None):
             return proposal
         raise Refused(f"No proposal is about this claim. {self.key('next_finding')} goes to the next finding.")
@@ -173,7 +181,7 @@ def _row(label: Content, text: str, width: int) -> Content:
     return line(label, quoted(text[: width * 2], MUTED))
 
 
-def _outcome(claim: Claim, new: str, remark: str = "", rival: str = "") -> Iterator[Block]:
+def _replacement_preview(claim: Claim, new: str, remark: str = "", rival: str = "") -> Iterator[Block]:
     yield Hanging(line(("- ", BAD)), line((flat(claim.text), BAD)))
     if new:
         yield Hanging(line(("+ ", GOOD)), line((new, GOOD)))

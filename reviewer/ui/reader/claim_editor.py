@@ -18,7 +18,7 @@ class ClaimEditor(Dialog):
     ) -> None:
         """Start with `text`.
 
-        With `stays_on_refusal`, what `then` refuses stays to be mended, and `then` must open no dialog.
+        With `stays_on_refusal`, the editor stays open if `then` refuses the text. `then` must then open no dialog.
         """
         super().__init__(title)
         self._stays_on_refusal = stays_on_refusal

@@ -1,4 +1,4 @@
-"""Reading a note: moving, and following links. See also `searching`, and `claim_actions` for what changes a claim."""
+"""The base of the reader: showing a note, moving in it, and following its links."""
 
 import re
 from collections.abc import Iterator
@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from textual.app import ComposeResult
 from textual.containers import Container
+from textual.content import Content
 from textual.widgets import Static
 
 from reviewer.errors import Refused
@@ -17,27 +18,32 @@ from reviewer.ui.actions import READER
 from reviewer.ui.controller import Controller
 from reviewer.ui.dialogs import Option, Picker
 from reviewer.ui.memory_view import status_line
-from reviewer.ui.panes.pane import View
+from reviewer.ui.panes.pane import TabView
 from reviewer.ui.prose import quoted
 from reviewer.ui.reader import aside, outline
 from reviewer.ui.reader.verdicts import NoteVerdicts
 from reviewer.ui.remark_view import STYLES, pressing_first, sign_of, tally
 from reviewer.ui.text import ACCENT, MUTED, Block, line
 from reviewer.ui.verdict_view import needs_attention, tally_line, verdict_line, verdict_sign
-from reviewer.ui.widgets.note_view import NoteView, Row
+from reviewer.ui.widgets.note_view import NoteView, ScreenRow
 from reviewer.ui.widgets.text_pane import TextPane
 
 if TYPE_CHECKING:
     from reviewer.review import Excerpt, Mention, Remark
+    from reviewer.review.audit import ClaimStatus
 
 
-class _Spot(NamedTuple):
+class _Visit(NamedTuple):
+    """A place that the person left by a link, and can return to."""
+
     ref: str
     place: int
-    top: Row
+    top: ScreenRow
 
 
-class Reader(View):
+class Reader(TabView):
+    """Shows one note. `SearchingReader` and then `ClaimReader` add the other keys."""
+
     tab = READER
 
     def __init__(self, controller: Controller) -> None:
@@ -52,8 +58,8 @@ class Reader(View):
         self._mentions: list[Mention] | None = None
         self._code: tuple[Claim | None, list[Excerpt]] = None, []
         self._looks_up_code = False
-        self._trail: list[_Spot] = []
-        self._aside_shows: object = None
+        self._trail: list[_Visit] = []
+        self._aside_subject: object = None  # the claim or section that the aside shows. None has it drawn anew
 
     def compose(self) -> ComposeResult:
         yield self._tally
@@ -87,6 +93,7 @@ class Reader(View):
         return pressing_first(remark for remark in self.remarks if remark.claim and remark.claim == self.note.claim)
 
     def reload(self) -> None:
+        """Show the note as it is now. If it was edited, the cursor stays with its claim."""
         now, claim, old = self.review.reading.look_up(self.shown.ref), self.note.claim, self.note.page
         if now is None:
             self.controller.display.close_reader()
@@ -101,7 +108,7 @@ class Reader(View):
             self.memory = now
             self._read_remarks()
 
-    def _load(self, memory: Memory, place: int, top: Row | None = None) -> None:
+    def _load(self, memory: Memory, place: int, top: ScreenRow | None = None) -> None:
         if self.memory is None or memory.ref != self.memory.ref:
             self._mentions = None
         self.memory, self.remarks = memory, []
@@ -129,43 +136,52 @@ class Reader(View):
         self.note.signs = {}
         for claim, sign in signs:
             self.note.signs.setdefault(claim, sign)
-        self.note.settled = {claim: verdict_sign(status) for claim, status in statuses if status.reading}
+        self.note.calm_signs = {claim: verdict_sign(status) for claim, status in statuses if status.reading}
         self._tally.update(tally_line(self.verdicts.tally) if self.verdicts.tally else "", layout=False)
         self.note.border_title = line(
             (f" {self.shown.ref}  ", "bold"), status_line(self.shown, self.controller.now), " "
         )
         self.note.redraw()
-        self._aside_shows = None
+        self._aside_subject = None
         self._cursor_moved()
 
     def _mentions_arrived(self, memory: Memory, mentions: "list[Mention]") -> None:
         if memory.ref == self.shown.ref:
-            self._mentions, self._aside_shows = mentions, None
+            self._mentions, self._aside_subject = mentions, None
             self._cursor_moved()
 
     def _cursor_moved(self) -> None:
         if self.memory is None:
             return
-        note, here = self.note, self.remarks_here()
+        note = self.note
         where = f"line {note.claim.line} of {note.page.line_count} · " if note.claim else ""
         position = line(tally(self.remarks), (f"{where}{note.share_read():.0%}", MUTED))
-        status = self.verdicts.by_claim.get(note.claim) if note.claim else None
-        remark = verdict_line(status) if status else line()
-        if here and not (status and here[0].kind == "wrong"):
-            remark = line((f"{here[0].kind.capitalize()}: ", STYLES[here[0].kind]), quoted(here[0].message))
-        if note.claim and note.claim.kind == "heading" and (note.section or not remark):
+        self.controller.display.show_hint(line() if self.shows_evidence else self._hint(), position)
+        is_about_claim = self.shows_evidence or self.remarks_here() or self._status_here()
+        subject = (note.claim if is_about_claim else outline.section_at(note.page, note.place),)
+        if subject != self._aside_subject:
+            self._aside_subject = subject
+            self.aside.show(self._aside_blocks)
+
+    def _hint(self) -> Content:
+        """Return what the status line says of the claim, heading or section under the cursor."""
+        note, remarks, status = self.note, self.remarks_here(), self._status_here()
+        hint = verdict_line(status) if status else line()
+        if remarks and not (status and remarks[0].kind == "wrong"):
+            kind = remarks[0].kind
+            hint = line((f"{kind.capitalize()}: ", STYLES[kind]), quoted(remarks[0].message))
+        if note.claim and note.claim.kind == "heading" and (note.section or not hint):
             lines = note.section.text.count("\n") + 1 if note.section else 1
             what = f"The section, {counted(lines, 'line')}" if note.section else "The heading alone"
             keys = f"{self.key('lock')} locks, {self.key('edit')} edits, {self.key('archive')} cuts"
-            remark = line((f"{what}: ", ACCENT), f"{keys}, {self.key('escape')} leaves it.")
-        self.controller.display.show_hint(line() if self.shows_evidence else remark, position)
-        shows = note.claim if self.shows_evidence or here or status else outline.section_at(note.page, note.place)
-        if (shows,) != self._aside_shows:
-            self._aside_shows = (shows,)
-            self.aside.show(self._aside_blocks)
+            hint = line((f"{what}: ", ACCENT), f"{keys}, {self.key('escape')} leaves it.")
+        return hint
+
+    def _status_here(self) -> "ClaimStatus | None":
+        return self.verdicts.by_claim.get(self.note.claim) if self.note.claim else None
 
     def _aside_blocks(self) -> Iterator[Block]:
-        status = self.verdicts.by_claim.get(self.note.claim) if self.note.claim else None
+        status = self._status_here()
         if self.shows_evidence:
             yield from aside.evidence(self.controller, self._cited_code(), self.remarks_here(), status)
         else:
@@ -187,11 +203,11 @@ class Reader(View):
 
         if claim and claim != self._code[0] and not self._looks_up_code:
             self._looks_up_code, freshness = True, self.controller.freshness.get(self.shown.ref)
-            self.controller.background.apart(partial(self.review.reading.cited_code, claim, freshness), arrived)
+            self.controller.background.run_in_thread(partial(self.review.reading.cited_code, claim, freshness), arrived)
         return self._code[1] if claim == self._code[0] else []
 
     def _show_evidence(self, shown: bool) -> None:
-        self.shows_evidence, self._aside_shows = shown, None
+        self.shows_evidence, self._aside_subject = shown, None
         self.set_class(shown, "-evidence")
         self.aside.border_title = line(" Evidence " if shown else " About ")
 
@@ -272,9 +288,7 @@ class Reader(View):
                 targets[f"{rival.ref}:{rival.line}"] = memory, rival.text
         options = [self._link_option(name, *target) for name, target in targets.items()]
         if len(options) > 1:
-            await self.controller.open(
-                Picker("Follow which?", "j k move   enter goes there   esc closes", lambda _: (options, 0))
-            )
+            await self.controller.open(Picker("Follow which?", "j k move   enter goes there   esc closes", options))
         elif options:
             await options[0].choose()
         elif links:
@@ -289,7 +303,7 @@ class Reader(View):
         return Option(lambda _: line(name), detail, partial(self.visit, memory, place))
 
     async def visit(self, memory: Memory, place: int) -> None:
-        self._trail.append(_Spot(self.shown.ref, self.note.place, self.note.top))
+        self._trail.append(_Visit(self.shown.ref, self.note.place, self.note.top))
         self._load(memory, place)
         self.controller.display.say(f"{self.key('back')} returns to {self._trail[-1].ref}.", MUTED)
 

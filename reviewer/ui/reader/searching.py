@@ -14,6 +14,8 @@ from reviewer.ui.reader.reader import Reader
 
 
 class SearchingReader(Reader):
+    """A reader with a search field."""
+
     def __init__(self, controller: Controller) -> None:
         super().__init__(controller)
         self.field = self._search_field = Input(placeholder="Search this note", compact=True)
@@ -35,6 +37,7 @@ class SearchingReader(Reader):
             self._put_cursor_on_match(match.start())
 
     def require_claim(self) -> Claim:
+        """Return the claim under the cursor. After a match outside every claim, refuse once."""
         claim = super().require_claim()
         if self._is_beside_match and claim is self._match_cursor:
             self._is_beside_match = False

@@ -45,7 +45,7 @@ class NoteVerdicts:
                 self._on_arrival()
 
         if not memory.outside:
-            self._controller.background.apart(read, arrived)
+            self._controller.background.run_in_thread(read, arrived)
 
     def _place(self, statuses: "list[ClaimStatus]", page: Paragraphs) -> None:
         """Pair each status with its claim: by its text, or by its turn on the line if a secret in it is masked."""

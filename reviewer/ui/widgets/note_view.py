@@ -1,4 +1,4 @@
-"""A note with a cursor on one claim. Only the paragraphs on screen are laid out, wherever in the note they are."""
+"""A note with a cursor on one claim. Only the paragraphs on screen are layout out, wherever in the note they are."""
 
 import re
 from bisect import bisect_right
@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from rich.cells import cell_len, chop_cells
 from textual import events
 from textual.content import Content
 from textual.geometry import Region
@@ -17,25 +16,24 @@ from textual.widget import Widget
 from reviewer.markdown.claims import Claim
 from reviewer.markdown.paragraphs import Paragraph, Paragraphs
 from reviewer.ui.prose import Styled, as_source, matches_in, styled
-from reviewer.ui.text import line
+from reviewer.ui.text import line, line_breaks
 
 _MARGIN_WIDTH = 3  # a sign, the cursor's bar, a space
 _WIDEST = 110  # longer lines are hard to read
 _ROWS_AROUND = 2
 _WHEEL_ROWS = 3
 _ROWS_KEPT = 1000
-_WORD = re.compile(r" *[^ ]+ *| +")
 _CURSOR = "on $primary 20%"
 
 
-class Row(NamedTuple):
+class ScreenRow(NamedTuple):
     """One line of the screen. Rows sort in reading order."""
 
     origin: int  # the start of its paragraph
     number: int  # within that
 
 
-class _Laid(NamedTuple):
+class _Layout(NamedTuple):
     paragraph: Paragraph
     shown: Styled
     breaks: list[int]  # where each row starts in the shown text, and where the last one ends
@@ -49,32 +47,32 @@ class NoteView(Widget, can_focus=False):
         self.page = Paragraphs("")
         self.claim: Claim | None = None  # under the cursor. It is a heading only where one was selected
         self._section: tuple[Claim, Claim] | None = None  # a heading, and its whole section as one claim
-        self.top = Row(0, 0)
+        self.top = ScreenRow(0, 0)
         self.shows_source = False
         self.pattern: re.Pattern[str] | None = None
         self.signs: dict[Claim, Content] = {}  # the most pressing first
-        self.settled: dict[Claim, Content] = {}  # signs that say that nothing is amiss
+        self.calm_signs: dict[Claim, Content] = {}  # of verdicts that need no attention
         self.auto_links = False
         self._moved = moved
-        self._laid: dict[int, _Laid] = {}
-        self._drawn: dict[tuple[Row, Claim | None], Strip] = {}
-        self._visible: list[Row] = []
-        self._wanted: int | None = None  # a place to bring into view at the next paint, when the size is known
+        self._layouts: dict[int, _Layout] = {}
+        self._drawn: dict[tuple[ScreenRow, Claim | None], Strip] = {}
+        self._visible: list[ScreenRow] = []
+        self._place_to_reveal: int | None = None  # at the next paint, when the size is known
         self._to_top = False
-        self._size_laid = (0, 0)
+        self._layout_size = (0, 0)
 
-    def show(self, page: Paragraphs, place: int, top: Row | None = None) -> None:
-        self.page, self.top = page, top or Row(0, 0)
+    def show(self, page: Paragraphs, place: int, top: ScreenRow | None = None) -> None:
+        self.page, self.top = page, top or ScreenRow(0, 0)
         self.redraw()
         self.go_to(place)
 
     def redraw(self) -> None:
-        self._laid, self._drawn = {}, {}
+        self._layouts, self._drawn = {}, {}
         self.refresh()
 
     def toggle_source(self) -> None:
         self.shows_source = not self.shows_source
-        self._wanted = self.place
+        self._place_to_reveal = self.place
         self.redraw()
 
     def notify_style_update(self) -> None:
@@ -92,7 +90,7 @@ class NoteView(Widget, can_focus=False):
 
     def select(self, heading: Claim, whole_section: bool) -> None:
         """Put the cursor on a heading, or on all of its section."""
-        self.claim, self._wanted, self._section = heading._replace(), heading.start, None
+        self.claim, self._place_to_reveal, self._section = heading._replace(), heading.start, None
         if whole_section:
             start, end = self.page.section_of(heading)
             self._section = self.claim, heading._replace(text=self.page.text[start:end], start=start, end=end)
@@ -100,13 +98,14 @@ class NoteView(Widget, can_focus=False):
         self.refresh()
 
     def go_to(self, place: int, to_top: bool = False) -> None:
-        self.claim, self._wanted, self._to_top = self.page.claim_near(place), place, to_top
+        """Put the cursor on the claim at a place, and bring that into view."""
+        self.claim, self._place_to_reveal, self._to_top = self.page.claim_near(place), place, to_top
         self._moved()
         self.refresh()
 
     def step(self, direction: int) -> None:
         """Move to the next or previous claim, but never past text that has not been on screen."""
-        self._settle()
+        self._update_top()
         page, claim = self.page, self.claim
         if claim and self.section:
             self.select(page.heading_beside(claim, direction) or claim, whole_section=True)
@@ -115,15 +114,15 @@ class NoteView(Widget, can_focus=False):
         before = self.top
         edge = claim and self._row_at(claim.end - 1 if direction > 0 else claim.start)
         if not other or edge not in self._rows_shown():
-            self.top = self._held_back(self._moved_by(self.top, direction * self._height // 2))
+            self.top = self._clamped(self._moved_by(self.top, direction * self._height // 2))
         if other and self.top == before:
             self.go_to(other.start)
         self.refresh()
 
     def scroll_rows(self, rows: int) -> None:
         """Scroll by some rows. The cursor comes along once its claim has left the screen."""
-        self._settle()
-        before, self.top = self.top, self._held_back(self._moved_by(self.top, rows))
+        self._update_top()
+        before, self.top = self.top, self._clamped(self._moved_by(self.top, rows))
         if self.top == before:
             self.claim = self.page.claim_near(len(self.page.text) if rows > 0 else 0)
         elif self.claim and self._row_at(self.claim.start) not in (shown := self._rows_shown()):
@@ -135,7 +134,8 @@ class NoteView(Widget, can_focus=False):
         self.scroll_rows(round(pages * max(1, self._height - 1)))
 
     def share_read(self) -> float:
-        last = self._laid_at(self._visible[-1].origin).paragraph.end if self._visible else 0
+        """Return how much of the note lies above the bottom of the screen, from 0 to 1."""
+        last = self._layout_at(self._visible[-1].origin).paragraph.end if self._visible else 0
         return last / len(self.page.text) if self.page.text else 1
 
     def on_mouse_scroll_down(self) -> None:
@@ -147,7 +147,7 @@ class NoteView(Widget, can_focus=False):
     def on_click(self, event: events.Click) -> None:
         offset, shown = event.get_content_offset(self), self._rows_shown()
         if offset and offset.y < len(shown):
-            _, text, breaks = self._laid_at((row := shown[offset.y]).origin)
+            _, text, breaks = self._layout_at((row := shown[offset.y]).origin)
             clicked = breaks[row.number] + offset.x - _MARGIN_WIDTH - text.lead.cell_length
             last = breaks[row.number + 1] - 1
             under = (claim for claim in self._claims_of(row) if text.shown_at(claim.end) > min(clicked, last))
@@ -156,7 +156,7 @@ class NoteView(Widget, can_focus=False):
             self.refresh()
 
     def render_lines(self, crop: Region) -> list[Strip]:
-        self._settle()
+        self._update_top()
         if (shown := self._rows_shown()) != self._visible:
             self._visible = shown
             self.call_later(self._moved)
@@ -178,8 +178,8 @@ class NoteView(Widget, can_focus=False):
             self._drawn[key] = strips[0] if strips else Strip.blank(self.size.width, self.rich_style)
         return self._drawn[key]
 
-    def _content(self, row: Row, cursor: Claim | None) -> Content:
-        _, shown, breaks = self._laid_at(row.origin)
+    def _content(self, row: ScreenRow, cursor: Claim | None) -> Content:
+        _, shown, breaks = self._layout_at(row.origin)
         marks = [shown.span(cursor.start, cursor.end, _CURSOR)] if cursor else []
         start, end = breaks[row.number], breaks[row.number + 1]
         text = shown.piece(start, start + len(shown.text[start:end].rstrip(" ")), marks)
@@ -187,17 +187,17 @@ class NoteView(Widget, can_focus=False):
         bar = ("▌" if cursor else " ", "$primary")
         return line(self._sign_of(row), bar, " ", " " * lead.cell_length if row.number else lead, text)
 
-    def _sign_of(self, row: Row) -> Content | str:
-        """Return the most pressing sign of a row's claims. One that reassures must be true of all of them."""
-        claims = list(self._claims_of(row)) if self.signs or self.settled else []
+    def _sign_of(self, row: ScreenRow) -> Content | str:
+        """Return the most pressing sign of a row's claims. A calm sign is shown only if each of them has one."""
+        claims = list(self._claims_of(row)) if self.signs or self.calm_signs else []
         if any(claim in self.signs for claim in claims):
             return next(sign for claim, sign in self.signs.items() if claim in claims)
-        if claims and all(claim in self.settled for claim in claims):
-            return min((self.settled[claim] for claim in claims), key=lambda sign: sign.plain == "✓")
+        if claims and all(claim in self.calm_signs for claim in claims):
+            return min((self.calm_signs[claim] for claim in claims), key=lambda sign: sign.plain == "✓")
         return " "
 
-    def _claims_of(self, row: Row) -> Iterator[Claim]:
-        paragraph = self._laid_at(row.origin).paragraph
+    def _claims_of(self, row: ScreenRow) -> Iterator[Claim]:
+        paragraph = self._layout_at(row.origin).paragraph
         end = paragraph.end
         if paragraph.kind == "heading" and (heading := self.page.heading_on(paragraph.start)):
             yield heading
@@ -207,14 +207,14 @@ class NoteView(Widget, can_focus=False):
             if self._touches(claim, row):
                 yield claim
 
-    def _touches(self, claim: Claim, row: Row) -> bool:
-        paragraph, shown, breaks = self._laid_at(row.origin)
+    def _touches(self, claim: Claim, row: ScreenRow) -> bool:
+        paragraph, shown, breaks = self._layout_at(row.origin)
         if claim.end <= paragraph.start or claim.start > paragraph.end:
             return False
         start, end = breaks[row.number], breaks[row.number + 1]
         return start == end or (shown.shown_at(claim.start) < end and shown.shown_at(claim.end) > start)
 
-    def _claim_from(self, first: Row, last: Row) -> Claim | None:
+    def _claim_from(self, first: ScreenRow, last: ScreenRow) -> Claim | None:
         """Return the first claim that starts on these rows, or else the one that runs through them."""
         for claim in self.page.claims_from(first.origin):
             if (row := self._row_at(claim.start)) >= first:
@@ -229,19 +229,20 @@ class NoteView(Widget, can_focus=False):
     def _height(self) -> int:
         return max(1, self.size.height)
 
-    def _settle(self) -> None:
+    def _update_top(self) -> None:
+        """Fit the top row to the widget's size, and scroll to the place that waits to be shown."""
         if not self.size.height:
             return
-        if self._size_laid != (size := (self.size.width, self.size.height)):
-            self._size_laid, self._laid, self._drawn = size, {}, {}
-            self._wanted = self.place if self._wanted is None else self._wanted
-        laid = self._laid_at(min(self.top.origin, len(self.page.text)))
-        self.top = Row(laid.paragraph.start, min(self.top.number, len(laid.breaks) - 2))
-        if self._wanted is not None:
-            self.top = self._held_back(self._top_for(min(self._wanted, len(self.page.text))))
-            self._wanted, self._to_top = None, False
+        if self._layout_size != (size := (self.size.width, self.size.height)):
+            self._layout_size, self._layouts, self._drawn = size, {}, {}
+            self._place_to_reveal = self.place if self._place_to_reveal is None else self._place_to_reveal
+        layout = self._layout_at(min(self.top.origin, len(self.page.text)))
+        self.top = ScreenRow(layout.paragraph.start, min(self.top.number, len(layout.breaks) - 2))
+        if self._place_to_reveal is not None:
+            self.top = self._clamped(self._top_for(min(self._place_to_reveal, len(self.page.text))))
+            self._place_to_reveal, self._to_top = None, False
 
-    def _top_for(self, place: int) -> Row:
+    def _top_for(self, place: int) -> ScreenRow:
         """Return the top row that shows a place and the rest of its claim, with the least scrolling.
 
         After a jump, the place is in the upper part.
@@ -255,60 +256,45 @@ class NoteView(Widget, can_focus=False):
             return self._moved_by(first, -(self._height // 4))
         return min(self._moved_by(first, -around), max(self.top, self._moved_by(last, around + 1 - self._height)))
 
-    def _held_back(self, top: Row) -> Row:
+    def _clamped(self, top: ScreenRow) -> ScreenRow:
         """Return this top row, or an earlier one if the last page would not be full."""
         rows = list(islice(self._rows_from(top, 1), self._height))
         return self._moved_by(top, len(rows) - self._height)
 
-    def _rows_shown(self) -> list[Row]:
+    def _rows_shown(self) -> list[ScreenRow]:
         return list(islice(self._rows_from(self.top, 1), self._height))
 
-    def _moved_by(self, row: Row, count: int) -> Row:
+    def _moved_by(self, row: ScreenRow, count: int) -> ScreenRow:
         *_, last = islice(self._rows_from(row, 1 if count > 0 else -1), abs(count) + 1)
         return last
 
-    def _rows_from(self, row: Row, direction: int) -> Iterator[Row]:
+    def _rows_from(self, row: ScreenRow, direction: int) -> Iterator[ScreenRow]:
         while True:
             yield row
-            paragraph, _, breaks = self._laid_at(row.origin)
+            paragraph, _, breaks = self._layout_at(row.origin)
             if 0 <= row.number + direction < len(breaks) - 1:
-                row = Row(row.origin, row.number + direction)
+                row = ScreenRow(row.origin, row.number + direction)
             elif direction > 0 and paragraph.end < len(self.page.text):
-                row = Row(paragraph.end + 1, 0)
+                row = ScreenRow(paragraph.end + 1, 0)
             elif direction < 0 and paragraph.start:
-                above = self._laid_at(paragraph.start - 1)
-                row = Row(above.paragraph.start, len(above.breaks) - 2)
+                above = self._layout_at(paragraph.start - 1)
+                row = ScreenRow(above.paragraph.start, len(above.breaks) - 2)
             else:
                 return
 
-    def _row_at(self, place: int) -> Row:
-        paragraph, shown, breaks = self._laid_at(place)
-        return Row(paragraph.start, bisect_right(breaks, shown.shown_at(place), hi=len(breaks) - 1) - 1)
+    def _row_at(self, place: int) -> ScreenRow:
+        paragraph, shown, breaks = self._layout_at(place)
+        return ScreenRow(paragraph.start, bisect_right(breaks, shown.shown_at(place), hi=len(breaks) - 1) - 1)
 
-    def _laid_at(self, place: int) -> _Laid:
-        if place in self._laid:
-            return self._laid[place]
+    def _layout_at(self, place: int) -> _Layout:
+        if place in self._layouts:
+            return self._layouts[place]
         page = self.page
         paragraph = page.line_at(place) if self.shows_source else page.at(place)
-        if paragraph.start not in self._laid:
+        if paragraph.start not in self._layouts:
             digits = len(str(page.line_count))
             shown = as_source(page, paragraph, digits) if self.shows_source else styled(page, paragraph, self._width)
             shown.spans += matches_in(page, paragraph, shown, self.pattern)
             room = self._width - min(shown.lead.cell_length, self._width // 2)
-            self._laid[paragraph.start] = _Laid(paragraph, shown, line_breaks(shown.text, room))
-        return self._laid[paragraph.start]
-
-
-def line_breaks(text: str, width: int) -> list[int]:
-    """Return where each wrapped line starts, and where the last one ends."""
-    breaks, used = [0], 0
-    for word in _WORD.finditer(text):
-        needed = cell_len(word[0].rstrip(" "))
-        if used and used + needed > width:
-            breaks.append(word.start())
-            used = 0
-        if needed > width:
-            for piece in chop_cells(word[0].rstrip(" "), width)[:-1]:
-                breaks.append(breaks[-1] + len(piece))
-        used += cell_len(text[max(word.start(), breaks[-1]) : word.end()])
-    return [*breaks, len(text)]
+            self._layouts[paragraph.start] = _Layout(paragraph, shown, line_breaks(shown.text, room))
+        return self._layouts[paragraph.start]

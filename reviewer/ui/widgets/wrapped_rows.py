@@ -8,8 +8,7 @@ from textual.content import Content
 from textual.geometry import Size
 from textual.strip import Strip
 
-from reviewer.ui.text import line
-from reviewer.ui.widgets.note_view import line_breaks
+from reviewer.ui.text import line, line_breaks
 from reviewer.ui.widgets.row_list import RowList
 
 _INDENT = 4
