@@ -16,7 +16,7 @@ from reviewer.settings import Settings
 from reviewer.ui.child_process import ChildProcess, Record, serve
 
 _INTERRUPT_AFTER_SECONDS = 3  # longer than an agent is given to end by itself
-_KILL_AFTER_SECONDS = 8
+_KILL_AFTER_SECONDS = 5  # from the interrupt
 
 
 class AuditRequest(NamedTuple):
@@ -27,7 +27,7 @@ class AuditRequest(NamedTuple):
 
 class AuditProcess(ChildProcess):
     def __init__(self, root: Path, settings: Settings, request: AuditRequest) -> None:
-        super().__init__(__spec__.name, "audit", root, settings, request)
+        super().__init__(__spec__.name, "audit", root, settings, (request, _INTERRUPT_AFTER_SECONDS))
 
     def ask_to_stop(self) -> None:
         """Have it keep what its reader has said, end that reader, and give back the notes that it holds."""
@@ -39,19 +39,20 @@ class AuditProcess(ChildProcess):
         """Stop it, and return only once it is gone."""
         self.ask_to_stop()
         try:
-            self._process.wait(_KILL_AFTER_SECONDS)
+            self._process.wait(_INTERRUPT_AFTER_SECONDS + _KILL_AFTER_SECONDS)
         except subprocess.TimeoutExpired:
             self.cancel()
             self._process.wait()
 
 
-def _audit(review: Review, request: AuditRequest) -> Record | None:
+def _audit(review: Review, order: tuple[AuditRequest, float]) -> Record | None:
+    request, interrupt_after = order
     stop = threading.Event()
     if os.name == "posix":
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         signal.signal(signal.SIGINT, signal.default_int_handler)
         os.setsid()  # ctrl+c in the person's editor is not meant for the audit
-    threading.Thread(target=_stop_at_end_of_input, args=(stop,), daemon=True).start()
+    threading.Thread(target=_stop_at_end_of_input, args=(stop, interrupt_after), daemon=True).start()
     try:
         reader = review.audit.reader(agent=request.agent, confirm=lambda question: question == request.agreed_to)
         return asdict(review.audit.run(reader, *request.refs, stop=stop))
@@ -61,7 +62,7 @@ def _audit(review: Review, request: AuditRequest) -> Record | None:
         signal.signal(signal.SIGINT, signal.SIG_IGN)
 
 
-def _stop_at_end_of_input(stop: threading.Event) -> None:
+def _stop_at_end_of_input(stop: threading.Event, interrupt_after: float) -> None:
     """Set `stop` once the app closes our input, and a little later interrupt the main thread.
 
     A reader that waits for a model to load does not look at `stop`.
@@ -69,7 +70,7 @@ def _stop_at_end_of_input(stop: threading.Event) -> None:
     while os.read(sys.stdin.fileno(), 1024):
         pass
     stop.set()
-    time.sleep(_INTERRUPT_AFTER_SECONDS)
+    time.sleep(interrupt_after)
     if os.name == "posix":
         signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGINT)
     else:

@@ -2,32 +2,51 @@ import asyncio
 from contextlib import asynccontextmanager
 
 import pytest
+from textual import events
+from textual.keys import _character_to_key
 
 from reviewer.ui.app import ReviewerApp
 
+# It only ends a test that hangs. A scan runs at a low priority, so on a busy machine it can take minutes.
+PATIENCE_SECONDS = 300
+
 
 class Person:
-    """Presses keys, and reads the screen."""
+    """Presses keys, and reads the screen.
+
+    It waits for conditions alone. Textual's pilot takes a pause in the use of the processor as the end of the work,
+    which on a busy machine comes too early.
+    """
 
     def __init__(self, pilot):
         self.pilot, self.app = pilot, pilot.app
         self.main, self.review = self.app.main, self.app.main.review
 
     async def press(self, *keys, wait=True):
+        """Press each key, and with `wait` let the background work that it starts come to an end."""
         for key in keys:
-            await self.pilot.press(key)
-            if wait:
-                await self.until(lambda: not self.main.controller.background.unfinished)
+            character = " " if key == "space" else key if len(key) == 1 else None
+            self.app.post_message(events.Key(_character_to_key(key) if len(key) == 1 else key, character))
+            await self.until(lambda: not (wait and self.main.controller.background.unfinished))
 
     async def type(self, text):
-        await self.pilot.press(*text)
+        await self.press(*text, wait=False)
         await self.press("enter")
 
+    async def until_loaded(self):
+        await self.until(lambda: self.main.controller.loaded and not self.main.controller.background.unfinished)
+
     async def until(self, holds):
-        async with asyncio.timeout(60):
-            while not holds():
-                await asyncio.sleep(0.01)
-        await self.pilot.pause()
+        """Wait until the screen is up to date, and the condition holds."""
+        try:
+            async with asyncio.timeout(PATIENCE_SECONDS):
+                await settle(self.pilot)
+                while not holds():
+                    assert self.app.is_running, "The app has ended."
+                    await asyncio.sleep(0.01)
+                    await settle(self.pilot)
+        except TimeoutError:
+            pytest.fail(f"The wait did not end. The screen shows:\n{self.sees}")
 
     @property
     def sees(self):
@@ -43,6 +62,17 @@ class Person:
         return self.main.pane.item
 
 
+async def settle(pilot):
+    """Wait until every message has been handled, and the screen is painted."""
+    app, quiet_rounds = pilot.app, 0
+    while app.is_running and not app._exit and quiet_rounds < 2:
+        await pilot.pause(0)
+        screen = app.screen
+        has_messages = any(node.message_queue_size for node in (app, *screen.walk_children(with_self=True)))
+        is_busy = has_messages or screen._layout_required or screen._dirty_widgets or screen._callbacks
+        quiet_rounds = 0 if is_busy else quiet_rounds + 1
+
+
 @pytest.fixture
 def sit(open_review):
     @asynccontextmanager
@@ -50,7 +80,7 @@ def sit(open_review):
         app = ReviewerApp(open_review(background=True, **changes), keys=keys)
         async with app.run_test(size=size) as pilot:
             person = Person(pilot)
-            await person.until(lambda: app.main.controller.loaded and not app.main.controller.background.unfinished)
+            await person.until_loaded()
             yield person
 
     return sitting

@@ -10,7 +10,9 @@ import psutil
 import pytest
 
 from reviewer.settings import AgentSettings
+from reviewer.ui import audit_process
 from tests.audit.conftest import CONFIG, NEW_SIZE, POOL, holds, wrong
+from tests.ui.conftest import PATIENCE_SECONDS
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="It needs process groups.")
 
@@ -57,8 +59,9 @@ async def test_an_agent_is_started_only_after_consent_which_is_asked_once(sit, a
 
 @posix_only
 @pytest.mark.parametrize("how", ["stop", "quit"])
-async def test_ending_an_audit_keeps_its_verdicts_and_leaves_no_process(sit, agent, open_review, how):
-    settings, pid = agent("time.sleep(300)")
+async def test_ending_an_audit_keeps_its_verdicts_and_leaves_no_process(sit, agent, open_review, monkeypatch, how):
+    monkeypatch.setattr(audit_process, "_INTERRUPT_AFTER_SECONDS", PATIENCE_SECONDS)  # it stops by itself
+    settings, pid = agent(f"time.sleep({PATIENCE_SECONDS})")
     earlier = set(psutil.Process().children(recursive=True))
     async with sit(**settings) as person:
         await person.press("A", "enter")
@@ -94,7 +97,7 @@ async def test_with_no_model_an_audit_offers_to_pull_one(sit, agent, ollama):
 @posix_only
 async def test_an_audit_stops_while_the_model_gives_no_answer(sit, agent, ollama, open_review):
     asked, go_on = threading.Event(), threading.Event()
-    ollama.reply = lambda request: asked.set() or go_on.wait(120) and ""
+    ollama.reply = lambda request: asked.set() or go_on.wait(PATIENCE_SECONDS) and ""
     async with sit(judge="auto") as person:
         await person.press("A")
         await person.press("enter", wait=False)

@@ -2,6 +2,7 @@ import threading
 
 from tests.findings.test_drafts import LOG, RULE, condensing
 from tests.support.ollama_stub import data_of
+from tests.ui.conftest import PATIENCE_SECONDS
 
 
 async def test_condense_leave_one_hunk_accept_and_undo(stash, sit, ollama):
@@ -34,7 +35,13 @@ async def test_a_hunk_is_asked_for_again_with_guidance(stash, sit, ollama):
 async def test_a_draft_can_be_stopped_while_it_is_written(stash, sit, ollama):
     stash.add("log", LOG)
     go_on = threading.Event()
-    ollama.reply = lambda request: condensing(request) if "soak" in data_of(request) or go_on.wait(30) else ""
+
+    def reply(request):
+        if "soak" not in data_of(request):
+            go_on.wait(PATIENCE_SECONDS)
+        return condensing(request)
+
+    ollama.reply = reply
     async with sit(judge="auto") as person:
         await person.press("C", wait=False)
         await person.until(lambda: "Never restart the broker" in person.sees and "1 of 2" in person.sees)

@@ -58,7 +58,7 @@ async def test_the_picker_names_none_or_writes_a_new_memory(stash, sit):
     async with sit() as person:
         await person.press("c", "up", "up", "enter", "c")
         await person.type("Zq lives on a socket")
-        assert {each.ref: each.successors for each in person.review.memories()} == {
+        assert {memory.ref: memory.successors for memory in person.review.memories()} == {
             "new": (), "old": ("zq-lives-on-a-socket",), "zq-lives-on-a-socket": (),
         }  # fmt: skip
 
@@ -116,7 +116,8 @@ async def test_the_screen_follows_the_disk_and_keeps_its_cursor(stash, sit):
         stash.add("sub/a", "Written meanwhile.")
         stash.add("z", "Edited meanwhile.")
         await person.until(lambda: "Changes 2" in person.sees and "sub/a" in person.sees)
-        assert person.on.description == "Edited meanwhile."
+        await person.until(lambda: "Written meanwhile." in person.sees and "Edited meanwhile." in person.sees)
+        assert person.on.ref == "z"
         await person.press("3")
         await person.press(*["j"] * (person.on.ref != "z"), "r", "a")
         assert stash.read("z") == note("Fact z.") and "Nothing has changed" in person.sees
@@ -198,9 +199,10 @@ async def test_every_key_in_every_tab_acts_or_says_why(stash, sit, monkeypatch, 
     monkeypatch.setenv("EDITOR", "no-such-editor")
     if filled:
         stash.add_conflict()
+    tried = [action for action in ACTIONS if action.id not in ("quit", "palette", "scan")]
     async with sit(size=(80, 24)) as person:
         for tab in EVERYWHERE if filled else EVERYWHERE[:-1]:
-            for action in (each for each in ACTIONS if each.id not in ("quit", "palette", "scan") and tab in each.tabs):
+            for action in (action for action in tried if tab in action.tabs):
                 person.main.go_to(tab if tab != READER else "memories")
                 if tab == READER:
                     person.main.read(person.review.memory("new"))

@@ -1,11 +1,12 @@
-import asyncio
+import os
 import sys
-import threading
-import time
+from types import SimpleNamespace
 
 from reviewer.review import Proposal
+from reviewer.ui import scan_process
 from tests.support.ollama_stub import passing
 from tests.support.stashes import states
+from tests.ui.conftest import PATIENCE_SECONDS
 
 
 async def test_a_scan_fills_the_queue_and_one_key_decides_each(sample, sit):
@@ -44,7 +45,7 @@ async def test_a_flagged_draft_can_be_swapped_for_the_union_or_edited(stash, sit
 async def test_proposals_arrive_during_a_scan_which_can_be_cancelled_mid_call(stash, sit, ollama):
     for number in range(3):
         stash.add(f"n{number}", f"The port is {number}.", f"2026-0{number + 1}-01")
-    ollama.reply = lambda request: "Yes" if len(ollama.chats) <= 2 else ollama.hang(request)
+    ollama.reply = lambda request: "Yes" if len(ollama.chats) <= 2 else ollama.release.wait(PATIENCE_SECONDS) and ""
     async with sit(judge="ollama") as person:
         await person.press("2", "S", wait=False)
         await person.until(lambda: "Proposals 1" in person.sees)
@@ -53,20 +54,33 @@ async def test_proposals_arrive_during_a_scan_which_can_be_cancelled_mid_call(st
         assert "cancelled" in person.sees and len(person.review.proposals()) == 1
 
 
-async def test_after_a_key_the_model_is_left_alone_for_a_while(stash, sit, ollama):
-    for number in range(3):
-        stash.add(f"n{number}", f"The port is {number}.", f"2026-0{number + 1}-01")
-    asked_at, may_answer = [], threading.Event()
-    ollama.reply = lambda request: asked_at.append(time.monotonic()) or (may_answer.wait(60) and "Yes")
+async def test_a_key_has_a_running_scan_hold_back(stash, sit, ollama, monkeypatch):
+    stash.add_conflict()
+    held = []
+    monkeypatch.setattr(scan_process.ScanProcess, "hold", lambda scan: held.append(scan))
+    ollama.reply = lambda request: ollama.release.wait(PATIENCE_SECONDS) and ""
     async with sit(judge="ollama") as person:
         await person.press("S", wait=False)
-        await person.until(lambda: asked_at)
-        await asyncio.sleep(0.6)  # keys in quick succession count as one
-        pressed_at = time.monotonic()
+        assert not held
         await person.press("j", wait=False)
-        may_answer.set()
-        await person.until(lambda: len(asked_at) > 1)
-    assert asked_at[1] > pressed_at + 1
+        assert len(held) == 1
+
+
+def test_a_scan_that_is_held_leaves_the_model_alone_for_a_while(monkeypatch):
+    now = [100.0]
+    clock = SimpleNamespace(monotonic=lambda: now[0], sleep=lambda seconds: now.__setitem__(0, now[0] + seconds))
+    monkeypatch.setattr(scan_process, "time", clock)
+    from_app, to_scan = os.pipe()
+    os.write(to_scan, b".")
+    os.close(to_scan)
+    scan = scan_process._Scan()
+    with open(from_app) as pipe:
+        monkeypatch.setattr(sys, "stdin", pipe)
+        scan._listen()
+    scan.wait_while_held("Reading claims", 0, 9)
+    assert now == [100.0]
+    scan.wait_while_held("Asking the model", 0, 9)
+    assert now == [101.5]
 
 
 async def test_a_failed_scan_is_never_shown_as_nothing_found(stash, sit, ollama):

@@ -144,8 +144,8 @@ async def test_neither_a_claim_that_agrees_nor_one_that_loses_is_preselected_as_
     scanned()
     async with sit() as person:
         await person.press("enter")
-        disputes = [each for each in person.main.pane.remarks_here() if each.kind == "disputed"]
-        assert {rival.ref for each in disputes for rival in each.rivals} == {"c"}
+        disputes = [remark for remark in person.main.pane.remarks_here() if remark.kind == "disputed"]
+        assert {rival.ref for remark in disputes for rival in remark.rivals} == {"c"}
         await person.press("escape", "G", "enter", "c")
         assert "› Correct its wording" in person.reads
 
@@ -165,9 +165,9 @@ async def test_tabs_and_footer_take_clicks(harbour, sit):
     async with sit() as person:
         footer = person.sees.split("\n")[-1]
         await person.pilot.click("#footer", offset=(footer.index("lock"), 0))
-        assert person.review.done
+        await person.until(lambda: person.review.done)
         await person.pilot.click("#tabs", offset=(person.sees.split("\n")[1].index("Changes"), 0))
-        assert person.main.tab == "changes"
+        await person.until(lambda: person.main.tab == "changes")
 
 
 def test_a_key_that_the_config_gives_away_is_taken_from_a_newer_action():
@@ -205,7 +205,7 @@ async def test_random_keys_pastes_and_resizes_break_nothing_and_all_can_be_undon
             elif luck < 0.4 and main.tab != READER:
                 await person.press(chance.choice(["z", "j", "1", "2"]))
             else:
-                await person.press(chance.choice([each for each in usable if main.tab in each.tabs]).key)
+                await person.press(chance.choice([action for action in usable if main.tab in action.tabs]).key)
             assert "\x1b" not in person.sees
         for event in person.review.history.log():
             if event.operation and event.status == "done" and event.kind not in ("undo", "redo"):

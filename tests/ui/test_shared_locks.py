@@ -8,7 +8,9 @@ async def test_a_removed_lock_is_listed_in_changes_and_can_be_set_again(stash, o
     review.sharing.start()
     file = stash.folder / ".reviewer-shared"
     async with sit() as person:
-        file.write_text("".join(line for line in file.read_text().splitlines(True) if " lock " not in line))
+        pulled = stash.root / ".pulled"  # so that the app never reads a half-written file
+        pulled.write_text("".join(line for line in file.read_text().splitlines(True) if " lock " not in line))
+        pulled.replace(file)
         await person.press("3")
         await person.until(lambda: "LOCK REMOVED" in person.sees)
         assert "Never deploy on a Friday." in person.sees

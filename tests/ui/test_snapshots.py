@@ -1,6 +1,7 @@
 import pytest
 
 from reviewer.ui.app import ReviewerApp
+from tests.ui.conftest import Person
 
 
 @pytest.mark.parametrize(
@@ -11,8 +12,8 @@ def test_the_look_of_the_main_screens(sample, scanned, open_review, snap_compare
     app = ReviewerApp(open_review(background=True), theme)
 
     async def settle(pilot):
-        while not app.main.controller.loaded or app.main.controller.background.unfinished:
-            await pilot.pause(0.02)
-        await pilot.press(*keys)
+        person = Person(pilot)
+        await person.until_loaded()
+        await person.press(*keys)
 
     assert snap_compare(app, terminal_size=size, run_before=settle)
