@@ -1,7 +1,7 @@
 """How one hunk looks. A reader's correction is fitted to its room, so that claim, wording and code are all in sight."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, pairwise
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from textual.content import Content
@@ -24,8 +24,8 @@ from reviewer.ui.text import (
     Block,
     Hanging,
     line,
-    line_breaks,
     marked,
+    wrapped,
 )
 from reviewer.ui.verdict_view import evidence_blocks
 
@@ -34,6 +34,7 @@ if TYPE_CHECKING:
 
 _LEAST_EVIDENCE_ROWS = 3  # a place, and two lines from it
 _LONGEST_DROP = 40
+_LEAST_WIDTH = 8
 
 
 class HunkLayout:
@@ -175,11 +176,4 @@ def _cut(rows: list[Content], count: int, width: int) -> list[Content]:
 
 def _rows(blocks: Iterable[Block], width: int) -> list[Content]:
     """Wrap blocks into rows, so that they can be counted."""
-    rows = []
-    for block in blocks:
-        gutter, content, wraps = block if isinstance(block, Hanging) else Hanging(BLANK, block)
-        room = max(4, width - gutter.cell_length)
-        content = content if wraps else content.truncate(room, ellipsis=True)
-        for start, end in pairwise(line_breaks(content.plain, room)):
-            rows.append(line(" " * gutter.cell_length if start else gutter, content[start:end].rstrip()))
-    return rows
+    return [row for block in blocks for row in wrapped(block, max(_LEAST_WIDTH, width))]

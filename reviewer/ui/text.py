@@ -1,7 +1,8 @@
 """Turn strings into styled lines. All text passes here, so that none is ever read as markup or an escape code."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from rich.cells import cell_len, chop_cells
@@ -84,16 +85,31 @@ def places(text: str, pieces: Iterable[str]) -> list[Stretch]:
     return found
 
 
-def line_breaks(text: str, width: int) -> list[int]:
-    """Return where each wrapped line starts, and where the last one ends."""
-    breaks, used = [0], 0
+def wrapped(block: Block, width: int) -> Iterator[Content]:
+    """Yield the rows of a block at this width."""
+    gutter, content, wraps = block if isinstance(block, Hanging) else Hanging(BLANK, block)
+    gutter = gutter.truncate(width // 2)
+    room = width - gutter.cell_length
+    if not wraps:
+        content = content.truncate(room, ellipsis=True)
+    if content.cell_length <= room:
+        yield line(gutter, content)
+        return
+    for start, end in pairwise(line_breaks(content.plain, room)):
+        yield line(" " * gutter.cell_length if start else gutter, content[start:end].rstrip())
+
+
+def line_breaks(text: str, width: int) -> Iterator[int]:
+    """Yield where each wrapped line starts, and where the last one ends."""
+    yield (start := 0)
+    used = 0
     for word in _WORD.finditer(text):
         needed = cell_len(word[0].rstrip(" "))
         if used and used + needed > width:
-            breaks.append(word.start())
+            yield (start := word.start())
             used = 0
         if needed > width:
             for piece in chop_cells(word[0].rstrip(" "), width)[:-1]:
-                breaks.append(breaks[-1] + len(piece))
-        used += cell_len(text[max(word.start(), breaks[-1]) : word.end()])
-    return [*breaks, len(text)]
+                yield (start := start + len(piece))
+        used += cell_len(text[max(word.start(), start) : word.end()])
+    yield len(text)

@@ -10,13 +10,13 @@ from textual import events
 from textual.content import Content
 from textual.geometry import Region
 from textual.strip import Strip
-from textual.visual import Visual
 from textual.widget import Widget
 
 from reviewer.markdown.claims import Claim
 from reviewer.markdown.paragraphs import Paragraph, Paragraphs
 from reviewer.ui.prose import Styled, as_source, matches_in, styled
 from reviewer.ui.text import line, line_breaks
+from reviewer.ui.widgets.painter import Painter
 
 _MARGIN_WIDTH = 3  # a sign, the cursor's bar, a space
 _WIDEST = 110  # longer lines are hard to read
@@ -56,6 +56,7 @@ class NoteView(Widget, can_focus=False):
         self._moved = moved
         self._layouts: dict[int, _Layout] = {}
         self._drawn: dict[tuple[ScreenRow, Claim | None], Strip] = {}
+        self._painter: Painter | None = None
         self._visible: list[ScreenRow] = []
         self._place_to_reveal: int | None = None  # at the next paint, when the size is known
         self._to_top = False
@@ -77,7 +78,7 @@ class NoteView(Widget, can_focus=False):
 
     def notify_style_update(self) -> None:
         super().notify_style_update()
-        self._drawn = {}
+        self._drawn, self._painter = {}, None
 
     @property
     def place(self) -> int:
@@ -171,11 +172,8 @@ class NoteView(Widget, can_focus=False):
         if key not in self._drawn:
             if len(self._drawn) >= _ROWS_KEPT:
                 self._drawn = {}
-            content = self._content(*key).truncate(self.size.width)
-            strips = Visual.to_strips(
-                self, content, self.size.width, 1, self.visual_style, apply_selection=False, pad=True
-            )
-            self._drawn[key] = strips[0] if strips else Strip.blank(self.size.width, self.rich_style)
+            self._painter = self._painter or Painter(self.visual_style)
+            self._drawn[key] = self._painter.paint(self._content(*key), self.size.width)
         return self._drawn[key]
 
     def _content(self, row: ScreenRow, cursor: Claim | None) -> Content:
@@ -296,5 +294,5 @@ class NoteView(Widget, can_focus=False):
             shown = as_source(page, paragraph, digits) if self.shows_source else styled(page, paragraph, self._width)
             shown.spans += matches_in(page, paragraph, shown, self.pattern)
             room = self._width - min(shown.lead.cell_length, self._width // 2)
-            self._layouts[paragraph.start] = _Layout(paragraph, shown, line_breaks(shown.text, room))
+            self._layouts[paragraph.start] = _Layout(paragraph, shown, list(line_breaks(shown.text, room)))
         return self._layouts[paragraph.start]

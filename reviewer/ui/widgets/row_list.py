@@ -7,7 +7,8 @@ from textual.content import Content
 from textual.geometry import Region, Size
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
-from textual.visual import Visual
+
+from reviewer.ui.widgets.painter import Painter
 
 _MARGIN = 1
 _ROWS_KEPT = 400
@@ -25,6 +26,7 @@ class RowList(ScrollView, can_focus=False):
         self.count = 0
         self.cursor = 0
         self._drawn: dict[tuple[int, int, bool], Strip] = {}  # so that scrolling by one row draws one row
+        self._painters: dict[bool, Painter] = {}  # by whether the row has the cursor
         self.auto_links = False
 
     def reset(self, count: int, cursor: int) -> None:
@@ -41,7 +43,7 @@ class RowList(ScrollView, can_focus=False):
 
     def notify_style_update(self) -> None:
         super().notify_style_update()
-        self._drawn = {}
+        self._drawn, self._painters = {}, {}
 
     def move_to(self, index: int) -> None:
         before, self.cursor = self.cursor, max(0, min(index, self.count - 1))
@@ -69,13 +71,13 @@ class RowList(ScrollView, can_focus=False):
         return line_number
 
     def _draw(self, content: Content, width: int, has_cursor: bool, pointer: str = "›") -> Strip:
-        content, style = content.truncate(width - 1, ellipsis=True, pad=True), self.visual_style
-        if has_cursor:
-            # One colour, since a row's own may not stand out against the cursor's.
-            content, style = Content(pointer + content.plain), self.get_visual_style("row-list--cursor")
-        else:
-            content = Content(" ") + content
-        return Visual.to_strips(self, content, width, 1, style, apply_selection=False, pad=True)[0]
+        if has_cursor not in self._painters:
+            style = self.get_visual_style("row-list--cursor") if has_cursor else self.visual_style
+            self._painters[has_cursor] = Painter(style)
+        content = content.truncate(width - 1, ellipsis=True)
+        # The cursor's row has one colour, since its own may not stand out against the cursor's.
+        content = Content(pointer + content.plain) if has_cursor else Content(" ") + content
+        return self._painters[has_cursor].paint(content, width)
 
     def on_click(self, event: events.Click) -> None:
         if offset := event.get_content_offset(self):

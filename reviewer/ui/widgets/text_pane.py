@@ -3,16 +3,14 @@
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 
-from textual.content import Content
 from textual.geometry import Region, Size
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
-from textual.visual import Visual
 
 from reviewer.errors import ReviewerError
-from reviewer.ui.text import BAD, Block, Hanging, line
+from reviewer.ui.text import BAD, Block, line, wrapped
+from reviewer.ui.widgets.painter import Painter
 
-_LONGEST_PIECE = 4000
 _ROWS_AHEAD = 3  # for the mouse wheel
 
 
@@ -26,6 +24,7 @@ class TextPane(ScrollView, can_focus=False):
         self._rest: Iterator[Strip] = iter(())
         self._width = self._height = 0  # for which the text was laid out
         self._blank = Strip([])
+        self._painter: Painter | None = None
         self.auto_links = False
 
     def show(self, blocks: Callable[[], Iterable[Block]], keep_place: bool = False) -> None:
@@ -51,7 +50,7 @@ class TextPane(ScrollView, can_focus=False):
 
     def notify_style_update(self) -> None:
         super().notify_style_update()
-        self._width = 0
+        self._width, self._painter = 0, None
 
     def render_line(self, y: int) -> Strip:
         index = y + self.scroll_offset.y
@@ -75,27 +74,12 @@ class TextPane(ScrollView, can_focus=False):
                 self.virtual_size = Size(0, height)
 
     def _all_strips(self, width: int) -> Iterator[Strip]:
+        self._painter = painter = self._painter or Painter(self.visual_style)
+        for block in self._blocks_or_error():
+            yield from (painter.paint(row, width) for row in wrapped(block, width))
+
+    def _blocks_or_error(self) -> Iterator[Block]:
         try:
-            for block in self._blocks():
-                yield from self._strips_of(block, width)
+            yield from self._blocks()
         except ReviewerError as error:
-            yield from self._wrapped(line((str(error), BAD)), width)
-
-    def _strips_of(self, block: Block, width: int) -> Iterator[Strip]:
-        if isinstance(block, Hanging):
-            indent = min(block.gutter.cell_length, width // 2)
-            gutter = next(self._wrapped(block.gutter.truncate(indent), indent)) if indent else Strip([])
-            content = block.content if block.wraps else block.content.truncate(width - indent, ellipsis=True)
-            for strip in self._wrapped(content, width - indent):
-                yield Strip.join([gutter, strip])
-                gutter = Strip.blank(indent, self.rich_style)
-        else:
-            yield from self._wrapped(block, width)
-
-    def _wrapped(self, content: Content, width: int) -> Iterator[Strip]:
-        if not content:
-            yield Strip.blank(width, self.rich_style)
-        for start in range(0, len(content), _LONGEST_PIECE):
-            piece = content[start : start + _LONGEST_PIECE] if len(content) > _LONGEST_PIECE else content
-            strips = Visual.to_strips(self, piece, width, None, self.visual_style, apply_selection=False, pad=True)
-            yield from strips or [Strip.blank(width, self.rich_style)]
+            yield line((str(error), BAD))

@@ -48,7 +48,7 @@ class WrappedRows(RowList):
     def _lines(self, index: int) -> list[Content]:
         width = max(20, (self.scrollable_content_region.width or self.app.size.width) - 1 - _INDENT)
         content = self._row(index, width)
-        breaks = line_breaks(content.plain, width)
+        breaks = list(line_breaks(content.plain, width))
         breaks = [*breaks[:-1][:_MOST_LINES], breaks[-1]]
         return [line(" " * (_INDENT if start else 0), content[start:end].rstrip()) for start, end in pairwise(breaks)]
 
