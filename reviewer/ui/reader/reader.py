@@ -24,7 +24,7 @@ from reviewer.ui.reader import aside, outline
 from reviewer.ui.reader.verdicts import NoteVerdicts
 from reviewer.ui.remark_view import STYLES, pressing_first, sign_of, tally
 from reviewer.ui.text import ACCENT, MUTED, Block, line
-from reviewer.ui.verdict_view import needs_attention, tally_line, verdict_line, verdict_sign
+from reviewer.ui.verdict_view import tally_line, verdict_line, verdict_sign
 from reviewer.ui.widgets.note_view import NoteView, ScreenRow
 from reviewer.ui.widgets.text_pane import TextPane
 
@@ -48,7 +48,7 @@ class Reader(TabView):
 
     def __init__(self, controller: Controller) -> None:
         super().__init__(controller)
-        self.note = NoteView(self._cursor_moved)
+        self.note = NoteView(self._cursor_moved, self._calm_sign)
         self.aside = TextPane()
         self.memory: Memory | None = None
         self.remarks: list[Remark] = []
@@ -125,18 +125,19 @@ class Reader(TabView):
         self.remarks = self.review.reading.remarks(
             self.shown, self.note.page, self.controller.freshness.get(self.shown.ref)
         )
-        self.verdicts.look_up(self.shown, self.note.page)
+        self.call_after_refresh(self._look_up_verdicts)  # its thread would hold up the paint
         self._show_marks()
+
+    def _look_up_verdicts(self) -> None:
+        self.verdicts.look_up(self.shown, self.note.page)
 
     def _show_marks(self) -> None:
         """Give each claim the sign of its most pressing remark, or else of its verdict."""
-        statuses = self.verdicts.by_claim.items()
         signs = [(remark.claim, sign_of(remark.kind)) for remark in pressing_first(self.remarks) if remark.claim]
-        signs += [(claim, verdict_sign(status)) for claim, status in statuses if needs_attention(status)]
+        signs += [(claim, verdict_sign(status)) for claim, status in self.verdicts.needing_attention.items()]
         self.note.signs = {}
         for claim, sign in signs:
             self.note.signs.setdefault(claim, sign)
-        self.note.calm_signs = {claim: verdict_sign(status) for claim, status in statuses if status.reading}
         self._tally.update(tally_line(self.verdicts.tally) if self.verdicts.tally else "", layout=False)
         self.note.border_title = line(
             (f" {self.shown.ref}  ", "bold"), status_line(self.shown, self.controller.now), " "
@@ -144,6 +145,10 @@ class Reader(TabView):
         self.note.redraw()
         self._aside_subject = None
         self._cursor_moved()
+
+    def _calm_sign(self, claim: Claim) -> Content | None:
+        status = self.verdicts.status_of(claim) if self.verdicts.tally and self.verdicts.tally.read else None
+        return verdict_sign(status) if status and status.reading else None
 
     def _mentions_arrived(self, memory: Memory, mentions: "list[Mention]") -> None:
         if memory.ref == self.shown.ref:
@@ -178,7 +183,7 @@ class Reader(TabView):
         return hint
 
     def _status_here(self) -> "ClaimStatus | None":
-        return self.verdicts.by_claim.get(self.note.claim) if self.note.claim else None
+        return self.verdicts.status_of(self.note.claim) if self.note.claim else None
 
     def _aside_blocks(self) -> Iterator[Block]:
         status = self._status_here()

@@ -1,7 +1,7 @@
 """The verdicts on the claims of the note that is being read."""
 
-from collections import defaultdict
 from collections.abc import Callable
+from itertools import takewhile
 from typing import TYPE_CHECKING
 
 from reviewer.errors import Refused
@@ -9,6 +9,7 @@ from reviewer.markdown.claims import Claim, flat
 from reviewer.markdown.paragraphs import Paragraphs
 from reviewer.memory.model import Memory
 from reviewer.ui.controller import Controller
+from reviewer.ui.verdict_view import needs_attention
 
 if TYPE_CHECKING:
     from reviewer.review.audit import ClaimStatus, Tally
@@ -18,15 +19,24 @@ class NoteVerdicts:
     """Looks up a note's verdicts off the screen's thread, since checking their evidence reads the project."""
 
     def __init__(self, controller: Controller, on_arrival: Callable[[], None]) -> None:
-        self.by_claim: dict[Claim, ClaimStatus] = {}
+        self.needing_attention: dict[Claim, ClaimStatus] = {}
         self.in_header: list[ClaimStatus] = []  # such as the description, where the cursor cannot go
         self.tally: Tally | None = None
         self._controller = controller
         self._on_arrival = on_arrival
         self._request = 0
+        self._page = Paragraphs("")
+        self._by_claim: dict[Claim, ClaimStatus] = {}
+        self._unpaired: dict[int, list[ClaimStatus]] = {}  # by line
 
     def clear(self) -> None:
-        self.by_claim, self.in_header, self.tally = {}, [], None
+        self._request += 1
+        self.tally = None
+        self._take([], self._page)
+
+    def status_of(self, claim: Claim) -> "ClaimStatus | None":
+        self._pair_up(claim.line)
+        return self._by_claim.get(claim)
 
     def look_up(self, memory: Memory, page: Paragraphs) -> None:
         self._request = request = self._request + 1
@@ -41,21 +51,33 @@ class NoteVerdicts:
         def arrived(found: "tuple[list[ClaimStatus], Tally | None]") -> None:
             if request == self._request:
                 statuses, self.tally = found
-                self._place(statuses, page)
+                self._take(statuses, page)
                 self._on_arrival()
 
         if not memory.outside:
             self._controller.background.run_in_thread(read, arrived)
 
-    def _place(self, statuses: "list[ClaimStatus]", page: Paragraphs) -> None:
-        """Pair each status with its claim: by its text, or by its turn on the line if a secret in it is masked."""
+    def _take(self, statuses: "list[ClaimStatus]", page: Paragraphs) -> None:
+        """Keep the statuses by line. To pair them all with their claims now would parse the whole note."""
         first_line = page.text.count("\n", 0, page.body_start) + 1
-        self.by_claim, self.in_header = {}, [status for status in statuses if status.line < first_line]
-        on_line: defaultdict[int, list[Claim]] = defaultdict(list)
-        for claim in page.claims_from(0):
-            on_line[claim.line].append(claim)
-        for status in (status for status in statuses if status.line >= first_line):
-            claims = [claim for claim in on_line[status.line] if claim not in self.by_claim]
-            same = [claim for claim in claims if flat(claim.text) == flat(status.text)]
-            if place := next(iter(same or claims), None) or page.heading_on(page.start_of_line(status.line)):
-                self.by_claim[place] = status
+        self.in_header = [status for status in statuses if status.line < first_line]
+        self._page, self._by_claim, self._unpaired = page, {}, {}
+        in_body = [status for status in statuses if status.line >= first_line]
+        for status in in_body:
+            self._unpaired.setdefault(status.line, []).append(status)
+        for status in filter(needs_attention, in_body):
+            self._pair_up(status.line)
+        self.needing_attention = {claim: status for claim, status in self._by_claim.items() if needs_attention(status)}
+
+    def _pair_up(self, line: int) -> None:
+        """Pair each status of a line with its claim: by its text, or by its turn if a secret in it is masked."""
+        if not (statuses := self._unpaired.pop(line, None)):
+            return
+        start = self._page.start_of_line(line)
+        near = takewhile(lambda claim: claim.line <= line, self._page.claims_from(start))
+        on_line = [claim for claim in near if claim.line == line]
+        for status in statuses:
+            free = [claim for claim in on_line if claim not in self._by_claim]
+            same = [claim for claim in free if flat(claim.text) == flat(status.text)]
+            if claim := next(iter(same or free), None) or self._page.heading_on(start):
+                self._by_claim[claim] = status

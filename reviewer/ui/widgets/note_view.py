@@ -42,7 +42,8 @@ class _Layout(NamedTuple):
 class NoteView(Widget, can_focus=False):
     ALLOW_SELECT = False
 
-    def __init__(self, moved: Callable[[], None]) -> None:
+    def __init__(self, moved: Callable[[], None], calm_sign: Callable[[Claim], Content | None]) -> None:
+        """Make an empty view. `calm_sign` returns the sign of a verdict that needs no attention, if a claim has one."""
         super().__init__()
         self.page = Paragraphs("")
         self.claim: Claim | None = None  # under the cursor. It is a heading only where one was selected
@@ -51,9 +52,9 @@ class NoteView(Widget, can_focus=False):
         self.shows_source = False
         self.pattern: re.Pattern[str] | None = None
         self.signs: dict[Claim, Content] = {}  # the most pressing first
-        self.calm_signs: dict[Claim, Content] = {}  # of verdicts that need no attention
         self.auto_links = False
         self._moved = moved
+        self._calm_sign = calm_sign
         self._layouts: dict[int, _Layout] = {}
         self._drawn: dict[tuple[ScreenRow, Claim | None], Strip] = {}
         self._painter: Painter | None = None
@@ -187,11 +188,12 @@ class NoteView(Widget, can_focus=False):
 
     def _sign_of(self, row: ScreenRow) -> Content | str:
         """Return the most pressing sign of a row's claims. A calm sign is shown only if each of them has one."""
-        claims = list(self._claims_of(row)) if self.signs or self.calm_signs else []
+        claims = list(self._claims_of(row))
         if any(claim in self.signs for claim in claims):
             return next(sign for claim, sign in self.signs.items() if claim in claims)
-        if claims and all(claim in self.calm_signs for claim in claims):
-            return min((self.calm_signs[claim] for claim in claims), key=lambda sign: sign.plain == "✓")
+        calm = list(filter(None, map(self._calm_sign, claims)))
+        if claims and len(calm) == len(claims):
+            return min(calm, key=lambda sign: sign.plain == "✓")
         return " "
 
     def _claims_of(self, row: ScreenRow) -> Iterator[Claim]:
