@@ -21,8 +21,8 @@ class Painter:
         self._combined: dict[tuple[str | Style, ...], RichStyle] = {}
 
     def paint(self, content: Content, width: int) -> Strip:
-        """Return a line that has no line break, padded or cut to the width."""
-        text, spans = content.plain, content.spans
+        """Return the content as one line, padded or cut to the width."""
+        text, spans = content.plain.replace("\n", " "), content.spans
         edges = {0, len(text), *(edge for span in spans for edge in span[:2] if 0 < edge < len(text))}
         segments = [
             Segment(
