@@ -129,9 +129,12 @@ class Hunks(Dialog):
 
     def _blocks(self) -> Iterator[Block]:
         page = self._page()
+        spare = self._pane.size.height - sum(map(len, page))
         for place, rows in enumerate(page):
             yield from (line(("  " if place else "▌ ", "$primary"), row) for row in rows)
-        if sum(map(len, page)) < self._pane.size.height:
+            if spare > len(page) and rows[-1]:  # a blank row sets the hunks apart, where there is room
+                yield BLANK
+        if spare > 0:
             later = len(self._hunks) - self._at - len(page)
             yield line((f"  {later} more: space goes on." if later else "  That is the last hunk.", ACCENT))
 

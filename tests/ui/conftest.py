@@ -44,7 +44,8 @@ class Person:
                 while not holds():
                     assert self.app.is_running, "The app has ended."
                     await asyncio.sleep(0.01)
-                    await settle(self.pilot)
+                    if holds():
+                        await settle(self.pilot)
         except TimeoutError:
             pytest.fail(f"The wait did not end. The screen shows:\n{self.sees}")
 

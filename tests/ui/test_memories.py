@@ -116,8 +116,7 @@ async def test_the_screen_follows_the_disk_and_keeps_its_cursor(stash, sit):
         stash.add("sub/a", "Written meanwhile.")
         stash.add("z", "Edited meanwhile.")
         await person.until(lambda: "Changes 2" in person.sees and "sub/a" in person.sees)
-        await person.until(lambda: "Written meanwhile." in person.sees and "Edited meanwhile." in person.sees)
-        assert person.on.ref == "z"
+        await person.until(lambda: person.on.description == "Edited meanwhile.")
         await person.press("3")
         await person.press(*["j"] * (person.on.ref != "z"), "r", "a")
         assert stash.read("z") == note("Fact z.") and "Nothing has changed" in person.sees

@@ -71,7 +71,8 @@ class ProposalsPane(DiffPane[Cause | Proposal]):
             if guesses:
                 yield line((f"A bulk accept leaves out the {guesses:,} marked ?.", MUTED))
             action = f"{accept} accepts those that have no warning"
-        yield from (BLANK, line((f"{action}; {fold} folds the group.", ACCENT)))
+        verb = "unfolds" if cause.name in self._folded else "folds"
+        yield from (BLANK, line((f"{action}; {fold} {verb} the group.", ACCENT)))
 
     def when_empty(self) -> str:
         scan = self.review.findings.last_scan()
