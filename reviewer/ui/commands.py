@@ -10,7 +10,7 @@ from reviewer.errors import Refused
 from reviewer.markdown.encoding import as_text
 from reviewer.review import Event, Proposal, ScanReport, Shelved
 from reviewer.text.visible import counted
-from reviewer.ui import drafting, pickers, slimming
+from reviewer.ui import drafting, pickers
 from reviewer.ui.actions import EVERYWHERE, READER, Keymap
 from reviewer.ui.child_process import Step
 from reviewer.ui.controller import Controller
@@ -139,7 +139,9 @@ class Commands:
         )
 
     async def do_slim(self) -> None:
-        await slimming.show_offers(self._controller)
+        from reviewer.ui.slimming import show_offers
+
+        await show_offers(self._controller)
 
     async def do_health(self) -> None:
         lines = self._review.reports.health().lines()

@@ -6,9 +6,8 @@ from typing import TYPE_CHECKING
 
 from textual.content import Content
 
-from reviewer.markdown.claims import Claim, flat
 from reviewer.markdown.diff import FileChange
-from reviewer.review import PlacedHunk, Proposal
+from reviewer.review import PlacedHunk
 from reviewer.text.visible import counted
 from reviewer.ui.diff_view import changed_lines
 from reviewer.ui.prose import quoted
@@ -30,7 +29,7 @@ from reviewer.ui.text import (
 from reviewer.ui.verdict_view import evidence_blocks
 
 if TYPE_CHECKING:
-    from reviewer.review import Flag, Preview
+    from reviewer.review import Flag
 
 _LEAST_EVIDENCE_ROWS = 3  # a place, and two lines from it
 _LONGEST_DROP = 40
@@ -70,22 +69,6 @@ class HunkLayout:
             evidence = _best_evidence(self._placed, room - sum(shares), width)
             heading = [*heading[:-1], line(heading[-1], (f"  {self._unfold_key} shows all", FAINT)).truncate(width)]
         return [*heading, *chain.from_iterable(parts[:-1]), *evidence, *parts[-1]]
-
-
-def obstacle(preview: "Preview") -> str:
-    """Return why a proposal cannot be accepted as it is, if it would write nothing."""
-    return preview.cautions[-1] if preview.cautions and not preview.changes else ""
-
-
-def hunk_at(proposal: Proposal, claim: Claim | None) -> PlacedHunk | None:
-    """Return the reader's hunk that is about this claim."""
-    said = flat(claim.text) if claim else None
-    about = [
-        placed
-        for placed in proposal.hunks
-        if placed.passage and any(flat(keyed.claim.text) == said for keyed in placed.passage.claims)
-    ]
-    return min(about, key=lambda placed: abs(placed.line - (claim.line if claim else 0)), default=None)
 
 
 def hunk_diff(placed: PlacedHunk) -> list[Block]:

@@ -13,7 +13,7 @@ from reviewer.text.visible import visible
 from reviewer.ui import drafting
 from reviewer.ui.controller import Controller
 from reviewer.ui.dialogs import STEPS, Dialog
-from reviewer.ui.hunk_view import HunkLayout, obstacle, shared_out
+from reviewer.ui.hunk_view import HunkLayout, shared_out
 from reviewer.ui.text import ACCENT, BAD, BLANK, GOOD, MUTED, WARNING, Block, line
 from reviewer.ui.widgets.text_pane import TextPane
 
@@ -57,7 +57,7 @@ class Hunks(Dialog):
 
     async def _act(self, key: str) -> None:
         controller, review, current = self._controller, self._controller.review, self._hunks[self._at]
-        left = {placed.number for placed in self._hunks if placed.has_edit and not placed.taken}
+        left = {placed.number for placed in self._hunks if placed.is_left}
         if key == "e" or (key == "y" and not current.has_edit):
             await word_hunk(controller, self._proposal, current, self._update)
         elif key in ("y", "n"):
@@ -80,7 +80,7 @@ class Hunks(Dialog):
             await self.finish(partial(drafting.ask_again, controller, self._proposal, reopen, current.number))
         elif key == "a" and self._job == "correct" and not any(placed.taken for placed in self._hunks):
             raise Refused("No hunk is taken. Take or word one, or press r to keep the note as it is.")
-        elif key == "a" and (reason := obstacle(review.findings.decisions.preview(self._proposal))):
+        elif key == "a" and (reason := review.findings.decisions.preview(self._proposal).obstacle):
             raise Refused(reason)
         elif key in ("a", "r"):
             decide = review.accept if key == "a" else review.reject

@@ -13,7 +13,7 @@ from reviewer.review.slimming import makes_smaller
 from reviewer.text.visible import counted
 from reviewer.ui.controller import Controller
 from reviewer.ui.diff_view import diff_blocks
-from reviewer.ui.hunk_view import HunkLayout, obstacle
+from reviewer.ui.hunk_view import HunkLayout
 from reviewer.ui.memory_rows import short_name
 from reviewer.ui.memory_view import status_line
 from reviewer.ui.prose import quoted
@@ -116,7 +116,7 @@ def corrections_detail(controller: Controller, proposal: Proposal, size: Size, f
     key, hunks = controller.keys.key, proposal.hunks
     preview, taken = controller.review.findings.decisions.preview(proposal), sum(placed.taken for placed in hunks)
     advice = []
-    if taken and obstacle(preview):
+    if taken and preview.obstacle:
         advice.append(line((f"A hunk must be worded or left first. {key('accept')} says why.", WARNING)))
     elif len(hunks) > 1:
         keys = f"{key('open')} goes through the {len(hunks)} hunks; {key('accept')} writes the {taken} taken."

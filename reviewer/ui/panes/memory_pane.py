@@ -12,7 +12,6 @@ from reviewer.ui import drafting, pickers
 from reviewer.ui.controller import Controller
 from reviewer.ui.dialogs import Option, Picker, Prompt
 from reviewer.ui.editor import edit_memory
-from reviewer.ui.hunks import open_hunks
 from reviewer.ui.panes.pane import Item, Pane
 from reviewer.ui.purge import start_purge
 from reviewer.ui.text import line, paragraphs
@@ -96,6 +95,8 @@ class MemoryPane(Pane[Item]):
         await drafting.write(self.controller, f"Rewriting {memory.ref}", job, lambda _: None)
 
     async def do_condense(self) -> None:
+        from reviewer.ui.hunks import open_hunks
+
         job = partial(self.review.drafts.condense, memory := self.only_one(), "")
         await drafting.write(self.controller, f"Condensing {memory.ref}", job, partial(open_hunks, self.controller))
 

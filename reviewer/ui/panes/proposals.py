@@ -51,7 +51,7 @@ class ProposalsPane(DiffPane[Cause | Proposal]):
     def describe(self, item: Cause | Proposal) -> Iterable[Block]:
         if isinstance(item, Cause):
             return self._describe_cause(item)
-        if _shows_corrections(item):
+        if item.has_corrections:
             size = self.detail.size.with_width(self.detail.text_width)
             return corrections_detail(self.controller, item, size, self.folds_context)
         preview = self.review.findings.decisions.preview(item)
@@ -158,7 +158,7 @@ class ProposalsPane(DiffPane[Cause | Proposal]):
         if is_group and all(proposal.warnings for proposal in chosen):
             self._go_to_first_of(chosen)
             return
-        if len(chosen) == 1 and _shows_corrections(chosen[0]) and not any(hunk.has_edit for hunk in chosen[0].hunks):
+        if len(chosen) == 1 and chosen[0].has_corrections and not any(hunk.has_edit for hunk in chosen[0].hunks):
             await self._word(chosen[0])
             return
         if len(chosen) == 1 and not self.selected and chosen[0].undecided:
@@ -219,7 +219,7 @@ class ProposalsPane(DiffPane[Cause | Proposal]):
 
     async def do_edit_draft(self) -> None:
         proposal, decisions = self._require_proposal(), self.review.findings.decisions
-        if _shows_corrections(proposal):
+        if proposal.has_corrections:
             await (self._word(proposal) if len(proposal.hunks) == 1 else self.do_open())
             return
         draft = decisions.draft(proposal)
@@ -259,8 +259,3 @@ class ProposalsPane(DiffPane[Cause | Proposal]):
         quotes = [quoted for quoted in proposal.finding.quotes if quoted.ref == memory.ref]
         quote = next((quoted for quoted in quotes if quoted.text in edited_here), quotes[0] if quotes else None)
         self.controller.display.read(memory, quote.line if quote else 0, quote=quote.text if quote else "")
-
-
-def _shows_corrections(proposal: Proposal) -> bool:
-    """Tell whether it is a reader's hunks. Once the person has written the whole note, it is one plain diff."""
-    return proposal.is_from_reader and bool(proposal.hunks) and proposal.case.body is None

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from reviewer.memory.model import Memory
 from reviewer.ui.controller import Controller
 from reviewer.ui.diff_view import diff_blocks
-from reviewer.ui.hunk_view import hunk_at, hunk_diff
+from reviewer.ui.hunk_view import hunk_diff
 from reviewer.ui.memory_view import lock_explained
 from reviewer.ui.prose import quoted
 from reviewer.ui.remark_view import STYLES, sign_of
@@ -72,7 +72,7 @@ def _mend(controller: Controller, proposal: "Proposal", remark: "Remark") -> Ite
     if proposal.is_from_reader and not proposal.hunks:
         yield line((f"The whole note is spent: {accept} archives it, and {reject} brings up its corrections.", ACCENT))
         return
-    placed = hunk_at(proposal, remark.claim)
+    placed = proposal.hunk_on(remark.claim) if remark.claim else None
     if placed and proposal.case.body is None and (placed.has_edit or len(proposal.hunks) > 1):
         among = f"{accept} opens this among the note's {len(proposal.hunks)} corrections:"
         keys = among if len(proposal.hunks) > 1 else f"{accept} writes this, and {reject} rejects it:"

@@ -12,7 +12,6 @@ from reviewer.review import Filter, Proposal
 from reviewer.text.visible import visible
 from reviewer.ui import pickers
 from reviewer.ui.dialogs import Option, SearchPicker
-from reviewer.ui.hunk_view import hunk_at
 from reviewer.ui.hunks import Hunks
 from reviewer.ui.panes.memory_pane import edit_in_editor
 from reviewer.ui.prose import quoted
@@ -133,11 +132,11 @@ class ClaimReader(SearchingReader):
     async def _opens_hunks(self, proposal: Proposal, leave: bool = False) -> bool:
         """Open a proposal's hunks at this claim if it has several, and return whether it did."""
         # A key on one claim must not decide the note's other corrections unseen.
-        placed = hunk_at(proposal, self.note.claim)
+        placed = proposal.hunk_on(self.note.claim) if self.note.claim else None
         if placed is None or len(proposal.hunks) == 1:
             return False
         if leave:
-            left = {other.number for other in proposal.hunks if other.has_edit and not other.taken}
+            left = {other.number for other in proposal.hunks if other.is_left}
             proposal = self.review.drafts.leave_hunks(proposal, left | {placed.number})
         await self.controller.open(Hunks(self.controller, proposal, placed.number))
         return True
