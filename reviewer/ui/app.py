@@ -78,10 +78,14 @@ class ReviewerApp(TerminalApp[Path]):
         if editing and editing.node is field:  # such as backspace, which would otherwise bubble up first
             await self.run_action(editing.binding.action, field)
             return
-        await super().on_event(event)
-        taken = asyncio.Event()
-        if field and field.call_later(taken.set):
-            await taken.wait()
+        with self.batch_update():  # or the field is painted first, and what depends on it a whole frame later
+            await super().on_event(event)
+            taken = asyncio.Event()
+            if field and field.call_later(taken.set):
+                await taken.wait()
+                if screen is self.main:
+                    await self.main.attempt(self.main.pane.on_input_changed)
+        screen.check_idle()
 
     def _handle_exception(self, error: Exception) -> None:
         """Keep the error and exit, so that the command line prints one line in place of Textual's traceback."""

@@ -5,7 +5,7 @@ import re
 import threading
 from collections.abc import Awaitable, Callable
 from contextlib import nullcontext
-from functools import partial
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Protocol, TypeVar
 
 from textual.content import Content
@@ -26,6 +26,7 @@ T = TypeVar("T")
 
 _PUBLISH_AFTER_SECONDS = 3
 _LARGE_STASH = 3000  # memories. From here on, their text is read only once a search needs it
+_PAGES_KEPT = 8
 _COLLECT_EVERY_OBJECTS = 5000
 _COUNTING = "Counting claims"  # this stage is not shown, since nobody waits for it
 
@@ -67,11 +68,13 @@ class Controller:
         self._counting = RepeatedJob(self.background, self._count_verdicts, self._verdicts_counted)
         self._freshness_check = RepeatedJob(self.background, self._read_freshness, self._freshness_read)
         self._awaiting_freshness: list[Callable[[], object]] = []
+        self.page_of = lru_cache(maxsize=_PAGES_KEPT)(review.reading.page)  # the detail pane and the reader share it
         self._screen = screen
         self._changed: set[str] | None = None  # the refs that the screen has yet to show anew
         self._changed_lock = threading.Lock()
         self._writes = 0
         self._outcome_text = ""  # the last outcome, until its follow-up has ended
+        review.on_purge.append(self.page_of.cache_clear)
         review.on_change(self._record_change)
 
     @property

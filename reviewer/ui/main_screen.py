@@ -199,7 +199,10 @@ class MainScreen(Screen[None]):
 
     def close_reader(self) -> None:
         self._switch_to(self._under_reader)
-        self.controller.sync()
+        if self._reader.has_newer_tally:
+            self.controller.sync()
+        else:  # counting every note's verdicts again would hold up the next key
+            self.catch_up(set())
 
     def _switch_to(self, tab: str) -> None:
         self.set_focus(None)

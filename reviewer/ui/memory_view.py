@@ -113,7 +113,7 @@ def _text(
 ) -> Iterator[Block]:
     """Yield a note's figures, its body and then its header."""
     # The body comes first, since on a small screen the header would push it out of sight.
-    page, freshness = controller.review.reading.page(memory), controller.freshness.get(memory.ref)
+    page, freshness = controller.page_of(memory), controller.freshness.get(memory.ref)
     is_latest = controller.review.by_ref.get(memory.ref) == memory  # and not a version from the past
     remarks = controller.review.reading.remarks(memory, page, freshness) if is_latest else []
     if is_latest and (verdicts := (controller.tallies or {}).get(memory.ref)):

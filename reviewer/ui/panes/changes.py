@@ -103,6 +103,6 @@ class ChangesPane(DiffPane[Change]):
         if (change := self.require_item()).after is None and not change.attempt:
             raise Refused(f"{change.ref} is deleted. Press {self.key('revert')} to bring it back.")
         memory = self.review.memory(change.ref)
-        remarks = self.review.reading.remarks(memory, self.review.reading.page(memory))
+        remarks = self.review.reading.remarks(memory, self.controller.page_of(memory))
         new = next((remark.claim for remark in remarks if remark.kind == "new" and remark.claim), None)
         self.controller.display.read(memory, new.line if new else 0, quote=new.text if new else "")

@@ -47,6 +47,9 @@ class TabView(Vertical):
     def reveal_returned(self) -> None:
         """Put the cursor on a row that an undo has brought back, if there is one."""
 
+    def on_input_changed(self) -> None:
+        """React to the text in the field. It may be called more than once for one key."""
+
     def submit(self) -> None:
         """React to Enter in the text field."""
 

@@ -71,7 +71,7 @@ class Reader(TabView):
         """Open a note at the first match, or else at that quote or line."""
         self._trail, self.note.pattern = [], pattern
         self._show_evidence(False)
-        page = self.review.reading.page(memory)
+        page = self.controller.page_of(memory)
         match = pattern.search(page.text, page.body_start) if pattern else None
         place = match.start() if match else page.place_of(quote, line_number) or page.start_of_line(line_number)
         self._load(memory, place)
@@ -80,6 +80,11 @@ class Reader(TabView):
     def shown(self) -> Memory:
         assert self.memory
         return self.memory
+
+    @property
+    def has_newer_tally(self) -> bool:
+        """Whether the note's verdicts were found to differ from what the list says."""
+        return self.verdicts.tally not in (None, (self.controller.tallies or {}).get(self.shown.ref))
 
     def require_claim(self) -> Claim:
         if self.note.claim is None:
@@ -99,7 +104,7 @@ class Reader(TabView):
             self.controller.display.close_reader()
             self.controller.display.say(f"{self.shown.ref} is gone. If it was deleted, Changes can bring it back.")
         elif now.digest != self.shown.digest:
-            page, place = self.review.reading.page(now), self.note.place
+            page, place = self.controller.page_of(now), self.note.place
             same = sorted(page.claims_saying(claim.text if claim else ""), key=lambda other: abs(other.start - place))
             shift = same[0].start - place if same else page.body_start - old.body_start
             top = self.note.top._replace(origin=max(0, self.note.top.origin + shift) if self.note.top.origin else 0)
@@ -113,7 +118,7 @@ class Reader(TabView):
             self._mentions = None
         self.memory, self.remarks = memory, []
         self.verdicts.clear()
-        self.note.show(self.review.reading.page(memory), place, top)
+        self.note.show(self.controller.page_of(memory), place, top)
         self._read_remarks()
         self.call_after_refresh(
             self.controller.with_bodies,
@@ -277,7 +282,7 @@ class Reader(TabView):
             self.note.go_to(place, to_top=True)
 
         async def to_mention(mention: "Mention") -> None:
-            page = self.review.reading.page(mention.memory)
+            page = self.controller.page_of(mention.memory)
             await self.visit(mention.memory, page.start_of_line(page.line_count + 1 - mention.line_from_end))
 
         await self.controller.open(
@@ -302,7 +307,7 @@ class Reader(TabView):
             self.do_evidence()
 
     def _link_option(self, name: str, memory: Memory, quote: str) -> Option:
-        page = self.review.reading.page(memory)
+        page = self.controller.page_of(memory)
         place = page.place_of(quote) or 0
         detail = partial(outline.preview, page, place)
         return Option(lambda _: line(name), detail, partial(self.visit, memory, place))
