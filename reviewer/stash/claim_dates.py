@@ -3,7 +3,7 @@
 import json
 import re
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from reviewer.errors import Refused
@@ -19,6 +19,7 @@ from reviewer.stash.notes import Note
 from reviewer.stash.stash import Stash
 from reviewer.text.roles import DATE
 
+_VERSIONS_KEPT = 32
 # A date that says when the claim was made, unlike the one in "the freeze ends on 2026-04-01".
 _STAMPED = "as of|updated?|correct(?:ed|ion)|closed|decided|decision|resolved|fixed|done"
 _STAMP = re.compile(rf"(?:^\W*|[(\[]|\b(?:{_STAMPED})\W+(?:on )?){DATE}", re.I)
@@ -33,6 +34,7 @@ class ClaimDates:
     def __init__(self, stash: Stash) -> None:
         self._stash = stash
         self._blamed: dict[str, dict[str, float]] = {}
+        self._flat_text = lru_cache(_VERSIONS_KEPT)(self._read_flat_text)
         self._changed: dict[str, set[str] | None] = {}  # by an earlier head
 
     def of(self, note: Note, claim: Claim) -> Dated:
@@ -78,9 +80,12 @@ class ClaimDates:
         return None if known[high].operation else Dated(known[high].at, "first seen")
 
     def _holds(self, version: versions.Version, claim: Claim) -> bool:
+        return flat(claim.text) in self._flat_text(version.digest)
+
+    def _read_flat_text(self, digest: str | None) -> str:
         with suppress(Refused):
-            return flat(claim.text) in flat(as_text(self._stash.ledger.blob(version.digest)))
-        return False
+            return flat(as_text(self._stash.ledger.blob(digest)))
+        return ""
 
     def _blame(self, note: Note) -> dict[str, float]:
         if note.ref not in self._blamed:
