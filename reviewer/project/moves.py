@@ -2,12 +2,12 @@
 
 import os
 import posixpath
-import re
 from collections import Counter, defaultdict
 from functools import cached_property
 from typing import NamedTuple
 
 from reviewer.project.history import Change, History
+from reviewer.project.moved_lines import MovedLines
 from reviewer.project.objects import blob_id, read_blobs
 from reviewer.project.tree import Endings, Tree, folders_of, is_code
 from reviewer.project.words import name_parts
@@ -18,12 +18,7 @@ _LIKENESS_OF_A_WHOLE = 90  # below this, the rest of a renamed file may have gon
 _EMPTY_BLOBS = (blob_id(b"", like="0" * 40), blob_id(b"", like="0" * 64))
 # Shares of a file's telling lines.
 _MOST_OF_IT, _SHARE_OF_NAMESAKE, _SHARE_OF_A_PART, _SHARE_OF_ALL_PARTS = 0.6, 0.25, 0.12, 0.5
-_FEWEST_LINES = 3
 _MOST_TELLING_NAMESAKES = 2  # a name that more files have is a common one
-_SHORTEST_LINE = 12
-_MOST_FILES_WITH_A_LINE = 2  # a line that more files gained in one commit is boilerplate
-_MOST_FILES_READ = 800  # of one commit
-_IMPORT = re.compile(rb"(?:import|from|use|using|#include|package)\b")
 _PROGRAMS = set(".bat .c .cjs .cpp .go .java .js .jsx .kt .mjs .pl .ps1 .psm1 .py .rb .rs .sh .swift .ts .tsx".split())
 _ENTRY_FILES = ("mod", "index", "__init__")
 
@@ -42,7 +37,7 @@ class Moves:
         self._fates: dict[tuple[str, bool], Fate] = {}
         self._folder_fates: dict[tuple[str, int | None], Fate] = {}
         self._homes: dict[int, dict[str, Counter[str]]] = {}
-        self._gained: dict[int, dict[bytes, list[str]]] = {}
+        self._lines = MovedLines(tree, history)
 
     @cached_property
     def left(self) -> set[str]:
@@ -149,8 +144,8 @@ class Moves:
 
     def _by_content(self, change: Change, renamed: str) -> Fate:
         """Return where the file's lines went in the commit that took it away."""
-        lines = _telling_lines(dict(read_blobs(self._tree.root, [change.old_blob])).get(change.old_blob, b""))
-        shares = self._shares(change, lines)
+        lines = self._lines.before(change)
+        shares = self._lines.shares(change, lines)
         parts = tuple(path for path, share in shares.items() if share >= _SHARE_OF_A_PART)
         if len(parts) > 1 and sum(map(shares.__getitem__, parts)) >= _SHARE_OF_ALL_PARTS:
             return Fate(renamed or parts[0], change.commit, tuple(dict.fromkeys(filter(None, (renamed, *parts)))))
@@ -166,25 +161,6 @@ class Moves:
         if copy := self._earlier_copy(change, lines):
             return Fate(copy, change.commit)
         return Fate(self._rewritten_as(change), change.commit, sure=False)
-
-    def _shares(self, change: Change, lines: set[bytes]) -> dict[str, float]:
-        """Return the share of a file's lines that each other file gained, the largest first."""
-        gained, by_path = self._lines_gained(change.commit), defaultdict(set)
-        for line in lines:
-            for path in gained.get(line, ()):
-                by_path[path].add(line)
-
-        def rank(path: str) -> tuple[int, bool, int, str]:
-            shared = os.path.commonprefix([path.casefold(), change.old_path.casefold()])
-            return -len(by_path[path]), path != change.new_path, -len(shared), path
-
-        shares, unclaimed = {}, set(lines)
-        for path in sorted(by_path, key=rank):
-            own = by_path[path] & unclaimed  # a second copy of the same lines is no part of a split
-            if len(own) >= _FEWEST_LINES and is_code(path) == is_code(change.old_path):
-                shares[path] = len(own) / len(lines)
-                unclaimed -= own
-        return dict(sorted(shares.items(), key=lambda item: -item[1]))
 
     def _rewritten_as(self, change: Change) -> str:
         """Return a file that is named with the same words, as `sync_all.py` is for `Sync-All.ps1`."""
@@ -217,28 +193,7 @@ class Moves:
     def _earlier_copy(self, change: Change, lines: set[bytes]) -> str:
         """Return the namesake that has most of its lines, where a file was copied first and deleted later."""
         namesakes = self._tree.endings.matching(_name(change.old_path))
-        if len(namesakes) != 1 or len(lines) < _FEWEST_LINES:
-            return ""
-        kept = lines & _telling_lines(self._tree.read(namesakes[0]))
-        return namesakes[0] if len(kept) >= _MOST_OF_IT * len(lines) else ""
-
-    def _lines_gained(self, commit: int) -> dict[bytes, list[str]]:
-        """Return the files that gained each telling line in a commit."""
-        if commit not in self._gained:
-            changes = [change for change in self._history.by_commit[commit] if change.new_blob]
-            changes = [change for change in changes if change.new_blob != change.old_blob]
-            changes = sorted(changes, key=lambda change: change.old_path == change.new_path)[:_MOST_FILES_READ]
-            blobs = (blob for change in changes for blob in (change.old_blob, change.new_blob) if blob)
-            lines = {blob: _telling_lines(data) for blob, data in read_blobs(self._tree.root, blobs)}
-            found = defaultdict(list)
-            for change in changes:
-                had = lines.get(change.old_blob, set()) if change.old_path == change.new_path else set()
-                for line in lines.get(change.new_blob, set()) - had:
-                    found[line].append(change.new_path)
-            self._gained[commit] = {
-                line: paths for line, paths in found.items() if len(paths) <= _MOST_FILES_WITH_A_LINE
-            }
-        return self._gained[commit]
+        return namesakes[0] if len(namesakes) == 1 and self._lines.share_in(namesakes[0], lines) >= _MOST_OF_IT else ""
 
     def _moved_with_neighbours(self, change: Change, arrived: list[str]) -> str:
         """Return the namesake that arrived in the folder to which most files around this one went."""
@@ -357,11 +312,6 @@ def _may_replace(change: Change, old: str) -> bool:
     if not is_code(old):  # prose is reworded as it is merged or moved, so its lines prove nothing
         return is_new or is_beside
     return is_new and (is_beside or not set(name_parts(_stem(old))).isdisjoint(name_parts(_stem(new))))
-
-
-def _telling_lines(data: bytes) -> set[bytes]:
-    lines = (line.strip() for line in data.splitlines())
-    return {line for line in lines if len(line) >= _SHORTEST_LINE and not _IMPORT.match(line)}
 
 
 def _name(path: str) -> str:

@@ -107,7 +107,7 @@ class ClaimDates:
         """Return the names of the files that later commits changed, or None if that is not known."""
         if head not in self._changed:
             later = History.since(self._stash.folder.root, head)
-            self._changed[head] = later and {path.rpartition("/")[2] for path in later.by_path}
+            self._changed[head] = {path.rpartition("/")[2] for path in later.by_path} if later else None
         return self._changed[head]
 
     @cached_property
