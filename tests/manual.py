@@ -75,7 +75,9 @@ async def screenshot():
             async with (app := ReviewerApp(review)).run_test(size=(124, 26)) as pilot:
                 while not app.main.controller.loaded:
                     await pilot.pause(0.05)
-                await pilot.press("2", *"j" * 16)  # down to the reader's finding on log/checkout
+                of_readers = (proposal for proposal in review.proposals() if proposal.finding.origin.source == "reader")
+                shown = next(proposal for proposal in of_readers if "log/checkout" in proposal.refs)
+                app.main.go_to("proposals", shown.finding.id)
                 await pilot.pause(0.5)
                 # Without the web font that the export links to, so that the picture loads nothing.
                 return re.sub(r"@font-face \{.*?\}\s*", "", app.export_screenshot(), flags=re.S)

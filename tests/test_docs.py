@@ -4,6 +4,7 @@ import subprocess
 import sys
 import tomllib
 from typing import get_args
+from xml.etree import ElementTree
 
 import pytest
 from click.testing import CliRunner
@@ -129,3 +130,9 @@ def test_a_guide_shows_what_its_commands_print(guide, tmp_path, home, monkeypatc
 def test_the_sample_is_not_written_over_a_folder(tmp_path):
     result = CliRunner().invoke(cli, ["demo", str(tmp_path)])
     assert (result.exit_code, "there already" in result.stderr, list(tmp_path.iterdir())) == (1, True, [])
+
+
+def test_the_picture_in_the_readme_shows_a_correction_with_its_code():
+    picture = ElementTree.parse(DOCS / "screenshot.svg").getroot()
+    text = " ".join("".join(picture.itertext()).split())
+    assert "Hunk 1" in text and "def net_refund(booking):" in text
