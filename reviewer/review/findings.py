@@ -13,7 +13,7 @@ from reviewer.findings.proposal import Proposal
 from reviewer.ledger.marks import DECISION
 from reviewer.ledger.operations import Outcome
 from reviewer.review.open_stash import Part, Target
-from reviewer.scan.report import ScanReport, is_caught_up, last_scan
+from reviewer.scan.report import ScanReport, is_caught_up, last_scan, was_scanned
 from reviewer.writes import actions
 
 if TYPE_CHECKING:
@@ -48,6 +48,13 @@ class Findings(Part):
         from reviewer.scan.run import dry_run
 
         return dry_run(self._stash, self._queue, self._opened.report)
+
+    def prepare_first_scan(self) -> None:
+        """Cache the project's history, which the first scan would wait for. It can run while the notes are read."""
+        if not was_scanned(self._stash) and not self._stash.read_only:
+            from reviewer.stash.verifier import Verifier
+
+            Verifier(self._stash).read_history()
 
     def catch_up(self) -> ScanReport | None:
         """Scan with the rules alone, as `check` does. Return None if nothing has changed since the last scan."""

@@ -60,3 +60,4 @@ CHECKS: tuple[Check, ...] = (
     relative_dates.detect,
 )
 OF_ONE_NOTE: tuple[Check, ...] = (hazards.detect, dead_links.detect)  # these are right on any part of a stash
+AGAINST_THE_CODE: Check = citations.detect  # the one check that waits for the `Verifier`

@@ -55,6 +55,11 @@ def last_scan(ledger: Ledger) -> ScanReport | None:
 
 def scan_signature(stash: Stash, verifier: "Verifier") -> str:
     """Return a digest of all that the stored findings were worked out from."""
+    return notes_signature(stash, verifier) + verifier.signature()
+
+
+def notes_signature(stash: Stash, verifier: "Verifier") -> str:
+    """Return the part of `scan_signature` that needs no check against the code."""
     from reviewer.loads.signature import loads_signature
 
     every = (*stash.memories.values(), *stash.outside.memories.values())
@@ -63,8 +68,8 @@ def scan_signature(stash: Stash, verifier: "Verifier") -> str:
         for memory in every
     )
     notes.append(f"index_lines {stash.settings.index_lines}")
-    around = (verifier.signature(), loads_signature(stash, verifier.repository))
-    return fingerprint(code_version(), *around, *notes, *sorted(stash.ledger.mark_keys(CORRECTION)))
+    loads = loads_signature(stash, verifier.repository)
+    return fingerprint(code_version(), loads, *notes, *sorted(stash.ledger.mark_keys(CORRECTION)))
 
 
 def mark_scanned(stash: Stash, signature: str) -> None:

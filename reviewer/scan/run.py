@@ -1,8 +1,9 @@
 """One scan: run every check, and make the stored findings match what is worth showing."""
 
 import math
+import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, replace
 from functools import cached_property
@@ -19,8 +20,8 @@ from reviewer.progress import Report
 from reviewer.project.citations import citations_in
 from reviewer.scan.akm import fetch_queue
 from reviewer.scan.opinions import Opinions
-from reviewer.scan.registry import CHECKS, OF_ONE_NOTE
-from reviewer.scan.report import LAST_SCAN, ScanReport, last_scan, mark_scanned, scan_signature, was_scanned
+from reviewer.scan.registry import AGAINST_THE_CODE, CHECKS, OF_ONE_NOTE, Check
+from reviewer.scan.report import LAST_SCAN, ScanReport, last_scan, mark_scanned, notes_signature, was_scanned
 from reviewer.scan.triage import grouped, is_rationed, triage
 from reviewer.scan.wordy import worth_condensing
 from reviewer.stash.notes import Note
@@ -104,10 +105,12 @@ class _Scan:
 
     def run(self, deadline: float = math.inf) -> ScanReport:
         judges, context = self._judges, self._context
-        if len(context.memories) >= _LARGE and not was_scanned(self._stash):
+        is_large_and_new = len(context.memories) >= _LARGE and not was_scanned(self._stash)
+        if is_large_and_new:
             submit(self._queue, first_findings(context))
-        signature = scan_signature(self._stash, self._verifier)  # first, so that no edit slips between
-        found = grouped(self._detect(), self._notes)
+        signature = notes_signature(self._stash, self._verifier)  # first, so that no edit slips between
+        found = grouped(self._detect_side_by_side() if is_large_and_new else self._detect(), self._notes)
+        signature += self._verifier.signature()
         self._forget_opinions(found)
         held_back, waiting = self._store(found), 0
         if not judges.failures:
@@ -164,14 +167,30 @@ class _Scan:
         return held_back
 
     def _detect(self) -> list[Finding]:
-        arrivals = _Arrivals(self._save_early)
+        return [finding for found in self._run_checks(CHECKS).values() for finding in found]
 
-        for detect in CHECKS:
+    def _detect_side_by_side(self) -> list[Finding]:
+        """Return the same as `_detect`, with the check against the code done on another core."""
+        if self._verifier.repository is None or self._stash.read_only or os.cpu_count() == 1:
+            return self._detect()
+        from reviewer.scan.verifier_process import verifying_meanwhile
+
+        with verifying_meanwhile(self._stash, self._context.report) as wait:
+            found = self._run_checks(detect for detect in CHECKS if detect is not AGAINST_THE_CODE)
+            wait()
+        found |= self._run_checks([AGAINST_THE_CODE])
+        return [finding for detect in CHECKS for finding in found[detect]]
+
+    def _run_checks(self, checks: Iterable[Check]) -> dict[Check, list[Finding]]:
+        arrivals, found = _Arrivals(self._save_early), {}
+        for detect in checks:
+            start = len(arrivals.found)
             for finding in detect(self._context):
                 arrivals.found.append(finding)
                 arrivals.save_if_due()
             arrivals.save_if_due()
-        return arrivals.found
+            found[detect] = arrivals.found[start:]
+        return found
 
     def _save_early(self, found: list[Finding]) -> None:
         early = self._opinions.applied(finding for finding in found if finding.relation != "overlap")
@@ -196,8 +215,8 @@ def _advice(wordy: list[str]) -> str:
 def first_findings(context: ScanContext) -> list[Finding]:
     """Return a few findings to show early, while the project's history loads in the background."""
     with ThreadPoolExecutor(1) as meanwhile:
-        if repository := context.verifier.repository:
-            meanwhile.submit(lambda: repository.history)
+        if context.verifier.repository:
+            meanwhile.submit(context.verifier.read_history)
         return _of_newest(context)
 
 

@@ -17,7 +17,7 @@ from reviewer.memory.digests import fingerprint
 from reviewer.memory.model import Memory
 from reviewer.progress import Report, silent
 from reviewer.project.citations import Citation
-from reviewer.project.history import Commit
+from reviewer.project.history import Commit, History
 from reviewer.project.paths import as_listed, respelled
 from reviewer.project.proof import Proof, Question
 from reviewer.project.removal_phrases import is_a_log, speaks_of_a_change
@@ -65,6 +65,10 @@ class Verifier:
         """Sentences that say what could not be checked."""
         return self.repository.notices if self.repository else [NO_PROJECT]
 
+    def read_history(self) -> History | None:
+        """Read the project's log now, so that it is cached by the time that a check needs it."""
+        return self.repository.history if self.repository else None
+
     def signature(self) -> str:
         """Return a text that changes with what is stale and with the project's files, but not with every edit."""
         if self.repository is None:
@@ -96,7 +100,7 @@ class Verifier:
 
     def _check(self, repository: Repository, store: FreshnessStore, memories: list[Memory]) -> dict[Memory, Checked]:
         checked = {memory: Checked(Freshness(), {}, NOTHING) for memory in memories}
-        if citing := self._citing(repository, memories):
+        if citing := self._citing(memories):
             self._report("Reading the project's history", 0, 0)
             asked = self._dated(repository, citing)
             questions = {
@@ -113,7 +117,7 @@ class Verifier:
             checked[memory] = checked[memory]._replace(watch=checked[memory].watch._replace(any_change=True))
         return checked
 
-    def _citing(self, repository: Repository, memories: list[Memory]) -> dict[Memory, list[Cited]]:
+    def _citing(self, memories: list[Memory]) -> dict[Memory, list[Cited]]:
         citing: dict[Memory, list[Cited]] = {}
         with ThreadPoolExecutor(1) as meanwhile:
             for done, memory in enumerate(memories):
@@ -122,7 +126,7 @@ class Verifier:
                 with suppress(Refused):
                     if cited := self._cited_by(memory):
                         if not citing:
-                            meanwhile.submit(lambda: repository.history)
+                            meanwhile.submit(self.read_history)
                         citing[memory] = cited
         return citing
 

@@ -78,6 +78,8 @@ class MainScreen(Screen[None]):
         """Mount the other panes and read the stash. Either would hold up the first paint, so this runs after it."""
         await self._mount_other_panes()
         self.controller.start(self._start_first_scan)
+        if self._at_start != "nothing":
+            self.controller.background.run_in_thread(self.review.findings.prepare_first_scan)
 
     def _start_first_scan(self) -> None:
         if self._at_start == "scan":
