@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from textual import events
 from textual.app import SystemCommand
 from textual.screen import Screen
+from textual.widget import Widget
 
 from reviewer.resources import STYLES
 from reviewer.review import Review
@@ -80,11 +81,10 @@ class ReviewerApp(TerminalApp[Path]):
             return
         with self.batch_update():  # or the field is painted first, and what depends on it a whole frame later
             await super().on_event(event)
-            taken = asyncio.Event()
-            if field and field.call_later(taken.set):
-                await taken.wait()
-                if screen is self.main:
-                    await self.main.attempt(self.main.pane.on_input_changed)
+            if field and await _until_caught_up(field) and screen is self.main:
+                await self.main.attempt(self.main.pane.on_input_changed)
+                for widget in self.main.pane.walk_children(Widget):  # each asks for its repaint once it is idle
+                    await _until_caught_up(widget)
         screen.check_idle()
 
     def _handle_exception(self, error: Exception) -> None:
@@ -94,3 +94,9 @@ class ReviewerApp(TerminalApp[Path]):
         else:
             self.failure = error
             self.exit()
+
+
+async def _until_caught_up(widget: Widget) -> bool:
+    """Wait until a widget has handled the messages that it has now. Return False at once if it is closing."""
+    handled = asyncio.Event()
+    return widget.call_later(handled.set) and await handled.wait()
