@@ -7,6 +7,7 @@ from functools import cached_property, lru_cache
 
 from reviewer.analysis.traits import LONGEST_CLAIM, NO_TRAITS, Traits, description_of
 from reviewer.markdown.claims import Claim
+from reviewer.memory.model import Memory
 from reviewer.stash.notes import Note
 
 
@@ -92,3 +93,11 @@ def _passages(note: Note, traits: list[Traits]) -> list[Passage]:
         for claim, claim_traits in claims
         if claim.kind != "code" and len(claim.text) <= LONGEST_CLAIM
     ]
+
+
+def audience_of(memory: Memory) -> tuple[str, bool]:
+    """Return what two memories must have in common for their mends to be one row.
+
+    Each scope is decided by itself. Instruction files stand apart, since they are never accepted in bulk.
+    """
+    return memory.shared_scope, memory.is_instructions

@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import NamedTuple, TypeVar
 
 from reviewer.analysis.context import ScanContext
+from reviewer.analysis.scope import audience_of
 from reviewer.findings import categories
 from reviewer.findings.finding import Anchor, CodeQuote, Finding, NoteQuote, Origin, about, identify
 from reviewer.findings.keys import history_key
@@ -62,8 +63,7 @@ def detect(context: ScanContext) -> Iterator[Finding]:
         if freshness.stale and ref in notes:
             mends += context.guarded([ref], _mends, context, notes[ref], freshness) or ()
             yield from _mostly_gone(notes[ref], freshness, context.decided)
-    # Apart, so that a row of notes can still be accepted with all the others.
-    for alike in _grouped(mends, lambda mend: context.stash.is_instructions(mend.stale.ref)).values():
+    for alike in _grouped(mends, lambda mend: audience_of(mend.memory)).values():
         yield from map(_finding, _rows(alike))
 
 

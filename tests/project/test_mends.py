@@ -288,3 +288,15 @@ def test_a_mark_stays_inside_its_claim_however_that_ends(project, stash, scanned
     review = scanned()
     review.accept(only(review.proposals()))
     assert (review.proposals(), review.verify(), stash.read("note").count("removed in")) == ([], [], 1)
+
+
+@pytest.mark.parametrize(
+    "claim", ["The pool is set up in `app/pool.py`.", "Pools are small. See [[sizing]]."], ids=["a move", "a dead link"]
+)
+def test_one_cause_is_one_row_for_each_scope(project, stash, scanned, claim):
+    owners = {"ana-1": "ana", "ana-2": "ana", "bo-1": "bo"}
+    notes = {ref: f"---\nscope_user: {user}\n---\n{claim}\n\nCrew {ref} owns it." for ref, user in owners.items()}
+    project.commit("Add the pool", {"app/pool.py": source("pool")}, **notes)
+    project.commit("Name it for its job", move={"app/pool.py": "app/connections.py"})
+    mends = [proposal for proposal in scanned().proposals() if proposal.detector in ("moved-name", "dead-link")]
+    assert sorted(sorted(proposal.refs) for proposal in mends) == [["ana-1", "ana-2"], ["bo-1"]]
