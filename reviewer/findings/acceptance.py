@@ -18,11 +18,18 @@ def plan_for(stash: Stash, proposal: Proposal, lock: bool = False) -> Plan:
     """Return the plan that accepts one proposal. With `lock`, it also locks what stays."""
     finding = proposal.finding
     reason = f"{finding.reason} ({finding.origin.by}) {proposal.policy}".strip()
-    plan = Plan(stash, "accept", f"Accepted: {proposal.headline}", reason)
+    plan = Plan(stash, "accept", _summary(proposal), reason)
     add_acceptance(plan, proposal, lock)
     if proposal.case.drafted_by != "you":
         _require_whole_markdown(plan, proposal)
     return plan.settle()
+
+
+def _summary(proposal: Proposal) -> str:
+    """Return the line for the history. The headline counts every hunk, so it says if some were left."""
+    taken, total = sum(placed.taken for placed in proposal.hunks), len(proposal.hunks)
+    is_partial = taken < total and proposal.case.drafted_by != "you"
+    return f"Accepted: {proposal.headline}" + (f", {taken} of {total} hunks" if is_partial else "")
 
 
 def add_acceptance(plan: Plan, proposal: Proposal, lock: bool = False) -> None:

@@ -103,7 +103,7 @@ def test_a_removed_subsystem_is_one_row_whose_hunks_can_be_left(project, stash, 
     proposal = only(of(scanned(), "gone-name"))
     assert [(hunk.number, hunk.ref) for hunk in proposal.hunks] == [(1, "fax"), (2, "mail"), (3, "pager")]
     run("accept", proposal.id, "--leave", "1,2,3", status=1)
-    run("accept", proposal.id, "--leave", "2")
+    assert ", 2 of 3 hunks" in run("accept", proposal.id, "--leave", "2").stdout
     assert ["removed in" in stash.read(name) for name in notes] == [True, False, True]
     assert run("verify").data == [] and of(scanned(), "gone-name") == []
 
