@@ -187,7 +187,7 @@ def _fits(value: Any, shape: Any) -> bool:
 
 
 def _rank(record: Record) -> tuple[int, bool, str, str]:
-    """Return the key that picks one of the versions of a decision that a merge kept, alike in every clone."""
+    """Return a sort key for the versions of one decision that a merge kept, so every clone picks the same."""
     return record.revision, record.kind != REMOVED, str(record.fields.get("at", "")), record.line()
 
 

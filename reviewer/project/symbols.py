@@ -7,7 +7,7 @@ from functools import cached_property
 from reviewer.project.history import Change, History
 from reviewer.project.objects import blobs_at, read_blobs
 from reviewer.project.proof import Proof, Question
-from reviewer.project.renames import may_live_on, new_name_of_script, new_name_of_symbol
+from reviewer.project.renamed_symbols import may_live_on, new_name_of_script, new_name_of_symbol
 from reviewer.project.scripts import lists_scripts, script_key
 from reviewer.project.tree import Tree, is_code
 from reviewer.project.words import Finder, decoded, defines, other_spellings

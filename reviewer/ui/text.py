@@ -1,4 +1,4 @@
-"""Turn strings into styled lines. All text passes here, so that none is ever read as markup or an escape code."""
+"""Turn strings into styled lines, in which nothing is ever read as markup or an escape code."""
 
 import re
 from collections.abc import Iterable, Iterator

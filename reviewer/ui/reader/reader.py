@@ -290,7 +290,7 @@ class Reader(TabView):
         )
 
     async def do_open(self) -> None:
-        """Follow one of the claim's links, or go to a note that disputes it."""
+        """Follow one of the claim's links, or go to a note that disputes it. With neither, show its evidence."""
         links = self.review.reading.links_in(self.shown, self.require_claim())
         targets = {memory.ref: (memory, "") for memory in links.values() if memory}
         for rival in (rival for remark in self.remarks_here() for rival in remark.rivals):

@@ -13,8 +13,8 @@ _SHARE_KEPT = 0.75  # of the lines that used it, and of its body
 def new_name_of_symbol(name: str, versions: Versions) -> str | None:
     """Return the new name of a symbol that is the same thing as before, or None.
 
-    One alike line may be chance, as where a function is deleted and another added. So its definition
-    must be as it was, and most of its uses too: a list that became its own opposite is no rename.
+    One matching line may be chance, as where a function is deleted and another added. So its definition and
+    most of its uses must be unchanged but for the name: `ALLOWED` turned into `BLOCKED` is no rename.
     """
     new_name = stand_in_for(name, versions)
     if new_name is None or not any(defines(new, new_name) for _, new in versions):
