@@ -197,6 +197,12 @@ def test_where_the_server_finds_the_messages_too_long_they_are_cut_and_sent_agai
     assert len(claims_of(ollama.chats[2])) == 2
 
 
+def test_each_claim_of_one_line_gets_a_verdict_of_its_own(audit, ollama, shop):
+    shop.commit("Note the fares", fares="Fares are stored net. Tax is added at checkout.")
+    ollama.reply = shrugging
+    assert not audit("fares").failed and verdicts(audit, "fares") == ["uncheckable", "uncheckable"]
+
+
 def test_a_long_note_goes_section_by_section(audit, ollama, shop):
     sections = (f"## Shard {n}\n\n" + "".join(f"- Worker {m} drains shard {n}.\n" for m in range(30)) for n in range(8))
     shop.commit("Note the shards", shards="\n".join(sections))

@@ -143,8 +143,8 @@ def note_of(request):
 
 def claims_of(request):
     """The first line of each claim of a conversation, by its id."""
-    rows = re.findall(r"^\[([c\d ]+)\] \d+\|(?:- )?(.*)", request["messages"][1]["content"], re.M)
-    return {short_id: text for ids, text in rows for short_id in ids.split()}
+    rows = re.findall(r"^\[(c\d.*?)\] \d+\|(?:- )?(.*)", request["messages"][1]["content"], re.M)
+    return {short_id: text for ids, text in rows for short_id in re.sub("“.*?”", "", ids).split()}
 
 
 def turn_of(request):
