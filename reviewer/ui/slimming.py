@@ -1,4 +1,4 @@
-"""The list of what can go_to_proposal, each offer with the tokens that it saves."""
+"""The list of what can go, each offer with the tokens that it saves."""
 
 from collections.abc import Iterator
 from functools import cache, partial
@@ -30,7 +30,7 @@ async def show_offers(controller: Controller) -> None:
         audit = controller.keys.key("audit")
         raise Refused(f"No proposal makes the memory smaller. {audit} has a reader look for spent notes.")
     hint = "j k move   enter goes to it   esc closes"
-    await controller.open(Picker("What can go_to_proposal, and the tokens that it saves", hint, options))
+    await controller.open(Picker("What can go, and the tokens that it saves", hint, options))
 
 
 def _option(controller: Controller, proposal: Proposal) -> Option:

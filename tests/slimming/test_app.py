@@ -13,7 +13,7 @@ async def test_an_offer_says_what_it_saves_and_leads_to_its_proposal(store, scan
     scanned(root=root)
     async with sit(root=root) as person:
         await person.press("$")
-        assert "at start" in person.sees
+        assert "What can go, and the tokens that it saves" in person.sees and "at start" in person.sees
         await person.press("enter")
         assert "tokens at every start" in person.reads
         await person.press("a")

@@ -1,4 +1,4 @@
-"""A note with a cursor on one claim. Only the paragraphs on screen are layout out, wherever in the note they are."""
+"""A note with a cursor on one claim. Only the paragraphs on screen are laid out, wherever in the note they are."""
 
 import re
 from bisect import bisect_right
