@@ -75,7 +75,7 @@ async def screenshot():
             async with (app := ReviewerApp(review)).run_test(size=(124, 26)) as pilot:
                 while not app.main.controller.loaded:
                     await pilot.pause(0.05)
-                of_readers = (proposal for proposal in review.proposals() if proposal.finding.origin.source == "reader")
+                of_readers = (proposal for proposal in review.proposals() if proposal.is_from_reader)
                 shown = next(proposal for proposal in of_readers if "log/checkout" in proposal.refs)
                 app.main.go_to("proposals", shown.finding.id)
                 await pilot.pause(0.5)

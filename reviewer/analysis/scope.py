@@ -95,7 +95,7 @@ def _passages(note: Note, traits: list[Traits]) -> list[Passage]:
     ]
 
 
-def audience_of(memory: Memory) -> tuple[str, bool]:
+def mend_group_of(memory: Memory) -> tuple[str, bool]:
     """Return what two memories must have in common for their mends to be one row.
 
     Each scope is decided by itself. Instruction files stand apart, since they are never accepted in bulk.

@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import NamedTuple, TypeVar
 
 from reviewer.analysis.context import ScanContext
-from reviewer.analysis.scope import audience_of
+from reviewer.analysis.scope import mend_group_of
 from reviewer.findings import categories
 from reviewer.findings.finding import Anchor, CodeQuote, Finding, NoteQuote, Origin, about, identify
 from reviewer.findings.keys import history_key
@@ -63,7 +63,7 @@ def detect(context: ScanContext) -> Iterator[Finding]:
         if freshness.stale and ref in notes:
             mends += context.guarded([ref], _mends, context, notes[ref], freshness) or ()
             yield from _mostly_gone(notes[ref], freshness, context.decided)
-    for alike in _grouped(mends, lambda mend: audience_of(mend.memory)).values():
+    for alike in _grouped(mends, lambda mend: mend_group_of(mend.memory)).values():
         yield from map(_finding, _rows(alike))
 
 

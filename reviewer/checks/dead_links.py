@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from reviewer.analysis.context import ScanContext
-from reviewer.analysis.scope import audience_of
+from reviewer.analysis.scope import mend_group_of
 from reviewer.findings import categories
 from reviewer.findings.finding import Anchor, Finding, NoteQuote, Origin, identify
 from reviewer.markdown.claims import Claim
@@ -44,7 +44,7 @@ def detect(context: ScanContext) -> Iterator[Finding]:
     out_of_sight, rows = targets.out_of_sight(), defaultdict(list)
     for found in all_found:
         if found.dead not in out_of_sight and not _is_named_by_host(found, dead_index_lines):
-            rows[audience_of(found.note.memory), _cause(found)].append(found)
+            rows[mend_group_of(found.note.memory), _cause(found)].append(found)
     return map(_finding, rows.values())
 
 

@@ -14,7 +14,8 @@ def new_name_of_symbol(name: str, versions: Versions) -> str | None:
     """Return the new name of a symbol that is the same thing as before, or None.
 
     One matching line may be chance, as where a function is deleted and another added. So its definition and
-    most of its uses must be unchanged but for the name: `ALLOWED` turned into `BLOCKED` is no rename.
+    most of its uses must be unchanged but for the name: an `ALLOWED` list that gave way to a `BLOCKED` one,
+    with other members, was not renamed.
     """
     new_name = stand_in_for(name, versions)
     if new_name is None or not any(defines(new, new_name) for _, new in versions):

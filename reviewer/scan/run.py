@@ -109,7 +109,7 @@ class _Scan:
         if is_large_and_new:
             submit(self._queue, first_findings(context))
         signature = notes_signature(self._stash, self._verifier)  # first, so that no edit slips between
-        found = grouped(self._detect_side_by_side() if is_large_and_new else self._detect(), self._notes)
+        found = grouped(self._detect(side_by_side=is_large_and_new), self._notes)
         signature += self._verifier.signature()
         self._forget_opinions(found)
         held_back, waiting = self._store(found), 0
@@ -166,19 +166,20 @@ class _Scan:
         self._replace_stored(kept)
         return held_back
 
-    def _detect(self) -> list[Finding]:
-        return [finding for found in self._run_checks(CHECKS).values() for finding in found]
+    def _detect(self, side_by_side: bool) -> list[Finding]:
+        """Return every check's findings, in the registry's order.
 
-    def _detect_side_by_side(self) -> list[Finding]:
-        """Return the same as `_detect`, with the check against the code done on another core."""
-        if self._verifier.repository is None or self._stash.read_only or os.cpu_count() == 1:
-            return self._detect()
-        from reviewer.scan.verifier_process import verifying_meanwhile
+        With `side_by_side`, the citations are checked in a second process, where that can help.
+        """
+        if side_by_side and self._verifier.repository and not self._stash.read_only and os.cpu_count() != 1:
+            from reviewer.scan.verifier_process import verifying_meanwhile
 
-        with verifying_meanwhile(self._stash, self._context.report) as wait:
-            found = self._run_checks(detect for detect in CHECKS if detect is not AGAINST_THE_CODE)
-            wait()
-        found |= self._run_checks([AGAINST_THE_CODE])
+            with verifying_meanwhile(self._stash, self._context.report) as wait:
+                found = self._run_checks(detect for detect in CHECKS if detect is not AGAINST_THE_CODE)
+                wait()
+            found |= self._run_checks([AGAINST_THE_CODE])
+        else:
+            found = self._run_checks(CHECKS)
         return [finding for detect in CHECKS for finding in found[detect]]
 
     def _run_checks(self, checks: Iterable[Check]) -> dict[Check, list[Finding]]:
@@ -215,7 +216,7 @@ def _advice(wordy: list[str]) -> str:
 def first_findings(context: ScanContext) -> list[Finding]:
     """Return a few findings to show early, while the project's history loads in the background."""
     with ThreadPoolExecutor(1) as meanwhile:
-        if context.verifier.repository:
+        if context.verifier.repository:  # opened here, so that the two threads share one
             meanwhile.submit(context.verifier.read_history)
         return _of_newest(context)
 

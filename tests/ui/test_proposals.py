@@ -71,8 +71,8 @@ def test_a_scan_that_is_held_leaves_the_model_alone_for_a_while(monkeypatch):
     clock = SimpleNamespace(monotonic=lambda: now[0], sleep=lambda seconds: now.__setitem__(0, now[0] + seconds))
     monkeypatch.setattr(scan_process, "time", clock)
     from_app, to_scan = os.pipe()
-    os.write(to_scan, b".")
-    os.close(to_scan)
+    with open(to_scan, "wb") as pipe:
+        scan_process.ScanProcess.hold(SimpleNamespace(_stdin=pipe, _held_at=0))
     scan = scan_process._Scan()
     with open(from_app) as pipe:
         monkeypatch.setattr(sys, "stdin", pipe)
